@@ -1,0 +1,131 @@
+//! What a call's log says, as plain data. `None` means "not logged", never zero or false.
+
+mod flow;
+mod recording;
+mod speech;
+pub mod time;
+mod tools;
+
+use std::collections::BTreeMap;
+
+pub use flow::*;
+pub use recording::*;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+pub use speech::*;
+pub use time::{CallMs, RecMs, Span, Spans};
+pub use tools::*;
+
+/// One call. Importers fill what their format logs; [`Call::sort`] then puts each list in time order.
+#[derive(Clone, Debug, Default)]
+pub struct Call {
+    /// `None` falls back to the name of the call's file or folder.
+    pub session_id: Option<String>,
+    pub flow_id: Option<String>,
+    pub started_at: Option<jiff::Timestamp>,
+    /// Free text; `language` and `pair_id` have meaning.
+    pub labels: BTreeMap<String, String>,
+    pub recording: RecordingHint,
+    /// Empty when the format has no states: the turns are then the timeline's rows.
+    pub states: Vec<State>,
+    pub utterances: Vec<Utterance>,
+    pub generations: Vec<Generation>,
+    pub pushes: Vec<Push>,
+    pub signals: Vec<Signal>,
+    /// Whether the format logs every interruption, so that none logged means none happened.
+    pub logs_barge_ins: bool,
+    pub routes: Vec<Route>,
+    /// `None` when the log does not say which tools the agent was given.
+    pub declared_tools: Option<Vec<ToolDeclaration>>,
+    /// The agent's system prompt.
+    pub instructions: Option<String>,
+    pub tool_calls: Vec<ToolCall>,
+    /// The tool that a test meant to fail.
+    pub target_tool: Option<String>,
+    pub plane: Plane,
+    pub assessments: Vec<Assessment>,
+    pub end: Option<CallEnd>,
+    /// The log's own entries for the raw view, without secrets or audio payloads.
+    pub raw: Vec<RawEvent>,
+    /// What the reader skipped or assumed, each a sentence for the user.
+    pub notices: Vec<String>,
+}
+
+impl Call {
+    /// Orders every list by time, keeping the log's order on ties.
+    pub fn sort(&mut self) {
+        self.states.sort_by_key(|state| state.entered);
+        self.utterances.sort_by_key(|utterance| utterance.timing.span().start);
+        self.generations.sort_by_key(|generation| generation.at);
+        self.pushes.sort_by_key(|push| push.at);
+        self.signals.sort_by_key(|signal| signal.at);
+        self.routes.sort_by_key(|route| route.at);
+        self.tool_calls.sort_by_key(|tool| tool.started);
+        self.raw.sort_by_key(|event| event.at);
+    }
+
+    /// The call's language tag as logged; English unless labelled.
+    pub fn language(&self) -> &str {
+        self.labels.get("language").map_or("en", String::as_str)
+    }
+
+    /// The latest moment at which the log shows anything happening.
+    pub fn last_logged(&self) -> CallMs {
+        let states = self.states.iter().map(|state| state.exited.unwrap_or(state.entered));
+        let speech = self.utterances.iter().map(|utterance| utterance.timing.span().end);
+        let tools = self.tool_calls.iter().map(|tool| tool.ended.unwrap_or(tool.started));
+        let instants = (self.generations.iter().map(|generation| generation.at))
+            .chain(self.pushes.iter().map(|push| push.at))
+            .chain(self.signals.iter().map(|signal| signal.at))
+            .chain(self.routes.iter().map(|route| route.at))
+            .chain(self.end.as_ref().and_then(|end| end.at));
+        states.chain(speech).chain(tools).chain(instants).max().unwrap_or_default().max(CallMs(0))
+    }
+
+    pub fn ended_by(&self) -> Option<Party> {
+        self.end.as_ref().and_then(|end| end.by)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct CallEnd {
+    pub at: Option<CallMs>,
+    pub by: Option<Party>,
+    pub reason: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Party {
+    Agent,
+    Caller,
+    System,
+}
+
+/// A grade made elsewhere. It is shown as it is and never changed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Assessment {
+    pub name: String,
+    pub value: Value,
+    pub by: Option<Judge>,
+    pub note: Option<String>,
+    /// The name of the assessment that this one corrects.
+    pub corrects: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Judge {
+    Rule,
+    Model,
+    Human,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RawEvent {
+    pub at: CallMs,
+    pub name: String,
+    /// The entry as one line of JSON.
+    pub json: String,
+}

@@ -1,0 +1,80 @@
+//! Tools: what the agent was given, what it attempted, and what came of it.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{CallMs, Span};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct ToolDeclaration {
+    pub name: String,
+    pub description: Option<String>,
+    /// The parameters' JSON Schema, as the provider spelled it.
+    pub parameters: Option<Value>,
+    pub effect: Option<Effect>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Effect {
+    Read,
+    Write,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ToolCall {
+    pub id: String,
+    pub name: String,
+    /// Parsed when it is JSON, else the raw text.
+    pub arguments: Option<Value>,
+    pub idempotency_key: Option<String>,
+    pub started: CallMs,
+    pub ended: Option<CallMs>,
+    pub outcome: ToolOutcome,
+    pub code: Option<String>,
+    pub result: Option<Value>,
+    pub changed: Option<bool>,
+    /// Business state before and after the call.
+    pub before: Option<Value>,
+    pub after: Option<Value>,
+    /// Supplied by the platform (hang up, transfer), so it needs no declaration.
+    pub built_in: bool,
+}
+
+impl ToolCall {
+    pub fn span(&self) -> Span {
+        Span::new(self.started, self.ended.unwrap_or(self.started))
+    }
+
+    /// The logged key, else the argument of that name.
+    pub fn key(&self) -> Option<&str> {
+        self.idempotency_key.as_deref().or_else(|| self.arguments.as_ref()?.get("idempotency_key")?.as_str())
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ToolOutcome {
+    Ok,
+    /// A guard refused it and nothing changed.
+    Blocked,
+    /// It ran and failed.
+    Error,
+    /// The dispatcher never ran it.
+    Unrouted,
+    /// The response was lost.
+    Unknown,
+    /// No result is logged.
+    #[default]
+    Pending,
+}
+
+/// Whether a dispatcher stood between the model and its tools.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Plane {
+    #[default]
+    Runtime,
+    Model,
+}

@@ -1,0 +1,3 @@
+//! Do the words match the tools?
+
+pub const ALL: &[super::Check] = &[];

@@ -1,0 +1,1 @@
+//! A file per platform whose exports open unchanged.

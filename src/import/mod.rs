@@ -1,0 +1,3 @@
+//! Finds calls on disk and reads them.
+
+pub mod formats;

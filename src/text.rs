@@ -1,0 +1,85 @@
+//! Small pieces of wording shared by messages, reports and screens.
+
+use std::borrow::Cow;
+
+use serde::Serialize;
+
+use crate::call::CallMs;
+
+/// `1:02.3`, or `1:01:02.3` from an hour on.
+pub fn clock(at: CallMs) -> String {
+    let sign = if at.0 < 0 { "-" } else { "" };
+    format!("{sign}{}.{}", length(at.0.saturating_abs()), at.0.saturating_abs() % 1000 / 100)
+}
+
+/// `1:02`, or `1:01:02` from an hour on.
+pub fn length(ms: i64) -> String {
+    let seconds = ms / 1000;
+    match seconds / 3600 {
+        0 => format!("{}:{:02}", seconds / 60, seconds % 60),
+        hours => format!("{hours}:{:02}:{:02}", seconds / 60 % 60, seconds % 60),
+    }
+}
+
+/// `340 ms` under a second, else `5.8 s`.
+pub fn duration(ms: i64) -> String {
+    if ms.saturating_abs() < 1000 { format!("{ms} ms") } else { format!("{:.1} s", ms as f64 / 1000.0) }
+}
+
+/// `1 call`, `2 calls`.
+pub fn count(n: usize, noun: &str) -> String {
+    format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
+}
+
+/// Spoken words in quotes, cut at a word when long.
+pub fn quote(words: &str) -> String {
+    const LONGEST: usize = 140;
+    let words = words.trim();
+    match words.char_indices().nth(LONGEST) {
+        None => format!("\"{words}\""),
+        Some((cut, _)) => format!("\"{}...\"", words[..cut].rsplit_once(' ').map_or(&words[..cut], |(head, _)| head)),
+    }
+}
+
+/// One line that cannot move the cursor, restyle the terminal or reorder the text around it.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let unsafe_char = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(unsafe_char) {
+        return Cow::Borrowed(text);
+    }
+    let shown = |c: char| if unsafe_char(c) { c.is_whitespace().then_some(' ') } else { Some(c) };
+    Cow::Owned(text.chars().filter_map(shown).collect())
+}
+
+/// The word by which reports know an enum's variant, so that screens use the same one.
+pub fn word(variant: &impl Serialize) -> String {
+    serde_json::to_value(variant).map(|value| plain(&value)).unwrap_or_default()
+}
+
+/// A string without its quotes; any other value as compact JSON.
+pub fn plain(value: &serde_json::Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn times_read_as_a_player_shows_them() {
+        assert_eq!(clock(CallMs(62_349)), "1:02.3");
+        assert_eq!(clock(CallMs(3_662_000)), "1:01:02.0");
+        assert_eq!(clock(CallMs(-900)), "-0:00.9");
+        assert_eq!((duration(340), duration(5840)), ("340 ms".into(), "5.8 s".into()));
+    }
+
+    #[test]
+    fn control_characters_never_survive() {
+        assert_eq!(printable("a\u{1b}[2Jb\nc\u{9b}\u{202e}d"), "a[2Jb cd");
+    }
+
+    #[test]
+    fn long_quotes_are_cut_between_words() {
+        assert!(quote(&"șase ".repeat(60)).ends_with("șase...\""));
+    }
+}

@@ -1,0 +1,4 @@
+//! What words mean, from phrase lists.
+
+#[derive(Debug)]
+pub struct Phrases {}
