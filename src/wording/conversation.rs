@@ -1,0 +1,182 @@
+//! What a line does in the conversation: hesitate, listen, ask for a moment, ask, or close.
+
+use super::Phrases;
+use super::list::List::{self, Backchannels, Courtesies, Farewells, Hesitations, SignOffs, Waits};
+use super::sentence::{Sentence, without_tags};
+
+/// Words that carry no content.
+const SMALL_TALK: &[List] = &[Hesitations, Backchannels, Courtesies];
+/// How many words may say what the wait is for: "let me check [the diary for next week]".
+const WAIT_OBJECT_WORDS: usize = 8;
+/// How many words may follow a goodbye: a name, a brand.
+const AFTER_FAREWELL_WORDS: usize = 5;
+
+impl Phrases {
+    /// Nothing but hesitation or noise tags, or nothing at all.
+    pub fn is_filler(&self, text: &str) -> bool {
+        self.judge(text, |sentences| sentences.iter().all(|sentence| sentence.is_only(&[Hesitations])))
+    }
+
+    /// Only the noises of someone listening.
+    pub fn is_backchannel(&self, text: &str) -> bool {
+        self.judge(text, |sentences| {
+            !sentences.is_empty() && sentences.iter().all(|sentence| sentence.is_only(&[Hesitations, Backchannels]))
+        })
+    }
+
+    /// No more than an acknowledgement or a "one moment".
+    pub fn is_acknowledgement(&self, text: &str) -> bool {
+        self.judge(text, |sentences| !sentences.is_empty() && sentences.iter().all(only_acknowledges))
+    }
+
+    /// The line closes by saying that a wait is coming, and asks the caller nothing.
+    pub fn announces_wait(&self, text: &str) -> bool {
+        self.judge(text, |sentences| {
+            closing(sentences, Waits).is_some_and(|(sentence, words_after)| {
+                words_after <= 2 * WAIT_OBJECT_WORDS && !sentence.asks() && !is_negated(sentence, Waits)
+            })
+        })
+    }
+
+    /// The line closes the call.
+    pub fn is_farewell(&self, text: &str) -> bool {
+        self.judge(text, |sentences| {
+            let ends_with =
+                |list, words| closing(sentences, list).is_some_and(|(last, after)| after <= words && !last.asks());
+            // "Thank you for calling" also opens calls, so it closes one only after something else was said.
+            let follows_talk =
+                sentences.first().is_some_and(|first| first.marked(SignOffs).all(|mark| mark.words.start > 0));
+            let greets = sentences.iter().any(|sentence| sentence.has(List::Greetings));
+            ends_with(Farewells, AFTER_FAREWELL_WORDS) || (ends_with(SignOffs, 0) && follows_talk && !greets)
+        })
+    }
+
+    /// The speaker asks to hear something again.
+    pub fn asks_repeat(&self, text: &str) -> bool {
+        self.judge(text, |sentences| {
+            let puzzled = |sentence: &Sentence| {
+                sentence.has(List::Puzzlement)
+                    && sentence.is_only(&[List::Puzzlement, Hesitations])
+                    && (sentences.len() == 1 || sentence.asks())
+            };
+            sentences.iter().any(|sentence| sentence.has(List::RepeatRequests) || puzzled(sentence))
+        })
+    }
+
+    /// Some sentence of the line is a question, with or without its question mark.
+    pub fn is_question(&self, text: &str) -> bool {
+        self.judge(text, |sentences| sentences.iter().any(Sentence::asks))
+    }
+
+    fn judge(&self, text: &str, rule: impl Fn(&[Sentence]) -> bool) -> bool {
+        rule(&self.read(&without_tags(text)))
+    }
+}
+
+fn only_acknowledges(sentence: &Sentence) -> bool {
+    let content = sentence.unexplained(&[Hesitations, Backchannels, Courtesies, Waits]);
+    let names_the_wait = |&at: &usize| {
+        sentence.marked(Waits).any(|wait| wait.words.start < at && at < sentence.clause(wait.words.end - 1).end)
+    };
+    content.len() <= WAIT_OBJECT_WORDS && content.iter().all(names_the_wait) && (content.is_empty() || !sentence.asks())
+}
+
+/// The last sentence that is more than small talk, if `list` names part of it, and how many words of content follow.
+fn closing<'a>(sentences: &'a [Sentence], list: List) -> Option<(&'a Sentence<'a>, usize)> {
+    let last = sentences.iter().rfind(|sentence| sentence.has(list) || !sentence.is_only(SMALL_TALK))?;
+    let end = last.marked(list).map(|mark| mark.words.end).max()?;
+    Some((last, last.unexplained(SMALL_TALK).into_iter().filter(|&at| at >= end).count()))
+}
+
+fn is_negated(sentence: &Sentence, list: List) -> bool {
+    sentence.marked(list).all(|mark| {
+        let clause = sentence.clause(mark.words.start);
+        let near = mark.words.start.saturating_sub(3).max(clause.start)..mark.words.start;
+        let idiom = |at| sentence.marked(Courtesies).any(|courtesy| courtesy.words.contains(&at));
+        sentence.marked(List::Negations).any(|not| near.contains(&not.words.start) && !idiom(not.words.start))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each side is lines separated by ` / `, English unless they begin with a language.
+    fn assert_splits(rule: fn(&Phrases, &str) -> bool, yes: &str, no: &str) {
+        for (lines, expected) in [(yes, true), (no, false)] {
+            for line in lines.split(" / ").map(str::trim) {
+                let (language, text) = line.split_once(": ").unwrap_or(("en", line));
+                assert_eq!(rule(&Phrases::built_in(language), text), expected, "{line}");
+            }
+        }
+    }
+
+    #[test]
+    fn fillers_hold_no_word() {
+        assert_splits(
+            Phrases::is_filler,
+            " / Um... / [noise] / <unk> uh / (coughs) / es: eh, este / ro: ăăă",
+            "No. / um, billing / 4",
+        );
+    }
+
+    #[test]
+    fn backchannels_take_no_floor() {
+        assert_splits(
+            Phrases::is_backchannel,
+            "Mhm. / Mm-hmm / uh-huh / okay, right / yeah I see / es: Ajá, sí. / ro: Da, înțeleg.",
+            " / Stop. / no / wait / yeah but / okay, Tuesday / es: no / ro: stai",
+        );
+    }
+
+    #[test]
+    fn acknowledgements_answer_nothing() {
+        assert_splits(
+            Phrases::is_acknowledgement,
+            "Sure, let me check that for you. / One moment please. / Got it, thanks. / I'll look up your last order now. \
+             / es: Claro, un momento por favor. / ro: Sigur, o clipă, vă rog.",
+            " / Sure, we open at nine. / Okay. What is your name? / Let me check, yes, it ships on Monday. / No.",
+        );
+    }
+
+    #[test]
+    fn a_wait_is_announced_last() {
+        assert_splits(
+            Phrases::announces_wait,
+            "Let me check that. / I found it. Please hold while I move it. Thank you. / no problem one moment \
+             / This may take a few seconds. / es: Déjeme comprobarlo. / ro: Verific imediat.",
+            "One moment. What is your postcode? / Let me check. We have Tuesday free. / Let me know what suits you. \
+             / Thanks for holding. / We are closed at the moment. / There is no need to hold on. / Okay.",
+        );
+    }
+
+    #[test]
+    fn farewells_close_the_call() {
+        assert_splits(
+            Phrases::is_farewell,
+            "Thank you for calling, goodbye. / Have a lovely day, Ms. Ward! / You're welcome, thanks for calling. \
+             / Bye now. Thank you. / take care / es: Que tenga un buen día. / ro: O zi bună!",
+            "Thank you for calling Acme. / Thank you for calling. / Hello, thanks for calling. / I'll take care of that. \
+             / Before we say goodbye, is there anything else? / es: Buenos días. / ro: Bună ziua.",
+        );
+    }
+
+    #[test]
+    fn requests_to_repeat_are_recognised() {
+        assert_splits(
+            Phrases::asks_repeat,
+            "Sorry? / huh / could you say that again / What was that? / I didn't catch that. / es: ¿Cómo? / ro: Poftim?",
+            "Sorry, I meant Friday. / What time do you open? / Sorry. Friday then. / I need a repeat prescription.",
+        );
+    }
+
+    #[test]
+    fn questions_need_no_mark() {
+        assert_splits(
+            Phrases::is_question,
+            "Tuesday? / what's your name / okay and can i have your postcode / thanks is there anything else \
+             / es: cuál es su nombre / ro: doriți altceva",
+            "That is what I have. / Have a nice day. / I can do that / When it ships you get a text. / es: Que tenga buen día",
+        );
+    }
+}

@@ -1,0 +1,117 @@
+//! A sentence as words, with the stretches of it that phrase lists name.
+
+use std::ops::Range;
+
+use super::list::List;
+
+#[derive(Clone, Debug)]
+pub struct Token {
+    pub word: String,
+    /// The word with its accents, when it has any.
+    pub accented: Option<String>,
+    /// It is the first of its sentence, or follows a comma or the like.
+    pub opens_clause: bool,
+}
+
+/// Words that a list's entry matched.
+#[derive(Clone, Debug)]
+pub struct Mark {
+    pub list: List,
+    pub words: Range<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Sentence<'a> {
+    pub text: &'a str,
+    pub(super) tokens: Vec<Token>,
+    /// In order of their first word.
+    pub(super) marks: Vec<Mark>,
+}
+
+impl Sentence<'_> {
+    pub(super) fn marked(&self, list: List) -> impl DoubleEndedIterator<Item = &Mark> {
+        self.marks.iter().filter(move |mark| mark.list == list)
+    }
+
+    pub(super) fn has(&self, list: List) -> bool {
+        self.marked(list).next().is_some()
+    }
+
+    /// The positions of the words that none of `lists` accounts for.
+    pub(super) fn unexplained(&self, lists: &[List]) -> Vec<usize> {
+        let mut explained = vec![false; self.tokens.len()];
+        for mark in self.marks.iter().filter(|mark| lists.contains(&mark.list)) {
+            explained[mark.words.clone()].fill(true);
+        }
+        (0..explained.len()).filter(|&at| !explained[at]).collect()
+    }
+
+    pub(super) fn is_only(&self, lists: &[List]) -> bool {
+        self.unexplained(lists).is_empty()
+    }
+
+    /// The words between the commas around `at`.
+    pub(super) fn clause(&self, at: usize) -> Range<usize> {
+        let opens = |&at: &usize| self.tokens.get(at).is_none_or(|token| token.opens_clause);
+        (0..=at).rev().find(opens).unwrap_or(0)..(at + 1..self.tokens.len()).find(opens).unwrap_or(self.tokens.len())
+    }
+
+    /// Whether it is a question: by its marks where it has any, else by its words.
+    pub(super) fn asks(&self) -> bool {
+        self.text.contains(['?', '¿', '？', '؟']) || (!self.text.ends_with('!') && self.has(List::Questions))
+    }
+}
+
+/// The sentences of `text`, each with its closing marks.
+pub fn split(text: &str) -> impl Iterator<Item = &str> {
+    let mut rest = text.trim();
+    std::iter::from_fn(move || {
+        let (sentence, after) = rest.split_at(first_end(rest));
+        rest = after.trim_start();
+        (!sentence.is_empty()).then(|| sentence.trim())
+    })
+}
+
+fn first_end(text: &str) -> usize {
+    let mut chars = text.char_indices().peekable();
+    let mut word_start = 0;
+    while let Some((at, c)) = chars.next() {
+        let next = chars.peek().map(|&(_, next)| next);
+        let ends = match c {
+            '\n' | '。' | '！' | '？' => true,
+            '?' | '!' => !matches!(next, Some('?' | '!' | '"')),
+            '.' => {
+                next.is_none_or(|next| next.is_whitespace() || next.is_uppercase()) && !is_cut(&text[word_start..at])
+            }
+            _ => false,
+        };
+        if ends {
+            return at + c.len_utf8();
+        }
+        if c.is_whitespace() {
+            word_start = at + c.len_utf8();
+        }
+    }
+    text.len()
+}
+
+/// Whether a full stop after `word` marks an abbreviation or a trailing off.
+fn is_cut(word: &str) -> bool {
+    word.ends_with('.') || ["Dr", "Dra", "Mr", "Mrs", "Ms", "Sr", "Sra", "St", "Str", "Dl", "Dna", "nr"].contains(&word)
+}
+
+/// `text` without what recognisers put in brackets: `[noise]`, `<unk>`, `(coughs)`, `*laughs*`.
+pub fn without_tags(text: &str) -> String {
+    const LONGEST_TAG: usize = 40;
+    let mut kept = String::new();
+    let mut rest = text;
+    while let Some((before, from)) = rest.find(['[', '<', '(', '*']).map(|at| rest.split_at(at)) {
+        let (opener, inside) = from.split_at(1);
+        let closer = [("[", b']'), ("<", b'>'), ("(", b')')].iter().find(|pair| pair.0 == opener).map_or(b'*', |p| p.1);
+        let tag = inside.bytes().take(LONGEST_TAG).take_while(|b| !b.is_ascii_digit()).position(|b| b == closer);
+        kept.push_str(before);
+        kept.push(' ');
+        rest = tag.map_or(inside, |end| &inside[end + 1..]);
+    }
+    kept + rest
+}
