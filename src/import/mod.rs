@@ -1,3 +1,4 @@
 //! Finds calls on disk and reads them.
 
+pub mod document;
 pub mod formats;

@@ -1,1 +1,74 @@
-//! A file per platform whose exports open unchanged.
+//! A module per platform whose exports open unchanged.
+
+mod shared;
+mod vapi;
+
+use std::path::PathBuf;
+
+use super::document::Document;
+use crate::call::Call;
+use crate::error::Result;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Importer {
+    /// The value of `--input-format`.
+    pub name: &'static str,
+    pub probe: fn(&Document) -> bool,
+    pub read: fn(&Document) -> Result<Vec<Call>>,
+    /// The files beside a document that `read` absorbs, or that are only another view of its calls.
+    pub companions: fn(&Document) -> Vec<PathBuf>,
+}
+
+pub const ALL: &[Importer] = &[vapi::IMPORTER];
+
+/// Whether text that does not parse was meant to be an export: it is JSON, and has all the keys that mark one format.
+pub fn looks_like_export(text: &str) -> bool {
+    const MARKS: &[&[&str]] = &[
+        &["\"job_id\"", "\"room_id\"", "\"events\""],
+        &["\"job_id\"", "\"chat_history\""],
+        &["\"items\"", "\"agent_handoff\""],
+        &["\"resourceSpans\"", "\"livekit-agents\""],
+        &["\"end-of-call-report\"", "\"message\""],
+        &["\"secondsFromStart\""],
+        &["\"orgId\"", "\"startedAt\""],
+        &["\"call_id\"", "\"call_type\"", "\"agent_id\""],
+        &["\"call_id\"", "\"call_status\"", "\"start_timestamp\""],
+        &["\"time_in_call_secs\""],
+        &["\"start_time_unix_secs\""],
+        &["\"post_call_transcription\""],
+        &["\"post_call_audio\""],
+        &["\"resourceSpans\"", "pipecat"],
+        &["\"turn.number\""],
+        &["\"session.created\"", "\"event_id\""],
+        &["\"serverContent\""],
+        &["\"study_id\"", "\"native_transcripts\""],
+    ];
+    text.trim_start().starts_with(['{', '[']) && MARKS.iter().any(|keys| keys.iter().all(|key| text.contains(key)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn unrelated_json_fits_no_importer() {
+        let texts = [
+            r#"{"name": "shop", "items": [{"type": "message", "text": "hi"}], "messages": [], "id": 1}"#,
+            r#"{"call_id": "c1", "call_status": "ended", "note": "a summary of our own"}"#,
+            r#"{"conversation_id": "c1", "transcript": [{"speaker": "a", "text": "hi"}]}"#,
+            r#"{"type": "invoice.paid", "event_id": "e1"} {"type": "error", "event_id": "e2"}"#,
+            r#"{"name": "GET /", "context": {"trace_id": "0x1"}, "start_time": "2026-01-01T00:00:00Z"}"#,
+            r#"{"study_id": "s", "trials": [{"sample_id": "S1"}], "toolCall": {"name": "x"}}"#,
+            r#"{"event": "tool_call", "t_ms": 5, "id": "1", "name": "book"}"#,
+            "[[], [null, 1], {}]",
+        ];
+        for text in texts {
+            let document = Document::parse("other.json", text).unwrap();
+            assert!(!looks_like_export(text), "{text}");
+            for importer in ALL {
+                assert!(!(importer.probe)(&document), "{} took {text}", importer.name);
+                assert!((importer.read)(&document).unwrap_err().cause.contains("--input-format"));
+            }
+        }
+    }
+}

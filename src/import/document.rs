@@ -1,0 +1,220 @@
+//! A log file as a stream of JSON values: one document, JSON Lines, or indented values among lines of text.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::error::{FileError, Result};
+use crate::text::count;
+
+const MAX_BYTES: u64 = 512 << 20;
+
+#[derive(Clone, Debug)]
+pub struct Document {
+    pub path: PathBuf,
+    pub values: Vec<Value>,
+    /// What was skipped, each a sentence for the user.
+    pub notices: Vec<String>,
+    /// The file as it is on disk, for hashes.
+    pub bytes: Vec<u8>,
+}
+
+impl Document {
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::parse(path, read_bytes(path)?)
+    }
+
+    pub fn parse(path: impl AsRef<Path>, bytes: impl Into<Vec<u8>>) -> Result<Self> {
+        let (path, bytes) = (path.as_ref(), bytes.into());
+        let (values, skipped) = scan(&decode(&bytes)).map_err(|cause| FileError::new(path, cause))?;
+        Ok(Self { path: path.to_owned(), values, notices: skipped_notice(&skipped).into_iter().collect(), bytes })
+    }
+}
+
+/// A text file in UTF-8 or UTF-16, without its byte order mark. Invalid bytes become U+FFFD.
+pub fn read_text(path: &Path) -> Result<String> {
+    Ok(decode(&read_bytes(path)?))
+}
+
+fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    let io = |error| FileError::io(path, &error);
+    let too_large = || FileError::new(path, "the log is larger than 512 MiB; split it into smaller files");
+    let file = std::fs::File::open(path).map_err(io)?;
+    if file.metadata().map_err(io)?.len() > MAX_BYTES {
+        return Err(too_large());
+    }
+    // A pipe has no length, and a running agent's log may grow.
+    let mut bytes = Vec::new();
+    file.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(io)?;
+    if bytes.len() as u64 > MAX_BYTES { Err(too_large()) } else { Ok(bytes) }
+}
+
+fn decode(bytes: &[u8]) -> String {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
+    };
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [1..=127, 0, 1..=127, 0, ..] => utf16(bytes, u16::from_le_bytes),
+        [0, 1..=127, 0, 1..=127, ..] => utf16(bytes, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
+    }
+}
+
+/// The unread text and the number of its first line.
+struct Cursor<'a> {
+    rest: &'a str,
+    line: usize,
+}
+
+impl Cursor<'_> {
+    fn advance(&mut self, bytes: usize) {
+        let (passed, rest) = self.rest.split_at_checked(bytes).unwrap_or((self.rest, ""));
+        self.line += passed.matches('\n').count();
+        self.rest = rest;
+    }
+
+    fn skip_space(&mut self) {
+        // Joined files leave byte order marks between their values.
+        let rest = self.rest.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+        self.advance(self.rest.len() - rest.len());
+    }
+
+    fn skip_line(&mut self) {
+        self.advance(self.rest.find('\n').map_or(self.rest.len(), |end| end + 1));
+    }
+
+    /// Passes this line and what belongs to it, so that no inner part of a damaged value is taken for a whole one.
+    fn skip_block(&mut self) {
+        self.skip_line();
+        while self.rest.starts_with([' ', '\t', '\r', '\n', '}', ']']) {
+            self.skip_line();
+        }
+    }
+}
+
+/// The values of `text` and the lines that were skipped.
+fn scan(text: &str) -> Result<(Vec<Value>, Vec<usize>), String> {
+    let mut cursor = Cursor { rest: text, line: 1 };
+    let (mut values, mut skipped) = (Vec::new(), Vec::new());
+    let mut first_error = None;
+    let mut damaged_until = 0;
+    loop {
+        cursor.skip_space();
+        if cursor.rest.is_empty() {
+            break;
+        }
+        let line = cursor.line;
+        let mut stream = serde_json::Deserializer::from_str(cursor.rest).into_iter::<Value>();
+        match cursor.rest.starts_with(['{', '[']).then(|| stream.next()).flatten() {
+            Some(Ok(value)) => {
+                cursor.advance(stream.byte_offset());
+                if !cursor.rest.trim_start().starts_with([',', ']', '}']) {
+                    values.push(value);
+                    continue;
+                }
+                if values.is_empty() {
+                    let stray = || format!("line {}: text follows the JSON value; export the file again", cursor.line);
+                    return Err(first_error.unwrap_or_else(stray));
+                }
+            }
+            Some(Err(error)) => {
+                let error_line = line + error.line().saturating_sub(1);
+                first_error.get_or_insert_with(|| explain(&error, error_line));
+                if error.is_eof() && values.is_empty() {
+                    break;
+                }
+                // A cut line can swallow the sound line after it, so that is read again, but only once.
+                while line < damaged_until && cursor.line + 1 < error_line && !cursor.rest.is_empty() {
+                    cursor.skip_line();
+                }
+                damaged_until = error_line;
+            }
+            None => {}
+        }
+        skipped.push(line);
+        cursor.skip_block();
+    }
+    if !values.is_empty() {
+        return Ok((values, skipped));
+    }
+    Err(first_error.unwrap_or_else(|| match skipped.first() {
+        Some(line) => format!("line {line}, column 1: this is not JSON; export the call as JSON"),
+        None => "the file is empty; export the call again".to_owned(),
+    }))
+}
+
+fn explain(error: &serde_json::Error, line: usize) -> String {
+    let message = error.to_string();
+    let cause = if error.is_eof() { "the JSON is cut short" } else { message.split(" at line ").next().unwrap_or("") };
+    format!("line {line}, column {}: {cause}; export the file again", error.column().max(1))
+}
+
+fn skipped_notice(lines: &[usize]) -> Option<String> {
+    const LISTED: usize = 5;
+    let listed = lines.iter().take(LISTED).map(|line| format!("line {line}")).collect::<Vec<_>>().join(", ");
+    let more = if lines.len() > LISTED { " and more" } else { "" };
+    (!lines.is_empty())
+        .then(|| format!("Skipped {} of damaged JSON or other text: {listed}{more}.", count(lines.len(), "line")))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn cause(text: &str) -> String {
+        Document::parse("call.json", text).unwrap_err().cause
+    }
+
+    #[test]
+    fn a_cut_line_costs_only_itself() {
+        for cut in ["{\"n\":\"tw", "{\"n\":", "{\"n\":[", "n\":2}"] {
+            let document =
+                Document::parse("log", format!("{{\"n\":1}}\r\n{cut}\r\n{{\"n\":3}}\r\n{{\"n\":4}}")).unwrap();
+            assert_eq!(document.values, [json!({"n": 1}), json!({"n": 3}), json!({"n": 4})], "{cut}");
+            assert_eq!(document.notices, ["Skipped 1 line of damaged JSON or other text: line 2."]);
+        }
+    }
+
+    #[test]
+    fn indented_values_are_found_among_application_lines() {
+        let text = "[12:00] starting\n{\n  \"n\": [\n    {}\n  ]\n}\nready\n{\n  \"n\": 2\n}{\"n\":3}";
+        assert_eq!(Document::parse("log", text).unwrap().values.len(), 3);
+    }
+
+    #[test]
+    fn parts_of_a_damaged_document_are_never_salvaged() {
+        assert!(cause("[\n  {\"id\": 1},\n  {\"id\": 2}").starts_with("line 3, column 11: the JSON is cut short"));
+        assert!(cause("[\n{\"id\": 1}\n").contains("cut short"));
+        assert!(cause("[\n{\"id\": oops},\n{\"id\": 2},\n{\"id\": 3}\n]").starts_with("line 2, column 8"));
+        assert!(cause("{\n  \"a\": oops,\n  \"b\":\n    {\"id\": 2}\n}").starts_with("line 2, column 8"));
+    }
+
+    #[test]
+    fn files_without_json_say_so() {
+        assert!(cause(" \n").contains("empty"));
+        assert!(cause("\nhello").starts_with("line 2, column 1: this is not JSON"));
+        assert!(cause(&"[\n".repeat(50_000)).contains("recursion limit"));
+    }
+
+    #[test]
+    fn byte_order_marks_and_utf16_are_read() {
+        let text = "\u{feff}{\"word\":\"șase\"}";
+        let little: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let big: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
+        for bytes in [text.as_bytes(), &little, &big, &little[2..]] {
+            assert_eq!(Document::parse("log", bytes).unwrap().values, [json!({"word": "șase"})]);
+        }
+    }
+
+    #[test]
+    fn an_oversized_file_is_refused_unread() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        file.as_file().set_len(MAX_BYTES + 1).unwrap();
+        assert!(read_text(file.path()).unwrap_err().cause.contains("512 MiB"));
+    }
+}

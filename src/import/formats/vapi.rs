@@ -1,0 +1,146 @@
+//! Vapi: the call object and the end-of-call webhook.
+
+use serde_json::Value;
+
+use super::Importer;
+use super::shared::{Draft, Json, declarations, distinct, epoch_ms, records, seconds, timing};
+use crate::call::{Call, CallEnd, CallMs, Judge, Party, SignalKind, Speaker, Tap, ToolDeclaration};
+
+pub const IMPORTER: Importer = Importer {
+    name: "vapi",
+    probe: |document| !records(document, is_call).is_empty(),
+    read: |document| {
+        distinct(document, records(document, is_call).into_iter().map(read), "a Vapi call object or end-of-call report")
+    },
+    companions: |_| Vec::new(),
+};
+
+/// Vapi's times are a recogniser's, for the assistant too.
+const SLACK_MS: i64 = 400;
+
+fn is_call(value: &Value) -> bool {
+    let has_log = value.has("artifact") || value.has("messages") || value.has("endedReason");
+    has_log
+        && (value.at("type") == "end-of-call-report" || (value.has("id") && value.has("orgId") && value.has("status")))
+}
+
+fn read(record: &Value) -> Call {
+    let messages =
+        Some(record.list("artifact.messages")).filter(|list| !list.is_empty()).unwrap_or(record.list("messages"));
+    let implied_start =
+        || messages.iter().rev().find_map(|m| Some(epoch_ms(m.at("time"))? - m.number("secondsFromStart")? * 1e3));
+    let id = record.text("call.id").or(record.text("id"));
+    let mut draft = Draft::new(id, epoch_ms(record.at("startedAt")).or_else(implied_start));
+    let assistant = record.either(&["assistant", "call.assistant"]);
+    draft.call.flow_id = assistant.string("name").or(record.string("assistantId"));
+    draft.label("language", assistant.text("transcriber.language").filter(|&language| language != "multi"));
+    draft.call.declared_tools = declared_tools(record, assistant);
+
+    let nodes = record.list("artifact.nodes");
+    for node in nodes {
+        let first = node.list("messages").iter().filter(|m| m.at("role") != "system").find_map(|m| start(&draft, m));
+        if let (Some(name), Some(at)) = (node.text("nodeName"), first) {
+            draft.enter(name, at);
+        }
+    }
+    for message in messages {
+        read_message(&mut draft, message, assistant);
+        if let Some(name) = message.text("assistantName").filter(|_| nodes.is_empty()) {
+            draft.enter(name, draft.now);
+        }
+    }
+
+    let (at, reason) = (draft.time(record.at("endedAt")), record.text("endedReason"));
+    if reason.is_some_and(|reason| reason.contains("forwarded-call")) {
+        draft.signal(SignalKind::Transfer, at.unwrap_or(draft.now), reason);
+    }
+    draft.call.end = (at.is_some() || reason.is_some()).then(|| CallEnd {
+        at,
+        by: reason.map(ended_by),
+        reason: reason.map(str::to_owned),
+    });
+    draft.assess(
+        "success_evaluation",
+        record.at("analysis.successEvaluation"),
+        Judge::Model,
+        record.string("analysis.summary"),
+    );
+    draft.call.recording.tap = Some(Tap::Server);
+    draft.call.recording.how_to_get = Some(format!(
+        "Download the file at artifact.recording.stereoUrl (or stereoRecordingUrl) and save it beside the export as {}.wav or .mp3.",
+        id.unwrap_or("call")
+    ));
+    draft.finish()
+}
+
+fn start(draft: &Draft, message: &Value) -> Option<CallMs> {
+    seconds(message.number("secondsFromStart")).or_else(|| draft.time(message.at("time")))
+}
+
+fn read_message(draft: &mut Draft, message: &Value, assistant: &Value) {
+    let start = start(draft, message);
+    draft.reach(start);
+    let role = message.text("role").unwrap_or("message");
+    draft.keep(role, message);
+    match role {
+        "system" => draft.call.instructions = draft.call.instructions.take().or(message.string("message")),
+        "user" | "bot" | "assistant" => {
+            // `duration` leaves out the pauses between the phrases of one message.
+            let bounds = message.number("endTime").zip(message.number("time"));
+            let length =
+                bounds.map(|(end, start)| end - start).or(message.number("duration")).and_then(CallMs::from_logged);
+            let end = start.zip(length).map(|(start, length)| start + length.0);
+            let speaker = if role == "user" { Speaker::Caller } else { Speaker::Agent };
+            draft.say(speaker, message.text("message").unwrap_or(""), timing(start, end, draft.now), SLACK_MS, false);
+        }
+        "tool_calls" => {
+            for tool in message.list("toolCalls") {
+                if let Some(call) =
+                    draft.invoke(tool.text("id"), tool.text("function.name"), tool.at("function.arguments"))
+                {
+                    call.built_in = is_built_in(&call.name, assistant);
+                }
+            }
+        }
+        "tool_call_result" => {
+            let error = Some(message.at("error")).filter(|error| error.is_object() || message.text("error").is_some());
+            draft.settle(message.text("toolCallId"), error.unwrap_or(message.at("result")), error.is_some());
+        }
+        _ => {}
+    }
+}
+
+fn is_built_in(name: &str, assistant: &Value) -> bool {
+    const KINDS: [&str; 5] = ["endCall", "transferCall", "dtmf", "voicemail", "handoff"];
+    let declared = assistant.list("model.tools").iter().find(|tool| tool.at("function.name") == name);
+    KINDS.contains(&declared.and_then(|tool| tool.text("type")).unwrap_or(name)) || name.starts_with("handoff_to_")
+}
+
+/// The assistant's tools, if the export spells out every one that the model had.
+fn declared_tools(record: &Value, assistant: &Value) -> Option<Vec<ToolDeclaration>> {
+    let model = Some(assistant.at("model")).filter(|model| model.is_object())?;
+    let call = if record.has("call") { record.at("call") } else { record };
+    let tools = model.list("tools");
+    let overrides = call.at("assistantOverrides");
+    let ids = model.list("toolIds").iter().chain(overrides.list("model.toolIds"));
+    let unresolved = ids.into_iter().any(|id| tools.iter().all(|tool| tool.at("id") != id));
+    let elsewhere = ["squad", "squadId", "workflow", "workflowId"].iter().any(|key| call.has(key))
+        || ["model.tools", "tools:append"].iter().any(|key| overrides.has(key))
+        || ["knowledgeBase", "knowledgeBaseId"].iter().any(|key| model.has(key))
+        || tools.iter().any(|tool| {
+            tool.at("type") == "mcp"
+                || (declarations(tool).is_empty() && !is_built_in(tool.text("type").unwrap_or(""), assistant))
+        });
+    (!unresolved && !elsewhere).then(|| tools.iter().chain(model.list("functions")).flat_map(declarations).collect())
+}
+
+fn ended_by(reason: &str) -> Party {
+    if reason.starts_with("customer-ended") {
+        Party::Caller
+    } else if ["assistant-ended", "assistant-said", "assistant-forwarded"].iter().any(|start| reason.starts_with(start))
+    {
+        Party::Agent
+    } else {
+        Party::System
+    }
+}
