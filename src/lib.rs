@@ -1,10 +1,13 @@
 //! Joins an AI phone agent's log with its recording.
 
+mod audio;
 mod call;
 mod checks;
 mod config;
 mod error;
 mod evidence;
 mod import;
+#[cfg(test)]
+mod testing;
 mod text;
 mod wording;

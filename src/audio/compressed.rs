@@ -1,0 +1,198 @@
+//! MP3, FLAC, Vorbis, AAC and Opus, with encoder delay trimmed so that sample 0 is the recording's start.
+
+use opus_pure::OpusDecoder;
+use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_OPUS};
+use symphonia::core::codecs::audio::{AudioDecoder, AudioDecoderOptions};
+use symphonia::core::formats::probe::Hint;
+use symphonia::core::formats::{FormatOptions, FormatReader, SeekMode, SeekTo, TrackType};
+use symphonia::core::io::{MediaSource, MediaSourceStream, MediaSourceStreamOptions};
+use symphonia::core::meta::MetadataOptions;
+use symphonia::core::packet::Packet;
+use symphonia::core::units::Timestamp;
+
+use super::decoder::{Block, Decoder};
+use super::pcm::tame;
+use super::recording::Damage;
+
+const OPUS_RATE_HZ: u32 = 48_000;
+const OPUS_LONGEST_PACKET: usize = 5760;
+/// The demuxer ignores an M4A's edit list, which nearly always skips one frame of priming.
+const AAC_PRIMING: i64 = 1024;
+/// Decoders carry state between packets, so a seek lands this many samples early.
+const PRE_ROLL: i64 = 4608;
+/// Lost packets become silence, to keep later audio in its place; a file may claim no more than this.
+const MAX_LOST_S: i64 = 120;
+
+enum Codec {
+    Symphonia(Box<dyn AudioDecoder>, Vec<Vec<f32>>),
+    Opus(Box<OpusDecoder>, Vec<f32>),
+}
+
+pub struct Compressed {
+    reader: Box<dyn FormatReader>,
+    codec: Codec,
+    track_id: u32,
+    sample_rate_hz: u32,
+    channels: usize,
+    samples_per_tick: f64,
+    /// The timestamp, in samples, of the recording's first sample.
+    origin: i64,
+    /// The next sample to hand out.
+    position: i64,
+    lost: i64,
+    declared_samples: Option<u64>,
+    damage: Option<Damage>,
+}
+
+impl Compressed {
+    pub fn open(source: Box<dyn MediaSource>) -> Result<Self, String> {
+        let unreadable =
+            |error| format!("the audio cannot be decoded ({error}); export it again, or convert it to WAV");
+        let stream = MediaSourceStream::new(source, MediaSourceStreamOptions::default());
+        let reader = symphonia::default::get_probe()
+            .probe(&Hint::new(), stream, FormatOptions::default(), MetadataOptions::default())
+            .map_err(unreadable)?;
+        let no_audio = "it has no audio track; export the recording again";
+        let track = reader.default_track(TrackType::Audio).ok_or(no_audio)?;
+        let params = track.codec_params.as_ref().and_then(|params| params.audio()).ok_or(no_audio)?;
+        let delay = i64::from(track.delay.unwrap_or(0));
+        let (codec, sample_rate_hz, channels) = if params.codec == CODEC_ID_OPUS {
+            let channels = params.channels.as_ref().map_or(0, |channels| channels.count());
+            let decoder = OpusDecoder::new(OPUS_RATE_HZ as i32, channels)
+                .map_err(|_| format!("Opus with {channels} channels is not supported; convert it to WAV"))?;
+            (Codec::Opus(Box::new(decoder), vec![0.0; OPUS_LONGEST_PACKET * channels]), OPUS_RATE_HZ, channels)
+        } else {
+            let mut options = AudioDecoderOptions::default();
+            options.gapless = false;
+            let decoder = symphonia::default::get_codecs().make_audio_decoder(params, &options).map_err(unreadable)?;
+            let params = decoder.codec_params();
+            let (rate_hz, channels) = (params.sample_rate, params.channels.as_ref().map(|channels| channels.count()));
+            (Codec::Symphonia(decoder, Vec::new()), rate_hz.unwrap_or(0), channels.ok_or(no_audio)?)
+        };
+        let tick_s = track.time_base.map(|base| f64::from(base.numer.get()) / f64::from(base.denom.get()));
+        let samples_per_tick = tick_s.map_or(1.0, |tick_s| tick_s * f64::from(sample_rate_hz));
+        let priming = if params.codec == CODEC_ID_AAC && delay == 0 { AAC_PRIMING } else { delay };
+        let origin = ((track.start_ts.get() as f64 * samples_per_tick).round() as i64).saturating_add(priming);
+        let (track_id, declared_samples) = (track.id, track.num_frames);
+        Ok(Self {
+            reader,
+            codec,
+            track_id,
+            sample_rate_hz,
+            channels,
+            samples_per_tick,
+            origin,
+            position: 0,
+            lost: 0,
+            declared_samples,
+            damage: None,
+        })
+    }
+
+    fn in_samples(&self, ticks: f64) -> i64 {
+        (ticks * self.samples_per_tick).round() as i64
+    }
+
+    /// Whether the packet could be decoded.
+    fn decode(&mut self, packet: &Packet, block: &mut Block) -> bool {
+        match &mut self.codec {
+            Codec::Symphonia(decoder, planes) => {
+                let Ok(decoded) = decoder.decode(packet) else { return false };
+                decoded.copy_to_vecs_planar(planes);
+                for (channel, out) in block.iter_mut().enumerate().take(self.channels) {
+                    out.clear();
+                    out.extend(
+                        planes.get(channel).or(planes.first()).into_iter().flatten().map(|&sample| tame(sample)),
+                    );
+                }
+            }
+            Codec::Opus(decoder, interleaved) => {
+                let Ok(samples) = decoder.decode(&packet.data, OPUS_LONGEST_PACKET, interleaved) else { return false };
+                for (channel, out) in block.iter_mut().enumerate().take(self.channels) {
+                    out.clear();
+                    out.extend(interleaved.chunks_exact(self.channels).take(samples).map(|frame| tame(frame[channel])));
+                }
+            }
+        }
+        true
+    }
+
+    fn next_packet(&mut self) -> Option<Packet> {
+        loop {
+            match self.reader.next_packet() {
+                Ok(Some(packet)) if packet.track_id == self.track_id => return Some(packet),
+                Ok(Some(_)) => {}
+                Ok(None) => return None,
+                Err(_) => {
+                    let missing = self.declared_samples.map_or(0, |all| all.saturating_sub(self.position as u64));
+                    if missing > u64::from(self.sample_rate_hz) {
+                        self.damage = Some(Damage::Truncated);
+                    }
+                    return None;
+                }
+            }
+        }
+    }
+}
+
+impl Decoder for Compressed {
+    fn sample_rate_hz(&self) -> u32 {
+        self.sample_rate_hz
+    }
+
+    fn channels(&self) -> usize {
+        self.channels
+    }
+
+    fn read(&mut self, block: &mut Block) -> Result<bool, String> {
+        while let Some(packet) = self.next_packet() {
+            if !self.decode(&packet, block) || block[0].is_empty() {
+                continue;
+            }
+            // The timestamp places each packet, so a seek and a full pass agree on every sample's position.
+            let start = self.in_samples(packet.pts.get() as f64).saturating_sub(self.origin);
+            let kept = block[0].len().saturating_sub(self.in_samples(packet.trim_end.get() as f64) as usize);
+            let gap = start.saturating_sub(self.position);
+            self.lost = self.lost.saturating_add(gap.max(0));
+            if self.lost > i64::from(self.sample_rate_hz) / 2 {
+                self.damage = Some(Damage::Holes);
+            }
+            if self.lost > MAX_LOST_S * i64::from(self.sample_rate_hz) {
+                return Ok(false);
+            }
+            for out in block.iter_mut().take(self.channels) {
+                out.truncate(kept);
+                out.splice(
+                    ..(gap.min(0).unsigned_abs() as usize).min(kept),
+                    std::iter::repeat_n(0.0, gap.max(0) as usize),
+                );
+            }
+            self.position += block[0].len() as i64;
+            if !block[0].is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn seek(&mut self, sample: u64) -> Result<(), String> {
+        let (from, target) = (self.position, sample as i64);
+        (self.position, self.lost) = (target, 0);
+        let early = (target - PRE_ROLL).max(0);
+        if (early..=target).contains(&from) {
+            return Ok(());
+        }
+        let ts = Timestamp::new((early.saturating_add(self.origin) as f64 / self.samples_per_tick) as i64);
+        let sought = self.reader.seek(SeekMode::Accurate, SeekTo::Timestamp { ts, track_id: self.track_id });
+        match &mut self.codec {
+            Codec::Symphonia(decoder, _) => decoder.reset(),
+            Codec::Opus(decoder, _) => decoder.reset_state().map_err(|error| error.to_string())?,
+        }
+        // Going forward, a failed seek only costs time: reading drops what comes before the target.
+        if from <= target { Ok(()) } else { sought.map(drop).map_err(|error| format!("cannot seek in it: {error}")) }
+    }
+
+    fn damage(&self) -> Option<Damage> {
+        self.damage
+    }
+}

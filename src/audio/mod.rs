@@ -1,0 +1,16 @@
+//! Audio files: one streaming pass to per-channel envelopes, and windows read on demand.
+
+mod compressed;
+mod decoder;
+mod envelope;
+mod pcm;
+mod recording;
+mod resample;
+mod wav;
+mod window;
+
+pub use decoder::{has_audio_extension, sniff_is_audio};
+pub use envelope::{Envelope, FRAME_MS, SILENCE_DB};
+pub use recording::{Damage, Lane, Media, Recording};
+pub use resample::Resampler;
+pub use window::LaneReader;

@@ -1,0 +1,175 @@
+//! A call's audio, whichever files hold it.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::sync::OnceLock;
+
+use sha2::{Digest, Sha256};
+
+use super::decoder::{self, Block};
+use super::envelope::{Envelope, EnvelopeBuilder};
+use crate::call::time::MAX_CALL_MS;
+use crate::call::{AudioFile, RecMs, Side, Span};
+use crate::error::{FileError, Result};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Media {
+    /// Stereo, or a mono mix.
+    One(AudioFile),
+    Two {
+        agent: AudioFile,
+        caller: AudioFile,
+    },
+}
+
+impl Media {
+    pub fn files(&self) -> Vec<&AudioFile> {
+        match self {
+            Self::One(file) => vec![file],
+            Self::Two { agent, caller } => vec![caller, agent],
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Damage {
+    /// The header's size was never written; the audio after it was recovered.
+    Unfinalised,
+    /// The file is shorter than its header says.
+    Truncated,
+    /// Packets are missing or cannot be decoded.
+    Holes,
+}
+
+/// One physical channel. With a file for each speaker, the caller's is the left and the agent's the right.
+#[derive(Debug)]
+pub struct Lane {
+    pub file: AudioFile,
+    pub(super) channel: usize,
+    pub sample_rate_hz: u32,
+    pub envelope: Envelope,
+}
+
+#[derive(Debug)]
+pub struct Recording {
+    pub media: Media,
+    left: Lane,
+    /// `None` in a mix.
+    right: Option<Lane>,
+    pub duration_ms: i64,
+    pub damage: Option<Damage>,
+    pub notices: Vec<String>,
+    digests: OnceLock<Result<Vec<String>>>,
+}
+
+impl Recording {
+    pub fn scan(media: Media) -> Result<Self> {
+        let (caller, agent) = match &media {
+            Media::One(file) => return Self::scan_file(file),
+            Media::Two { agent, caller } => (Self::scan_file(caller)?, Self::scan_file(agent)?),
+        };
+        Ok(Self {
+            media,
+            duration_ms: caller.duration_ms.max(agent.duration_ms),
+            damage: caller.damage.or(agent.damage),
+            left: caller.into_louder_lane(),
+            right: Some(agent.into_louder_lane()),
+            notices: Vec::new(),
+            digests: OnceLock::new(),
+        })
+    }
+
+    fn scan_file(file: &AudioFile) -> Result<Self> {
+        let error = |cause: String| FileError::new(&file.path, cause);
+        let mut decoder = decoder::open(file)?;
+        let sample_rate_hz = decoder.sample_rate_hz();
+        let mut builders = [(); 2].map(|()| EnvelopeBuilder::new(sample_rate_hz));
+        let (mut block, mut samples) = (Block::default(), 0);
+        while decoder.read(&mut block).map_err(error)? {
+            builders.iter_mut().zip(&block).for_each(|(builder, channel)| builder.push(channel));
+            samples += block[0].len() as i64;
+            if samples > MAX_CALL_MS / 1000 * i64::from(sample_rate_hz) {
+                return Err(error("it is over 48 hours long; split it into calls".into()));
+            }
+        }
+        if samples == 0 {
+            return Err(error("it has a header and no audio; export the recording again".into()));
+        }
+        let [left, right] = builders.map(EnvelopeBuilder::finish);
+        let mut notices = Vec::new();
+        if decoder.channels() > 2 {
+            notices.push(format!("The recording has {} channels; the first two are used.", decoder.channels()));
+        }
+        let duplicated = decoder.channels() > 1 && same_signal(&left, &right);
+        if duplicated {
+            notices.push("Both channels hold the same audio, so it is treated as a mono mix.".into());
+        }
+        let lane = |channel, envelope| Lane { file: file.clone(), channel, sample_rate_hz, envelope };
+        Ok(Self {
+            media: Media::One(file.clone()),
+            left: lane(0, left),
+            right: (decoder.channels() > 1 && !duplicated).then(|| lane(1, right)),
+            duration_ms: samples * 1000 / i64::from(sample_rate_hz),
+            damage: decoder.damage(),
+            notices,
+            digests: OnceLock::new(),
+        })
+    }
+
+    /// One speaker's file is sometimes stereo with a silent side.
+    fn into_louder_lane(self) -> Lane {
+        let energy = |lane: &Lane| lane.envelope.power.iter().sum::<f32>();
+        self.right.filter(|right| energy(right) > energy(&self.left)).unwrap_or(self.left)
+    }
+
+    pub fn is_mixed(&self) -> bool {
+        self.right.is_none()
+    }
+
+    /// In a mix, both sides are the one lane.
+    pub fn lane(&self, side: Side) -> &Lane {
+        self.right.as_ref().filter(|_| side == Side::Right).unwrap_or(&self.left)
+    }
+
+    pub fn sample_rate_hz(&self) -> u32 {
+        self.left.sample_rate_hz.max(self.lane(Side::Right).sample_rate_hz)
+    }
+
+    pub fn span(&self) -> Span<RecMs> {
+        Span::new(RecMs(0), RecMs(self.duration_ms))
+    }
+
+    /// Each file's SHA-256, in the order of [`Media::files`]. Only marks and studies need it, so it is computed on demand.
+    pub fn digests(&self) -> Result<&[String]> {
+        let digests = self.digests.get_or_init(|| self.media.files().into_iter().map(sha256).collect());
+        digests.as_deref().map_err(Clone::clone)
+    }
+}
+
+/// Lossy codecs leave the two copies of a mix slightly apart.
+fn same_signal(left: &Envelope, right: &Envelope) -> bool {
+    let (mut loud, mut differing) = (0, 0);
+    for (left, right) in left.level_db.iter().zip(&right.level_db) {
+        if left.max(*right) > -45.0 {
+            loud += 1;
+            differing += usize::from((left - right).abs() > 1.5);
+        }
+    }
+    loud > 0 && differing * 50 < loud
+}
+
+fn sha256(file: &AudioFile) -> Result<String> {
+    let mut hasher = Sha256::new();
+    if let Some(bytes) = &file.bytes {
+        hasher.update(bytes);
+    } else {
+        let io_error = |error| FileError::io(&file.path, &error);
+        let mut reader = BufReader::with_capacity(1 << 16, File::open(&file.path).map_err(io_error)?);
+        while let block @ [_, ..] = reader.fill_buf().map_err(io_error)? {
+            hasher.update(block);
+            let len = block.len();
+            reader.consume(len);
+        }
+    }
+    Ok(crate::text::hex(&hasher.finalize()))
+}
