@@ -2,3 +2,4 @@
 
 pub mod document;
 pub mod formats;
+pub mod transcripts;
