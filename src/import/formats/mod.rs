@@ -1,6 +1,12 @@
 //! A module per platform whose exports open unchanged.
 
+mod elevenlabs;
+mod livekit;
+mod pipecat;
+mod realtime;
+mod retell;
 mod shared;
+mod study;
 mod vapi;
 
 use std::path::PathBuf;
@@ -19,7 +25,16 @@ pub struct Importer {
     pub companions: fn(&Document) -> Vec<PathBuf>,
 }
 
-pub const ALL: &[Importer] = &[vapi::IMPORTER];
+pub const ALL: &[Importer] = &[
+    livekit::IMPORTER,
+    vapi::IMPORTER,
+    retell::IMPORTER,
+    elevenlabs::IMPORTER,
+    pipecat::IMPORTER,
+    realtime::openai::IMPORTER,
+    realtime::gemini::IMPORTER,
+    study::IMPORTER,
+];
 
 /// Whether text that does not parse was meant to be an export: it is JSON, and has all the keys that mark one format.
 pub fn looks_like_export(text: &str) -> bool {

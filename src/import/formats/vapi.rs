@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::Importer;
-use super::shared::{Draft, Json, declarations, distinct, epoch_ms, records, seconds, timing};
-use crate::call::{Call, CallEnd, CallMs, Judge, Party, SignalKind, Speaker, Tap, ToolDeclaration};
+use super::shared::{Draft, Json, declarations, distinct, download, epoch_ms, records, seconds, timing};
+use crate::call::{Call, CallMs, Judge, Party, SignalKind, Speaker, Tap, ToolDeclaration};
 
 pub const IMPORTER: Importer = Importer {
     name: "vapi",
@@ -54,22 +54,15 @@ fn read(record: &Value) -> Call {
     if reason.is_some_and(|reason| reason.contains("forwarded-call")) {
         draft.signal(SignalKind::Transfer, at.unwrap_or(draft.now), reason);
     }
-    draft.call.end = (at.is_some() || reason.is_some()).then(|| CallEnd {
-        at,
-        by: reason.map(ended_by),
-        reason: reason.map(str::to_owned),
-    });
+    draft.end(at, reason.map(ended_by), reason);
     draft.assess(
         "success_evaluation",
         record.at("analysis.successEvaluation"),
         Judge::Model,
         record.string("analysis.summary"),
     );
-    draft.call.recording.tap = Some(Tap::Server);
-    draft.call.recording.how_to_get = Some(format!(
-        "Download the file at artifact.recording.stereoUrl (or stereoRecordingUrl) and save it beside the export as {}.wav or .mp3.",
-        id.unwrap_or("call")
-    ));
+    let key = "artifact.recording.stereoUrl (or stereoRecordingUrl)";
+    draft.recorded(Some(Tap::Server), download(key, id));
     draft.finish()
 }
 

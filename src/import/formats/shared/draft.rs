@@ -1,6 +1,6 @@
 //! A call under construction: its clock, the pairing of tools with results, and the removal of secrets.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
@@ -8,8 +8,8 @@ use super::json::{embedded, epoch_ms};
 use super::outcome::failure;
 use super::secrets::Scrubber;
 use crate::call::{
-    Assessment, Call, CallMs, Generation, Judge, RawEvent, Signal, SignalKind, Span, Speaker, State, Timing, ToolCall,
-    ToolOutcome, Utterance,
+    Assessment, Call, CallEnd, CallMs, Generation, Judge, Party, RawEvent, Signal, SignalKind, Span, Speaker, State,
+    Tap, Timing, ToolCall, ToolDeclaration, ToolOutcome, Utterance,
 };
 use crate::text::count;
 
@@ -20,6 +20,7 @@ pub struct Draft {
     pub now: CallMs,
     origin_ms: Option<f64>,
     tools: HashMap<String, usize>,
+    declared: HashSet<String>,
     untimed: usize,
     orphans: usize,
     scrubber: Scrubber,
@@ -108,6 +109,23 @@ impl Draft {
         if self.call.states.last().is_none_or(|state| state.id != id) {
             self.call.states.push(State { id: id.to_owned(), entered, ..State::default() });
         }
+    }
+
+    /// Records the call's end, if anything is known of it.
+    pub fn end(&mut self, at: Option<CallMs>, by: Option<Party>, reason: Option<&str>) {
+        self.call.end =
+            (at.is_some() || reason.is_some()).then(|| CallEnd { at, by, reason: reason.map(str::to_owned) });
+    }
+
+    /// Adds to the declared tools: an agent's list may change during a call.
+    pub fn declare(&mut self, tools: impl IntoIterator<Item = ToolDeclaration>) {
+        let declared = self.call.declared_tools.get_or_insert_default();
+        declared.extend(tools.into_iter().filter(|tool| self.declared.insert(tool.name.clone())));
+    }
+
+    /// Says where the audio was tapped, and how to get it when it is not beside the log.
+    pub fn recorded(&mut self, tap: Option<Tap>, how_to_get: impl Into<String>) {
+        (self.call.recording.tap, self.call.recording.how_to_get) = (tap, Some(how_to_get.into()));
     }
 
     pub fn assess(&mut self, name: &str, value: &Value, by: Judge, note: Option<String>) {

@@ -2,6 +2,7 @@
 
 mod draft;
 mod json;
+pub mod otel;
 mod outcome;
 mod secrets;
 
@@ -52,6 +53,12 @@ pub fn distinct(document: &Document, read: impl IntoIterator<Item = Call>, expec
         return Err(FileError::new(&document.path, cause));
     }
     Ok(calls)
+}
+
+/// How to get a recording whose URL is at `key`. The URL itself is a secret, and is never shown or fetched.
+pub fn download(key: &str, session_id: Option<&str>) -> String {
+    let name = session_id.unwrap_or("call");
+    format!("Download the file at {key} and save it beside the export as {name}.wav (or .mp3).")
 }
 
 #[cfg(test)]

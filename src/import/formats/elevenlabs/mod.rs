@@ -1,0 +1,123 @@
+//! ElevenLabs Agents: a conversation, and the webhooks that bring its transcript and its audio.
+
+mod audio;
+mod tools;
+
+use serde_json::Value;
+
+use super::Importer;
+use super::shared::{Draft, Json, distinct, epoch_ms, records, seconds, timing};
+use crate::call::{Call, Judge, Party, SignalKind, Speaker, Tap};
+use crate::error::Result;
+use crate::import::document::Document;
+
+pub const IMPORTER: Importer = Importer {
+    name: "elevenlabs",
+    probe: |document| !records(document, |value| is_conversation(value) || audio::is_webhook(value)).is_empty(),
+    read: read_all,
+    companions: |document| audio::webhooks_beside(&document.path, &conversation_ids(document)),
+};
+
+/// Starts are rounded down to whole seconds, and the voice follows them.
+const SLACK_MS: i64 = 1500;
+
+fn is_conversation(value: &Value) -> bool {
+    let timed = value.has("metadata.start_time_unix_secs")
+        || value.list("transcript").iter().any(|row| row.has("time_in_call_secs"));
+    value.has("conversation_id") && value.at("transcript").is_array() && timed
+}
+
+fn conversation_ids(document: &Document) -> Vec<&str> {
+    records(document, is_conversation).into_iter().filter_map(|record| record.text("conversation_id")).collect()
+}
+
+fn read_all(document: &Document) -> Result<Vec<Call>> {
+    let audio_only = records(document, audio::is_webhook)
+        .into_iter()
+        .map(|webhook| Draft::new(webhook.text("conversation_id"), None).finish());
+    let conversations = records(document, is_conversation).into_iter().map(read);
+    let mut calls =
+        distinct(document, audio_only.chain(conversations), "an ElevenLabs conversation or post-call webhook")?;
+    audio::attach(document, &mut calls)?;
+    for path in audio::webhooks_beside(&document.path, &conversation_ids(document)) {
+        audio::attach(&Document::read(&path)?, &mut calls)?;
+    }
+    Ok(calls)
+}
+
+fn read(record: &Value) -> Call {
+    let (id, metadata) = (record.text("conversation_id"), record.at("metadata"));
+    let mut draft = Draft::new(id, epoch_ms(metadata.at("start_time_unix_secs")));
+    draft.call.flow_id = record.string("agent_name").or(record.string("agent_id"));
+    draft.label("language", metadata.text("main_language"));
+    for row in record.list("transcript") {
+        read_row(&mut draft, row, metadata.is_true("text_only"));
+    }
+
+    let (at, reason) = (seconds(metadata.number("call_duration_secs")), metadata.text("termination_reason"));
+    if metadata.has("error") {
+        draft.signal(SignalKind::Error, at.unwrap_or(draft.now), metadata.text("error.reason"));
+    }
+    draft.end(at, if metadata.has("error") { Some(Party::System) } else { reason.and_then(ended_by) }, reason);
+    let analysis = record.at("analysis");
+    draft.assess(
+        "call_successful",
+        analysis.at("call_successful"),
+        Judge::Model,
+        analysis.string("transcript_summary"),
+    );
+    let name = id.unwrap_or("call");
+    let how = format!(
+        "Download the conversation's audio, or keep its post_call_audio webhook, and save it beside the export as {name}.mp3 or {name}.audio.json."
+    );
+    draft.recorded(Some(Tap::Server), how);
+    draft.finish()
+}
+
+fn read_row(draft: &mut Draft, row: &Value, is_chat: bool) {
+    let start = seconds(row.number("time_in_call_secs"));
+    draft.reach(start);
+    draft.keep(row.text("role").unwrap_or("row"), row);
+    if let Some(state) = row.text("agent_metadata.workflow_node_id").or(row.text("agent_metadata.agent_id")) {
+        draft.enter(state, draft.now);
+    }
+    let speaker = if row.at("role") == "agent" { Speaker::Agent } else { Speaker::Caller };
+    let (text, interrupted) = (row.text("message").unwrap_or(""), row.is_true("interrupted"));
+    let typed = is_chat || row.at("source_medium") == "text";
+    draft.say(
+        speaker,
+        &without_voice_tags(text),
+        timing(start.filter(|_| !typed), None, draft.now),
+        SLACK_MS,
+        interrupted,
+    );
+    if let Some(whole) = row.text("original_message").filter(|_| interrupted) {
+        let spoken = text.trim_end_matches(['.', '…', ' ']);
+        draft.withhold(&without_voice_tags(whole.strip_prefix(spoken).unwrap_or(whole)), draft.now);
+    }
+    tools::read(draft, row.list("tool_calls"), row.list("tool_results"));
+}
+
+/// Tags such as `[slow]` steer the voice and are not spoken.
+fn without_voice_tags(text: &str) -> String {
+    let is_tag = |word: &&str| {
+        let name = word.strip_prefix('[').and_then(|word| word.strip_suffix(']'));
+        name.is_some_and(|name| name.chars().all(|c| c.is_ascii_lowercase()))
+    };
+    text.split_whitespace().filter(|word| !is_tag(word)).collect::<Vec<_>>().join(" ")
+}
+
+/// The reason is free text, so an unfamiliar one blames nobody.
+fn ended_by(reason: &str) -> Option<Party> {
+    const SIGNS: [(&str, Party); 7] = [
+        ("end_call", Party::Agent),
+        ("transfer", Party::Agent),
+        ("client disconnected", Party::Caller),
+        ("remote party", Party::Caller),
+        ("duration", Party::System),
+        ("timeout", Party::System),
+        ("silence", Party::System),
+    ];
+    let reason = reason.to_lowercase();
+    SIGNS.iter().find(|(sign, _)| reason.contains(sign)).map(|&(_, party)| party)
+}

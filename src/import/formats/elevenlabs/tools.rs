@@ -1,0 +1,52 @@
+//! A row's tool calls and results. Workflow moves are logged as tools, with the real tools nested inside them.
+
+use serde_json::Value;
+
+use crate::call::{SignalKind, ToolOutcome};
+use crate::import::formats::shared::{Draft, Json, seconds};
+
+pub fn read(draft: &mut Draft, requests: &[Value], results: &[Value]) {
+    for request in requests.iter().filter(|request| request.at("type") != "workflow") {
+        if let Some(tool) =
+            draft.invoke(request.text("request_id"), request.text("tool_name"), request.at("params_as_json"))
+        {
+            tool.built_in = request.at("type") == "system";
+        }
+    }
+    for result in results {
+        if result.at("type") == "workflow" {
+            read_steps(draft, result.list("result.steps"));
+        } else {
+            read_result(draft, result);
+        }
+    }
+}
+
+fn read_steps(draft: &mut Draft, steps: &[Value]) {
+    for step in steps {
+        if let Some(node) = step.text("target_node_id") {
+            draft.enter(node, draft.now);
+        }
+        read(draft, step.list("requests"), step.list("results"));
+    }
+}
+
+fn read_result(draft: &mut Draft, result: &Value) {
+    let body = ["result_value", "raw_error_message"]
+        .iter()
+        .find(|key| result.text(key).is_some())
+        .map_or(result.at("result"), |key| result.at(key));
+    if let Some(tool) = draft.settle(result.text("request_id"), body, result.is_true("is_error")) {
+        // Rows are stamped in whole seconds; the latency is exact.
+        let latency = seconds(result.number("tool_latency_secs")).filter(|latency| latency.0 > 0);
+        tool.ended = latency.map(|latency| tool.started + latency.0).or(tool.ended);
+        tool.code = tool.code.take().or(result.string("error_type"));
+        if result.is_true("is_blocked") {
+            tool.outcome = ToolOutcome::Blocked;
+        }
+    }
+    if matches!(result.text("result.result_type"), Some(kind) if kind.starts_with("transfer_to_number") && kind.ends_with("success"))
+    {
+        draft.signal(SignalKind::Transfer, draft.now, result.text("result.reason"));
+    }
+}

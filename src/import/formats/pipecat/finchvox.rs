@@ -1,0 +1,72 @@
+//! A Finchvox session's folder: `trace_<id>.jsonl` with its audio, whole or in numbered chunks.
+
+use std::io::Cursor;
+use std::path::{Path, PathBuf};
+
+use hound::{WavReader, WavWriter};
+
+use crate::call::{AudioFile, Call};
+use crate::error::{FileError, Result};
+
+const WHOLE_AUDIO: [&str; 2] = ["audio.wav", "audio.opus"];
+
+fn session_id(trace: &Path) -> Option<&str> {
+    trace.file_name()?.to_str()?.strip_prefix("trace_")?.strip_suffix(".jsonl")
+}
+
+pub fn companions(trace: &Path) -> Vec<PathBuf> {
+    let Some(id) = session_id(trace) else { return Vec::new() };
+    let others = [format!("logs_{id}.jsonl"), format!("environment_{id}.json")].map(|name| trace.with_file_name(name));
+    others.into_iter().filter(|path| path.is_file()).chain(chunks(trace).into_iter().map(|(_, path)| path)).collect()
+}
+
+fn chunks(trace: &Path) -> Vec<(u32, PathBuf)> {
+    let numbered = |path: PathBuf| {
+        let number = path.file_name()?.to_str()?.strip_prefix("chunk_")?.strip_suffix(".wav")?.parse().ok()?;
+        Some((number, path))
+    };
+    let entries = std::fs::read_dir(trace.with_file_name("audio")).into_iter().flatten().flatten();
+    let mut chunks: Vec<_> = entries.filter_map(|entry| numbered(entry.path())).collect();
+    chunks.sort();
+    chunks
+}
+
+pub fn attach_audio(trace: &Path, call: &mut Call) -> Result<()> {
+    if session_id(trace).is_none() {
+        return Ok(());
+    }
+    call.recording.paths = WHOLE_AUDIO.map(PathBuf::from).into();
+    if WHOLE_AUDIO.iter().any(|name| trace.with_file_name(name).is_file()) {
+        return Ok(());
+    }
+    // Past a missing chunk, every sound would be heard too early.
+    let chunks = chunks(trace);
+    let unbroken: Vec<_> =
+        chunks.iter().zip(0..).take_while(|((number, _), due)| number == due).map(|((_, path), _)| path).collect();
+    if unbroken.len() < chunks.len() {
+        call.notices.push(format!("audio/chunk_{:04}.wav is missing, so the recording stops there.", unbroken.len()));
+    }
+    call.recording.embedded = join(&unbroken)?;
+    Ok(())
+}
+
+fn join(chunks: &[&PathBuf]) -> Result<Option<AudioFile>> {
+    let Some(&first) = chunks.first() else { return Ok(None) };
+    let damaged =
+        |path: &Path, error: hound::Error| FileError::new(path, format!("{error}; copy the session's folder again"));
+    let spec = WavReader::open(first).map_err(|error| damaged(first, error))?.spec();
+    let mut bytes = Cursor::new(Vec::new());
+    let mut writer = WavWriter::new(&mut bytes, spec).map_err(|error| damaged(first, error))?;
+    for path in chunks {
+        let mut reader = WavReader::open(path).map_err(|error| damaged(path, error))?;
+        if reader.spec() != spec {
+            return Err(FileError::new(path, "its rate or channels differ from the first chunk's; remove it"));
+        }
+        reader
+            .samples::<i16>()
+            .try_for_each(|sample| writer.write_sample(sample?))
+            .map_err(|error| damaged(path, error))?;
+    }
+    writer.finalize().map_err(|error| damaged(first, error))?;
+    Ok(Some(AudioFile { path: first.clone(), bytes: Some(bytes.into_inner().into()) }))
+}

@@ -1,0 +1,205 @@
+//! OpenAI Realtime events, under their current and their beta names.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+use super::reply::{Reply, play};
+use super::{Event, sessions};
+use crate::call::{Call, CallMs, SignalKind, Speaker};
+use crate::import::document::Document;
+use crate::import::formats::Importer;
+use crate::import::formats::shared::{Draft, Json, declarations, distinct, timing};
+
+pub const IMPORTER: Importer = Importer {
+    name: "openai-realtime",
+    probe: |document| !logged_sessions(document).is_empty(),
+    read: |document| {
+        distinct(document, logged_sessions(document).iter().map(|events| read(events)), "OpenAI Realtime events")
+    },
+    companions: |_| Vec::new(),
+};
+
+const CALLER_SLACK_MS: i64 = 500;
+
+fn kind(event: &Value) -> &str {
+    event.text("type").unwrap_or("")
+}
+
+fn is_event(value: &Value) -> bool {
+    let families = ["session.", "conversation.item.", "response.", "input_audio_buffer.", "output_audio_buffer."];
+    families.iter().any(|family| kind(value).starts_with(family)) || (kind(value) == "error" && value.has("error"))
+}
+
+fn logged_sessions(document: &Document) -> Vec<Vec<Event<'_>>> {
+    let opens = |event: &Value, so_far: &[Event]| {
+        kind(event) == "session.created" && so_far.iter().any(|event| kind(event.body) == "session.created")
+    };
+    // The Responses API streams `response.` events too.
+    let is_realtime = |event: &Event| {
+        event.body.at("session.object") == "realtime.session"
+            || ["audio", "conversation.item."].iter().any(|word| kind(event.body).contains(word))
+    };
+    let mut sessions = sessions(document, is_event, opens);
+    sessions.retain(|events| events.iter().any(is_realtime));
+    sessions
+}
+
+struct Reader<'a> {
+    draft: Draft,
+    replies: Vec<Reply>,
+    reply_places: HashMap<&'a str, usize>,
+    /// The bounds of each of the caller's turns. The transcript arrives later.
+    turns: HashMap<Option<&'a str>, (Option<CallMs>, Option<CallMs>)>,
+    /// How long the voice detector waits before it calls a turn ended.
+    silence_ms: i64,
+    bytes_per_ms: f64,
+}
+
+fn read(events: &[Event]) -> Call {
+    let draft = super::draft(events.iter().find_map(|event| event.body.text("session.id")), events);
+    let mut reader = Reader {
+        draft,
+        replies: Vec::new(),
+        reply_places: HashMap::new(),
+        turns: HashMap::new(),
+        silence_ms: 0,
+        bytes_per_ms: 48.0,
+    };
+    for event in events.iter().filter(|event| kind(event.body) != "input_audio_buffer.append") {
+        reader.read(event.body, reader.draft.time_ms(event.ms));
+    }
+    play(&mut reader.draft, reader.replies);
+    reader.draft.finish()
+}
+
+impl<'a> Reader<'a> {
+    fn read(&mut self, event: &'a Value, at: Option<CallMs>) {
+        let (kind, item) = (kind(event), event.text("item_id"));
+        // With no logger's times, the input audio is the only clock.
+        let heard_at =
+            at.or_else(|| CallMs::from_logged(event.number("audio_start_ms").or(event.number("audio_end_ms"))?));
+        let is_detection = kind.starts_with("input_audio_buffer.speech_");
+        self.draft.reach(if is_detection { heard_at } else { at });
+        if kind.rsplit('.').next() != Some("delta") {
+            self.draft.keep(kind, event);
+        }
+        match kind.replace("response.output_", "response.").as_str() {
+            "session.created" | "session.updated" | "session.update" => self.configure(event.at("session")),
+            "input_audio_buffer.speech_started" => self.turns.entry(item).or_default().0 = heard_at,
+            "input_audio_buffer.speech_stopped" => {
+                self.turns.entry(item).or_default().1 = heard_at.map(|at| at - self.silence_ms)
+            }
+            "conversation.item.input_audio_transcription.completed" => {
+                let (start, end) = self.turns.get(&item).copied().unwrap_or_default();
+                let spoken = timing(start, end, self.draft.now);
+                self.draft.say(Speaker::Caller, event.text("transcript").unwrap_or(""), spoken, CALLER_SLACK_MS, false);
+            }
+            "response.audio.delta" | "response.audio_transcript.delta" => {
+                let bytes_per_ms = self.bytes_per_ms;
+                let reply = self.reply(item);
+                reply.arrived = reply.arrived.or(at);
+                if kind.ends_with("audio.delta") {
+                    reply.add_audio(event.text("delta"), bytes_per_ms);
+                } else {
+                    reply.text.push_str(event.at("delta").as_str().unwrap_or(""));
+                }
+            }
+            "response.audio_transcript.done" | "response.text.done" => {
+                self.reply(item).text = event.string("transcript").or(event.string("text")).unwrap_or_default();
+            }
+            "response.function_call_arguments.done" if event.has("name") => self.invoke(event),
+            "response.create" => self.declare(event.at("response.tools")),
+            "response.done" => self.finish_response(event.at("response"), at),
+            "conversation.item.create"
+            | "conversation.item.created"
+            | "conversation.item.added"
+            | "conversation.item.done" => {
+                if event.at("item.type") == "function_call_output" {
+                    self.draft.settle(event.text("item.call_id"), event.at("item.output"), false);
+                }
+            }
+            "conversation.item.truncate" | "conversation.item.truncated" => {
+                self.reply(item).played_ms =
+                    event.number("audio_end_ms").and_then(CallMs::from_logged).map(|played| played.0);
+                self.interrupt(item, at);
+            }
+            "error" if event.at("error.code") != "response_cancel_not_active" => {
+                self.draft.signal(
+                    SignalKind::Error,
+                    self.draft.now,
+                    event.text("error.message").or(event.text("error.code")),
+                );
+            }
+            _ => {}
+        }
+    }
+
+    fn configure(&mut self, session: &Value) {
+        self.declare(session.at("tools"));
+        self.draft.call.instructions = session.string("instructions").or(self.draft.call.instructions.take());
+        self.draft.label("model", session.text("model"));
+        let detection = session.either(&["audio.input.turn_detection", "turn_detection"]);
+        if detection.is_object() {
+            self.silence_ms =
+                detection.number("silence_duration_ms").and_then(CallMs::from_logged).map_or(0, |ms| ms.0);
+        }
+        if let Some(format) = session.either(&["audio.output.format.type", "output_audio_format"]).as_str() {
+            self.bytes_per_ms = if ["audio/pcm", "pcm16"].contains(&format) { 48.0 } else { 8.0 };
+        }
+    }
+
+    /// A session is created with no tools, so an empty list says nothing of what the client then set.
+    fn declare(&mut self, tools: &Value) {
+        let tools = declarations(tools);
+        if !tools.is_empty() {
+            self.draft.declare(tools);
+        }
+    }
+
+    fn reply(&mut self, item: Option<&'a str>) -> &mut Reply {
+        let place = *self.reply_places.entry(item.unwrap_or("")).or_insert(self.replies.len());
+        if place == self.replies.len() {
+            self.replies.push(Reply::new(self.draft.now));
+        }
+        &mut self.replies[place]
+    }
+
+    fn invoke(&mut self, call: &Value) {
+        self.draft.invoke(call.text("call_id"), call.text("name"), call.at("arguments"));
+    }
+
+    fn interrupt(&mut self, item: Option<&'a str>, at: Option<CallMs>) {
+        let reply = self.reply(item);
+        let is_first = reply.stopped.is_none();
+        (reply.interrupted, reply.stopped) = (true, reply.stopped.or(at));
+        if let Some(at) = at.filter(|_| is_first) {
+            self.draft.signal(SignalKind::BargeIn, at, None);
+        }
+    }
+
+    fn finish_response(&mut self, response: &'a Value, at: Option<CallMs>) {
+        for item in response.list("output") {
+            if item.at("type") == "function_call" && item.at("status") != "incomplete" {
+                self.invoke(item);
+            } else if item.at("type") == "message" {
+                let reply = self.reply(item.text("id"));
+                let words: Vec<_> = item
+                    .list("content")
+                    .iter()
+                    .filter_map(|part| part.text("transcript").or(part.text("text")))
+                    .collect();
+                if !words.is_empty() {
+                    reply.text = words.join(" ");
+                }
+                reply.interrupted |= response.at("status") == "cancelled";
+                if response.at("status_details.reason") == "turn_detected" {
+                    self.interrupt(item.text("id"), at);
+                }
+            }
+        }
+        if response.at("status") == "failed" {
+            self.draft.signal(SignalKind::Error, self.draft.now, response.text("status_details.error.message"));
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! A model's spoken reply. Its audio arrives faster than it plays, so its words can outrun what was heard.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+
+use crate::call::{CallMs, Speaker, Timing};
+use crate::import::formats::shared::{Draft, timing};
+
+/// The log has a reply's arrival from the model; the line plays it later.
+const SLACK_MS: i64 = 1000;
+/// A reply that is stopped this soon after it arrives has not reached the line.
+const IN_FLIGHT_MS: i64 = 500;
+/// A brisk pace, for a cut reply whose audio is not in the log.
+const MS_PER_CHARACTER: f64 = 55.0;
+
+#[derive(Debug, Default)]
+pub struct Reply {
+    pub text: String,
+    /// Its place among the other lines.
+    pub place: CallMs,
+    /// When its speech began to arrive, if it is speech and the log has times.
+    pub arrived: Option<CallMs>,
+    pub audio_ms: Option<f64>,
+    /// When the caller cut in.
+    pub stopped: Option<CallMs>,
+    /// How much of it the client says that it played.
+    pub played_ms: Option<i64>,
+    pub interrupted: bool,
+}
+
+impl Reply {
+    pub fn new(place: CallMs) -> Self {
+        Self { place, ..Self::default() }
+    }
+
+    /// Counts a chunk of audio, unless the logger replaced it with a placeholder.
+    pub fn add_audio(&mut self, base64: Option<&str>, bytes_per_ms: f64) {
+        const SHORTEST_CHUNK: usize = 64;
+        let standard =
+            base64.filter(|text| text.len() >= SHORTEST_CHUNK).map(|text| text.replace('-', "+").replace('_', "/"));
+        if let Some(bytes) = standard.and_then(|text| STANDARD.decode(text).ok()) {
+            *self.audio_ms.get_or_insert(0.0) += bytes.len() as f64 / bytes_per_ms;
+        }
+    }
+
+    /// The words that fit in `played_ms`, and the rest.
+    fn split(&self, played_ms: i64) -> (&str, &str) {
+        let characters = self.text.chars().count() as f64;
+        let whole_ms = self.audio_ms.unwrap_or(characters * MS_PER_CHARACTER);
+        let reached = (characters * played_ms as f64 / whole_ms) as usize;
+        let next_space = self.text.char_indices().skip(reached).find(|(_, c)| c.is_whitespace());
+        let cut = if played_ms <= 0 { 0 } else { next_space.map_or(self.text.len(), |(at, _)| at) };
+        self.text.split_at(cut)
+    }
+}
+
+/// Adds the replies as a client plays them: one after another.
+pub fn play(draft: &mut Draft, replies: impl IntoIterator<Item = Reply>) {
+    let mut free_at = None;
+    for reply in replies {
+        let start = reply.arrived.map(|arrived| arrived.max(free_at.unwrap_or(arrived)));
+        let until_stopped = reply.stopped.zip(start).map(|(stopped, start)| stopped - start);
+        let played_ms = reply.played_ms.or(until_stopped.map(|ms| if ms < IN_FLIGHT_MS { 0 } else { ms }));
+        let (spoken, unspoken) = played_ms.map_or((reply.text.as_str(), ""), |ms| reply.split(ms));
+        let audio_ms =
+            reply.audio_ms.and_then(CallMs::from_logged).map(|length| length.0.min(played_ms.unwrap_or(i64::MAX)));
+        let end = start.zip(audio_ms.or(reply.played_ms)).map(|(start, length)| start + length);
+        // With no word on how much of a cut reply was played, it may have been none.
+        let timing = if reply.interrupted && played_ms.is_none() {
+            Timing::Ordered(reply.place)
+        } else {
+            timing(start, end, reply.place)
+        };
+        free_at = end.filter(|_| !reply.interrupted);
+        draft.say(Speaker::Agent, spoken, timing, SLACK_MS, reply.interrupted);
+        draft.withhold(unspoken, timing.span().end);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::import::formats::shared::testing::{lines, spoken};
+
+    fn reply(text: &str, arrived_ms: i64, audio_ms: f64) -> Reply {
+        Reply { text: text.into(), arrived: Some(CallMs(arrived_ms)), audio_ms: Some(audio_ms), ..Reply::default() }
+    }
+
+    #[test]
+    fn a_reply_waits_for_the_one_before_it() {
+        let mut draft = Draft::default();
+        play(&mut draft, [reply("One moment.", 1000, 2000.0), reply("Done.", 1500, 500.0)]);
+        assert_eq!(lines(&draft.call), [("One moment.", spoken(1000, 3000)), ("Done.", spoken(3000, 3500))]);
+    }
+
+    #[test]
+    fn only_the_played_words_of_a_cut_reply_are_speech() {
+        let cut = |at_ms| Reply {
+            stopped: Some(CallMs(at_ms)),
+            interrupted: true,
+            ..reply("Right, so it is booked.", 1000, 4000.0)
+        };
+        let mut draft = Draft::default();
+        play(&mut draft, [cut(2500), cut(1200)]);
+        assert_eq!(lines(&draft.call), [("Right, so", spoken(1000, 2500))]);
+        let withheld: Vec<_> = draft.call.generations.iter().map(|g| (g.text.as_deref(), g.suppressed)).collect();
+        assert_eq!(withheld, [(Some("it is booked."), true), (Some("Right, so it is booked."), true)]);
+    }
+}
