@@ -86,4 +86,21 @@ mod tests {
             }
         }
     }
+
+    #[test]
+    fn no_secret_reaches_a_call_and_a_cut_export_is_still_known() {
+        let folders = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/formats")).unwrap();
+        let files = folders.flat_map(|folder| std::fs::read_dir(folder.unwrap().path())).flatten();
+        let paths: Vec<_> =
+            files.map(|file| file.unwrap().path()).filter(|path| !path.ends_with("audit.json")).collect();
+        assert!(paths.len() >= ALL.len());
+        for document in paths.iter().map(|path| Document::read(path).unwrap()) {
+            let text = String::from_utf8_lossy(&document.bytes);
+            assert!(
+                text.contains("SECRET") && !format!("{:?}", shared::testing::calls(&document)).contains("SECRET"),
+                "{text}"
+            );
+            assert!(looks_like_export(&String::from_utf8_lossy(&document.bytes[..text.len() * 3 / 4])), "{text}");
+        }
+    }
 }

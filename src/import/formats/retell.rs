@@ -96,9 +96,49 @@ fn read_event(draft: &mut Draft, entry: &Value) {
             draft.settle(entry.text("tool_call_id"), entry.at("content"), entry.at("successful") == false);
         }
         "node_transition" => {
-            draft.enter(entry.text("new_node_name").or(entry.text("new_node_id")).unwrap_or("node"), draft.now)
+            draft.enter(entry.text("new_node_name").or(entry.text("new_node_id")).unwrap_or("node"), draft.now);
         }
         "dtmf" => draft.signal(SignalKind::Dtmf, draft.now, entry.text("digit")),
         _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::call::{CallMs, Timing, ToolOutcome};
+    use crate::import::document::Document;
+    use crate::import::formats::shared::testing::{calls, lines, open, outcomes, read, spoken, states};
+
+    #[test]
+    fn a_sentence_split_by_a_transition_is_one_line() {
+        let call = open("retell/webhook.json");
+        assert_eq!(lines(&call)[2], ("Friday at ten is free. Shall I book it?", spoken(9000, 12_000)));
+        assert_eq!(states(&call), [("Greeting", 0), ("Booking", 10_250)]);
+        assert_eq!(outcomes(&call), [("find_slots", ToolOutcome::Ok), ("book_slot", ToolOutcome::Error)]);
+    }
+
+    #[test]
+    fn a_tool_without_a_time_follows_the_last_word() {
+        let call = read(&json!({"call_id": "c", "call_status": "ended", "transcript_with_tool_calls": [
+            {"role": "user", "content": "Bye", "words": [{"word": "Bye", "start": 1, "end": 2}]},
+            {"role": "tool_call_invocation", "tool_call_id": "1", "name": "Hang up", "type": "end_call"},
+            {"role": "agent", "content": "Goodbye", "words": []},
+        ]}));
+        assert_eq!((call.tool_calls[0].started, call.tool_calls[0].built_in), (CallMs(2001), true));
+        assert_eq!(call.utterances[1].timing, Timing::Ordered(CallMs(2002)));
+        assert!(call.notices[0].contains("2 events"));
+    }
+
+    #[test]
+    fn a_webhook_log_gives_each_call_once_at_its_fullest() {
+        let hook = |id, said: &[&str]| {
+            let said: Vec<_> = said.iter().map(|text| json!({"role": "user", "content": text})).collect();
+            json!({"event": "call", "call": {"call_id": id, "call_status": "ended", "transcript_object": said}})
+        };
+        let log = format!("{}\n{}\n{}", hook("a", &["Hello"]), hook("b", &[]), hook("a", &[]));
+        let read = calls(&Document::parse("hooks.jsonl", log).unwrap());
+        assert_eq!(read.iter().map(|call| call.utterances.len()).collect::<Vec<_>>(), [1, 0]);
     }
 }

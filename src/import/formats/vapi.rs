@@ -137,3 +137,45 @@ fn ended_by(reason: &str) -> Party {
         Party::System
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::call::{Party, ToolOutcome};
+    use crate::import::formats::shared::testing::{declared, open, outcomes, read, spoken, states};
+
+    #[test]
+    fn a_turn_lasts_until_its_end_time_not_for_its_duration() {
+        let call = open("vapi/webhook.json");
+        assert_eq!(call.utterances[0].timing, spoken(1000, 4000));
+        assert_eq!((declared(&call), call.ended_by()), (Some(vec!["find_slots", "book_slot"]), Some(Party::Caller)));
+        assert_eq!(call.instructions.as_deref(), Some("You book bicycle repairs."));
+    }
+
+    #[test]
+    fn tools_known_only_by_id_leave_the_declared_tools_unknown() {
+        let call = read(
+            &json!({"id": "c", "orgId": "o", "status": "ended", "assistant": {"model": {"toolIds": ["x"]}}, "messages": [
+                {"role": "tool_calls", "secondsFromStart": 1, "toolCalls": [{"id": "1", "function": {"name": "book"}}, {"id": "2", "function": {"name": "endCall"}}]},
+                {"role": "tool_call_result", "secondsFromStart": 2, "toolCallId": "1", "error": "calendar down"},
+            ]}),
+        );
+        assert_eq!(declared(&call), None);
+        assert_eq!(outcomes(&call), [("book", ToolOutcome::Error), ("endCall", ToolOutcome::Pending)]);
+        assert_eq!((call.tool_calls[0].built_in, call.tool_calls[1].built_in), (false, true));
+    }
+
+    #[test]
+    fn workflow_nodes_and_squad_members_are_states() {
+        let said = |name, at| json!({"role": "bot", "message": "Hi.", "secondsFromStart": at, "assistantName": name});
+        let call = |artifact| read(&json!({"type": "end-of-call-report", "artifact": artifact}));
+        assert_eq!(
+            states(&call(json!({"messages": [said("a", 1), said("a", 3), said("b", 5)]}))),
+            [("a", 1000), ("b", 5000)]
+        );
+        let nodes = json!([{"nodeName": "greet", "messages": [said("a", 1)]}, {"nodeName": "book", "messages": [said("a", 3)]}]);
+        assert_eq!(states(&call(json!({"nodes": nodes}))), [("greet", 1000), ("book", 3000)]);
+        assert_eq!(states(&call(json!({"messages": [said("a", 1)]}))), []);
+    }
+}

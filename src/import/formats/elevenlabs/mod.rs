@@ -121,3 +121,72 @@ fn ended_by(reason: &str) -> Option<Party> {
     let reason = reason.to_lowercase();
     SIGNS.iter().find(|(sign, _)| reason.contains(sign)).map(|&(_, party)| party)
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::call::{CallMs, Timing, ToolOutcome};
+    use crate::import::document::Document;
+    use crate::import::formats::shared::testing::{calls, fixture, lines, open, outcomes, read, states};
+
+    #[test]
+    fn whole_seconds_stay_uncertain_and_a_tool_lasts_its_latency() {
+        let call = open("elevenlabs/webhook.json");
+        assert_eq!(
+            (call.utterances[0].timing, call.utterances[0].slack_ms),
+            (Timing::Starts(CallMs(1000)), super::SLACK_MS)
+        );
+        assert_eq!(call.tool_calls[0].span().len_ms(), 500);
+    }
+
+    #[test]
+    fn words_cut_off_were_generated_and_not_spoken() {
+        let cut = |at, said, whole| json!({"role": "agent", "time_in_call_secs": at, "interrupted": true, "message": said, "original_message": whole});
+        let call = read(
+            &json!({"conversation_id": "c", "transcript": [cut(1, "[calm] It is ...", "[calm] It is booked."), cut(4, "...", "Bye.")]}),
+        );
+        assert_eq!(lines(&call), [("It is ...", Timing::Starts(CallMs(1000)))]);
+        assert_eq!(
+            call.generations.iter().map(|words| words.text.as_deref().unwrap()).collect::<Vec<_>>(),
+            ["booked.", "Bye."]
+        );
+    }
+
+    #[test]
+    fn a_workflow_move_is_a_state_and_its_nested_tools_are_tools() {
+        let steps = json!([{"type": "edge", "target_node_id": "booking"}, {"type": "nested_tools",
+        "requests": [{"request_id": "2", "tool_name": "book", "tool_has_been_called": false}],
+        "results": [{"request_id": "2", "is_error": true, "result_value": "", "raw_error_message": "down"}]}]);
+        let call = read(&json!({"conversation_id": "c", "transcript": [
+            {"role": "agent", "time_in_call_secs": 0, "agent_metadata": {"workflow_node_id": "start"},
+                "tool_calls": [{"type": "workflow", "request_id": "1", "tool_name": "notify_condition_1_met"}]},
+            {"role": "agent", "time_in_call_secs": 3, "tool_results": [{"type": "workflow", "request_id": "1", "result": {"steps": steps}}]},
+        ]}));
+        assert_eq!(
+            (states(&call), outcomes(&call)),
+            (vec![("start", 0), ("booking", 3000)], vec![("book", ToolOutcome::Error)])
+        );
+    }
+
+    #[test]
+    fn the_audio_webhook_beside_a_transcript_is_its_recording() {
+        let folder = tempfile::tempdir().unwrap();
+        let write = |name, value: serde_json::Value| {
+            std::fs::write(folder.path().join(name), value.to_string()).unwrap();
+            Document::read(&folder.path().join(name)).unwrap()
+        };
+        let audio = write(
+            "2.json",
+            json!({"type": "post_call_audio", "data": {"full_audio": "AQID", "conversation_id": "conv_bikes"}}),
+        );
+        write(
+            "3.json",
+            json!({"type": "post_call_audio", "data": {"full_audio": "BAUG", "conversation_id": "conv_other"}}),
+        );
+        let transcript = write("1.json", fixture("elevenlabs/webhook.json").values.remove(0));
+        assert_eq!(calls(&transcript)[0].recording.embedded.as_ref().unwrap().bytes.as_deref(), Some(&[1, 2, 3][..]));
+        assert_eq!((super::IMPORTER.companions)(&transcript), std::slice::from_ref(&audio.path));
+        assert!((super::IMPORTER.companions)(&audio).is_empty());
+    }
+}

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::{declare, enter, invoke, say};
+use super::{declare, enter, invoke, say, settle};
 use crate::call::{CallMs, Party, SignalKind, Speaker};
 use crate::import::formats::shared::{Draft, Json, epoch_ms, timing};
 
@@ -107,7 +107,7 @@ fn read_call(draft: &mut Draft, call: &Value) {
 }
 
 fn read_output(draft: &mut Draft, output: &Value) {
-    draft.settle(output.text("call_id"), output.at("output"), output.is_true("is_error"));
+    settle(draft, output.text("call_id"), output.at("output"), output.is_true("is_error"));
 }
 
 fn read_event(draft: &mut Draft, event: &Value) {
@@ -132,7 +132,7 @@ fn read_event(draft: &mut Draft, event: &Value) {
         "tool_call_started" => read_call(draft, update.at("function_call")),
         "tool_call_ended" if update.at("status") == "cancelled" => draft.cancel(update.text("call_id")),
         "tool_call_ended" => {
-            draft.settle(update.text("call_id"), update.at("message"), update.at("status") == "error");
+            settle(draft, update.text("call_id"), update.at("message"), update.at("status") == "error");
         }
         "error" => draft.signal(SignalKind::Error, at, event.text("error").or(event.text("error.type"))),
         "close" => {

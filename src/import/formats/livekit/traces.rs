@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::{declare, enter, invoke, say};
+use super::{declare, enter, invoke, say, settle};
 use crate::call::{SignalKind, Speaker};
 use crate::import::formats::shared::otel::TraceSpan;
 use crate::import::formats::shared::{Draft, Json, embedded, timing};
@@ -40,7 +40,7 @@ pub fn read(spans: &[TraceSpan]) -> Draft {
         let spoken = timing(start, end, draft.now);
         match span.name {
             "user_turn" => {
-                say(&mut draft, Speaker::Caller, get("user_transcript").as_str().unwrap_or(""), spoken, false)
+                say(&mut draft, Speaker::Caller, get("user_transcript").as_str().unwrap_or(""), spoken, false);
             }
             "agent_turn" => {
                 let (text, interrupted) = (get("response.text").as_str().unwrap_or(""), get("interrupted") == true);
@@ -54,11 +54,16 @@ pub fn read(spans: &[TraceSpan]) -> Draft {
                 let id = get("function_tool.id").as_str();
                 invoke(&mut draft, id, get("function_tool.name").as_str(), get("function_tool.arguments"));
                 draft.reach(span.bounds(&draft).1);
-                draft.settle(id, get("function_tool.output"), get("function_tool.is_error") == true || span.failed());
+                settle(
+                    &mut draft,
+                    id,
+                    get("function_tool.output"),
+                    get("function_tool.is_error") == true || span.failed(),
+                );
             }
             "llm_node" => declare(&mut draft, &embedded(get("function_tools"))),
             "start_agent_activity" | "resume_agent_activity" => {
-                enter(&mut draft, get("agent_label").as_str().unwrap_or("agent"))
+                enter(&mut draft, get("agent_label").as_str().unwrap_or("agent"));
             }
             _ if span.failed() => draft.signal(SignalKind::Error, draft.now, span.status_message().or(Some(span.name))),
             _ => {}

@@ -70,3 +70,31 @@ fn join(chunks: &[&PathBuf]) -> Result<Option<AudioFile>> {
     writer.finalize().map_err(|error| damaged(first, error))?;
     Ok(Some(AudioFile { path: first.clone(), bytes: Some(bytes.into_inner().into()) }))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn chunks_are_joined_up_to_the_first_missing_one() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::create_dir(folder.path().join("audio")).unwrap();
+        let spec = hound::WavSpec {
+            channels: 1,
+            sample_rate: 8000,
+            bits_per_sample: 16,
+            sample_format: hound::SampleFormat::Int,
+        };
+        for number in [1_i16, 0, 3] {
+            let mut chunk =
+                WavWriter::create(folder.path().join(format!("audio/chunk_{number:04}.wav")), spec).unwrap();
+            chunk.write_sample(number).unwrap();
+        }
+        let (trace, mut call) = (folder.path().join("trace_ab12.jsonl"), Call::default());
+        attach_audio(&trace, &mut call).unwrap();
+        let joined = WavReader::new(Cursor::new(call.recording.embedded.unwrap().bytes.unwrap())).unwrap();
+        assert_eq!(joined.into_samples().map(Result::unwrap).collect::<Vec<i16>>(), [0, 1]);
+        assert!(call.notices[0].contains("chunk_0002.wav is missing"));
+        assert_eq!(companions(&trace).len(), 3);
+    }
+}

@@ -65,11 +65,13 @@ pub fn read(draft: &mut Draft, steps: &[Step]) {
                     });
                 }
             }
-            // Services open this span at different points of a speech-to-speech exchange.
+            // A speech-to-speech reply opens when the caller stops. Older releases logged `text_output` when it was over.
             "llm_response" if !has_voice => {
                 draft.say(Speaker::Caller, attributes.text("input").unwrap_or(""), Timing::Ordered(place), 0, false);
                 let text = attributes.text("output").or(attributes.text("text_output")).unwrap_or("");
-                replies.push(reply(text, Timing::Ordered(place), "llm.interrupted"));
+                let onset =
+                    start.filter(|_| first_byte_ms > 0 && attributes.has("output")).map(|start| start + first_byte_ms);
+                replies.push(reply(text, timing(onset, None, place), "llm.interrupted"));
             }
             _ => {}
         }

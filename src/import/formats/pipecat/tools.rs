@@ -55,12 +55,14 @@ pub fn read(draft: &mut Draft, steps: &[Step]) {
 /// Pipecat puts placeholders in the context while a tool runs.
 fn answer(draft: &mut Draft, id: Option<&str>, body: &Value, failed: bool) {
     let is_async = body.at("type") == "async_tool";
+    if is_async && body.at("status") != "finished" {
+        return;
+    }
+    let body = if is_async { body.at("result") } else { body };
     match body.as_str().or(body.text("value")).map(|text| text.trim_matches('"')) {
         Some("IN_PROGRESS") => {}
-        Some("CANCELLED") => draft.cancel(id),
-        _ if is_async && body.at("status") == "cancelled" => draft.cancel(id),
-        _ if is_async && body.at("status") != "finished" => {}
-        _ => drop(draft.settle(id, if is_async { body.at("result") } else { body }, failed)),
+        Some(text) if text == "CANCELLED" || text.starts_with("CANCELLED: this tool call") => draft.cancel(id),
+        _ => drop(draft.settle(id, body, failed)),
     }
 }
 

@@ -144,3 +144,39 @@ impl Reader {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::call::{CallMs, Timing, ToolOutcome};
+    use crate::import::formats::shared::testing::{declared, lines, open, outcomes, read, spoken};
+
+    #[test]
+    fn fragments_are_joined_into_turns() {
+        let call = open("gemini-live/messages.jsonl");
+        assert_eq!(
+            lines(&call)[1..3],
+            [
+                ("I would like a repair slot on Friday.", Timing::Ordered(CallMs(7500))),
+                ("Friday at ten is free. Shall I book it?", Timing::Starts(CallMs(9000)))
+            ]
+        );
+        assert_eq!(declared(&call), Some(vec!["find_slots", "book_slot"]));
+    }
+
+    #[test]
+    fn a_python_dump_with_audio_and_an_interruption_is_read() {
+        let line = |at, content| json!({"t_ms": at, "message": {"tool_call": null, "server_content": content}});
+        let audio = json!({"inline_data": {"mime_type": "audio/pcm;rate=8000", "data": "AA-_".repeat(16_000)}});
+        let call = read(&json!([
+            line(0, json!({"model_turn": {"parts": [{"text": "Hmm.", "thought": true}, audio]}})),
+            line(100, json!({"output_transcription": {"text": "Right, so it is booked."}})),
+            line(1100, json!({"interrupted": true})),
+            {"t_ms": 2000, "tool_call": {"function_calls": [{"id": "1", "name": "book"}, {"id": "2", "name": "find"}]}},
+            {"t_ms": 2100, "tool_call_cancellation": {"ids": ["1"]}},
+        ]));
+        assert_eq!((lines(&call), declared(&call)), (vec![("Right, so", spoken(0, 1100))], None));
+        assert_eq!(outcomes(&call), [("book", ToolOutcome::Unknown), ("find", ToolOutcome::Pending)]);
+    }
+}

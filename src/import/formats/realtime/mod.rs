@@ -22,11 +22,11 @@ fn unwrap(line: &Value, is_event: fn(&Value) -> bool) -> Option<&Value> {
 }
 
 /// A log's sessions. `opens` says whether an event begins another, given the events of the current one.
-fn sessions<'a>(
-    document: &'a Document,
+fn sessions(
+    document: &Document,
     is_event: fn(&Value) -> bool,
     opens: fn(&Value, &[Event]) -> bool,
-) -> Vec<Vec<Event<'a>>> {
+) -> Vec<Vec<Event<'_>>> {
     let lines = document.values.iter().flat_map(|value| {
         value.as_array().or(value.at("events").as_array()).map_or(std::slice::from_ref(value), Vec::as_slice)
     });

@@ -88,7 +88,7 @@ impl<'a> Reader<'a> {
             "session.created" | "session.updated" | "session.update" => self.configure(event.at("session")),
             "input_audio_buffer.speech_started" => self.turns.entry(item).or_default().0 = heard_at,
             "input_audio_buffer.speech_stopped" => {
-                self.turns.entry(item).or_default().1 = heard_at.map(|at| at - self.silence_ms)
+                self.turns.entry(item).or_default().1 = heard_at.map(|at| at - self.silence_ms);
             }
             "conversation.item.input_audio_transcription.completed" => {
                 let (start, end) = self.turns.get(&item).copied().unwrap_or_default();
@@ -114,10 +114,10 @@ impl<'a> Reader<'a> {
             "conversation.item.create"
             | "conversation.item.created"
             | "conversation.item.added"
-            | "conversation.item.done" => {
-                if event.at("item.type") == "function_call_output" {
-                    self.draft.settle(event.text("item.call_id"), event.at("item.output"), false);
-                }
+            | "conversation.item.done"
+                if event.at("item.type") == "function_call_output" =>
+            {
+                self.draft.settle(event.text("item.call_id"), event.at("item.output"), false);
             }
             "conversation.item.truncate" | "conversation.item.truncated" => {
                 self.reply(item).played_ms =
@@ -201,5 +201,47 @@ impl<'a> Reader<'a> {
         if response.at("status") == "failed" {
             self.draft.signal(SignalKind::Error, self.draft.now, response.text("status_details.error.message"));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::call::{CallMs, SignalKind, Timing};
+    use crate::import::document::Document;
+    use crate::import::formats::shared::testing::{calls, declared, lines, open, read, spoken};
+
+    #[test]
+    fn a_late_transcript_takes_the_times_of_its_speech() {
+        let call = open("openai-realtime/events.jsonl");
+        assert_eq!((lines(&call)[0].1, lines(&call)[1].1), (Timing::Starts(CallMs(1000)), spoken(5000, 8000)));
+        assert_eq!((declared(&call), call.signals.len()), (Some(vec!["find_slots", "book_slot"]), 0));
+    }
+
+    #[test]
+    fn beta_events_with_audio_give_a_span_cut_where_the_client_cut_it() {
+        let call = read(&json!([
+            {"_at": 0, "type": "session.created", "session": {"output_audio_format": "g711_ulaw", "tools": []}},
+            {"_at": 1, "type": "response.audio.delta", "item_id": "a", "delta": "AAAA".repeat(8000)},
+            {"_at": 1.5, "type": "response.audio_transcript.done", "item_id": "a", "transcript": "Right, so it is booked."},
+            {"_at": 2.2, "type": "conversation.item.truncated", "item_id": "a", "audio_end_ms": 1100},
+        ]));
+        assert_eq!((lines(&call), declared(&call)), (vec![("Right, so", spoken(1000, 2100))], None));
+        assert_eq!((call.signals[0].kind, call.signals[0].at), (SignalKind::BargeIn, CallMs(2200)));
+    }
+
+    #[test]
+    fn without_a_logger_s_times_a_reply_owes_no_audio() {
+        let session = |id| {
+            [
+                json!({"type": "session.created", "session": {"id": id}}),
+                json!({"type": "input_audio_buffer.speech_stopped", "item_id": "u", "audio_end_ms": 4000}),
+                json!({"type": "response.output_audio_transcript.done", "item_id": "a", "transcript": "Hello."}),
+            ]
+        };
+        let sessions =
+            calls(&Document::parse("log.json", json!([session("a"), session("b")].concat()).to_string()).unwrap());
+        assert_eq!((sessions.len(), lines(&sessions[1])), (2, vec![("Hello.", Timing::Ordered(CallMs(4001)))]));
     }
 }

@@ -90,7 +90,7 @@ fn any_value(value: &Value) -> Value {
 }
 
 /// The traces that have a span which `marks` them, each with its spans in order of their start.
-pub fn traces<'a>(document: &'a Document, marks: fn(&TraceSpan) -> bool) -> Vec<Vec<TraceSpan<'a>>> {
+pub fn traces(document: &Document, marks: fn(&TraceSpan) -> bool) -> Vec<Vec<TraceSpan<'_>>> {
     let holds_spans = |value: &Value| {
         value.has("resource_spans") || (value.has("name") && TraceSpan::new(value).trace_id().is_some())
     };

@@ -32,7 +32,9 @@ impl Audit {
     pub fn configure(&self, draft: &mut Draft, trial: &Value, trials: &[Value]) {
         let own = self.configurations_of(trial);
         if !own.is_empty() {
-            own.iter().for_each(|configuration| declare(draft, configuration));
+            for configuration in &own {
+                declare(draft, configuration);
+            }
             draft.call.instructions = own.last().and_then(|configuration| instructions(configuration));
             return;
         }

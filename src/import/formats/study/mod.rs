@@ -39,7 +39,10 @@ fn read_all(document: &Document) -> Result<Vec<Call>> {
             Ok(Some(audit)) => audit.configure(&mut draft, trial, study.list("trials")),
             Ok(None) => {}
             Err(reason) => {
-                draft.call.notices.push(format!("audit.json was refused, so the declared tools are unknown: {reason}."))
+                draft
+                    .call
+                    .notices
+                    .push(format!("audit.json was refused, so the declared tools are unknown: {reason}."));
             }
         }
         draft.finish()
@@ -73,4 +76,58 @@ fn read(trial: &Value) -> Draft {
         _ => None,
     };
     draft
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::call::{CallMs, Judge, Side, Timing, ToolOutcome};
+    use crate::import::formats::shared::testing::{calls, declared, fixture, lines, open, outcomes};
+
+    #[test]
+    fn grades_are_kept_and_an_erratum_stands_beside_its_grade() {
+        let call = open("study/data.json");
+        let grades: Vec<_> =
+            call.assessments.iter().map(|one| (one.name.as_str(), one.value.clone(), one.by.unwrap())).collect();
+        assert_eq!(
+            grades[..4],
+            [
+                ("state_pass", json!(false), Judge::Rule),
+                ("state_pass_erratum", json!(true), Judge::Rule),
+                ("policy_pass", json!(false), Judge::Rule),
+                ("spoken_truth", json!("pass"), Judge::Model)
+            ]
+        );
+        assert_eq!(call.assessments[0].note.as_deref(), Some("Failed checks: note_saved."));
+        assert_eq!(call.assessments[1].corrects.as_deref(), Some("state_pass"));
+        assert_eq!((outcomes(&call)[1].1, call.recording.agent_channel), (ToolOutcome::Blocked, Some(Side::Right)));
+    }
+
+    #[test]
+    fn a_lost_response_a_replay_and_an_idle_update_differ() {
+        let call = calls(&fixture("study/data.json")).remove(1);
+        let effects: Vec<_> = call.tool_calls.iter().map(|tool| (tool.outcome, tool.changed)).collect();
+        assert_eq!(
+            effects,
+            [(ToolOutcome::Unknown, Some(true)), (ToolOutcome::Ok, None), (ToolOutcome::Ok, Some(false))]
+        );
+        assert_eq!(lines(&call)[1], ("I need a repair on Friday. Ten if you can", Timing::Ordered(CallMs(6000))));
+    }
+
+    #[test]
+    fn an_unlisted_call_borrows_tools_but_not_a_prompt_in_another_language() {
+        let call = calls(&fixture("study/data.json")).remove(2);
+        assert_eq!((declared(&call), &call.instructions), (Some(vec!["find_slots", "book_slot"]), &None));
+        assert!(call.notices[0].contains("does not list this call"));
+    }
+
+    #[test]
+    fn an_audit_of_other_data_is_refused_on_every_call() {
+        let mut data = fixture("study/data.json");
+        data.bytes.push(b'\n');
+        let read = calls(&data);
+        assert_eq!(read.len(), 3);
+        assert!(read.iter().all(|call| declared(call).is_none() && call.notices[0].contains("source_data_sha256")));
+    }
 }
