@@ -67,8 +67,8 @@ fn without_markup(text: &str) -> String {
 /// LiveKit logs only the names of an agent's tools.
 fn declare(draft: &mut Draft, names: &Value) {
     if let Some(names) = names.as_array() {
-        let named = |name: &str| ToolDeclaration { name: name.to_owned(), ..ToolDeclaration::default() };
-        draft.declare(names.iter().filter_map(Value::as_str).map(named));
+        let bare = |name: &str| ToolDeclaration { name: name.to_owned(), ..ToolDeclaration::default() };
+        draft.declare(names.iter().filter_map(Value::as_str).map(bare));
     }
 }
 

@@ -45,27 +45,23 @@ fn logged_sessions(document: &Document) -> Vec<Vec<Event<'_>>> {
     sessions
 }
 
+#[derive(Default)]
 struct Reader<'a> {
     draft: Draft,
     replies: Vec<Reply>,
     reply_places: HashMap<&'a str, usize>,
     /// The bounds of each of the caller's turns. The transcript arrives later.
     turns: HashMap<Option<&'a str>, (Option<CallMs>, Option<CallMs>)>,
+    speaking_since: Option<CallMs>,
     /// How long the voice detector waits before it calls a turn ended.
     silence_ms: i64,
-    bytes_per_ms: f64,
+    /// The output is G.711 at 8 kHz, not 16-bit PCM at 24 kHz.
+    is_g711: bool,
 }
 
 fn read(events: &[Event]) -> Call {
     let draft = super::draft(events.iter().find_map(|event| event.body.text("session.id")), events);
-    let mut reader = Reader {
-        draft,
-        replies: Vec::new(),
-        reply_places: HashMap::new(),
-        turns: HashMap::new(),
-        silence_ms: 0,
-        bytes_per_ms: 48.0,
-    };
+    let mut reader = Reader { draft, ..Reader::default() };
     for event in events.iter().filter(|event| kind(event.body) != "input_audio_buffer.append") {
         reader.read(event.body, reader.draft.time_ms(event.ms));
     }
@@ -86,9 +82,13 @@ impl<'a> Reader<'a> {
         }
         match kind.replace("response.output_", "response.").as_str() {
             "session.created" | "session.updated" | "session.update" => self.configure(event.at("session")),
-            "input_audio_buffer.speech_started" => self.turns.entry(item).or_default().0 = heard_at,
+            "input_audio_buffer.speech_started" => self.speaking_since = heard_at,
             "input_audio_buffer.speech_stopped" => {
-                self.turns.entry(item).or_default().1 = heard_at.map(|at| at - self.silence_ms);
+                self.turns.insert(item, (self.speaking_since.take(), heard_at.map(|at| at - self.silence_ms)));
+            }
+            // The idle timer can fire in mid-speech, and the rest of the turn is then another item.
+            "input_audio_buffer.timeout_triggered" if self.speaking_since.is_some() => {
+                self.turns.insert(item, (std::mem::replace(&mut self.speaking_since, heard_at), heard_at));
             }
             "conversation.item.input_audio_transcription.completed" => {
                 let (start, end) = self.turns.get(&item).copied().unwrap_or_default();
@@ -96,7 +96,7 @@ impl<'a> Reader<'a> {
                 self.draft.say(Speaker::Caller, event.text("transcript").unwrap_or(""), spoken, CALLER_SLACK_MS, false);
             }
             "response.audio.delta" | "response.audio_transcript.delta" => {
-                let bytes_per_ms = self.bytes_per_ms;
+                let bytes_per_ms = if self.is_g711 { 8.0 } else { 48.0 };
                 let reply = self.reply(item);
                 reply.arrived = reply.arrived.or(at);
                 if kind.ends_with("audio.delta") {
@@ -145,7 +145,7 @@ impl<'a> Reader<'a> {
                 detection.number("silence_duration_ms").and_then(CallMs::from_logged).map_or(0, |ms| ms.0);
         }
         if let Some(format) = session.either(&["audio.output.format.type", "output_audio_format"]).as_str() {
-            self.bytes_per_ms = if ["audio/pcm", "pcm16"].contains(&format) { 48.0 } else { 8.0 };
+            self.is_g711 = !["audio/pcm", "pcm16"].contains(&format);
         }
     }
 
@@ -243,5 +243,19 @@ mod tests {
         let sessions =
             calls(&Document::parse("log.json", json!([session("a"), session("b")].concat()).to_string()).unwrap());
         assert_eq!((sessions.len(), lines(&sessions[1])), (2, vec![("Hello.", Timing::Ordered(CallMs(4001)))]));
+    }
+
+    #[test]
+    fn a_timeout_in_mid_speech_splits_the_turn() {
+        let event = |at, name, item| json!({"_at": at, "type": format!("input_audio_buffer.{name}"), "item_id": item});
+        let heard = |item| json!({"_at": 9, "type": "conversation.item.input_audio_transcription.completed", "item_id": item, "transcript": item});
+        let call = read(&json!([
+            event(0, "speech_started", "a"),
+            event(3, "timeout_triggered", "a"),
+            event(5, "speech_stopped", "b"),
+            heard("a"),
+            heard("b")
+        ]));
+        assert_eq!(lines(&call), [("a", spoken(0, 3000)), ("b", spoken(3000, 5000))]);
     }
 }
