@@ -10,4 +10,5 @@ mod import;
 #[cfg(test)]
 mod testing;
 mod text;
+mod transcribe;
 mod wording;
