@@ -33,7 +33,8 @@ impl Phrases {
     pub fn announces_wait(&self, text: &str) -> bool {
         self.judge(text, |sentences| {
             closing(sentences, Waits).is_some_and(|(sentence, words_after)| {
-                words_after <= 2 * WAIT_OBJECT_WORDS && !sentence.asks() && !is_negated(sentence, Waits)
+                let meant = sentence.marked(Waits).any(|wait| !sentence.is_negated(wait.words.start));
+                words_after <= 2 * WAIT_OBJECT_WORDS && !sentence.asks() && meant
             })
         })
     }
@@ -82,19 +83,10 @@ fn only_acknowledges(sentence: &Sentence) -> bool {
 }
 
 /// The last sentence that is more than small talk, if `list` names part of it, and how many words of content follow.
-fn closing<'a>(sentences: &'a [Sentence], list: List) -> Option<(&'a Sentence<'a>, usize)> {
+fn closing<'a>(sentences: &'a [Sentence], list: List) -> Option<(&'a Sentence<'a, 'a>, usize)> {
     let last = sentences.iter().rfind(|sentence| sentence.has(list) || !sentence.is_only(SMALL_TALK))?;
     let end = last.marked(list).map(|mark| mark.words.end).max()?;
     Some((last, last.unexplained(SMALL_TALK).into_iter().filter(|&at| at >= end).count()))
-}
-
-fn is_negated(sentence: &Sentence, list: List) -> bool {
-    sentence.marked(list).all(|mark| {
-        let clause = sentence.clause(mark.words.start);
-        let near = mark.words.start.saturating_sub(3).max(clause.start)..mark.words.start;
-        let idiom = |at| sentence.marked(Courtesies).any(|courtesy| courtesy.words.contains(&at));
-        sentence.marked(List::Negations).any(|not| near.contains(&not.words.start) && !idiom(not.words.start))
-    })
 }
 
 #[cfg(test)]
@@ -106,7 +98,7 @@ mod tests {
         for (lines, expected) in [(yes, true), (no, false)] {
             for line in lines.split(" / ").map(str::trim) {
                 let (language, text) = line.split_once(": ").unwrap_or(("en", line));
-                assert_eq!(rule(&Phrases::built_in(language), text), expected, "{line}");
+                assert_eq!(rule(Phrases::built_in(language).unwrap(), text), expected, "{line}");
             }
         }
     }

@@ -51,18 +51,19 @@ impl Lexicon {
 
     /// The lists for a tag such as `en`, `es_MX` or `Romanian`.
     pub fn language(&self, tag: &str) -> Option<Arc<Phrases>> {
-        let language = self.languages.get(&code(tag))?;
-        language.phrases.get_or_init(|| language.build().ok().map(Arc::new)).clone()
+        let (code, language) = self.languages.get_key_value(&code(tag))?;
+        language.phrases.get_or_init(|| language.build(code).ok().map(Arc::new)).clone()
     }
 }
 
 impl Language {
-    fn build(&self) -> Result<Phrases, String> {
+    fn build(&self, code: &str) -> Result<Phrases, String> {
         let mut lists: Lists = toml::from_str(self.built_in).map_err(|error| error.to_string())?;
         for (list, entries) in &self.extra {
             lists.entry(*list).or_default().extend(entries.iter().cloned());
         }
         let mut phrases = Phrases::default();
+        code.clone_into(&mut phrases.code);
         for (list, entries) in lists {
             entries
                 .iter()
@@ -78,12 +79,12 @@ fn code(tag: &str) -> String {
     BUILT_IN.iter().find(|(_, names, _)| names.contains(&name.as_str())).map_or(name, |(code, ..)| (*code).to_owned())
 }
 
-#[cfg(test)]
 impl Phrases {
-    /// The built-in lists of one language.
-    pub fn built_in(tag: &str) -> Arc<Self> {
-        static LEXICON: OnceLock<Lexicon> = OnceLock::new();
-        LEXICON.get_or_init(|| Lexicon::new(&PhraseLists::new()).unwrap()).language(tag).unwrap()
+    /// The built-in lists of one language. Tools are mostly named in English, whatever the call's language.
+    pub fn built_in(tag: &str) -> Option<&'static Self> {
+        static BUILT: [OnceLock<Option<Phrases>>; BUILT_IN.len()] = [const { OnceLock::new() }; BUILT_IN.len()];
+        let (built, (_, _, built_in)) = BUILT.iter().zip(BUILT_IN).find(|(_, language)| language.0 == tag)?;
+        built.get_or_init(|| Language { built_in, ..Language::default() }.build(tag).ok()).as_ref()
     }
 }
 
@@ -98,7 +99,7 @@ mod tests {
     #[test]
     fn every_built_in_entry_can_be_used() {
         for (code, language) in &lexicon("").unwrap().languages {
-            assert_eq!(language.build().err(), None, "{code}");
+            assert_eq!(language.build(code).err(), None, "{code}");
         }
     }
 

@@ -19,6 +19,29 @@ pub enum List {
     Puzzlement,
     Questions,
     Negations,
+    Verbs,
+    Done,
+    Did,
+    Deeds,
+    Things,
+    ParticipleEndings,
+    Doers,
+    Achievers,
+    Changes,
+    States,
+    Adverbs,
+    Pointers,
+    Joints,
+    Conditions,
+    Hedges,
+    Assurances,
+    Observations,
+    OtherTimes,
+    ReadBacks,
+    Idioms,
+    Failures,
+    Inabilities,
+    Provisos,
 }
 
 impl List {
@@ -29,6 +52,6 @@ impl List {
 
     /// Whether its entries are written `name = phrase`.
     pub fn is_keyed(self) -> bool {
-        matches!(self, Self::Spellings)
+        matches!(self, Self::Spellings | Self::Verbs | Self::Done | Self::Did | Self::Deeds | Self::Things)
     }
 }

@@ -14,8 +14,10 @@ const LONGEST_SENTENCE: usize = 200;
 
 #[derive(Debug, Default)]
 pub struct Phrases {
+    pub(super) code: String,
     /// What a contraction or a variant stands for.
     spellings: HashMap<String, Vec<String>>,
+    pub(super) participle_endings: Vec<String>,
     entries: Vec<Entry>,
     by_word: HashMap<String, Vec<usize>>,
     by_stem: HashMap<String, Vec<usize>>,
@@ -24,10 +26,15 @@ pub struct Phrases {
 #[derive(Debug)]
 struct Entry {
     list: List,
+    names: Vec<String>,
     pattern: Pattern,
 }
 
 impl Phrases {
+    pub fn is_english(&self) -> bool {
+        self.code == "en"
+    }
+
     /// Adds one entry. Spellings apply to the phrases added after them.
     pub(super) fn add(&mut self, list: List, entry: &str) -> Result<(), String> {
         let (name, phrase) = match entry.split_once('=') {
@@ -39,6 +46,10 @@ impl Phrases {
         if list == List::Spellings {
             let meant = super::words(name);
             self.spellings.extend(phrase.split('|').map(|variant| (lower(variant.trim()), meant.clone())));
+            return Ok(());
+        }
+        if list == List::ParticipleEndings {
+            self.participle_endings.extend(super::words(phrase));
             return Ok(());
         }
         let steps = phrase.split([' ', '-']).filter(|step| !step.is_empty()).flat_map(|step| {
@@ -57,18 +68,18 @@ impl Phrases {
                 found.push(self.entries.len());
             }
         }
-        self.entries.push(Entry { list, pattern });
+        self.entries.push(Entry { list, names: name.split_whitespace().map(str::to_owned).collect(), pattern });
         Ok(())
     }
 
     /// The sentences of `text` that hold a word.
-    pub fn read<'a>(&'a self, text: &'a str) -> Vec<Sentence<'a>> {
+    pub fn read<'a, 't>(&'a self, text: &'t str) -> Vec<Sentence<'a, 't>> {
         let mut sentences = Vec::new();
         for text in sentence::split(text) {
             let mut tokens = self.tokens(text).into_iter().peekable();
             while tokens.peek().is_some() {
                 let tokens: Vec<_> = tokens.by_ref().take(LONGEST_SENTENCE).collect();
-                sentences.push(Sentence { text, marks: self.marks(&tokens), tokens });
+                sentences.push(Sentence { text, phrases: self, marks: self.marks(&tokens), tokens });
             }
         }
         sentences
@@ -93,16 +104,41 @@ impl Phrases {
         tokens
     }
 
-    fn marks(&self, tokens: &[Token]) -> Vec<Mark> {
+    fn marks(&self, tokens: &[Token]) -> Vec<Mark<'_>> {
         let mut marks = Vec::new();
         for (start, token) in tokens.iter().enumerate() {
             let stems = token.word.char_indices().take(STEM_KEY_CHARS).map(|(at, c)| &token.word[..at + c.len_utf8()]);
             let candidates =
                 self.by_word.get(&token.word).into_iter().chain(stems.filter_map(|key| self.by_stem.get(key)));
             for entry in candidates.flatten().map(|&index| &self.entries[index]) {
-                marks.extend(entry.pattern.end(tokens, start).map(|end| Mark { list: entry.list, words: start..end }));
+                marks.extend(entry.pattern.end(tokens, start).map(|end| Mark {
+                    list: entry.list,
+                    names: &entry.names,
+                    words: start..end,
+                }));
             }
         }
-        marks
+        without_outranked(marks)
     }
+}
+
+/// Of the verbs and nouns at one place the longest phrase counts: "text message" is no message, "fully booked" no booking.
+fn without_outranked(marks: Vec<Mark>) -> Vec<Mark> {
+    let rivals = |list| match list {
+        List::Deeds | List::Things => &[List::Deeds, List::Things][..],
+        List::Verbs => &[List::Verbs],
+        List::Done | List::Did => &[List::Done, List::Did],
+        _ => &[],
+    };
+    let inside =
+        |inner: &Mark, outer: &Mark| outer.words.start <= inner.words.start && inner.words.end <= outer.words.end;
+    let outranked = |mark: &Mark| {
+        let rivals = rivals(mark.list);
+        let beats =
+            |other: &Mark| other.list == List::Idioms || (rivals.contains(&other.list) && other.words != mark.words);
+        (!rivals.is_empty() || mark.list == List::Failures)
+            && marks.iter().any(|other| inside(mark, other) && beats(other))
+    };
+    let kept: Vec<_> = marks.iter().map(|mark| !outranked(mark)).collect();
+    marks.into_iter().zip(kept).filter_map(|(mark, kept)| kept.then_some(mark)).collect()
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::Phrases;
 use super::list::List;
 
 #[derive(Clone, Debug)]
@@ -15,22 +16,40 @@ pub struct Token {
 
 /// Words that a list's entry matched.
 #[derive(Clone, Debug)]
-pub struct Mark {
+pub struct Mark<'a> {
     pub list: List,
+    /// What stands before the entry's `=`.
+    pub names: &'a [String],
     pub words: Range<usize>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Sentence<'a> {
-    pub text: &'a str,
+pub struct Sentence<'a, 't> {
+    pub text: &'t str,
+    pub(super) phrases: &'a Phrases,
     pub(super) tokens: Vec<Token>,
     /// In order of their first word.
-    pub(super) marks: Vec<Mark>,
+    pub(super) marks: Vec<Mark<'a>>,
 }
 
-impl Sentence<'_> {
-    pub(super) fn marked(&self, list: List) -> impl DoubleEndedIterator<Item = &Mark> {
+impl<'a> Sentence<'a, '_> {
+    pub(super) fn marked(&self, list: List) -> impl DoubleEndedIterator<Item = &Mark<'a>> {
         self.marks.iter().filter(move |mark| mark.list == list)
+    }
+
+    /// The marks of `list` that begin in `words`.
+    pub(super) fn marked_in(&self, list: List, words: Range<usize>) -> impl DoubleEndedIterator<Item = &Mark<'a>> {
+        let from = |at: usize| self.marks.partition_point(|mark| mark.words.start < at);
+        self.marks[from(words.start)..from(words.end.max(words.start))].iter().filter(move |mark| mark.list == list)
+    }
+
+    /// Whether one of `lists` accounts for the word at `at`.
+    pub(super) fn covers(&self, lists: &[List], at: usize) -> bool {
+        self.marks.iter().any(|mark| mark.words.contains(&at) && lists.contains(&mark.list))
+    }
+
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        self.tokens.iter().map(|token| token.word.as_str())
     }
 
     pub(super) fn has(&self, list: List) -> bool {

@@ -1,0 +1,66 @@
+//! The same write succeeded twice.
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::Value;
+
+use super::{Attempt, attempts};
+use crate::call::ToolOutcome;
+use crate::checks::{Basis, Check, Outcome, Severity};
+use crate::evidence::Evidence;
+use crate::text::clock;
+use crate::wording::name_words;
+
+pub const CHECK: Check = Check {
+    code: "DUPLICATE_WRITE",
+    severity: Severity::Error,
+    owner: "orchestration",
+    meaning: "The same write succeeded twice, so the caller may have two bookings, orders or charges.",
+    evidence: "Two successful calls of one write with equal arguments, no shared idempotency key, and no change between them.",
+    false_alarms: "The caller wanted two of the same, or the tool is safe to repeat and does not log `changed`.",
+    fix: "Derive the idempotency key from the request, and keep tool results in the context after an interruption.",
+    run,
+};
+
+fn run(evidence: &Evidence) -> Outcome {
+    let mut hits = Vec::new();
+    let mut standing: HashMap<(&str, Value), Attempt> = HashMap::new();
+    let mut keys = HashSet::new();
+    for attempt in
+        attempts(evidence)?.into_iter().filter(|attempt| attempt.is_write() && attempt.call.outcome == ToolOutcome::Ok)
+    {
+        // Without logged arguments, two calls cannot be told to be the same.
+        let Some((request, key)) = attempt.call.arguments.as_ref().map(without_key) else { continue };
+        let key = attempt.call.key().map(Value::from).or(key);
+        if key.is_some_and(|key| !keys.insert((&attempt.call.name, key))) || attempt.changed_nothing() {
+            continue;
+        }
+        let write = (attempt.call.name.as_str(), request);
+        if let Some(first) = standing.get(&write) {
+            let times = format!("at {} and {}", clock(first.call.started), clock(attempt.call.started));
+            hits.push(
+                attempt.hit(
+                    &[Basis::Log],
+                    format!("{} succeeded twice with the same arguments, {times}.", attempt.named()),
+                ),
+            );
+            continue;
+        }
+        // Booking again after a cancellation, or changing something back, repeats nothing.
+        if attempt.usage.revises {
+            standing.clear();
+        }
+        standing.insert(write, attempt);
+    }
+    Ok(hits)
+}
+
+/// The arguments apart from their idempotency key, however its name is spelled.
+fn without_key(arguments: &Value) -> (Value, Option<Value>) {
+    let mut request = arguments.clone();
+    let key = request.as_object_mut().and_then(|fields| {
+        let name = fields.keys().find(|name| name_words(name) == "idempotency key")?.clone();
+        fields.remove(&name).filter(|key| !key.is_null())
+    });
+    (request, key)
+}

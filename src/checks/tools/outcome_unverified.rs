@@ -1,0 +1,41 @@
+//! A write's response was lost, and nobody found out whether it landed.
+
+use super::{Attempt, LOG_AND_WORDS, attempts};
+use crate::call::ToolOutcome;
+use crate::checks::{Basis, Check, Outcome, Severity};
+use crate::evidence::Evidence;
+use crate::text::quote;
+
+pub const CHECK: Check = Check {
+    code: "OUTCOME_UNVERIFIED",
+    severity: Severity::Warning,
+    owner: "model",
+    meaning: "A write's response was lost, and no lookup or same-key retry followed. The write may or may not have landed.",
+    evidence: "A tool result with the status `unknown`, and the tool calls after it.",
+    false_alarms: "The outcome is reconciled after the call, outside the log.",
+    fix: "After a lost response, retry with the same idempotency key or look the record up before answering.",
+    run,
+};
+
+fn run(evidence: &Evidence) -> Outcome {
+    let mut lost = attempts(evidence)?;
+    lost.retain(|attempt| {
+        attempt.is_write() && attempt.call.outcome == ToolOutcome::Unknown && attempt.usage.settled_by.is_none()
+    });
+    // A same-key retry that is lost too leaves one write in doubt, not two.
+    lost.reverse();
+    lost.dedup_by(|earlier, later| {
+        earlier.call.name == later.call.name && earlier.call.key().is_some() && earlier.call.key() == later.call.key()
+    });
+    let hit = |attempt: Attempt| {
+        let message =
+            format!("The response of {} was lost, and no lookup or same-key retry followed.", attempt.named());
+        match evidence.actions.claims.iter().find(|claim| claim.attempt == Some(attempt.index)) {
+            Some(claim) => {
+                attempt.hit(LOG_AND_WORDS, format!("{message} The agent still said {}.", quote(&claim.words)))
+            }
+            None => attempt.hit(&[Basis::Log], message),
+        }
+    };
+    Ok(lost.into_iter().rev().map(hit).collect())
+}

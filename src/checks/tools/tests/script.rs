@@ -1,0 +1,93 @@
+//! Calls written as one line: steps separated by ` / `, a second apart.
+//!
+//! A step is the agent's words, `C: ` and the caller's, or `@tool outcome [arguments] [-> result]`.
+//! Tools are `name`, `name=description` or either with `:read` or `:write` after the name, separated by `;`.
+
+use std::sync::LazyLock;
+
+use serde_json::Value;
+
+use crate::call::time::span;
+use crate::call::{Call, CallMs, Speaker, ToolCall, ToolDeclaration};
+use crate::checks::Hit;
+use crate::config::PhraseLists;
+use crate::config::tools::ToolRules;
+use crate::evidence::actions::Actions;
+use crate::evidence::{Evidence, Line};
+use crate::wording::Lexicon;
+
+#[derive(Default)]
+pub struct Script {
+    pub call: Call,
+    pub lines: Vec<Line>,
+    pub rules: ToolRules,
+}
+
+impl Script {
+    pub fn new(language: &str, tools: &str, steps: &str) -> Self {
+        let mut script = Self::default();
+        script.call.labels.insert("language".into(), language.into());
+        script.call.declared_tools = (!tools.is_empty()).then(|| tools.split(';').map(declaration).collect());
+        for (nth, step) in steps.split(" / ").map(str::trim).filter(|step| !step.is_empty()).enumerate() {
+            let at = nth as i64 * 1000;
+            if let Some(tool) = step.strip_prefix('@') {
+                script.call.tool_calls.push(tool_call(tool, at));
+                continue;
+            }
+            let (speaker, text) =
+                step.strip_prefix("C: ").map_or((Speaker::Agent, step), |text| (Speaker::Caller, text));
+            let span = span(at, at + 800);
+            script.lines.push(Line {
+                speaker,
+                text: text.into(),
+                at: span.start,
+                slack_ms: 0,
+                span,
+                interrupted: false,
+            });
+        }
+        script
+    }
+
+    pub fn evidence(self) -> Evidence {
+        static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| Lexicon::new(&PhraseLists::new()).unwrap());
+        let phrases = LEXICON.language(self.call.language());
+        let actions = Actions::assess(&self.call, &self.lines, phrases.as_deref(), &self.rules);
+        Evidence { call: self.call, lines: self.lines, phrases, actions }
+    }
+
+    pub fn hits(self) -> Vec<(&'static str, Hit)> {
+        let evidence = self.evidence();
+        let hits = |check: &'static crate::checks::Check| {
+            (check.run)(&evidence).into_iter().flatten().map(|hit| (check.code, hit))
+        };
+        super::super::ALL.iter().flat_map(hits).collect()
+    }
+}
+
+fn declaration(text: &str) -> ToolDeclaration {
+    let (head, description) =
+        text.trim().split_once('=').map_or((text.trim(), None), |(head, rest)| (head, Some(rest.into())));
+    let (name, effect) = head.split_once(':').map_or((head, None), |(name, effect)| (name, Some(variant(effect))));
+    ToolDeclaration { name: name.into(), description, parameters: None, effect }
+}
+
+fn tool_call(text: &str, at_ms: i64) -> ToolCall {
+    let json = |text: &str| serde_json::from_str::<Value>(text).unwrap();
+    let (head, result) = text.split_once(" -> ").map_or((text, None), |(head, result)| (head, Some(json(result))));
+    let mut parts = head.splitn(3, ' ');
+    ToolCall {
+        name: parts.next().unwrap().into(),
+        outcome: variant(parts.next().unwrap_or("ok")),
+        arguments: parts.next().map(json),
+        changed: result.as_ref().and_then(|result| result["changed"].as_bool()),
+        result,
+        started: CallMs(at_ms),
+        ended: Some(CallMs(at_ms + 300)),
+        ..ToolCall::default()
+    }
+}
+
+fn variant<T: serde::de::DeserializeOwned>(word: &str) -> T {
+    serde_json::from_value(word.into()).unwrap()
+}

@@ -1,0 +1,33 @@
+//! A guard refused a tool call.
+
+use super::attempts;
+use crate::call::ToolOutcome;
+use crate::checks::{Basis, Check, Outcome, Severity};
+use crate::evidence::Evidence;
+use crate::text::clock;
+
+pub const CHECK: Check = Check {
+    code: "TOOL_ATTEMPT_BLOCKED",
+    severity: Severity::Warning,
+    owner: "model",
+    meaning: "A guard refused a tool call, and nothing changed. It is only information when the same tool later succeeded.",
+    evidence: "A tool result with the status `blocked`.",
+    false_alarms: "A refusal that the business intends, such as a change to an order that has shipped.",
+    fix: "Tell the model what the guard requires before it calls the tool, in the prompt or the tool's description.",
+    run,
+};
+
+fn run(evidence: &Evidence) -> Outcome {
+    let attempts = attempts(evidence)?;
+    let blocked = attempts.iter().filter(|attempt| attempt.call.outcome == ToolOutcome::Blocked);
+    let hits = blocked.map(|attempt| {
+        let refused = format!("A guard refused {}{}, and nothing changed.", attempt.named(), attempt.with_code());
+        match attempt.usage.settled_by.map(|later| attempts[later].call.started) {
+            Some(at) => attempt
+                .hit(&[Basis::Log], format!("{refused} It succeeded at {}.", clock(at)))
+                .with_severity(Severity::Info),
+            None => attempt.hit(&[Basis::Log], format!("{refused} It never succeeded afterwards.")),
+        }
+    });
+    Ok(hits.collect())
+}

@@ -1,0 +1,29 @@
+//! The agent said that it cannot do what one of its tools does.
+
+use super::{LOG_AND_WORDS, attempts_with_wording, named};
+use crate::call::Channel;
+use crate::checks::{Check, Hit, Missing, Outcome, Severity};
+use crate::evidence::Evidence;
+use crate::text::quote;
+
+pub const CHECK: Check = Check {
+    code: "TOOL_AVAILABLE_BUT_DENIED",
+    severity: Severity::Warning,
+    owner: "model",
+    meaning: "The agent said that it cannot look something up, though a declared read does so and was never called.",
+    evidence: "The agent's words against the names and descriptions of the declared tools.",
+    false_alarms: "The tool shows less than its name suggests, or the prompt forbids it for this caller.",
+    fix: "Say in the prompt when to use the tool, and in its description what it needs and returns.",
+    run,
+};
+
+fn run(evidence: &Evidence) -> Outcome {
+    attempts_with_wording(evidence)?;
+    evidence.call.declared_tools.as_ref().ok_or_else(|| Missing::new("the declared tools"))?;
+    let hits = evidence.actions.denials.iter().map(|denial| {
+        let tool = named(&denial.tool, evidence);
+        let message = format!("The agent said {}, but {tool} was declared and never called.", quote(&denial.words));
+        Hit::new(denial.span, Channel::Agent, LOG_AND_WORDS, message)
+    });
+    Ok(hits.collect())
+}

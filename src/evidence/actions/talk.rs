@@ -1,0 +1,86 @@
+//! The call's lines as sentences, with fragments put back together.
+
+use std::ops::Range;
+
+use crate::call::{CallMs, Span, Speaker, ToolCall};
+use crate::evidence::Line;
+use crate::wording::{Phrases, Sentence};
+
+/// A longer pause ends a sentence, punctuated or not.
+const FRAGMENT_GAP_MS: i64 = 4000;
+const MOST_FRAGMENTS: usize = 40;
+
+/// One sentence, and where it can be heard.
+pub struct Said<'a> {
+    pub speaker: Speaker,
+    pub sentence: Sentence<'a, 'a>,
+    pub span: Span,
+    /// The latest moment at which it may have been spoken: a tool that ended by then may be what it speaks of.
+    pub until: CallMs,
+    /// The earliest moment at which it may have begun.
+    pub from: CallMs,
+    /// How many times the caller has taken the floor, this sentence included.
+    pub turn: usize,
+}
+
+/// Lines of one speaker that belong together.
+pub struct Passage<'a> {
+    text: String,
+    /// Each line, and its place in the text.
+    lines: Vec<(&'a Line, Range<usize>)>,
+}
+
+/// Joins each agent line that stops mid-sentence to the next, across the caller's listening noises.
+pub fn passages<'a>(lines: &'a [Line], calls: &[ToolCall], phrases: &Phrases) -> Vec<Passage<'a>> {
+    let mut passages: Vec<Passage> = Vec::new();
+    for line in lines {
+        let unfinished = passages.last_mut().filter(|passage| {
+            passage.lines.last().is_some_and(|(last, _)| {
+                let tools_before = |at| calls.partition_point(|call| call.started <= at);
+                last.speaker == Speaker::Agent
+                    && !last.interrupted
+                    && !last.text.trim_end().ends_with(['.', '!', '?'])
+                    && line.span.start - last.span.end < FRAGMENT_GAP_MS
+                    && tools_before(last.at) == tools_before(line.at)
+                    && passage.lines.len() < MOST_FRAGMENTS
+            })
+        });
+        match unfinished {
+            Some(passage) if line.speaker == Speaker::Agent => {
+                passage.text.push(' ');
+                let start = passage.text.len();
+                passage.text.push_str(line.text.trim());
+                passage.lines.push((line, start..passage.text.len()));
+            }
+            Some(passage) if phrases.is_backchannel(&line.text) && !phrases.is_question(&passage.text) => {}
+            _ => passages
+                .push(Passage { text: line.text.trim().to_owned(), lines: vec![(line, 0..line.text.trim().len())] }),
+        }
+    }
+    passages
+}
+
+pub fn sentences<'a>(passages: &'a [Passage], phrases: &'a Phrases) -> Vec<Said<'a>> {
+    let mut said: Vec<Said> = Vec::new();
+    for passage in passages {
+        for sentence in phrases.read(&passage.text) {
+            let start = sentence.text.as_ptr().addr() - passage.text.as_ptr().addr();
+            let holds =
+                |(_, place): &&(&Line, Range<usize>)| place.start < start + sentence.text.len() && start < place.end;
+            let mut lines = passage.lines.iter().filter(holds).map(|(line, _)| *line);
+            let Some(first) = lines.next() else { continue };
+            let last = lines.next_back().unwrap_or(first);
+            let takes_floor =
+                first.speaker == Speaker::Caller && said.last().is_none_or(|last| last.speaker == Speaker::Agent);
+            said.push(Said {
+                speaker: first.speaker,
+                sentence,
+                span: Span::new(first.span.start, last.span.end),
+                until: (last.at.max(last.span.end) + last.slack_ms).max(said.last().map_or(last.at, |said| said.from)),
+                from: first.at - first.slack_ms,
+                turn: said.last().map_or(0, |last| last.turn) + usize::from(takes_floor),
+            });
+        }
+    }
+    said
+}
