@@ -106,7 +106,8 @@ impl<'a> Sentence<'a, '_> {
             return None;
         }
         let observed = self.marked_in(List::Observations, 0..verb.words.end).next().is_some();
-        let force = if observed { Force::State } else { verb.force };
+        let observed_before = self.marked_in(List::Observations, 0..at).next().is_some();
+        let force = verb.force.min(if observed_before { Force::State } else if observed { Force::Change } else { Force::Act });
         if verb.force == Force::Act {
             return Some(Assertion { deed: self.deed(verb.names, &verb.words)?, force });
         }
@@ -126,7 +127,7 @@ impl<'a> Sentence<'a, '_> {
         }
         let deed = Deed::of(verb.names, &nouns)?;
         // "Refunds are processed" is a rule, "the doctor is booked" and "that is already booked" are refusals.
-        let is_pronoun = pointed.is_some_and(|pointer| pointer.words.end >= subject.end) && !observed;
+        let is_pronoun = pointed.is_some_and(|pointer| pointer.words.end >= subject.end) && !observed_before;
         let headline = verb.frame_start == at;
         let particular = unsaid || headline || is_pronoun || (named && pointed.is_some());
         let refuses = deed.things.contains(SLOT) && deed.things.len() == 1;

@@ -97,9 +97,21 @@ impl<'a> Sentence<'a, '_> {
         Deed::of_nouns(&self.nouns(0..self.tokens.len())).things
     }
 
+    /// Whether the speaker talks of something that is already theirs: "when is my appointment?".
+    pub fn has_owner(&self) -> bool {
+        self.has(List::Owners)
+    }
+
     /// The actions that the sentence asks for, offers or promises.
     pub fn proposals(&self) -> impl DoubleEndedIterator<Item = Deed<'a>> {
-        let meant = |verb: &&Mark| !self.is_negated(verb.words.start) && !self.is_conditional(verb.words.start);
+        let is_noun = |at: usize| {
+            let follows_article = at > 0 && self.covers(&[List::Pointers, List::Owners], at - 1);
+            follows_article && self.covers(&[List::Deeds, List::Things], at) && self.object(&(at..at + 1)).is_empty()
+        };
+        let meant = move |verb: &&Mark| {
+            let at = verb.words.start;
+            !self.is_negated(at) && !self.is_conditional(at) && !is_noun(at)
+        };
         let deeds = self.marked(List::Verbs).filter(meant).filter_map(|verb| self.deed(verb.names, &verb.words));
         deeds.filter(|deed| !deed.actions.is_empty() && !deed.actions.contains(READ))
     }

@@ -31,6 +31,7 @@ pub enum List {
     States,
     Adverbs,
     Pointers,
+    Owners,
     Joints,
     Conditions,
     Hedges,

@@ -35,6 +35,12 @@ impl<'a> Sentence<'a, '_> {
         (Deed::of(verb.names, &nouns).unwrap_or_else(|| Deed::of_nouns(&nouns)), true)
     }
 
+    /// The words that are no known verb or noun.
+    pub fn unlisted_words(&self) -> impl Iterator<Item = &str> {
+        let unlisted = self.unexplained(&[List::Verbs, List::Deeds, List::Things]);
+        unlisted.into_iter().map(|at| self.tokens[at].word.as_str())
+    }
+
     /// A description's first sentence as a deed: its first verb, and those joined to it, with their objects.
     pub fn as_description(&self) -> Deed<'a> {
         let mut deed = Deed::default();

@@ -31,7 +31,7 @@ pub struct Judge<'a, 'u> {
     toolbox: &'a Toolbox<'a>,
     uses: &'u [ToolUse],
     said: &'a [Said<'a>],
-    /// Every action and thing that either side has named so far.
+    /// Every action proposed so far, and every new thing that the caller has named.
     topics: Names<'a>,
     /// When the agent last said that something had failed.
     admitted: Option<CallMs>,
@@ -63,7 +63,9 @@ impl<'a, 'u> Judge<'a, 'u> {
                     }
                 }
             }
-            judge.topics.extend(now.sentence.things());
+            if now.speaker == Speaker::Caller && !now.sentence.has_owner() {
+                judge.topics.extend(now.sentence.things());
+            }
             judge.topics.extend(now.sentence.proposals().flat_map(|deed| deed.actions));
         }
         claims
@@ -73,7 +75,9 @@ impl<'a, 'u> Judge<'a, 'u> {
         let now = &self.said[at];
         let vague = assertion.deed.actions.is_empty();
         let asked = vague.then(|| self.request(at)).flatten().filter(|_| assertion.deed.things.is_empty());
-        let expected = self.expected_tool(asked.as_ref().unwrap_or(&assertion.deed));
+        let names = |tool: &&Tool| vague && tool.may_write() && now.sentence.words().any(|word| tool.is_named_by(word));
+        let named = || self.toolbox.tools.iter().find(names).filter(|_| assertion.force > Force::State);
+        let expected = self.expected_tool(asked.as_ref().unwrap_or(&assertion.deed)).or_else(named);
         let verdict =
             if vague { self.vague(at, &assertion.deed, expected) } else { self.specific(now, assertion, expected) };
         let (backed_by, attempt) = match verdict {

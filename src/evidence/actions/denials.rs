@@ -6,9 +6,6 @@ use super::toolbox::{Tool, Toolbox};
 use crate::call::{Effect, Speaker, ToolOutcome};
 use crate::wording::{DETAILS, Unreadable};
 
-/// Shorter words of a tool's name are "by", "for" and "id".
-const SHORTEST_NOUN: usize = 4;
-
 pub fn denials(toolbox: &Toolbox, said: &[Said]) -> Vec<Denial> {
     let mut denials: Vec<Denial> = Vec::new();
     let mut asked_at = None;
@@ -36,13 +33,8 @@ pub fn denials(toolbox: &Toolbox, said: &[Said]) -> Vec<Denial> {
 }
 
 fn shows(tool: &Tool, wanted: &Unreadable) -> bool {
-    let singular = |word: &'_ str| word.strip_suffix('s').unwrap_or(word).to_owned();
-    let named =
-        |noun: &String| noun.len() >= SHORTEST_NOUN && wanted.words.iter().any(|word| singular(word) == singular(noun));
-    let mut specific = wanted.things.iter().filter(|&&thing| thing != DETAILS).peekable();
-    if specific.peek().is_some() {
-        specific.any(|thing| tool.deed.things.contains(thing))
-    } else {
-        tool.nouns.iter().any(named)
+    if wanted.things.iter().all(|&thing| thing == DETAILS) {
+        return wanted.words.iter().any(|word| tool.is_named_by(word));
     }
+    wanted.things.iter().any(|&thing| thing != DETAILS && tool.deed.things.contains(thing))
 }

@@ -25,8 +25,8 @@ pub struct Tool<'a> {
     pub deed: Deed<'a>,
     /// What its description mentions in passing.
     pub hints: Names<'a>,
-    /// The words of its name after the first.
-    pub nouns: Vec<String>,
+    /// The words of its name that no list knows.
+    own_words: Vec<String>,
     /// Its calls, in order.
     pub calls: Vec<usize>,
 }
@@ -34,6 +34,11 @@ pub struct Tool<'a> {
 impl Tool<'_> {
     pub fn may_write(&self) -> bool {
         (self.effect == Effect::Write || self.unclear) && !self.steers_call()
+    }
+
+    /// Whether `word` is part of its name, for things that no list knows.
+    pub fn is_named_by(&self, word: &str) -> bool {
+        self.own_words.iter().any(|own| own.trim_end_matches('s') == word.trim_end_matches('s'))
     }
 
     pub fn steers_call(&self) -> bool {
@@ -158,8 +163,11 @@ impl<'a> Toolbox<'a> {
         let unclear = source == EffectSource::Name && with_verb.is_none() && !described.actions.contains(READ);
         deed.extend(described);
         deed.actions.remove(READ);
-        let nouns = words(&spaced).into_iter().skip(1).collect();
-        Tool { name, declared: declaration.is_some(), effect, source, unclear, deed, hints, nouns, calls: Vec::new() }
+        let mut own_words = words(&spaced);
+        for sentence in self.read(&spaced) {
+            own_words.retain(|word| word.len() >= SHORTEST_STEM && sentence.unlisted_words().any(|unlisted| unlisted == word));
+        }
+        Tool { name, declared: declaration.is_some(), effect, source, unclear, deed, hints, own_words, calls: Vec::new() }
     }
 }
 

@@ -49,3 +49,11 @@ fn tuned_wordings_are_all_judged_rightly() {
     let score = score(&table.concat());
     assert!(score.faulty > 0 && score.missed.is_empty() && score.false_alarms.is_empty(), "{score:#?}");
 }
+
+/// The figures in docs/tools.md. Tuning the rules on this table would make them meaningless: write a new one instead.
+#[test]
+fn unseen_wordings_keep_their_measured_accuracy() {
+    let score = score(include_str!("unseen.txt"));
+    println!("{score:#?}");
+    assert!(score.missed.len() <= 0 && score.false_alarms.len() <= 0, "{score:#?}");
+}
