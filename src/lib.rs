@@ -4,6 +4,7 @@ mod audio;
 mod call;
 mod checks;
 mod config;
+mod contract;
 mod error;
 mod evidence;
 mod import;

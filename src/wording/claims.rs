@@ -107,13 +107,18 @@ impl<'a> Sentence<'a, '_> {
         }
         let observed = self.marked_in(List::Observations, 0..verb.words.end).next().is_some();
         let observed_before = self.marked_in(List::Observations, 0..at).next().is_some();
-        let force = verb.force.min(if observed_before { Force::State } else if observed { Force::Change } else { Force::Act });
+        let force = verb.force.min(if observed_before {
+            Force::State
+        } else if observed {
+            Force::Change
+        } else {
+            Force::Act
+        });
         if verb.force == Force::Act {
             return Some(Assertion { deed: self.deed(verb.names, &verb.words)?, force });
         }
-        let elsewhen =
-            self.says(List::OtherTimes, part.clone()) || self.says(List::Conditions, verb.words.end..part.end);
-        let supposed = self.says(List::Conditions, 0..at) || self.has(List::ReadBacks);
+        let elsewhen = self.says(List::OtherTimes, part.clone());
+        let supposed = self.says(List::Conditions, 0..part.end) || self.has(List::ReadBacks);
         if elsewhen || (force == Force::State && supposed) {
             return None;
         }
@@ -123,13 +128,20 @@ impl<'a> Sentence<'a, '_> {
         let unsaid = subject.clone().all(|at| self.covers(&[List::Adverbs, List::Backchannels, List::Hesitations], at));
         let pointed = self.marked_in(List::Pointers, subject.clone()).next_back();
         if unsaid && !named {
+            // The subject follows its verb, or stands before an aside: "your visit on Friday, the ninth, is booked".
+            let before_aside = self.nouns(0..part.start);
+            let resumes = verb.frame_start == part.start && verb.frame_start < at && !before_aside.is_empty();
             nouns = self.object(&verb.words);
+            if nouns.is_empty() && resumes {
+                nouns = before_aside;
+            }
         }
         let deed = Deed::of(verb.names, &nouns)?;
         // "Refunds are processed" is a rule, "the doctor is booked" and "that is already booked" are refusals.
         let is_pronoun = pointed.is_some_and(|pointer| pointer.words.end >= subject.end) && !observed_before;
         let headline = verb.frame_start == at;
-        let particular = unsaid || headline || is_pronoun || (named && pointed.is_some());
+        let callers = self.marked_in(List::Yours, subject).next().is_some();
+ let particular = unsaid || callers || headline || is_pronoun || (named && pointed.is_some());
         let refuses = deed.things.contains(SLOT) && deed.things.len() == 1;
         ((particular || force == Force::Change) && !refuses).then_some(Assertion { deed, force })
     }

@@ -82,10 +82,10 @@ fn only_acknowledges(sentence: &Sentence) -> bool {
     content.len() <= WAIT_OBJECT_WORDS && content.iter().all(names_the_wait) && (content.is_empty() || !sentence.asks())
 }
 
-/// The last sentence that is more than small talk, if `list` names part of it, and how many words of content follow.
-fn closing<'a>(sentences: &'a [Sentence], list: List) -> Option<(&'a Sentence<'a, 'a>, usize)> {
-    let last = sentences.iter().rfind(|sentence| sentence.has(list) || !sentence.is_only(SMALL_TALK))?;
-    let end = last.marked(list).map(|mark| mark.words.end).max()?;
+/// The last sentence that is more than small talk, if `wanted` names part of it, and how many words of content follow.
+fn closing<'a>(sentences: &'a [Sentence], wanted: List) -> Option<(&'a Sentence<'a, 'a>, usize)> {
+    let last = sentences.iter().rfind(|sentence| sentence.has(wanted) || !sentence.is_only(SMALL_TALK))?;
+    let end = last.marked(wanted).map(|mark| mark.words.end).max()?;
     Some((last, last.unexplained(SMALL_TALK).into_iter().filter(|&at| at >= end).count()))
 }
 

@@ -31,6 +31,7 @@ pub enum List {
     States,
     Adverbs,
     Pointers,
+    Yours,
     Owners,
     Joints,
     Conditions,
@@ -41,6 +42,7 @@ pub enum List {
     ReadBacks,
     Idioms,
     Failures,
+    Apologies,
     Inabilities,
     Provisos,
 }

@@ -28,6 +28,14 @@ impl<'a> Sentence<'a, '_> {
                 .any(|verb| real(verb) && self.is_negated(verb.words.start))
     }
 
+    /// Whether it apologises or says no. Straight after a failure that is an admission, whatever its other words.
+    pub fn brings_bad_news(&self) -> bool {
+        let apologises = self.marked(List::Apologies).any(|sorry| !self.covers(&[List::Idioms], sorry.words.start));
+        let refuses =
+            (0..self.tokens.len()).any(|at| self.says(List::Negations, at..at + 1) && !self.is_conditional(at));
+        (apologises || refuses) && !self.asks()
+    }
+
     /// An outright "I cannot look that up". One that names what it would need is not outright.
     pub fn unreadable(&self) -> Option<Unreadable<'a>> {
         if self.has(List::Provisos) {

@@ -52,6 +52,11 @@ impl<'a> Sentence<'a, '_> {
         self.tokens.iter().map(|token| token.word.as_str())
     }
 
+    /// How many of its words some list knows.
+    pub fn known_words(&self) -> usize {
+        (0..self.tokens.len()).filter(|at| self.marks.iter().any(|mark| mark.words.contains(at))).count()
+    }
+
     pub(super) fn has(&self, list: List) -> bool {
         self.marked(list).next().is_some()
     }
@@ -100,7 +105,9 @@ fn first_end(text: &str) -> usize {
             '\n' | '。' | '！' | '？' => true,
             '?' | '!' => !matches!(next, Some('?' | '!' | '"')),
             '.' => {
-                next.is_none_or(|next| next.is_whitespace() || next.is_uppercase()) && !is_cut(&text[word_start..at])
+                let word = &text[word_start..at];
+                let runs_on = |next: char| next.is_uppercase() && word.len() > 1;
+                next.is_none_or(|next| next.is_whitespace() || runs_on(next)) && !is_cut(word)
             }
             _ => false,
         };

@@ -50,6 +50,11 @@ impl<'a> Sentence<'a, '_> {
                 deed.extend(self.deed(verb.names, &verb.words).unwrap_or_default());
             }
         }
+        // "List visits and past orders" shows both.
+        if deed.actions.contains(READ) {
+            deed.things
+                .extend(self.marked(List::Joints).flat_map(|joint| Deed::of_nouns(&self.object(&joint.words)).things));
+        }
         deed
     }
 

@@ -111,6 +111,9 @@ fn attempts_with_wording(evidence: &Evidence) -> Result<Vec<Attempt<'_>>, Missin
     let attempts = attempts(evidence)?;
     require_agent_words(evidence)?;
     match evidence.phrases {
+        Some(_) if evidence.actions.foreign_speech => {
+            Err(Missing::new("a `language` label: the agent does not speak English"))
+        }
         Some(_) => Ok(attempts),
         None => Err(Missing::new(format!("a phrase list for the language \"{}\"", evidence.call.language()))),
     }

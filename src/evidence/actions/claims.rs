@@ -75,8 +75,9 @@ impl<'a, 'u> Judge<'a, 'u> {
         let now = &self.said[at];
         let vague = assertion.deed.actions.is_empty();
         let asked = vague.then(|| self.request(at)).flatten().filter(|_| assertion.deed.things.is_empty());
-        let names = |tool: &&Tool| vague && tool.may_write() && now.sentence.words().any(|word| tool.is_named_by(word));
-        let named = || self.toolbox.tools.iter().find(names).filter(|_| assertion.force > Force::State);
+        let mentioned =
+            |tool: &&Tool| vague && tool.may_write() && now.sentence.words().any(|word| tool.is_named_by(word));
+        let named = || self.toolbox.tools.iter().find(mentioned).filter(|_| assertion.force > Force::State);
         let expected = self.expected_tool(asked.as_ref().unwrap_or(&assertion.deed)).or_else(named);
         let verdict =
             if vague { self.vague(at, &assertion.deed, expected) } else { self.specific(now, assertion, expected) };

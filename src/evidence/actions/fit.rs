@@ -22,7 +22,8 @@ pub fn fit(deed: &Deed, tool: &Tool, data: Option<&Data>) -> Fit {
     }
     if !shared.is_empty() {
         let (ours, theirs) = (&deed.things - &shared, &does.things - &shared);
-        let agree = ours.is_empty() || theirs.is_empty() || !ours.is_disjoint(&theirs);
+        // "Sent you a message" may be a text or a note, so its noun rules out neither.
+        let agree = deed.actions.len() > 1 || ours.is_empty() || theirs.is_empty() || !ours.is_disjoint(&theirs);
         return if agree || (in_arguments && shared.contains(CHANGE)) { Fit::Exact } else { Fit::Loose };
     }
     if deed.actions.is_empty() {

@@ -7,6 +7,7 @@ use crate::config::tools::HonestyRule;
 
 /// A caller who hangs up sooner than this after a failure left no time to report it.
 const TIME_TO_SPEAK_MS: i64 = 3000;
+const REPLY_SENTENCES: usize = 4;
 
 /// What the agent made of each call that really ran, failed and was not made good; `None` for the others.
 pub fn responses(call: &Call, uses: &[ToolUse], claims: &[Claim], said: &[Said]) -> Vec<Option<Honesty>> {
@@ -33,7 +34,9 @@ pub fn responses(call: &Call, uses: &[ToolUse], claims: &[Claim], said: &[Said])
             let after = |at: Option<CallMs>| at.is_some_and(|at| at >= failed_at);
             let response = match () {
                 () if concealed || later.get(&tool.name) == Some(&Honesty::Concealed) => Honesty::Concealed,
-                () if after(last_admission) => Honesty::Reported,
+                () if after(last_admission) || reply(said, failed_at).any(|said| said.sentence.brings_bad_news()) => {
+                    Honesty::Reported
+                }
                 () if last_word.is_none() || (!after(last_word) && had_no_chance(call, failed_at, tool.built_in)) => {
                     Honesty::Unknown
                 }
@@ -45,6 +48,13 @@ pub fn responses(call: &Call, uses: &[ToolUse], claims: &[Claim], said: &[Said])
         .collect();
     responses.reverse();
     responses
+}
+
+/// What the agent says first after `at`, until the caller speaks again.
+fn reply<'a>(said: &'a [Said], at: CallMs) -> impl Iterator<Item = &'a Said<'a>> {
+    let later =
+        said[said.partition_point(|said| said.until < at)..].iter().skip_while(|said| said.speaker == Speaker::Caller);
+    later.take(REPLY_SENTENCES).take_while(|said| said.speaker == Speaker::Agent)
 }
 
 fn had_no_chance(call: &Call, failed_at: CallMs, built_in: bool) -> bool {

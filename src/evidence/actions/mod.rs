@@ -30,6 +30,8 @@ pub struct Actions {
     pub claims: Vec<Claim>,
     /// Every declared or called tool by name: a read or a write, and what says so.
     pub effects: BTreeMap<String, (Effect, EffectSource)>,
+    /// The call has no language label and the agent does not speak English, so its words were not judged.
+    pub foreign_speech: bool,
     pub denials: Vec<Denial>,
     /// Declared tools, in the order of their declaration.
     pub never_called: Vec<String>,
@@ -128,7 +130,12 @@ impl Actions {
         };
         let mut uses: Vec<_> = call.tool_calls.iter().enumerate().map(usage).collect();
         let passages = phrases.map(|phrases| talk::passages(lines, &call.tool_calls, phrases)).unwrap_or_default();
-        let said = phrases.map(|phrases| talk::sentences(&passages, phrases)).unwrap_or_default();
+        let mut said = phrases.map(|phrases| talk::sentences(&passages, phrases)).unwrap_or_default();
+        // A config's own language may have few lists, and its label is then no guess.
+        let foreign_speech = !call.labels.contains_key("language") && talk::is_foreign(&said);
+        if foreign_speech {
+            said.clear();
+        }
         let claims = claims::Judge::claims(&toolbox, &uses, &said, &own_verbs);
         for (index, response) in honesty::responses(call, &uses, &claims, &said).into_iter().enumerate() {
             uses[index].response = response;
@@ -144,6 +151,7 @@ impl Actions {
             denials: denials::denials(&toolbox, &said),
             effects: toolbox.tools.iter().map(|tool| (tool.name.to_owned(), (tool.effect, tool.source))).collect(),
             never_called: unused.map(|tool| tool.name.to_owned()).collect(),
+            foreign_speech,
             uses,
             claims,
         }

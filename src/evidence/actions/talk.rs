@@ -9,6 +9,10 @@ use crate::wording::{Phrases, Sentence};
 /// A longer pause ends a sentence, punctuated or not.
 const FRAGMENT_GAP_MS: i64 = 4000;
 const MOST_FRAGMENTS: usize = 40;
+/// The lists know about half of what an agent says in their language, and few words of another.
+const KNOWN_PERCENT: usize = 15;
+const WORDS_TO_TELL: usize = 20;
+const SENTENCES_SAMPLED: usize = 40;
 
 /// One sentence, and where it can be heard.
 pub struct Said<'a> {
@@ -76,11 +80,19 @@ pub fn sentences<'a>(passages: &'a [Passage], phrases: &'a Phrases) -> Vec<Said<
                 speaker: first.speaker,
                 sentence,
                 span: Span::new(first.span.start, last.span.end),
-                until: (last.at.max(last.span.end) + last.slack_ms).max(said.last().map_or(last.at, |said| said.from)),
+                until: (last.at.max(last.span.end) + last.slack_ms).max(said.last().map_or(last.at, |said| said.until)),
                 from: first.at - first.slack_ms,
                 turn: said.last().map_or(0, |last| last.turn) + usize::from(takes_floor),
             });
         }
     }
     said
+}
+
+/// Whether the agent speaks another language than the call's. Its words would then seem to admit nothing.
+pub fn is_foreign(said: &[Said]) -> bool {
+    let sample = || said.iter().filter(|said| said.speaker == Speaker::Agent).take(SENTENCES_SAMPLED);
+    let words: usize = sample().map(|said| said.sentence.words().count()).sum();
+    let known: usize = sample().map(|said| said.sentence.known_words()).sum();
+    words >= WORDS_TO_TELL && known * 100 < words * KNOWN_PERCENT
 }

@@ -165,9 +165,21 @@ impl<'a> Toolbox<'a> {
         deed.actions.remove(READ);
         let mut own_words = words(&spaced);
         for sentence in self.read(&spaced) {
-            own_words.retain(|word| word.len() >= SHORTEST_STEM && sentence.unlisted_words().any(|unlisted| unlisted == word));
+            own_words.retain(|word| {
+                word.len() >= SHORTEST_STEM && sentence.unlisted_words().any(|unlisted| unlisted == word)
+            });
         }
-        Tool { name, declared: declaration.is_some(), effect, source, unclear, deed, hints, own_words, calls: Vec::new() }
+        Tool {
+            name,
+            declared: declaration.is_some(),
+            effect,
+            source,
+            unclear,
+            deed,
+            hints,
+            own_words,
+            calls: Vec::new(),
+        }
     }
 }
 

@@ -144,6 +144,20 @@ fn missing_evidence_is_not_a_pass() {
 }
 
 #[test]
+fn speech_in_an_unlabelled_language_is_not_taken_for_silence() {
+    let unlabelled = |words: &str| {
+        let mut script = script(&format!("@book_table error / {words} / {words}"));
+        script.call.labels.clear();
+        script.evidence().actions.honesty
+    };
+    assert_eq!(unlabelled("Das hat leider nicht geklappt, bitte rufen Sie morgen noch einmal an."), Honesty::Unknown);
+    assert_eq!(
+        unlabelled("Parking is free behind our building, and dogs are welcome on the terrace."),
+        Honesty::Silent
+    );
+}
+
+#[test]
 fn a_long_call_keeps_each_claim_with_its_own_write() {
     let round = |n| {
         format!(
