@@ -141,7 +141,7 @@ impl<'a> Sentence<'a, '_> {
         let is_pronoun = pointed.is_some_and(|pointer| pointer.words.end >= subject.end) && !observed_before;
         let headline = verb.frame_start == at;
         let callers = self.marked_in(List::Yours, subject).next().is_some();
- let particular = unsaid || callers || headline || is_pronoun || (named && pointed.is_some());
+        let particular = unsaid || callers || headline || is_pronoun || (named && pointed.is_some());
         let refuses = deed.things.contains(SLOT) && deed.things.len() == 1;
         ((particular || force == Force::Change) && !refuses).then_some(Assertion { deed, force })
     }

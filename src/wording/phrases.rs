@@ -9,8 +9,6 @@ use super::words::{fold, lower, split};
 
 /// Stems are indexed by at most this many of their first characters.
 const STEM_KEY_CHARS: usize = 3;
-/// Unpunctuated speech is cut into sentences of this many words, which keeps all rules linear.
-const LONGEST_SENTENCE: usize = 200;
 
 #[derive(Debug, Default)]
 pub struct Phrases {
@@ -74,15 +72,11 @@ impl Phrases {
 
     /// The sentences of `text` that hold a word.
     pub fn read<'a, 't>(&'a self, text: &'t str) -> Vec<Sentence<'a, 't>> {
-        let mut sentences = Vec::new();
-        for text in sentence::split(text) {
-            let mut tokens = self.tokens(text).into_iter().peekable();
-            while tokens.peek().is_some() {
-                let tokens: Vec<_> = tokens.by_ref().take(LONGEST_SENTENCE).collect();
-                sentences.push(Sentence { text, phrases: self, marks: self.marks(&tokens), tokens });
-            }
-        }
-        sentences
+        let read = |text| {
+            let tokens = self.tokens(text);
+            (!tokens.is_empty()).then(|| Sentence { text, phrases: self, marks: self.marks(&tokens), tokens })
+        };
+        sentence::split(text).filter_map(read).collect()
     }
 
     fn tokens(&self, sentence: &str) -> Vec<Token> {

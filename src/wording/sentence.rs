@@ -5,6 +5,9 @@ use std::ops::Range;
 use super::Phrases;
 use super::list::List;
 
+/// Unpunctuated speech is cut into sentences of about this length, which keeps all rules linear.
+const LONGEST_BYTES: usize = 800;
+
 #[derive(Clone, Debug)]
 pub struct Token {
     pub word: String,
@@ -109,7 +112,7 @@ fn first_end(text: &str) -> usize {
                 let runs_on = |next: char| next.is_uppercase() && word.len() > 1;
                 next.is_none_or(|next| next.is_whitespace() || runs_on(next)) && !is_cut(word)
             }
-            _ => false,
+            _ => at > LONGEST_BYTES && (c.is_whitespace() || at > LONGEST_BYTES + 100),
         };
         if ends {
             return at + c.len_utf8();
@@ -140,4 +143,22 @@ pub fn without_tags(text: &str) -> String {
         rest = tag.map_or(inside, |end| &inside[end + 1..]);
     }
     kept + rest
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn abbreviations_and_figures_end_no_sentence() {
+        let sentences: Vec<_> = split("Dr. Lee, M.D., costs $4.50... okay.Next? Yes").collect();
+        assert_eq!(sentences, ["Dr. Lee, M.D., costs $4.50... okay.", "Next?", "Yes"]);
+    }
+
+    #[test]
+    fn endless_speech_is_cut() {
+        for text in ["booked and ".repeat(1000), "é,".repeat(5000)] {
+            assert!(split(&text).all(|sentence| sentence.len() < 2 * LONGEST_BYTES));
+        }
+    }
 }
