@@ -63,7 +63,7 @@ pub struct Toolbox<'a> {
 
 impl<'a> Toolbox<'a> {
     pub fn new(call: &'a Call, phrases: Option<&'a Phrases>, rules: &ToolRules) -> Self {
-        let english = Phrases::built_in("en").filter(|_| !phrases.is_some_and(Phrases::is_english));
+        let english = if phrases.is_some_and(Phrases::is_english) { None } else { Phrases::built_in("en") };
         let calls = call.tool_calls.as_slice();
         let languages = english.into_iter().chain(phrases).collect();
         let data = calls.iter().map(|_| OnceCell::new()).collect();
