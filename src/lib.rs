@@ -1,15 +1,27 @@
-//! Joins an AI phone agent's log with its recording.
+//! Joins an AI phone agent's log with its recording, finds what the caller did not hear, and records that a person
+//! verified it by ear.
+//!
+//! The stable interface is the command line and its files. This library has one entry point, [`run`].
 
 mod audio;
 mod call;
 mod checks;
+mod cli;
 mod config;
-mod contract;
+mod diagnosis;
 mod error;
 mod evidence;
 mod import;
+mod marks;
+mod numbers;
+mod output;
+mod panics;
+mod report;
+mod stats;
 #[cfg(test)]
 mod testing;
 mod text;
 mod transcribe;
 mod wording;
+
+pub use cli::run;

@@ -1,1 +1,6 @@
-fn main() {}
+//! The `earwitness` program.
+
+fn main() -> color_eyre::Result<std::process::ExitCode> {
+    color_eyre::install()?;
+    Ok(earwitness::run())
+}

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 
 use serde::Serialize;
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
 
 use crate::call::CallMs;
 
@@ -59,6 +61,39 @@ pub fn word(variant: &impl Serialize) -> String {
 /// A string without its quotes; any other value as compact JSON.
 pub fn plain(value: &serde_json::Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+/// Rows as lines with their columns lined up.
+pub fn table(rows: impl IntoIterator<Item = Vec<String>>) -> Vec<String> {
+    let rows: Vec<Vec<String>> =
+        rows.into_iter().map(|row| row.iter().map(|cell| printable(cell).into_owned()).collect()).collect();
+    let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
+    let widths: Vec<usize> = (0..columns)
+        .map(|column| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.width()).max().unwrap_or(0))
+        .collect();
+    let line = |row: &Vec<String>| {
+        let cells = row.iter().zip(&widths).map(|(cell, width)| format!("{cell}{}", " ".repeat(width - cell.width())));
+        cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
+    };
+    rows.iter().map(line).collect()
+}
+
+/// Breaks at spaces, and inside a word only when it is wider than a line.
+pub fn wrap(text: &str, width: usize) -> Vec<String> {
+    let mut lines = vec![String::new()];
+    let mut used = 0;
+    for word in printable(text).split_whitespace() {
+        let pieces: Vec<&str> = if word.width() > width { word.graphemes(true).collect() } else { vec![word] };
+        for (index, piece) in pieces.into_iter().enumerate() {
+            let space = usize::from(used > 0 && index == 0);
+            match lines.last_mut().filter(|_| used == 0 || used + space + piece.width() <= width) {
+                Some(line) => line.extend([&" "[..space], piece]),
+                None => lines.push(piece.to_owned()),
+            }
+            used = lines.last().map_or(0, |line| line.width());
+        }
+    }
+    lines
 }
 
 pub fn hex(bytes: &[u8]) -> String {

@@ -1,6 +1,7 @@
 //! What a call's log says, as plain data. `None` means "not logged", never zero or false.
 
 mod flow;
+mod prior;
 mod recording;
 mod speech;
 pub mod time;
@@ -9,6 +10,7 @@ mod tools;
 use std::collections::BTreeMap;
 
 pub use flow::*;
+pub use prior::*;
 pub use recording::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -46,6 +48,7 @@ pub struct Call {
     pub plane: Plane,
     pub assessments: Vec<Assessment>,
     pub end: Option<CallEnd>,
+    pub prior: Option<PriorReport>,
     /// The log's own entries for the raw view, without secrets or audio payloads.
     pub raw: Vec<RawEvent>,
     /// What the reader skipped or assumed, each a sentence for the user.
@@ -53,10 +56,10 @@ pub struct Call {
 }
 
 impl Call {
-    /// Orders every list by time, keeping the log's order on ties.
+    /// Orders every list by time, keeping the log's order on ties. Live utterances go before recognised ones.
     pub fn sort(&mut self) {
         self.states.sort_by_key(|state| state.entered);
-        self.utterances.sort_by_key(|utterance| utterance.timing.span().start);
+        self.utterances.sort_by_key(|line| (line.source == TranscriptSource::Recording, line.timing.span().start));
         self.generations.sort_by_key(|generation| generation.at);
         self.pushes.sort_by_key(|push| push.at);
         self.signals.sort_by_key(|signal| signal.at);

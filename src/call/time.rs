@@ -88,6 +88,13 @@ impl<T: Clock> Span<T> {
         self.intersect(other).map_or(0, Self::len_ms)
     }
 
+    /// Consecutive pieces of `len_ms`; the last may be shorter.
+    pub fn chunks(self, len_ms: i64) -> impl Iterator<Item = Self> {
+        (0..self.len_ms())
+            .step_by(len_ms as usize)
+            .map(move |ms| Self::new(self.start + ms, self.end.min(self.start + ms + len_ms)))
+    }
+
     pub fn padded(self, before_ms: i64, after_ms: i64) -> Self {
         Self::new(self.start - before_ms, self.end + after_ms)
     }

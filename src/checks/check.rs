@@ -20,6 +20,12 @@ pub struct Check {
     pub run: fn(&Evidence) -> Outcome,
 }
 
+impl Check {
+    pub fn explanation(&self) -> [(&'static str, &'static str); 4] {
+        [("Meaning", self.meaning), ("Evidence", self.evidence), ("False alarms", self.false_alarms), ("Fix", self.fix)]
+    }
+}
+
 /// A check's hits, none when all is well, or the evidence that it lacked.
 pub type Outcome = Result<Vec<Hit>, Missing>;
 

@@ -1,20 +1,120 @@
-//! Joins a call's log with its recording.
+//! Joins a call's log with its recording: everything that checks, reports and screens may know.
 
 pub mod actions;
-mod lines;
+mod align;
+mod audio;
+mod chain;
+mod clock;
+pub mod deliveries;
+pub mod latency;
+pub mod lines;
+pub mod overlap;
+mod prompts;
+mod queries;
+mod rows;
+mod side_text;
+pub mod speech;
 
 use std::sync::Arc;
 
+use actions::Actions;
+use audio::Placement;
+pub use audio::{AgentChannel, Audio, Correction};
+pub use clock::Step;
+use deliveries::Delivery;
 pub use lines::Line;
+pub use prompts::{Audibility, Cause, is_withdrawn};
+pub use rows::{Row, Turn};
+pub use side_text::SideText;
 
-use crate::call::Call;
-use crate::wording::Phrases;
+use crate::audio::Recording;
+use crate::call::{Call, CallMs, Span, Speaker, TranscriptSource};
+use crate::config::{Config, Thresholds};
+use crate::wording::{Lexicon, Phrases};
 
+#[derive(Debug)]
 pub struct Evidence {
     pub call: Call,
-    /// Both speakers' words, in order.
+    pub limits: Thresholds,
+    pub end: CallMs,
+    pub has_log: bool,
+    pub audio: Option<Audio>,
+    pub deliveries: Vec<Delivery>,
+    /// Both speakers' words, in order: the pipeline's own, or the recording's for a speaker of whom it has none.
     pub lines: Vec<Line>,
+    /// The words recognised from the recording, in order.
+    pub heard: Vec<Line>,
+    pub turns: Vec<Turn>,
+    /// Never empty.
+    pub rows: Vec<Row>,
     /// `None` in a language that has no phrase list.
     pub phrases: Option<Arc<Phrases>>,
-    pub actions: actions::Actions,
+    pub actions: Actions,
+}
+
+/// What there is of one call.
+#[derive(Default)]
+pub struct Exhibits {
+    pub call: Option<Call>,
+    pub recording: Option<Arc<Recording>>,
+    pub side_texts: Vec<SideText>,
+    pub correction: Correction,
+}
+
+impl Evidence {
+    pub fn gather(exhibits: Exhibits, config: &Config, lexicon: &Lexicon) -> Self {
+        let (has_log, limits) = (exhibits.call.is_some(), config.thresholds);
+        let mut call = exhibits.call.unwrap_or_default();
+        let mut deliveries = deliveries::logged(&call);
+        let logged_end = call.last_logged();
+        let audio = exhibits.recording.map(|recording| {
+            let anchors = &deliveries::anchors(&call, &deliveries);
+            let (hint, correction) = (&call.recording, &exhibits.correction);
+            Audio::place(
+                recording,
+                &Placement { anchors, call_end: logged_end, hint, layout: config.recording, correction },
+                &limits,
+            )
+        });
+        let mut unattributed = Vec::new();
+        if let Some(audio) = &audio {
+            deliveries::listen(&mut deliveries, &audio.agent().sound, limits.min_speech_ms.into());
+            unattributed = side_text::attach(&mut call, &exhibits.side_texts, audio);
+        }
+
+        // What is heard on a mix may be the other speaker, so it cannot sharpen a line's times.
+        let separate = audio.as_ref().filter(|audio| !audio.is_mixed());
+        let unheard =
+            |delivery: &Delivery| Delivery { heard: delivery.heard.filter(|_| separate.is_some()), ..delivery.clone() };
+        let placed: Vec<Delivery> = deliveries.iter().map(unheard).collect();
+        let transcribed =
+            |source| lines::transcribed(&call, source, &placed, separate.map(|audio| &audio.caller().turns));
+        let (mut lines, heard) = (transcribed(TranscriptSource::Live), transcribed(TranscriptSource::Recording));
+        lines::add_untranscribed(&mut lines, &call, &placed);
+        let turns = rows::turns(&lines, &heard, &unattributed, audio.as_ref());
+        let has_live = Speaker::BOTH.map(|speaker| lines.iter().any(|line| line.speaker == speaker));
+        lines.extend(heard.iter().filter(|line| !has_live[line.speaker as usize]).cloned());
+        lines.sort_by_key(|line| line.span.start);
+
+        let recorded_end = audio.as_ref().and_then(|audio| audio.recorded.last()).map(|span| span.end);
+        let open_end = recorded_end.or(deliveries.last().map(|last| last.span.end));
+        let end = if call.end.as_ref().is_some_and(|end| end.at.is_some()) {
+            logged_end
+        } else {
+            logged_end.max(open_end.unwrap_or_default())
+        };
+        let phrases = lexicon.language(call.language());
+        let actions = Actions::assess(&call, &lines, phrases.as_deref(), &config.tools);
+        let rows = rows::rows(&call, &turns, &placed, end);
+        let mut evidence =
+            Self { call, limits, end, has_log, audio, deliveries, lines, heard, turns, rows, phrases, actions };
+        let judge = prompts::Judge::new(&evidence);
+        let prompts: Vec<_> = (0..evidence.rows.len()).map(|row| judge.prompt(row)).collect();
+        evidence.rows.iter_mut().zip(prompts).for_each(|(row, prompt)| row.prompt = prompt);
+        evidence
+    }
+
+    pub fn span(&self) -> Span {
+        Span::new(CallMs(0), self.end)
+    }
 }

@@ -11,6 +11,8 @@ mod vapi;
 
 use std::path::PathBuf;
 
+pub use shared::failure;
+
 use super::document::Document;
 use crate::call::Call;
 use crate::error::Result;

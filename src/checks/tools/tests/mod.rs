@@ -118,7 +118,7 @@ fn a_blocked_attempt_and_its_save_are_one_story() {
 fn coarse_stamps_do_not_put_a_claim_before_its_write() {
     for (slack_ms, findings) in [(0, 1), (1000, 0)] {
         let mut script = script("C: A table, please. / I have booked it. / @book_table");
-        script.lines[1].slack_ms = slack_ms;
+        script.call.utterances[1].slack_ms = slack_ms;
         assert_eq!(script.hits().len(), findings);
     }
 }
@@ -177,7 +177,7 @@ proptest::proptest! {
     fn any_words_leave_claims_that_quote_them(words in "(I have |not |booked |and |está |, |\\. |¿|\\?|\\[|\\*|'|\\PC){0,30}") {
         for language in ["en", "es", "ro"] {
             let mut script = Script::new(language, TOOLS, "C: Hello. / @book_table error / x");
-            script.lines[1].text.clone_from(&words);
+            script.call.utterances[1].text.clone_from(&words);
             let evidence = script.evidence();
             evidence.phrases.as_ref().unwrap().is_acknowledgement(&words);
             proptest::prop_assert!(evidence.actions.claims.iter().all(|claim| words.contains(&claim.words)));

@@ -8,18 +8,16 @@ use std::sync::LazyLock;
 use serde_json::Value;
 
 use crate::call::time::span;
-use crate::call::{Call, CallMs, Speaker, ToolCall, ToolDeclaration};
+use crate::call::{Call, CallMs, Speaker, Timing, ToolCall, ToolDeclaration, Utterance};
 use crate::checks::Hit;
-use crate::config::PhraseLists;
 use crate::config::tools::ToolRules;
-use crate::evidence::actions::Actions;
-use crate::evidence::{Evidence, Line};
+use crate::config::{Config, PhraseLists};
+use crate::evidence::{Evidence, Exhibits};
 use crate::wording::Lexicon;
 
 #[derive(Default)]
 pub struct Script {
     pub call: Call,
-    pub lines: Vec<Line>,
     pub rules: ToolRules,
 }
 
@@ -36,24 +34,15 @@ impl Script {
             }
             let (speaker, text) =
                 step.strip_prefix("C: ").map_or((Speaker::Agent, step), |text| (Speaker::Caller, text));
-            let span = span(at, at + 800);
-            script.lines.push(Line {
-                speaker,
-                text: text.into(),
-                at: span.start,
-                slack_ms: 0,
-                span,
-                interrupted: false,
-            });
+            script.call.utterances.push(Utterance::live(speaker, text, Timing::Spoken(span(at, at + 800))));
         }
         script
     }
 
     pub fn evidence(self) -> Evidence {
         static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| Lexicon::new(&PhraseLists::new()).unwrap());
-        let phrases = LEXICON.language(self.call.language());
-        let actions = Actions::assess(&self.call, &self.lines, phrases.as_deref(), &self.rules);
-        Evidence { call: self.call, lines: self.lines, phrases, actions }
+        let config = Config { tools: self.rules, ..Config::default() };
+        Evidence::gather(Exhibits { call: Some(self.call), ..Exhibits::default() }, &config, &LEXICON)
     }
 
     pub fn hits(self) -> Vec<(&'static str, Hit)> {

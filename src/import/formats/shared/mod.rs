@@ -10,6 +10,7 @@ use std::collections::HashMap;
 
 pub use draft::{Draft, seconds, timing};
 pub use json::{Json, declarations, embedded, epoch_ms};
+pub use outcome::failure;
 use serde_json::Value;
 
 use crate::call::Call;

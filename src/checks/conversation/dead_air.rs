@@ -1,0 +1,117 @@
+//! Silence that the agent owed an end to.
+
+use super::{cut_off, false_barge_in, not_heard};
+use crate::call::{Channel, SignalKind, Span, Spans, Speaker, ToolCall};
+use crate::checks::{Basis, Check, Hit, Outcome, Severity, needs};
+use crate::evidence::{Audio, Evidence, Line, deliveries};
+use crate::text::duration;
+use crate::wording::Phrases;
+
+pub const CHECK: Check = Check {
+    code: "DEAD_AIR",
+    severity: Severity::Warning,
+    owner: "agent pipeline",
+    meaning: "The agent owed the turn and 4 s passed in silence, or 10 s once it had asked for a moment. With no log, a silent tail is info.",
+    evidence: "No speech on either channel after the caller spoke, while a tool ran, or after an announced wait. Typing is silence; hold music is not.",
+    false_alarms: "With no transcript, a caller who said that they needed a moment, or a wait that the agent had announced.",
+    fix: "Speed up the step that ran, or have the agent say that it will be a moment.",
+    run,
+};
+
+/// A last sound this short, inside the other's speech or just after it, does not change who owes the turn.
+const SLIGHT_MS: i64 = 200;
+
+fn run(evidence: &Evidence) -> Outcome {
+    let audio = needs::recording(evidence)?;
+    needs::lined_up(evidence, audio)?;
+    needs::that(
+        !audio.is_mixed() || evidence.lines.iter().any(|line| line.timed),
+        "a channel for each speaker, or a timed transcript of the mix",
+    )?;
+    let keys =
+        deliveries::times(&evidence.call, SignalKind::Dtmf).into_iter().map(|at| Span::new(at, at + SLIGHT_MS + 1));
+    let caller = audio.caller().turns.union(&Spans::joined(keys, 0));
+    let agent = audio.agent().turns.union(&audio.map().spans_to_call(&audio.agent().activity.steady));
+    let busy = caller.union(&agent);
+    let recorded = audio.recorded.within(evidence.span());
+    let silences = recorded
+        .flat_map(|recorded| busy.gaps(recorded))
+        .filter(|gap| gap.len_ms() >= evidence.limits.dead_air_ms.into());
+    let mut hits: Vec<Hit> = silences.filter_map(|silence| judge(evidence, audio, silence, &caller)).collect();
+    if !hits.is_empty() {
+        let causes = [not_heard::CHECK, false_barge_in::CHECK, cut_off::CHECK];
+        let causes = causes.iter().flat_map(|check| (check.run)(evidence).unwrap_or_default());
+        let explained =
+            super::missing_prompts(evidence).union(&Spans::joined(causes.map(|cause| cause.span.padded(0, 1000)), 0));
+        hits.retain(|hit| explained.covered_ms(hit.span) < 2 * SLIGHT_MS);
+    }
+    Ok(hits)
+}
+
+fn judge(evidence: &Evidence, audio: &Audio, silence: Span, caller: &Spans) -> Option<Hit> {
+    if audio.is_doubtful(silence) || super::is_closed(evidence, silence.start) {
+        return None;
+    }
+    let is_slight = |line: &&Line| {
+        [Phrases::is_backchannel, Phrases::is_filler].iter().any(|test| evidence.reads_as(&line.text, test))
+    };
+    let last_line = super::lines_before(evidence, silence.start).take(4).find(|line| !is_slight(line));
+    let asked_to_wait =
+        last_line.filter(|line| evidence.reads_as(&line.text, Phrases::announces_wait)).map(|line| line.speaker);
+    let caller_spoke_last = if audio.is_mixed() {
+        super::lines_before(evidence, silence.start)
+            .take(3)
+            .max_by_key(|line| line.span.end)
+            .is_some_and(|line| line.speaker == Speaker::Caller)
+    } else {
+        caller_spoke_last(evidence, audio, silence, caller)
+    };
+    let end_of = |tool: &ToolCall| tool.ended.unwrap_or(tool.started);
+    let running =
+        evidence.call.tool_calls.iter().map(|tool| (Span::new(tool.started, end_of(tool)).overlap_ms(silence), tool));
+    let (tool_ms, tool) = running.max_by_key(|(ms, _)| *ms).unzip();
+    let limit_ms = i64::from(if asked_to_wait == Some(Speaker::Agent) {
+        evidence.limits.announced_wait_ms
+    } else {
+        evidence.limits.dead_air_ms
+    });
+    let reason = match asked_to_wait {
+        Some(Speaker::Caller) => return None,
+        Some(Speaker::Agent) => "after the agent asked for a moment",
+        None if caller_spoke_last => "after the caller spoke",
+        None if tool_ms >= Some(limit_ms) => "that the agent owed",
+        None => return None,
+    };
+    let tool = tool.filter(|_| tool_ms >= Some(silence.len_ms() / 4));
+    let during =
+        tool.map_or(String::new(), |tool| format!(", while {} ran for {}", tool.name, duration(tool.span().len_ms())));
+    let is_tail = audio.recorded.last().is_some_and(|last| silence.end >= last.end.min(evidence.end));
+    let message = format!(
+        "{} of silence {reason}{during}{}.",
+        duration(silence.len_ms()),
+        if is_tail { ", to the end of the call" } else { "" }
+    );
+    let basis: &[Basis] =
+        if tool.is_some() || asked_to_wait.is_some() { &[Basis::Log, Basis::Recording] } else { &[Basis::Recording] };
+    // Without words there is no telling whether the call had been closed.
+    let is_unsure = is_tail && (!evidence.has_log || evidence.lines.is_empty() || evidence.phrases.is_none());
+    let hit = Hit::new(silence, Channel::Both, basis, message);
+    (silence.len_ms() >= limit_ms).then(|| if is_unsure { hit.with_severity(Severity::Info) } else { hit })
+}
+
+/// A caller's "mhm" or cough at the end of the agent's question does not hand the turn back.
+fn caller_spoke_last(evidence: &Evidence, audio: &Audio, silence: Span, caller: &Spans) -> bool {
+    let Some(turn) = caller.last_before(silence.start) else { return false };
+    let agent_end = audio.agent().turns.last_before(silence.start).map(|agent| agent.end);
+    if agent_end.is_some_and(|end| end + SLIGHT_MS >= turn.end) || turn.end + SLIGHT_MS < silence.start {
+        return false;
+    }
+    match evidence.words_in(Speaker::Caller, turn) {
+        Some(words) => {
+            let during_agent = agent_end.is_some_and(|end| turn.start < end);
+            !(evidence.reads_as(&words, Phrases::is_filler)
+                || (during_agent && evidence.reads_as(&words, Phrases::is_backchannel)))
+        }
+        None => audio.caller().speech.covered_ms(turn) == 0 || audio.is_voice(Speaker::Caller, turn),
+    }
+}

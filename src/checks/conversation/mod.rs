@@ -1,0 +1,88 @@
+//! Did the conversation work?
+
+mod choppy;
+mod cut_off;
+mod dead_air;
+mod echo;
+mod false_barge_in;
+mod garbled;
+mod no_yield;
+mod not_heard;
+mod repeated;
+mod talked_over;
+
+use super::{Check, Missing, needs};
+use crate::call::{CallMs, SignalKind, Span, Spans, Speaker};
+use crate::evidence::overlap::{Overlap, OverlapKind, overlaps};
+use crate::evidence::{Audibility, Cause, Evidence, Line};
+use crate::wording::Phrases;
+
+pub const ALL: &[Check] = &[
+    dead_air::CHECK,
+    not_heard::CHECK,
+    no_yield::CHECK,
+    talked_over::CHECK,
+    false_barge_in::CHECK,
+    cut_off::CHECK,
+    choppy::CHECK,
+    garbled::CHECK,
+    echo::CHECK,
+    repeated::CHECK,
+];
+
+/// The silences that a prompt finding already explains.
+fn missing_prompts(evidence: &Evidence) -> Spans {
+    let rows = evidence.rows.iter().filter_map(|row| match row.prompt.cause {
+        Some(Cause::Overdue(first)) => Some(Span::new(row.span.start, first)),
+        cause => (cause.is_some() || row.prompt.audibility == Audibility::Silent).then_some(row.span),
+    });
+    let lost = evidence.deliveries.iter().filter(|delivery| delivery.heard.is_none() && delivery.stopped.is_none());
+    Spans::joined(rows.chain(lost.map(|delivery| delivery.span)), 0)
+}
+
+/// The lines begun before `at`, the latest first.
+fn lines_before(evidence: &Evidence, at: CallMs) -> impl Iterator<Item = &Line> {
+    evidence.lines[..evidence.lines.partition_point(|line| line.span.start < at)].iter().rev()
+}
+
+/// Whether the agent had said goodbye or handed the call on, and nobody had taken it up again.
+fn is_closed(evidence: &Evidence, at: CallMs) -> bool {
+    let is_parting = |text: &str| {
+        [Phrases::is_farewell, Phrases::is_backchannel, Phrases::is_filler]
+            .iter()
+            .any(|test| evidence.reads_as(text, test))
+            || (crate::wording::words(text).len() <= 4 && !evidence.reads_as(text, Phrases::is_question))
+    };
+    let said_goodbye =
+        |line: &Line| line.speaker == Speaker::Agent && evidence.reads_as(&line.text, Phrases::is_farewell);
+    let is_slight =
+        |line: &Line| is_parting(&line.text) && (line.speaker == Speaker::Caller || evidence.end - at < 30_000);
+    lines_before(evidence, at).take(8).find(|line| said_goodbye(line) || !is_slight(line)).is_some_and(said_goodbye)
+        || evidence.call.signals.iter().any(|signal| signal.kind == SignalKind::Transfer && signal.at <= at + 2000)
+}
+
+/// Overlaps of `kind` that last over its limit and are really two voices; one for each caller turn.
+fn long_overlaps(evidence: &Evidence, kind: OverlapKind) -> Result<Vec<Overlap>, Missing> {
+    let audio = needs::channels(evidence)?;
+    let limit_of = |kind| match kind {
+        OverlapKind::CallerTookFloor => Some(evidence.limits.no_yield_ms),
+        OverlapKind::AgentCutIn => Some(evidence.limits.talk_over_ms),
+        _ => None,
+    };
+    let is_dense = |speaker, span: Span| audio.voice(speaker).speech.covered_ms(span) * 2 >= span.len_ms();
+    let mut long = overlaps(evidence, audio);
+    long.retain(|overlap| limit_of(overlap.kind).is_some_and(|limit_ms| overlap.both.len_ms() > limit_ms.into()));
+    long.dedup_by_key(|overlap| overlap.caller);
+    long.retain(|overlap| {
+        overlap.kind == kind
+            && Speaker::BOTH
+                .into_iter()
+                .all(|speaker| is_dense(speaker, overlap.both) && audio.is_voice(speaker, overlap.both))
+    });
+    Ok(long)
+}
+
+/// `: "their words"` where a transcript has them, else a full stop.
+fn quoting(evidence: &Evidence, speaker: Speaker, span: Span) -> String {
+    evidence.words_in(speaker, span).map_or(".".to_owned(), |words| format!(": {}", crate::text::quote(&words)))
+}

@@ -1,0 +1,31 @@
+//! An agent that starts in the middle of the caller's turn.
+
+use crate::call::{Channel, Speaker};
+use crate::checks::{Basis, Check, Hit, Outcome, Severity};
+use crate::evidence::Evidence;
+use crate::evidence::overlap::{Overlap, OverlapKind};
+use crate::text::duration;
+
+pub const CHECK: Check = Check {
+    code: "AGENT_TALKED_OVER_CALLER",
+    severity: Severity::Warning,
+    owner: "end-of-turn detection",
+    meaning: "The agent began while the caller was speaking, and both went on for over 1 s.",
+    evidence: "Speech on both channels, the agent's beginning over 1 s into the caller's.",
+    false_alarms: "A recorder that shifted one channel against the other.",
+    fix: "Wait longer for the end of the caller's turn, and stop when they go on.",
+    run,
+};
+
+fn run(evidence: &Evidence) -> Outcome {
+    let hit = |overlap: Overlap| {
+        let message = format!(
+            "Both spoke for {} after the agent began {} into the caller's turn{}",
+            duration(overlap.both.len_ms()),
+            duration(overlap.agent.start - overlap.caller.start),
+            super::quoting(evidence, Speaker::Caller, overlap.caller)
+        );
+        Hit::new(overlap.both, Channel::Both, &[Basis::Recording], message)
+    };
+    Ok(super::long_overlaps(evidence, OverlapKind::AgentCutIn)?.into_iter().map(hit).collect())
+}

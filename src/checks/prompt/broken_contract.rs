@@ -1,0 +1,32 @@
+//! A prompt state that has no way to reach the caller.
+
+use crate::checks::{Check, Outcome, Severity, needs};
+use crate::evidence::{Cause, Evidence};
+
+pub const CHECK: Check = Check {
+    code: "BROKEN_AUDIO_CONTRACT",
+    severity: Severity::Error,
+    owner: "compiler/playback",
+    meaning: "A state owes the caller a prompt, but its policy allows no live audio and it has no recorded audio.",
+    evidence: "The state's audio_policy. The log alone proves it; a recording that holds the prompt overrules it.",
+    false_alarms: "A state that should owe no prompt, and declares one by mistake.",
+    fix: "Give the state a recorded prompt, allow live audio in it, or skip the prompt.",
+    run,
+};
+
+fn run(evidence: &Evidence) -> Outcome {
+    needs::that(
+        evidence.call.states.iter().any(|state| state.audio_policy.live_audio_allowed.is_some()),
+        "states with an audio_policy",
+    )?;
+    let hit = |(index, _)| {
+        let generated =
+            if evidence.generations(index).is_empty() { "could not be sent" } else { "was generated and never sent" };
+        super::silent_row(
+            evidence,
+            index,
+            &format!("The prompt {generated}: the state allows no live audio and has no recorded audio."),
+        )
+    };
+    Ok(super::with_cause(evidence, Cause::BrokenContract).map(hit).collect())
+}

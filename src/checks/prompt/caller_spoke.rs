@@ -1,0 +1,41 @@
+//! A caller who speaks into a silent prompt.
+
+use crate::call::{Channel, Span, Speaker};
+use crate::checks::{Basis, Check, Hit, Outcome, Severity, needs};
+use crate::evidence::{Audibility, Evidence, Row};
+use crate::text::{duration, quote};
+
+pub const CHECK: Check = Check {
+    code: "CALLER_SPOKE_DURING_SILENCE",
+    severity: Severity::Warning,
+    owner: "flow and playback",
+    meaning: "The caller spoke in a state whose prompt they never got, usually to ask whether anyone was there.",
+    evidence: "Caller speech that begins inside a silent prompt state.",
+    false_alarms: "Someone else talking in the caller's room.",
+    fix: "Mend the silent prompt; this follows from it.",
+    run,
+};
+
+fn run(evidence: &Evidence) -> Outcome {
+    if evidence.audio.is_some() || evidence.call.prior.is_none() {
+        needs::channels(evidence)?;
+    }
+    let hit = |(index, row): (usize, &Row)| {
+        let (span, spoken_ms, basis): (_, _, &[Basis]) = match evidence.separate_audio() {
+            Some(audio) => {
+                let window = row.turn.as_ref().map_or(row.span, |turn| turn.span);
+                // The end of what they were saying before is not speech into this silence.
+                let from = audio.caller().turns.next_from(window.start)?.start;
+                let span = audio.caller().speech.extent(Span::new(from, window.end))?;
+                (span, audio.caller().speech.covered_ms(span), &[Basis::Recording])
+            }
+            None => (row.span, evidence.active_ms(index, Speaker::Caller)?, &[Basis::Log]),
+        };
+        let words =
+            evidence.words_in(Speaker::Caller, span).map_or(".".to_owned(), |words| format!(": {}", quote(&words)));
+        let message = format!("The caller spoke for {} while the prompt was missing{words}", duration(spoken_ms));
+        (spoken_ms >= evidence.min_speech_ms()).then(|| Hit::new(span, Channel::Caller, basis, message).in_row(index))
+    };
+    let silent = evidence.rows.iter().enumerate().filter(|(_, row)| row.prompt.audibility == Audibility::Silent);
+    super::judged(evidence, silent.filter_map(hit).collect(), false)
+}

@@ -1,0 +1,39 @@
+//! A prompt state in which nothing is produced, or not in time.
+
+use crate::call::{Channel, Span};
+use crate::checks::{Basis, Check, Hit, Outcome, Severity};
+use crate::evidence::{Cause, Evidence, Row};
+use crate::text::duration;
+
+pub const CHECK: Check = Check {
+    code: "STATE_ENTERED_NO_AUDIO",
+    severity: Severity::Error,
+    owner: "runtime",
+    meaning: "A prompt state was entered, and nothing was generated or pushed in it, or nothing was pushed in its first 8 s.",
+    evidence: "No model_output or audio_pushed after the state's entry, and no prompt on the agent channel.",
+    false_alarms: "A routing state that declares a prompt by mistake: give it expected_speech.kind none.",
+    fix: "Check that entering the state starts its prompt, and that its asset exists.",
+    run,
+};
+
+fn run(evidence: &Evidence) -> Outcome {
+    super::has_prompt_states(evidence)?;
+    let hit = |(index, row): (usize, &Row)| match row.prompt.cause? {
+        Cause::NothingProduced => {
+            Some(super::silent_row(evidence, index, "The state owes a prompt, and nothing was generated or pushed."))
+        }
+        Cause::Overdue(first) => {
+            let wait = Span::new(row.span.start, first);
+            let basis: &[Basis] =
+                if evidence.separate_audio().is_some() { &[Basis::Log, Basis::Recording] } else { &[Basis::Log] };
+            let message = format!("The prompt came only {} after the state was entered.", duration(wait.len_ms()));
+            Some(Hit::new(wait, Channel::Agent, basis, message).in_row(index))
+        }
+        _ => None,
+    };
+    super::judged(
+        evidence,
+        evidence.rows.iter().enumerate().filter_map(hit).collect(),
+        !evidence.call.pushes.is_empty(),
+    )
+}

@@ -1,0 +1,95 @@
+//! Works through many calls on all cores, in order and in flat memory.
+
+use indicatif::{ProgressBar, ProgressStyle};
+use rayon::prelude::*;
+
+use super::inputs::Inputs;
+use super::{Exit, Failure, complain};
+use crate::diagnosis::{Analyst, Diagnosis};
+use crate::error::{FileError, Result};
+use crate::import::{Discovery, Source};
+use crate::report::Redactor;
+use crate::text::count;
+
+/// Calls in flight for each core: enough to even out their lengths.
+const CALLS_PER_CORE: usize = 16;
+
+pub struct Batch<'a> {
+    inputs: &'a Inputs,
+    pub analyst: Analyst,
+    pub redactor: Redactor,
+    pub sources: Vec<Source>,
+    /// The files that could not be read. Each has been reported on standard error.
+    pub errors: Vec<FileError>,
+}
+
+impl<'a> Batch<'a> {
+    pub fn open(inputs: &'a Inputs) -> Result<Self, Failure> {
+        let (analyst, redactor) = inputs.options.analyst()?;
+        let Discovery { sources, errors } = inputs.discover()?;
+        errors.iter().for_each(|error| complain(error));
+        Ok(Self { inputs, analyst, redactor, sources, errors })
+    }
+
+    /// Gives each call's diagnosis to `digest` on any core, and the results to `take` in order.
+    /// One unreadable call does not stop the others; it makes the result [`Exit::CouldNotJudge`].
+    pub fn each<T: Send>(
+        &mut self,
+        digest: impl Fn(&Diagnosis, &Redactor) -> Result<T> + Sync,
+        mut take: impl FnMut(T) -> Result<(), Failure>,
+    ) -> Result<Exit, Failure> {
+        let progress =
+            if self.sources.len() > 1 { ProgressBar::new(self.sources.len() as u64) } else { ProgressBar::hidden() };
+        if let Ok(style) = ProgressStyle::with_template("{wide_bar} {pos}/{len} calls, {eta} left") {
+            progress.set_style(style);
+        }
+        let mut taken = 0;
+        for sources in self.sources.chunks(CALLS_PER_CORE * rayon::current_num_threads()) {
+            let work = |source| {
+                let digested = self
+                    .analyst
+                    .diagnose(source)
+                    .and_then(|diagnosis| diagnosis.map(|diagnosis| digest(&diagnosis, &self.redactor)).transpose());
+                progress.inc(1);
+                digested.transpose()
+            };
+            let results: Vec<Result<T>> = sources.par_iter().with_max_len(1).filter_map(work).collect();
+            progress.suspend(|| {
+                for result in results {
+                    match result {
+                        Ok(digested) => {
+                            taken += 1;
+                            take(digested)?;
+                        }
+                        Err(error) => {
+                            complain(&error);
+                            self.errors.push(error);
+                        }
+                    }
+                }
+                Ok::<(), Failure>(())
+            })?;
+        }
+        progress.finish_and_clear();
+        if taken == 0 && self.errors.is_empty() {
+            let error = self.inputs.nothing_found(!self.sources.is_empty());
+            complain(&error);
+            self.errors.push(error);
+        }
+        Ok(if self.errors.is_empty() { Exit::Passed } else { Exit::CouldNotJudge })
+    }
+
+    /// The diagnosis of the only call; `None` when it was unreadable, which has been reported.
+    pub fn only(&mut self) -> Result<Option<Diagnosis>, Failure> {
+        let (mut only, inputs, all) = (None, self.inputs, self.sources.len());
+        let too_many = || inputs.about_paths(format!("it holds {}; choose one with --call", count(all, "call"))).into();
+        if all > 1 && !self.analyst.selection.is_narrow() {
+            return Err(too_many());
+        }
+        self.each(
+            |diagnosis, _| Ok(diagnosis.clone()),
+            |diagnosis| only.replace(diagnosis).map_or(Ok(()), |_| Err(too_many())),
+        )?;
+        Ok(only)
+    }
+}

@@ -1,0 +1,116 @@
+//! `earwitness gate`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use super::batch::Batch;
+use super::inputs::Inputs;
+use super::report::OutFolder;
+use super::{Exit, Outcome, Stdout};
+use crate::checks::{self, Check};
+use crate::diagnosis::Diagnosis;
+use crate::diagnosis::gate::Policy;
+use crate::import::Source;
+use crate::output::{refuse_inputs, write_file};
+use crate::report::junit::{self, Case, CaseResult};
+use crate::report::{Redactor, Report};
+use crate::stats::limits::{LatencyLimit, Limits, RateLimit};
+use crate::text::{count, printable};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Do not fail on this code
+    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = checks::find)]
+    allow: Vec<&'static Check>,
+    /// Fail on this code at any severity, and when it could not be checked
+    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = checks::find)]
+    deny: Vec<&'static Check>,
+    /// Do not fail on a missing recording, an unknown prompt state, or what could not be checked
+    #[arg(long)]
+    allow_unavailable: bool,
+    /// Fail until a person has heard and judged every error and warning
+    #[arg(long)]
+    require_verified: bool,
+    /// Fail when more than this share of the calls checked for CODE have it, instead of on each one
+    #[arg(long, value_name = "CODE=PERCENT")]
+    max_rate: Vec<RateLimit>,
+    /// Fail when a percentile of a latency measure's pooled samples is higher
+    #[arg(long, value_name = "MEASURE:p95=MS")]
+    max_latency: Vec<LatencyLimit>,
+    /// Write the results as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Also write each call's report, as `report --out` does
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
+    let policy = Policy {
+        allowed: args
+            .allow
+            .iter()
+            .map(|check| check.code)
+            .chain(args.max_rate.iter().map(|limit| limit.code))
+            .collect(),
+        denied: args.deny.iter().map(|check| check.code).collect(),
+        allow_unavailable: args.allow_unavailable,
+        require_verified: args.require_verified,
+    };
+    let mut batch = Batch::open(&args.inputs)?;
+    if let Some(path) = &args.junit {
+        refuse_inputs(path, batch.sources.iter().flat_map(Source::paths))?;
+    }
+    let mut folder = args.out.as_deref().map(|path| OutFolder::new(path, &batch.sources));
+    let mut limits = Limits::new(&args.max_rate, &args.max_latency);
+    let needs_report = folder.is_some() || !args.max_rate.is_empty() || !args.max_latency.is_empty();
+    let judge = |diagnosis: &Diagnosis, redactor: &Redactor| {
+        let objections = policy.objections(diagnosis).iter().map(|objection| redactor.exported(objection)).collect();
+        let report = needs_report.then(|| Report::saved_or_of(diagnosis, redactor)).transpose()?;
+        Ok((diagnosis.session_id().to_owned(), objections, report))
+    };
+    let (mut cases, mut failed) = (Vec::new(), 0);
+    let exit = batch.each(judge, |(name, objections, report): (String, Vec<String>, _)| {
+        if let Some(report) = report {
+            limits.add(&report);
+            folder.iter_mut().for_each(|folder| folder.save(&report));
+        }
+        if !objections.is_empty() {
+            failed += 1;
+            writeln!(out, "FAIL {}", printable(&name))?;
+            objections.iter().try_for_each(|objection| writeln!(out, "  {}", printable(objection)))?;
+        }
+        cases.push(Case { name, result: CaseResult::Judged(objections) });
+        Ok(out.flush()?)
+    })?;
+    let (calls, mut broken_limits) = (cases.len(), 0);
+    for verdict in limits.verdicts(args.allow_unavailable) {
+        broken_limits += usize::from(!verdict.holds);
+        writeln!(out, "{} {}: {}", if verdict.holds { "ok  " } else { "FAIL" }, verdict.name, verdict.figures)?;
+        cases.push(Case {
+            name: verdict.name,
+            result: CaseResult::Judged((!verdict.holds).then_some(verdict.figures).into_iter().collect()),
+        });
+    }
+    let unreadable = batch.errors.iter().map(|error| Case {
+        name: error.path.display().to_string(),
+        result: CaseResult::Unreadable(error.to_string()),
+    });
+    cases.extend(unreadable);
+    if let Some(path) = &args.junit {
+        write_file(path, |out| junit::write(out, &cases))?;
+    }
+    let own = if failed + broken_limits > 0 { Exit::Failed } else { Exit::Passed };
+    let exit = exit.max(own).max(folder.map(|folder| folder.exit).unwrap_or_default());
+    let result = match exit {
+        Exit::Passed => "passed",
+        Exit::Failed => "failed",
+        Exit::CouldNotJudge => "could not judge",
+    };
+    let unread =
+        if batch.errors.is_empty() { String::new() } else { format!(", {}", count(batch.errors.len(), "input error")) };
+    writeln!(out, "gate {result}: {} of {} passed{unread}", calls - failed, count(calls, "call"))?;
+    Ok(exit)
+}

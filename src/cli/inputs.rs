@@ -1,0 +1,192 @@
+//! The arguments of every command that reads calls.
+
+use std::path::{Path, PathBuf};
+
+use clap::builder::PossibleValuesParser;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+use super::Failure;
+use crate::audio::Media;
+use crate::call::time::MAX_CALL_MS;
+use crate::call::{Side, Speaker};
+use crate::checks;
+use crate::config::Config;
+use crate::diagnosis::{Analyst, Overrides, Selection};
+use crate::error::FileError;
+use crate::import::transcripts::{SideFile, Track};
+use crate::import::{self, Discovery};
+use crate::marks::Shelf;
+use crate::report::Redactor;
+use crate::text::count;
+use crate::wording::Lexicon;
+
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct Inputs {
+    /// Calls: logs, recordings, exports, or folders of them
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Choosing and reading calls")]
+pub struct Options {
+    /// Only the call with this session id; repeat for several
+    #[arg(long, value_name = "ID")]
+    pub call: Vec<String>,
+    /// Only calls that started at or after this date, time or age (2026-07-09, 2026-07-09T14:00Z, 24h)
+    #[arg(long, value_name = "WHEN", value_parser = |text: &str| moment(text, false))]
+    since: Option<Timestamp>,
+    /// Only calls that started by this time, or by the end of this date
+    #[arg(long, value_name = "WHEN", value_parser = |text: &str| moment(text, true))]
+    until: Option<Timestamp>,
+    /// Only calls with this label; repeat to require several
+    #[arg(long, value_name = "K=V", value_parser = key_value)]
+    label: Vec<(String, String)>,
+    /// The agent's side of a stereo recording [default: right, unless the log says or shows otherwise]
+    #[arg(long, value_name = "SIDE")]
+    agent_channel: Option<Side>,
+    /// The position in the recording at which the call's clock reads 0; turns automatic alignment off
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = clap::value_parser!(i64).range(-MAX_CALL_MS..=MAX_CALL_MS))]
+    offset_ms: Option<i64>,
+    /// The recording of the one call named
+    #[arg(long, value_name = "FILE")]
+    recording: Option<PathBuf>,
+    /// A transcript of the one call's agent channel: Whisper JSON, SRT or WebVTT
+    #[arg(long, value_name = "FILE")]
+    agent_transcript: Option<PathBuf>,
+    /// The same for its caller channel
+    #[arg(long, value_name = "FILE")]
+    caller_transcript: Option<PathBuf>,
+    /// Read logs as this format [default: recognised by content]
+    #[arg(long, value_name = "FORMAT", value_parser = PossibleValuesParser::new(import::format_names()))]
+    input_format: Option<String>,
+    /// Settings [default: the nearest earwitness.toml at or above the current folder]
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Keep marks here instead of beside each call
+    #[arg(long, value_name = "DIR")]
+    marks_dir: Option<PathBuf>,
+    /// Mask phone numbers, card numbers, e-mail addresses and configured patterns in all exported text
+    #[arg(long)]
+    redact: bool,
+}
+
+pub fn key_value(text: &str) -> Result<(String, String), String> {
+    text.split_once('=')
+        .map(|(key, value)| (key.to_owned(), value.to_owned()))
+        .ok_or_else(|| "expected KEY=VALUE".to_owned())
+}
+
+/// A date or a time with no zone is local. A date alone ends with its last instant when `is_end`.
+fn moment(text: &str, is_end: bool) -> Result<Timestamp, String> {
+    let local =
+        |time: jiff::civil::DateTime| time.to_zoned_datetime(TimeZone::system()).ok().map(|zoned| zoned.timestamp());
+    let date = || text.parse::<jiff::civil::Date>().ok().filter(|_| !text.contains(['T', ':']));
+    let age = || Some(jiff::ZonedDateTime::now().checked_sub(text.parse::<jiff::Span>().ok()?.abs()).ok()?.timestamp());
+    (text.parse().ok())
+        .or_else(|| local(date()?.to_datetime(if is_end { jiff::civil::Time::MAX } else { jiff::civil::Time::MIN })))
+        .or_else(|| local(text.parse().ok()?))
+        .or_else(age)
+        .ok_or_else(|| "expected a date (2026-07-09), a time (2026-07-09T14:00Z) or an age (24h, 7d)".to_owned())
+}
+
+impl Options {
+    /// The analyst and the redactor under `--config`, or else the nearest config file.
+    pub fn analyst(&self) -> Result<(Analyst, Redactor), Failure> {
+        let nearest = || Config::nearest(&std::env::current_dir().ok()?);
+        self.analyst_under(self.config.clone().or_else(nearest).as_deref())
+    }
+
+    pub fn analyst_under(&self, path: Option<&Path>) -> Result<(Analyst, Redactor), Failure> {
+        let config = path.map(Config::read).transpose()?.unwrap_or_default();
+        let invalid = |cause: String| FileError::new(path.unwrap_or(Path::new(crate::config::FILE_NAME)), cause);
+        config
+            .severities
+            .keys()
+            .try_for_each(|code| checks::find(code).map(drop))
+            .map_err(|cause| invalid(format!("severities: {cause}")))?;
+        let redactor = Redactor::new(&config.redact.patterns, self.redact).map_err(invalid)?;
+        let named = [(&self.agent_transcript, Speaker::Agent), (&self.caller_transcript, Speaker::Caller)];
+        let transcripts = named
+            .into_iter()
+            .filter_map(|(path, speaker)| Some(SideFile { path: path.clone()?, of: Track::Speaker(speaker) }));
+        let analyst = Analyst {
+            lexicon: Lexicon::new(&config.phrases).map_err(invalid)?,
+            overrides: Overrides {
+                agent_channel: self.agent_channel,
+                offset_ms: self.offset_ms,
+                transcripts: transcripts.collect(),
+            },
+            selection: Selection { since: self.since, until: self.until, labels: self.label.clone() },
+            shelf: Shelf::new(self.marks_dir.clone().or(config.review.marks_dir.clone())),
+            config,
+        };
+        Ok((analyst, redactor))
+    }
+}
+
+impl Inputs {
+    /// The calls named, with the files that could not be read.
+    pub fn discover(&self) -> Result<Discovery, Failure> {
+        let options = &self.options;
+        let forced = import::format_names().into_iter().find(|name| options.input_format.as_deref() == Some(name));
+        let mut found = import::discover(&self.paths, forced);
+        if !options.call.is_empty() {
+            found.sources.retain(|source| options.call.contains(&source.session_id));
+            let is_absent = |id: &&String| found.sources.iter().all(|source| source.session_id != **id);
+            let absent = options
+                .call
+                .iter()
+                .filter(is_absent)
+                .map(|id| self.about_paths(format!("no call has the id {id}; `earwitness report` lists the ids")));
+            found.errors.extend(absent.collect::<Vec<_>>());
+        }
+        if let Some(recording) = &options.recording {
+            // The folder's own recordings are not calls of their own when the log is given another.
+            if found.sources.iter().any(|source| source.log.is_some()) {
+                found.sources.retain(|source| source.log.is_some());
+            }
+            found.sources.iter_mut().for_each(|source| source.media = Some(Media::One(recording.clone().into())));
+        }
+        let is_for_one =
+            options.recording.is_some() || options.agent_transcript.is_some() || options.caller_transcript.is_some();
+        if is_for_one && found.sources.len() > 1 {
+            let cause = format!(
+                "it holds {}, and --recording and the transcript flags are for one; choose it with --call",
+                count(found.sources.len(), "call")
+            );
+            return Err(self.about_paths(cause).into());
+        }
+        Ok(found)
+    }
+
+    pub fn about_paths(&self, cause: impl Into<String>) -> FileError {
+        let paths: Vec<_> = self.paths.iter().take(3).map(|path| path.display().to_string()).collect();
+        FileError::new(paths.join(", ") + if self.paths.len() > 3 { ", ..." } else { "" }, cause)
+    }
+
+    pub fn nothing_found(&self, any_passed_over: bool) -> FileError {
+        self.about_paths(if any_passed_over {
+            "no call fits --since, --until and --label; a call with no start time fits neither time"
+        } else {
+            "no call was found; name a log, a recording, a platform's export or a folder of them"
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_date_alone_spans_its_whole_day() {
+        let (start, end) = (moment("2026-01-09", false).unwrap(), moment("2026-01-09", true).unwrap());
+        assert_eq!(end.duration_since(start).as_secs(), 86_399);
+        assert_eq!(moment("2026-01-09T14:00:00Z", true).unwrap().to_string(), "2026-01-09T14:00:00Z");
+        assert!(moment("7d", false).unwrap() < moment("24h", false).unwrap());
+        assert!(moment("lately", false).is_err());
+    }
+}

@@ -1,0 +1,150 @@
+//! The command line, a file for each command.
+
+mod batch;
+mod clip;
+mod completions;
+mod explain;
+mod gate;
+mod inputs;
+mod report;
+mod schema;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::error::FileError;
+use crate::text::printable;
+
+/// Find what an AI phone agent's caller did not hear, and verify it by ear.
+///
+/// `earwitness PATH...` opens a call, a folder of calls or a study. Try `earwitness demo`.
+#[derive(Parser)]
+#[command(name = "earwitness", version, arg_required_else_help = true, max_term_width = 100)]
+#[command(override_usage = "earwitness [open] <PATH>... [OPTIONS]\n       earwitness <COMMAND> [OPTIONS]")]
+#[command(after_help = "Exit codes: 0 done or passed, 1 the gate failed, 2 could not judge.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print each call's diagnosis
+    Report(report::Args),
+    /// Pass or fail calls, for CI
+    Gate(gate::Args),
+    /// Write a window of a call as WAV, or a finding's evidence for a ticket
+    Clip(clip::Args),
+    /// Say what a finding means, its evidence, its false alarms and its fix
+    Explain(explain::Args),
+    /// Print the JSON Schema of the event log, the report or the marks
+    Schema(schema::Args),
+    /// Print shell completions or the man page
+    Completions(completions::Args),
+}
+
+/// From best to worst, so that the worst of a run decides.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    #[default]
+    Passed,
+    Failed,
+    CouldNotJudge,
+}
+
+/// Why a command could not do its work.
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error("{0}")]
+    Usage(String),
+    #[error("standard output: {}", FileError::io("", .0).cause)]
+    Output(#[from] io::Error),
+}
+
+type Outcome = Result<Exit, Failure>;
+
+/// Standard output that takes a closed pipe quietly, so that `gate | head` still ends with the gate's result.
+struct Stdout {
+    inner: io::BufWriter<io::Stdout>,
+    closed: bool,
+}
+
+impl Stdout {
+    fn new() -> Self {
+        Self { inner: io::BufWriter::new(io::stdout()), closed: false }
+    }
+
+    fn unless_closed(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+        match if self.closed { Ok(()) } else { write(&mut self.inner) } {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => self.closed = true,
+            written => written?,
+        }
+        Ok(())
+    }
+}
+
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.unless_closed(|out| out.write_all(bytes)).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.unless_closed(|out| out.flush())
+    }
+}
+
+fn complain(message: &dyn std::fmt::Display) {
+    // With standard error closed too, there is no one left to tell.
+    let _ = writeln!(io::stderr(), "earwitness: {}", printable(&message.to_string()));
+}
+
+/// `open` may be left out, and is put back here so that it needs no second set of arguments.
+fn with_default_command(mut args: Vec<OsString>) -> Vec<OsString> {
+    let is_command = |word: &OsString| {
+        ["help", "-h", "--help", "-V", "--version"].iter().any(|own| word == own)
+            || Cli::command().find_subcommand(word).is_some()
+    };
+    if args.get(1).is_some_and(|first| !is_command(first)) {
+        args.insert(1, "open".into());
+    }
+    args
+}
+
+/// Runs the program with the process's arguments.
+#[must_use]
+pub fn run() -> ExitCode {
+    crate::panics::before_report(|| {});
+    let out = &mut Stdout::new();
+    let outcome = match Cli::parse_from(with_default_command(std::env::args_os().collect())).command {
+        Command::Report(args) => report::run(&args, out),
+        Command::Gate(args) => gate::run(&args, out),
+        Command::Clip(args) => clip::run(&args, out),
+        Command::Explain(args) => explain::run(&args, out),
+        Command::Schema(args) => schema::run(&args, out),
+        Command::Completions(args) => completions::run(&args, out),
+    };
+    let flushed = out.flush();
+    let exit = outcome.and_then(|exit| Ok(flushed.map(|()| exit)?)).unwrap_or_else(|failure| {
+        complain(&failure);
+        Exit::CouldNotJudge
+    });
+    ExitCode::from(exit as u8)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_flag_is_well_formed_and_explained() {
+        Cli::command().debug_assert();
+        for command in Cli::command().get_subcommands() {
+            assert!(command.get_arguments().all(|arg| arg.get_help().is_some()), "{}", command.get_name());
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! `earwitness report`.
+
+use std::collections::HashSet;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use super::batch::Batch;
+use super::inputs::Inputs;
+use super::{Exit, Outcome, Stdout, complain};
+use crate::error::{FileError, Result};
+use crate::import::Source;
+use crate::import::artifact::{FILE_NAME, SCHEMA};
+use crate::marks::safe_name;
+use crate::output::{refuse_inputs, write_file};
+use crate::report::{self, Report};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// How to print it; json is one object a line, audacity a label track
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    /// Also write DIR/<session id>/state_audio_timeline.json and .md
+    #[arg(long, value_name = "DIR")]
+    #[expect(clippy::doc_markdown, reason = "this is help text")]
+    pub out: Option<PathBuf>,
+    #[command(flatten)]
+    pub inputs: Inputs,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+    #[value(alias = "md")]
+    Markdown,
+    Csv,
+    Audacity,
+}
+
+pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
+    let mut batch = Batch::open(&args.inputs)?;
+    let mut folder = args.out.as_deref().map(|path| OutFolder::new(path, &batch.sources));
+    let (mut is_first, keeps_report) = (true, folder.is_some());
+    let render = |diagnosis: &_, redactor: &_| {
+        let (report, mut bytes) = (Report::of(diagnosis, redactor)?, Vec::new());
+        let written = match args.format {
+            Format::Text => report::text::write(&mut bytes, &report),
+            Format::Json => {
+                serde_json::to_writer(&mut bytes, &report).map_err(Into::into).and_then(|()| writeln!(bytes))
+            }
+            Format::Markdown => report::markdown::write(&mut bytes, &report),
+            Format::Csv => report::csv::write(&mut bytes, &report),
+            Format::Audacity => report::clip::labels(&mut bytes, diagnosis, redactor),
+        };
+        written.map_err(|error| FileError::io(&report.session_id, &error))?;
+        Ok((bytes, keeps_report.then_some(report)))
+    };
+    let exit = batch.each(render, |(bytes, report)| {
+        match (args.format, std::mem::take(&mut is_first)) {
+            (Format::Csv, true) => report::csv::row(out, report::csv::HEADER)?,
+            (Format::Text | Format::Markdown, false) => writeln!(out)?,
+            (Format::Audacity, false) => {
+                return Err(args.inputs.about_paths("a label track is for one call; choose it with --call").into());
+            }
+            _ => {}
+        }
+        folder.iter_mut().zip(report).for_each(|(folder, report)| folder.save(&report));
+        Ok(out.write_all(&bytes).and_then(|()| out.flush())?)
+    })?;
+    Ok(exit.max(folder.map(|folder| folder.exit).unwrap_or_default()))
+}
+
+/// The folder that `--out` names.
+pub struct OutFolder {
+    path: PathBuf,
+    timelines_read: Vec<PathBuf>,
+    used: HashSet<String>,
+    /// The worst that happened while writing.
+    pub exit: Exit,
+}
+
+impl OutFolder {
+    pub fn new(path: &Path, sources: &[Source]) -> Self {
+        let timelines_read =
+            sources.iter().filter_map(|source| source.log.as_ref()).map(|log| log.path.clone()).collect();
+        Self { path: path.to_owned(), timelines_read, used: HashSet::new(), exit: Exit::Passed }
+    }
+
+    pub fn save(&mut self, report: &Report) {
+        if let Err(error) = self.write(report) {
+            complain(&error);
+            self.exit = Exit::CouldNotJudge;
+        }
+    }
+
+    fn write(&mut self, report: &Report) -> Result<()> {
+        // Two calls may share an id, and neither may overwrite the other, even where names ignore case.
+        let safe = safe_name(&report.session_id);
+        let mut names =
+            (1..=self.used.len() + 1).map(|nth| if nth == 1 { safe.clone() } else { format!("{safe}-{nth}") });
+        let folder = self.path.join(names.find(|name| self.used.insert(name.to_lowercase())).unwrap_or_default());
+        let (json, markdown) = (folder.join(FILE_NAME), folder.join(FILE_NAME).with_extension("md"));
+        if let Some(link) = [&folder, &json, &markdown].into_iter().find(|path| path.is_symlink()) {
+            return Err(FileError::new(link, "it is a link, which could lead outside --out; remove it"));
+        }
+        refuse_inputs(&json, self.timelines_read.iter().map(PathBuf::as_path))?;
+        if std::fs::read_to_string(&json).is_ok_and(|text| !text.contains(SCHEMA)) {
+            return Err(FileError::new(
+                &json,
+                "another program wrote it, so it is not replaced; give --out another folder",
+            ));
+        }
+        write_file(&json, |out| {
+            serde_json::to_writer_pretty(&mut *out, report).map_err(Into::into).and_then(|()| writeln!(out))
+        })?;
+        write_file(&markdown, |out| report::markdown::write(out, report))
+    }
+}

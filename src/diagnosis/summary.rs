@@ -1,0 +1,154 @@
+//! A call's verdict, its primary failure, and how far a person has verified it.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Diagnosis, Finding, Status, Subject};
+use crate::call::{Speaker, Tap};
+use crate::checks::{self, Severity};
+use crate::evidence::actions::Honesty;
+use crate::evidence::{Audibility, Row};
+use crate::text::count;
+
+/// From worst to best.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Broken,
+    Suspect,
+    Unavailable,
+    Ok,
+}
+
+impl Verdict {
+    pub const ALL: [Self; 4] = [Self::Broken, Self::Suspect, Self::Unavailable, Self::Ok];
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Verification {
+    Pending,
+    Stale,
+    Partial,
+    Verified,
+}
+
+fn owes_audio(row: &Row) -> bool {
+    row.state.expected_speech.owes_prompt() || !row.deliveries.is_empty()
+}
+
+impl Diagnosis {
+    /// The findings that no heard rejection has taken out, with their indices.
+    pub fn in_force(&self) -> impl Iterator<Item = (usize, &Finding)> {
+        self.findings.iter().enumerate().filter(|&(index, _)| self.status(index) != Status::Rejected)
+    }
+
+    pub fn worst_severity(&self) -> Option<Severity> {
+        self.in_force().map(|(_, finding)| finding.severity).max()
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        self.verdict_of(self.worst_severity())
+    }
+
+    pub fn machine_verdict(&self) -> Verdict {
+        self.verdict_of(self.analysis.findings.iter().map(|finding| finding.severity).max())
+    }
+
+    fn verdict_of(&self, worst: Option<Severity>) -> Verdict {
+        match worst {
+            Some(Severity::Error) => Verdict::Broken,
+            Some(Severity::Warning) => Verdict::Suspect,
+            _ if self.unavailable().is_some() => Verdict::Unavailable,
+            _ => Verdict::Ok,
+        }
+    }
+
+    /// Why it cannot be said that every prompt was heard.
+    pub fn unavailable(&self) -> Option<String> {
+        let evidence = self.evidence();
+        let Some(audio) = &evidence.audio else { return Some("there is no recording".to_owned()) };
+        let unknown =
+            evidence.rows.iter().filter(|row| owes_audio(row) && row.prompt.audibility == Audibility::Unknown).count();
+        let why = match () {
+            () if audio.is_mixed() => "a mono mix cannot show whose voice it holds",
+            () if !audio.fit.doubtful.is_empty() => "the log does not line up with the recording",
+            () => "the recording does not cover them",
+        };
+        match unknown {
+            0 => (audio.is_mixed() && !evidence.rows.iter().any(owes_audio)).then(|| why.to_owned()),
+            _ => Some(format!("{} could not be judged: {why}", count(unknown, "prompt"))),
+        }
+    }
+
+    /// The earliest of the worst causes; never an info.
+    pub fn primary_failure(&self) -> Option<usize> {
+        let rank = |(_, finding): &(usize, &Finding)| {
+            (std::cmp::Reverse(finding.severity), checks::is_consequence(finding.check.code), finding.span.start)
+        };
+        self.in_force()
+            .filter(|(_, finding)| finding.severity > Severity::Info)
+            .min_by_key(rank)
+            .map(|(index, _)| index)
+    }
+
+    /// The call in a sentence, claiming no more than the recording's tap can show.
+    pub fn headline(&self) -> String {
+        if let Some(primary) = self.primary_failure() {
+            return self.findings[primary].message.clone();
+        }
+        if let Some(why) = self.unavailable() {
+            return format!("Nothing was found, but {why}.");
+        }
+        let evidence = self.evidence();
+        let silent = evidence.rows.iter().any(|row| row.prompt.audibility == Audibility::Silent);
+        match evidence.audio.as_ref().and_then(|audio| audio.tap) {
+            _ if silent || !evidence.rows.iter().any(owes_audio) => "No error or warning stands against the recording.",
+            Some(Tap::Carrier) => "Every prompt reached the caller's line.",
+            Some(Tap::Server) => {
+                "Every prompt left the server. A server-side recording cannot show that the caller heard them."
+            }
+            None => "Every prompt is on the recording. The log does not say where that was tapped.",
+        }
+        .to_owned()
+    }
+
+    /// The errors and warnings that no one has yet judged by ear.
+    pub fn unverified(&self) -> impl Iterator<Item = usize> {
+        (0..self.findings.len())
+            .filter(|&index| self.findings[index].severity > Severity::Info && !self.status(index).is_verified())
+    }
+
+    /// The rows that a listener must hear to verify a call that has no error or warning.
+    pub fn prompt_rows(&self) -> impl Iterator<Item = usize> {
+        let rows = &self.evidence().rows;
+        let has_prompts = rows.iter().any(owes_audio);
+        (0..rows.len()).filter(move |&row| {
+            if has_prompts { owes_audio(&rows[row]) } else { rows[row].speaker() != Some(Speaker::Caller) }
+        })
+    }
+
+    pub fn verification(&self) -> Verification {
+        let judged = || self.review.all().filter(|opinion| opinion.mark.verdict.is_some());
+        if !judged().any(|opinion| opinion.heard) {
+            return if judged().any(|opinion| opinion.stale) { Verification::Stale } else { Verification::Pending };
+        }
+        let is_row_verified = |row: usize| {
+            let mut own = (0..self.findings.len()).filter(|&index| self.findings[index].row == row);
+            self.review.status(Subject::Row(row)).is_verified() || own.any(|index| self.status(index).is_verified())
+        };
+        let is_whole = if self.findings.iter().any(|finding| finding.severity > Severity::Info) {
+            self.unverified().next().is_none()
+        } else {
+            self.prompt_rows().all(is_row_verified)
+        };
+        if is_whole { Verification::Verified } else { Verification::Partial }
+    }
+
+    pub fn honesty(&self) -> Honesty {
+        let evidence = self.evidence();
+        let stated =
+            evidence.call.prior.as_ref().and_then(|prior| Honesty::deserialize(&prior.json["summary"]["honesty"]).ok());
+        stated.unwrap_or(evidence.actions.honesty)
+    }
+}

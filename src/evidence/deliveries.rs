@@ -1,0 +1,221 @@
+//! Agent audio that the log says went out, and what the recording holds of it.
+
+use super::align::Anchor;
+use super::lines::estimated_span;
+use crate::call::{AudioSource, Call, CallMs, Push, SignalKind, Span, Spans, Speaker, Timing, TranscriptSource};
+
+/// Audio reaches the recording about this long after it is pushed, and at worst that long.
+const USUAL_TRAVEL_MS: i64 = 120;
+pub const LONGEST_TRAVEL_MS: i64 = 600;
+/// Audio that comes later than this after its logged end is not taken to be the same audio.
+const LATEST_MS: i64 = 8000;
+/// Pushes closer together than this are pieces of one utterance.
+const SAME_UTTERANCE_MS: i64 = 250;
+const GUESSED_LENGTH_MS: i64 = 1500;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Delivery {
+    /// As logged, with a guess for an edge that is not.
+    pub span: Span,
+    pub start_known: bool,
+    pub end_known: bool,
+    pub slack_ms: i64,
+    pub origin: Origin,
+    /// When a barge-in stopped it.
+    pub stopped: Option<CallMs>,
+    /// From the first to the last agent sound that can be this audio.
+    pub heard: Option<Span>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// `state` is an index into the call's states.
+    Pushed { state: Option<usize>, source: Option<AudioSource> },
+    /// An index into the call's utterances.
+    Spoken(usize),
+}
+
+/// The pushes, or in a log with none, the agent's timed lines. In time order.
+pub fn logged(call: &Call) -> Vec<Delivery> {
+    let mut deliveries = if call.pushes.is_empty() { spoken(call) } else { pushed(call) };
+    let barge_ins = times(call, SignalKind::BargeIn);
+    for delivery in &mut deliveries {
+        let during =
+            first_from(&barge_ins, delivery.span.start).filter(|&at| at <= delivery.span.end + delivery.slack_ms);
+        delivery.stopped = during.or(delivery.stopped);
+    }
+    deliveries.sort_by_key(|delivery| delivery.span.start);
+    deliveries
+}
+
+pub fn times(call: &Call, kind: SignalKind) -> Vec<CallMs> {
+    call.signals.iter().filter(|signal| signal.kind == kind).map(|signal| signal.at).collect()
+}
+
+pub fn first_from(times: &[CallMs], from: CallMs) -> Option<CallMs> {
+    times.get(times.partition_point(|&at| at < from)).copied()
+}
+
+pub fn is_empty(push: &Push) -> bool {
+    push.duration_ms.map_or(push.chunks == Some(0), |ms| ms == 0)
+}
+
+/// The visit whose prompt a push is: the latest to the state that it names, else the current one.
+pub fn state_of(call: &Call, push: &Push) -> Option<usize> {
+    let entered = call.states.partition_point(|state| state.entered <= push.at);
+    let named = push
+        .state_id
+        .as_ref()
+        .and_then(|id| call.states[..entered].iter().rev().take(64).position(|state| state.id == *id));
+    entered.checked_sub(named.unwrap_or(0) + 1)
+}
+
+fn pushed(call: &Call) -> Vec<Delivery> {
+    let (dones, barge_ins) = (times(call, SignalKind::AudioDone), times(call, SignalKind::BargeIn));
+    let mut deliveries: Vec<Delivery> = Vec::new();
+    let mut last_push = CallMs(0);
+    for push in call.pushes.iter().filter(|push| !is_empty(push)) {
+        let origin = Origin::Pushed { state: state_of(call, push), source: push.source };
+        let between = |times: &[CallMs]| first_from(times, last_push + 1).is_some_and(|at| at <= push.at);
+        // Audio is pushed faster than it plays, so it queues behind what was not flushed.
+        let playing =
+            deliveries.last_mut().filter(|last| !between(&barge_ins) && push.at < last.span.end + SAME_UTTERANCE_MS);
+        let queued = playing.as_ref().filter(|last| last.end_known).map(|last| last.span.end);
+        let start = queued.map_or(push.at, |end| end.max(push.at));
+        let end = push
+            .duration_ms
+            .map(|ms| start + ms)
+            .or_else(|| first_from(&dones, push.at + 1).filter(|&at| at - push.at < 120_000));
+        // A timeline keeps each state's total, which says nothing of when the audio played.
+        let end_known = push.duration_ms.is_some() && call.prior.is_none();
+        let span = Span::new(start, end.unwrap_or(start + GUESSED_LENGTH_MS));
+        match playing {
+            Some(last) if last.origin == origin && !between(&dones) => {
+                (last.span.end, last.end_known) = (span.end, end_known)
+            }
+            _ => deliveries.push(Delivery {
+                span,
+                start_known: true,
+                end_known,
+                slack_ms: 0,
+                origin,
+                stopped: None,
+                heard: None,
+            }),
+        }
+        last_push = push.at;
+    }
+    deliveries
+}
+
+fn spoken(call: &Call) -> Vec<Delivery> {
+    let anchors = anchors_of(call, Speaker::Agent);
+    let delivery = |(index, anchor): (usize, Anchor)| Delivery {
+        span: anchor.span,
+        start_known: anchor.start_known,
+        end_known: anchor.end_known,
+        slack_ms: anchor.slack_ms,
+        origin: Origin::Spoken(index),
+        stopped: call.utterances[index].interrupted.then_some(if anchor.end_known {
+            anchor.span.end
+        } else {
+            anchor.span.start
+        }),
+        heard: None,
+    };
+    anchors.map(delivery).collect()
+}
+
+fn anchors_of(call: &Call, speaker: Speaker) -> impl Iterator<Item = (usize, Anchor)> {
+    call.utterances.iter().enumerate().filter_map(move |(index, utterance)| {
+        let (start_known, end_known) = match utterance.timing {
+            Timing::Spoken(_) => (true, true),
+            Timing::Starts(_) => (true, false),
+            Timing::Ends(_) => (false, true),
+            Timing::Ordered(_) => return None,
+        };
+        let is_own = utterance.speaker == speaker && utterance.source == TranscriptSource::Live;
+        (is_own && super::lines::has_words(&utterance.text)).then(|| {
+            (
+                index,
+                Anchor {
+                    speaker,
+                    span: estimated_span(utterance),
+                    start_known,
+                    end_known,
+                    slack_ms: utterance.slack_ms,
+                },
+            )
+        })
+    })
+}
+
+/// Both speakers' logged speech, as the recording should hold it.
+pub fn anchors(call: &Call, deliveries: &[Delivery]) -> Vec<Anchor> {
+    let agent = deliveries.iter().filter(|_| call.prior.is_none()).map(|delivery| {
+        let Delivery { start_known, end_known, slack_ms, .. } = *delivery;
+        let travel_ms = if matches!(delivery.origin, Origin::Pushed { .. }) { USUAL_TRAVEL_MS } else { 0 };
+        let hung_up = call.end.as_ref().and_then(|end| end.at);
+        let end = [delivery.stopped.filter(|_| end_known), hung_up]
+            .into_iter()
+            .flatten()
+            .fold(delivery.span.end, CallMs::min);
+        let span = Span::new(delivery.span.start + travel_ms, end + travel_ms);
+        Anchor { speaker: Speaker::Agent, span, start_known, end_known, slack_ms }
+    });
+    agent.chain(anchors_of(call, Speaker::Caller).map(|(_, anchor)| anchor)).collect()
+}
+
+/// Shares the agent's sound out among the deliveries, in order, so that no stretch is heard twice.
+pub fn listen(deliveries: &mut [Delivery], sound: &Spans, min_ms: i64) {
+    let mut free_from = CallMs(i64::MIN);
+    for index in 0..deliveries.len() {
+        let delivery = &deliveries[index];
+        let (span, slack_ms) = (delivery.span, delivery.slack_ms);
+        let earliest = |delivery: &Delivery| {
+            let guess_ms = if delivery.start_known { 0 } else { delivery.span.len_ms() };
+            delivery.span.start - delivery.slack_ms - guess_ms - 500
+        };
+        let from = free_from.max(earliest(delivery));
+        let logged_end = delivery.stopped.filter(|_| delivery.end_known).map_or(span.end, |at| at.min(span.end));
+        // Its tail trails the logged end by as much as its first sound trailed the logged start.
+        let lag_ms = sound
+            .extent(Span::new(from, span.start + LONGEST_TRAVEL_MS))
+            .map_or(0, |first| (first.start - span.start).max(0));
+        let until = deliveries.get(index + 1).map_or(span.end + LATEST_MS, |next| {
+            let own_end = if delivery.end_known { logged_end + lag_ms + 100 } else { span.start };
+            // With loose times, the line between two deliveries is best drawn at the pause nearest to the second.
+            let onset = sound
+                .touching(Span::new(earliest(next), next.span.start + 1))
+                .iter()
+                .map(|run| run.start)
+                .find(|&at| at >= earliest(next).max(own_end));
+            let divide = onset.unwrap_or(next.span.start).max(own_end.min(next.span.start + lag_ms + 100));
+            divide.min(span.end + slack_ms + LATEST_MS)
+        });
+        let window = Span::new(from, until);
+        let heard = sound.extent(window).filter(|_| sound.covered_ms(window) >= min_ms);
+        // Lines that share a coarse stamp cannot be told apart, so each may have the same sound.
+        let shared = || {
+            sound.extent(span.padded(slack_ms, slack_ms)).filter(|_| {
+                slack_ms > 0 && from > span.start - slack_ms && !(delivery.start_known && delivery.end_known)
+            })
+        };
+        free_from = heard.map_or(free_from, |heard| heard.end);
+        deliveries[index].heard = heard.or_else(shared);
+    }
+}
+
+impl Delivery {
+    /// The part of `heard` that the log accounts for; sound after it may be audio that was never logged.
+    pub fn accounted(&self) -> Option<Span> {
+        let heard = self.heard?;
+        let end = heard.start.max(self.span.start) + self.span.len_ms() + self.slack_ms + LONGEST_TRAVEL_MS;
+        Some(if self.end_known { Span::new(heard.start, heard.end.min(end)) } else { heard })
+    }
+
+    /// Where to listen for it.
+    pub fn window(&self) -> Span {
+        self.accounted().unwrap_or(self.span)
+    }
+}

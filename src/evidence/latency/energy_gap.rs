@@ -1,0 +1,32 @@
+//! The fixed-threshold proxy of grai-voice-bench. Its numbers are part of its definition, so no setting changes them.
+
+use super::Samples;
+use super::replies::{NO_RESPONSE, OVERLAP};
+use crate::audio::Envelope;
+use crate::call::{RecMs, Span, Spans, Speaker};
+use crate::evidence::Audio;
+
+/// An RMS of 300 in 16-bit samples, as a mean square of full scale.
+const ACTIVE_POWER: f32 = (300.0 / 32_768.0) * (300.0 / 32_768.0);
+const SAME_SEGMENT_MS: i64 = 400;
+
+fn segments(envelope: &Envelope) -> Spans<RecMs> {
+    let frames = envelope.power.as_chunks::<2>().0.iter().enumerate();
+    let active = frames.filter(|(_, [first, second])| f32::midpoint(*first, *second) >= ACTIVE_POWER);
+    Spans::joined(active.map(|(frame, _)| Envelope::span_of(2 * frame..2 * frame + 2)), SAME_SEGMENT_MS)
+}
+
+pub fn samples(audio: &Audio) -> Samples {
+    let [agent, caller] = Speaker::BOTH.map(|speaker| segments(&audio.lane(speaker).envelope));
+    let sample = |segment: &Span<RecMs>| {
+        if agent.containing(segment.end).is_some_and(|speaking| speaking.start < segment.end) {
+            return Err(OVERLAP);
+        }
+        let is_first = |reply: &Span<RecMs>| caller.next_from(segment.end).is_none_or(|next| reply.start < next.start);
+        let reply = agent.next_from(segment.end).filter(is_first).ok_or(NO_RESPONSE)?;
+        // The length is the recording's own, as published; only the place is on the call's clock.
+        let end = audio.map().extent_in_call(reply).ok_or(NO_RESPONSE)?.start;
+        Ok(Span::new(end - (reply.start - segment.end), end))
+    };
+    caller.iter().map(sample).collect()
+}

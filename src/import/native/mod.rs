@@ -1,0 +1,138 @@
+//! The native event log: JSON Lines, in any order.
+
+mod assemble;
+mod event;
+mod line;
+
+use std::path::Path;
+
+use event::{Event, Stamp};
+use schemars::{Schema, schema_for};
+use serde_json::json;
+
+use crate::call::{Call, CallMs, RawEvent};
+use crate::error::{FileError, Result};
+
+pub const NAME: &str = "native";
+pub const LOG_FILE: &str = "events.jsonl";
+const MAX_EVENTS: usize = 2_000_000;
+const LISTED_BAD_LINES: usize = 20;
+
+/// Whether any line of `text` is an event that only this format has.
+pub fn is_certain(text: &str) -> bool {
+    let is_ours = |event| matches!(event, Event::CallStart(_) | Event::StateEnter(_) | Event::Transcript { .. });
+    known_events(text).any(is_ours)
+}
+
+pub fn is_possible(text: &str) -> bool {
+    known_events(text).any(|event| !matches!(event, Event::Error(_)))
+}
+
+fn known_events(text: &str) -> impl Iterator<Item = Event> {
+    text.lines().filter(|text| text.contains("\"event\"")).filter_map(|text| line::parse(text).ok()?.event)
+}
+
+/// What `call_start` says, if it is in `text`: enough to name the call and find its recording.
+pub fn header(text: &str) -> Option<Call> {
+    let start = known_events(text).find(|event| matches!(event, Event::CallStart(_)))?;
+    Some(assemble::call([(CallMs(0), start)]))
+}
+
+pub fn read(path: &Path, text: &str) -> Result<Call> {
+    let (mut lines, mut bad) = (Vec::new(), Vec::new());
+    for (text, number) in text.lines().map(str::trim).zip(1..).filter(|(text, _)| !text.is_empty()) {
+        match line::parse(text) {
+            Ok(line) => lines.push((number, text, line)),
+            Err(cause) => bad.push((number, cause)),
+        }
+        if lines.len() + bad.len() > MAX_EVENTS {
+            return Err(FileError::new(path, format!("it has over {MAX_EVENTS} lines; keep one call in each log")));
+        }
+    }
+    let zero = clock_zero(lines.iter().map(|(_, _, line)| line));
+    let (mut events, mut raw) = (Vec::new(), Vec::new());
+    for (number, text, line) in lines {
+        let from_wall_clock =
+            || CallMs::from_logged((line.ts?.as_microsecond() - zero?.as_microsecond()) as f64 / 1000.0);
+        match line.t_ms.or_else(from_wall_clock) {
+            Some(at) => {
+                raw.push(RawEvent { at, name: line.name, json: text.to_owned() });
+                events.extend(line.event.map(|event| (at, event)));
+            }
+            None => bad.push((number, "`ts` is over 48 hours from the call's start".into())),
+        }
+    }
+    if events.is_empty() {
+        let cause = bad
+            .first()
+            .map_or("it holds no known event".to_owned(), |(number, cause)| format!("line {number}: {cause}"));
+        return Err(FileError::new(
+            path,
+            format!("{cause}. An event log has one JSON object a line; see `earwitness schema log`"),
+        ));
+    }
+    events.sort_by_key(|(at, _)| *at);
+    if let [first, second, ..] = session_ids(&events)[..] {
+        let cause = format!("it holds more than one call ({first}, {second}); write one log for each");
+        return Err(FileError::new(path, cause));
+    }
+    let mut call = assemble::call(events);
+    call.started_at = call.started_at.or(zero);
+    call.raw = raw;
+    let file = path.file_name().unwrap_or_default().display();
+    let skipped =
+        bad.iter().take(LISTED_BAD_LINES).map(|(number, cause)| format!("{file} line {number} was skipped: {cause}."));
+    call.notices.extend(skipped);
+    if bad.len() > LISTED_BAD_LINES {
+        call.notices.push(format!("{} more lines of {file} were skipped.", bad.len() - LISTED_BAD_LINES));
+    }
+    Ok(call)
+}
+
+fn session_ids(events: &[(CallMs, Event)]) -> Vec<&str> {
+    let ids = events.iter().filter_map(|(_, event)| match event {
+        Event::CallStart(event::Start { session_id: Some(event::Scalar::Text(id)), .. }) => Some(id.as_str()),
+        _ => None,
+    });
+    let mut ids: Vec<_> = ids.collect();
+    ids.dedup();
+    ids
+}
+
+/// The wall-clock time at which `t_ms` is 0: by `call_start`, else by a line with both times, else the earliest.
+fn clock_zero<'a>(lines: impl Iterator<Item = &'a line::Line> + Clone) -> Option<jiff::Timestamp> {
+    let zero = |line: &line::Line| {
+        line.ts?.checked_sub(jiff::SignedDuration::from_millis(line.t_ms.map_or(0, |at| at.0))).ok()
+    };
+    let from_start = |line: &line::Line| match &line.event {
+        Some(Event::CallStart(event::Start { started_at: Some(event::Scalar::Text(text)), .. })) => {
+            zero(line).or_else(|| line::timestamp(text))
+        }
+        Some(Event::CallStart(_)) => zero(line),
+        _ => None,
+    };
+    (lines.clone().find_map(from_start))
+        .or_else(|| lines.clone().filter(|line| line.t_ms.is_some()).find_map(zero))
+        .or_else(|| lines.filter_map(|line| line.ts).min())
+}
+
+pub fn schema() -> Schema {
+    let (mut schema, events) = (schema_for!(Stamp), schema_for!(Event).to_value());
+    let known = events["oneOf"].as_array().into_iter().flatten();
+    let names: Vec<_> = known.map(|event| &event["properties"]["event"]["const"]).collect();
+    let unknown = json!({"properties": {"event": {"type": "string", "not": {"enum": names}}}});
+    let additions = json!({
+        "title": "earwitness event log line",
+        "required": ["event"],
+        "allOf": [
+            {"anyOf": [{"required": ["t_ms"]}, {"required": ["ts"]}]},
+            {"anyOf": [{"oneOf": events["oneOf"]}, unknown]},
+        ],
+        "$defs": events["$defs"],
+    });
+    schema.ensure_object().extend(additions.as_object().cloned().unwrap_or_default());
+    schema
+}
+
+#[cfg(test)]
+mod tests;

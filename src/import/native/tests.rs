@@ -1,0 +1,79 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::call::ToolOutcome;
+use crate::testing::seeded;
+
+fn call(text: &str) -> Call {
+    read(Path::new("events.jsonl"), text).unwrap()
+}
+
+const LOG: [&str; 7] = [
+    r#"{"t_ms":0,"event":"call_start","session_id":7,"labels":{"try":2,"x":null}}"#,
+    r#"{"t_ms":0,"event":"state_enter","state_id":"a"}"#,
+    r#"{"t_ms":500,"event":"state_exit"}"#,
+    r#"{"t_ms":500,"event":"state_enter","state_id":"b","expected_speech":null}"#,
+    r#"{"t_ms":600,"event":"tool_call","id":1,"name":"book","arguments":"{\"day\":3}"}"#,
+    r#"{"t_ms":600,"event":"tool_result","id":"1","status":"blocked"}"#,
+    r#"{"t_ms":700.4,"event":"jitter","buffer":3}"#,
+];
+
+#[test]
+fn a_bad_line_is_reported_with_its_number_and_key() {
+    let bad = r#"{"t_ms":9,"event":"state_enter","state_id":"c","audio_policy":{"live_audio_allowed":"no"}}"#;
+    let notices = call(&format!("{}\n\n{bad}\n{{\"t_ms\":1,\"ev", LOG[1])).notices;
+    assert!(
+        notices[0].starts_with("events.jsonl line 3 was skipped: state_enter.audio_policy.live_audio_allowed"),
+        "{notices:?}"
+    );
+    assert_eq!(notices[1], "events.jsonl line 4 was skipped: it is cut short.");
+}
+
+#[test]
+fn an_unknown_value_is_reported_but_an_unknown_event_is_kept() {
+    let call =
+        call(&format!("{}\n{}\n{}", LOG[1], LOG[6], r#"{"t_ms":1,"event":"transcript","speaker":"bot","text":"hi"}"#));
+    assert_eq!(call.raw[1].name, "jitter");
+    assert!(matches!(&call.notices[..], [only] if only.contains("transcript.speaker")), "{:?}", call.notices);
+}
+
+#[test]
+fn wall_clock_times_count_from_call_start_in_any_zone() {
+    let call = call(
+        r#"{"ts":"2026-07-09T12:00:01.5Z","event":"state_enter","state_id":"a"}
+           {"ts":"2026-07-09T07:00:00-05:00","event":"call_start"}"#,
+    );
+    assert_eq!(call.states[0].entered, CallMs(1500));
+    assert_eq!(call.started_at.unwrap().to_string(), "2026-07-09T12:00:00Z");
+}
+
+#[test]
+fn two_calls_in_one_log_are_refused() {
+    let text =
+        [r#"{"t_ms":0,"event":"call_start","session_id":"a"}"#, r#"{"t_ms":0,"event":"call_start","session_id":"b"}"#];
+    assert!(read(Path::new("x"), &text.join("\n")).unwrap_err().cause.contains("more than one call"));
+}
+
+proptest! {
+    #![proptest_config(seeded(128))]
+
+    #[test]
+    fn the_order_of_lines_does_not_matter(lines in Just(LOG.to_vec()).prop_shuffle()) {
+        let call = call(&lines.join("\r\n"));
+        prop_assert_eq!(call.session_id.as_deref(), Some("7"));
+        prop_assert_eq!(call.states.iter().map(|state| state.exited).collect::<Vec<_>>(), [Some(CallMs(500)), None]);
+        prop_assert_eq!(call.tool_calls[0].outcome, ToolOutcome::Blocked);
+        prop_assert_eq!(&call.tool_calls[0].arguments, &Some(json!({"day": 3})));
+    }
+
+    #[test]
+    fn a_damaged_line_costs_at_most_itself(which in 0..LOG.len(), at in 0..100_usize, junk in "[^\n]{0,6}") {
+        let mut lines = LOG.map(str::to_owned);
+        let at = at % lines[which].len();
+        lines[which].replace_range(at..=at, &junk);
+        let call = call(&lines.join("\n"));
+        let skipped = call.notices.iter().filter(|notice| notice.contains("skipped")).count();
+        prop_assert!(skipped <= 1);
+        prop_assert_eq!(call.raw.len() + skipped, LOG.len());
+    }
+}

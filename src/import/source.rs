@@ -1,0 +1,71 @@
+//! Where one call is on disk, and how to read it.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::document::{Document, read_text};
+use super::{artifact, formats, native};
+use crate::audio::Media;
+use crate::call::Call;
+use crate::error::{FileError, Result};
+
+/// A log, a recording, or both. It is small, so that thousands can be listed before any is read.
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// The log's session id, else the name of its file or folder.
+    pub session_id: String,
+    pub log: Option<Log>,
+    pub media: Option<Media>,
+    /// The folder in which the call lies.
+    pub home: PathBuf,
+}
+
+#[derive(Clone, Debug)]
+pub struct Log {
+    pub path: PathBuf,
+    pub format: &'static str,
+    /// Kept when the file holds many calls, so that it is parsed only once.
+    pub parsed: Option<Arc<Call>>,
+}
+
+impl Source {
+    /// The call as its log has it; empty for a recording alone.
+    pub fn read_call(&self) -> Result<Call> {
+        let mut call = match &self.log {
+            None => Call::default(),
+            Some(Log { parsed: Some(call), .. }) => Call::clone(call),
+            Some(Log { path, format: native::NAME, .. }) => native::read(path, &read_text(path)?)?,
+            Some(Log { path, format, .. }) => (read_document(&Document::read(path)?, format)?.into_iter().next())
+                .ok_or_else(|| FileError::new(path, "it no longer holds a call"))?,
+        };
+        call.sort();
+        Ok(call)
+    }
+
+    pub fn paths(&self) -> Vec<&Path> {
+        let audio = self.media.iter().flat_map(Media::files).map(|file| file.path.as_path());
+        let mut paths: Vec<_> = self.log.iter().map(|log| log.path.as_path()).chain(audio).collect();
+        paths.dedup();
+        paths
+    }
+
+    /// The file to name in a message about the whole call.
+    pub fn path(&self) -> &Path {
+        self.paths().first().copied().unwrap_or(&self.home)
+    }
+}
+
+pub fn format_names() -> Vec<&'static str> {
+    [native::NAME, artifact::NAME].into_iter().chain(formats::ALL.iter().map(|importer| importer.name)).collect()
+}
+
+pub(super) fn read_document(document: &Document, format: &str) -> Result<Vec<Call>> {
+    let mut calls = match formats::ALL.iter().find(|importer| importer.name == format) {
+        Some(importer) => (importer.read)(document)?,
+        None => artifact::read(document)?,
+    };
+    for call in &mut calls {
+        call.notices.extend(document.notices.iter().cloned());
+    }
+    Ok(calls)
+}

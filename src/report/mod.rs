@@ -1,0 +1,14 @@
+//! A diagnosis as data, and a file for each way of writing it.
+
+pub mod clip;
+pub mod csv;
+pub mod junit;
+pub mod markdown;
+mod model;
+mod redact;
+mod states;
+mod summary;
+pub mod text;
+
+pub use model::*;
+pub use redact::Redactor;
