@@ -15,7 +15,7 @@ static PATTERNS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
     [
         r#"(://)([^\s/"'<>]+)@"#,
         r#"((?:https?|wss?|s3|gs)://[^\s/?#"'<>]+[/?#])([^\s"'<>]*[^\s"'<>.,;)])"#,
-        r"((?:[Bb]earer|Basic) )([A-Za-z0-9._~+/=-]{16,})",
+        r"([Bb]earer |[Aa]uthorization: ?Basic )([A-Za-z0-9._~+/=-]{16,})",
         &format!(r#"({named}\\*["']\s*:\s*\\*["'])([^"'\\]+)"#),
         &format!(r#"({named}=["']?)([^\s"'&,]+)"#),
         r"((?-u:\b))((?:sk|ek|whsec)[-_][A-Za-z0-9_-]{20,}|AIza[A-Za-z0-9_-]{30,}|eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9._-]{16,})",
@@ -135,7 +135,7 @@ mod tests {
     #[test]
     fn business_data_stays() {
         let value = json!({"idempotency_key": "k1", "prompt_tokens": 12, "prior_authorization": "approved",
-            "password": {"type": "string"}, "say": "Reset your password: see https://example.com. The Basic plan is free."});
+            "password": {"type": "string"}, "say": "Reset your password: see https://example.com. Basic responsibilities apply."});
         assert_eq!(scrubbed(value.clone()), value);
     }
 
