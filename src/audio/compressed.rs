@@ -55,7 +55,6 @@ impl Compressed {
         let no_audio = "it has no audio track; export the recording again";
         let track = reader.default_track(TrackType::Audio).ok_or(no_audio)?;
         let params = track.codec_params.as_ref().and_then(|params| params.audio()).ok_or(no_audio)?;
-        let delay = i64::from(track.delay.unwrap_or(0));
         let (codec, sample_rate_hz, channels) = if params.codec == CODEC_ID_OPUS {
             let channels = params.channels.as_ref().map_or(0, |channels| channels.count());
             let decoder = OpusDecoder::new(OPUS_RATE_HZ as i32, channels)
@@ -71,8 +70,9 @@ impl Compressed {
         };
         let tick_s = track.time_base.map(|base| f64::from(base.numer.get()) / f64::from(base.denom.get()));
         let samples_per_tick = tick_s.map_or(1.0, |tick_s| tick_s * f64::from(sample_rate_hz));
-        let priming = if params.codec == CODEC_ID_AAC && delay == 0 { AAC_PRIMING } else { delay };
-        let origin = ((track.start_ts.get() as f64 * samples_per_tick).round() as i64).saturating_add(priming);
+        // Delay is stamped with negative times, except in AAC.
+        let priming = if params.codec == CODEC_ID_AAC && track.delay.is_none() { AAC_PRIMING } else { 0 };
+        let origin = ((track.start_ts.get().max(0) as f64 * samples_per_tick).round() as i64).saturating_add(priming);
         let (track_id, declared_samples) = (track.id, track.num_frames);
         Ok(Self {
             reader,

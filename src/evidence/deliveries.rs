@@ -182,6 +182,7 @@ pub fn listen(deliveries: &mut [Delivery], sound: &Spans, min_ms: i64) {
         let lag_ms = sound
             .extent(Span::new(from, span.start + LONGEST_TRAVEL_MS))
             .map_or(0, |first| (first.start - span.start).max(0));
+        let may_be_on_its_way = |at: CallMs| at - span.start < LONGEST_TRAVEL_MS;
         let until = deliveries.get(index + 1).map_or(span.end + LATEST_MS, |next| {
             let own_end = if delivery.end_known { logged_end + lag_ms + 100 } else { span.start };
             // With loose times, the line between two deliveries is best drawn at the pause nearest to the second.
@@ -190,7 +191,10 @@ pub fn listen(deliveries: &mut [Delivery], sound: &Spans, min_ms: i64) {
                 .iter()
                 .map(|run| run.start)
                 .find(|&at| at >= earliest(next).max(own_end));
-            let divide = onset.unwrap_or(next.span.start).max(own_end.min(next.span.start + lag_ms + 100));
+            let runs_on = sound.covered_ms(Span::new(next.span.start - 200, next.span.start)) > 0
+                || may_be_on_its_way(next.span.start);
+            let tail_end = own_end.min(next.span.start + if runs_on { lag_ms + 100 } else { 0 });
+            let divide = onset.unwrap_or(next.span.start).max(tail_end);
             divide.min(span.end + slack_ms + LATEST_MS)
         });
         let window = Span::new(from, until);

@@ -159,9 +159,11 @@ pub fn add_untranscribed(lines: &mut Vec<Line>, call: &Call, deliveries: &[Deliv
         }
         last_fragment = generation.at;
     }
-    let carried: HashSet<_> = added.iter().filter_map(|line| line.delivery).collect();
-    let mut prompted = HashSet::new();
-    for (index, delivery) in deliveries.iter().enumerate().filter(|(index, _)| !carried.contains(index)) {
+    // A recorded clip is taken for the state's expected text only if nothing generated there was spoken.
+    let state_of =
+        |index: usize| if let Origin::Pushed { state, .. } = deliveries[index].origin { state } else { None };
+    let mut prompted: HashSet<usize> = added.iter().filter_map(|line| state_of(line.delivery?)).collect();
+    for (index, delivery) in deliveries.iter().enumerate() {
         if let Origin::Pushed { state: Some(state), source: Some(AudioSource::Deterministic) } = delivery.origin
             && let Some(text) = &call.states[state].expected_speech.text
             && prompted.insert(state)

@@ -16,6 +16,8 @@ use crate::config::Thresholds;
 const DIP_MS: i64 = 2 * FRAME_MS + 1;
 /// A stop consonant's silence; the burst after it belongs to the word however short it is.
 const CONSONANT_MS: i64 = 120;
+/// The longest such silence, before a word's last burst.
+const CLOSURE_MS: i64 = 160;
 /// How far a word's soft onset and ending may reach under the clear level.
 const SOFT_EDGE_MS: i64 = 50;
 /// Sound that never comes this near to its channel's peak, or over this level, may be typing or breath.
@@ -68,8 +70,14 @@ fn activity((lane, levels): &(&Lane, Levels), other: Option<&(&Lane, Levels)>, l
     // A sentence trails off, so weak sound right beside strong sound needs no second look.
     let beside_strong = |span: &Span<RecMs>| !strong.touching(span.padded(2 * CONSONANT_MS, CONSONANT_MS)).is_empty();
     let sure = Spans::joined(bursts.iter().copied().filter(beside_strong), 0);
-    let in_doubt = bursts.union(&long(&faint));
-    let in_doubt = Spans::joined(in_doubt.iter().copied().filter(|span| !beside_strong(span)), CONSONANT_MS);
+    // Speech that is chopped into fragments has no long run, and neither has typing.
+    let fragments = clear.bridged(CLOSURE_MS);
+    let fragments = Spans::joined(fragments.iter().copied().filter(|&run| clear.covered_ms(run) >= 2 * min_ms), 0);
+    let in_doubt = bursts.union(&long(&faint)).union(&fragments.without(&sure.bridged(2 * CLOSURE_MS)));
+    let in_doubt = Spans::joined(
+        in_doubt.iter().copied().filter(|span| span.len_ms() >= min_ms && !beside_strong(span)),
+        CONSONANT_MS,
+    );
     let mut listener = Listener::new(lane);
     let voiced =
         in_doubt.iter().copied().filter(|&span| listener.is_voice(span).unwrap_or(bursts.covered_ms(span) > 0));
@@ -102,7 +110,7 @@ fn runs(frames: usize, is_active: impl Fn(usize) -> bool) -> Spans<RecMs> {
 /// Grows each syllable over the consonants next to it and over its soft edges.
 fn with_edges(syllables: &Spans<RecMs>, clear: &Spans<RecMs>, faint: &Spans<RecMs>) -> Spans<RecMs> {
     let grown = syllables.iter().map(|&syllable| {
-        let near = clear.touching(syllable.padded(CONSONANT_MS, CONSONANT_MS));
+        let near = clear.touching(syllable.padded(CONSONANT_MS, CLOSURE_MS));
         let word = near.first().zip(near.last()).map_or(syllable, |(first, last)| Span::new(first.start, last.end));
         let start = faint.containing(word.start).map_or(word.start, |soft| soft.start.max(word.start - SOFT_EDGE_MS));
         let end = faint.containing(word.end - 1).map_or(word.end, |soft| soft.end.min(word.end + SOFT_EDGE_MS));
