@@ -8,6 +8,7 @@ mod gate;
 mod inputs;
 mod report;
 mod schema;
+mod transcribe;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -38,6 +39,8 @@ enum Command {
     Gate(gate::Args),
     /// Write a window of a call as WAV, or a finding's evidence for a ticket
     Clip(clip::Args),
+    /// Recognise each channel's speech with a local Whisper model, and save it beside the recording
+    Transcribe(transcribe::Args),
     /// Say what a finding means, its evidence, its false alarms and its fix
     Explain(explain::Args),
     /// Print the JSON Schema of the event log, the report or the marks
@@ -124,6 +127,7 @@ pub fn run() -> ExitCode {
         Command::Report(args) => report::run(&args, out),
         Command::Gate(args) => gate::run(&args, out),
         Command::Clip(args) => clip::run(&args, out),
+        Command::Transcribe(args) => transcribe::run(&args, out),
         Command::Explain(args) => explain::run(&args, out),
         Command::Schema(args) => schema::run(&args, out),
         Command::Completions(args) => completions::run(&args, out),

@@ -2,6 +2,7 @@
 
 #[cfg(not(feature = "whisper"))]
 mod absent;
+pub mod store;
 #[cfg(feature = "whisper")]
 mod whisper;
 

@@ -6,7 +6,7 @@ mod names;
 
 use std::path::Path;
 
-pub use names::{SideFile, Track, beside, is_side_name};
+pub use names::{SideFile, Track, beside, is_side_name, name};
 
 use super::document::{Document, read_text};
 use crate::call::{CallMs, RecMs, Span};

@@ -31,7 +31,25 @@ pub enum Track {
     Mix,
 }
 
-/// The transcripts of one call, at most one for each [`Track`]. Where a speaker's and a channel's cover the same
+impl Track {
+    /// The physical channel under a layout; `None` for a mix.
+    pub fn side(self, agent_side: Side) -> Option<Side> {
+        match self {
+            Self::Speaker(Speaker::Agent) => Some(agent_side),
+            Self::Speaker(Speaker::Caller) => Some(agent_side.other()),
+            Self::Side(side) => Some(side),
+            Self::Mix => None,
+        }
+    }
+}
+
+/// The JSON file in which [`beside`] finds that track of a recording.
+pub fn name(recording_file: &Path, of: Track) -> PathBuf {
+    let word = SPEAKERS.iter().chain(&LANES).find(|(_, track)| *track == of).map_or("", |(word, _)| word);
+    recording_file.with_extension(format!("{word}.json"))
+}
+
+/// The transcripts of one call, at most one for each [`Track`]. Where two cover the same
 /// audio, the earlier one counts. `recording_files` is one file, or the caller's and then the agent's.
 pub fn beside(recording_files: &[PathBuf]) -> Vec<SideFile> {
     let mut found = Vec::new();
@@ -44,12 +62,13 @@ pub fn beside(recording_files: &[PathBuf]) -> Vec<SideFile> {
         // A JSON file with the recording's own stem is its log.
         let whole = first(|end| file.with_extension(end), Track::Mix)
             .filter(|whole| is_subtitles(&whole.path) && found.iter().all(|side| side.path != whole.path));
-        let mixed = whole.is_some();
-        found.extend(whole);
-        found.extend(LANES.into_iter().filter(|(_, of)| !(mixed && *of == Track::Mix)).filter_map(suffixed));
+        let [left, right, mix] = LANES.map(suffixed);
+        found.extend([left, right, whole.or(mix)].into_iter().flatten());
     } else {
         for (file, side) in recording_files.iter().zip([Side::Left, Side::Right]) {
-            found.extend(first(|end| file.with_extension(end), Track::Side(side)));
+            let of = Track::Side(side);
+            let written = || Some(SideFile { path: name(file, of), of }).filter(|written| written.path.is_file());
+            found.extend(first(|end| file.with_extension(end), of).or_else(written));
         }
     }
     found
@@ -122,11 +141,14 @@ mod tests {
     fn each_of_two_files_has_its_own() {
         let both = found(&["caller.wav", "agent.wav"], &["agent.json", "caller.srt"]);
         assert_eq!(both, ["caller.srt Side(Left)", "agent.json Side(Right)"]);
+        let written = found(&["caller.wav", "agent.wav"], &["agent.right.json"]);
+        assert_eq!(written, ["agent.right.json Side(Right)"]);
     }
 
     #[test]
     fn subtitles_of_the_whole_recording_are_a_mix() {
         assert_eq!(found(&["a.wav"], &["a.srt", "a.mix.json"]), ["a.srt Mix"]);
+        assert_eq!(found(&["a.wav"], &["a.srt", "a.left.json"]), ["a.left.json Side(Left)", "a.srt Mix"]);
         assert_eq!(found(&["a.wav"], &["a.json", "a.mix.json"]), ["a.mix.json Mix"]);
     }
 
