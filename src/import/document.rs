@@ -27,7 +27,8 @@ impl Document {
 
     pub fn parse(path: impl AsRef<Path>, bytes: impl Into<Vec<u8>>) -> Result<Self> {
         let (path, bytes) = (path.as_ref(), bytes.into());
-        let (values, skipped) = scan(&decode(&bytes)).map_err(|cause| FileError::new(path, cause))?;
+        let (values, skipped) =
+            scan(&with_finite_numbers(decode(&bytes))).map_err(|cause| FileError::new(path, cause))?;
         Ok(Self { path: path.to_owned(), values, notices: skipped_notice(&skipped).into_iter().collect(), bytes })
     }
 }
@@ -61,6 +62,26 @@ fn decode(bytes: &[u8]) -> String {
         [0, 1..=127, 0, 1..=127, ..] => utf16(bytes, u16::from_be_bytes),
         [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
     }
+}
+
+/// Python's `json.dump` writes `NaN` and `Infinity`, which are not JSON. They become null.
+fn with_finite_numbers(text: String) -> String {
+    if !text.contains("NaN") && !text.contains("Infinity") {
+        return text;
+    }
+    let mut finite = String::with_capacity(text.len());
+    let (mut in_string, mut escaped) = (false, false);
+    for c in text.chars() {
+        finite.push(c);
+        in_string = c != '\n' && in_string != (c == '"' && !escaped);
+        escaped = c == '\\' && !escaped;
+        if !in_string && let Some(word) = ["NaN", "-Infinity", "Infinity"].iter().find(|word| finite.ends_with(**word))
+        {
+            finite.truncate(finite.len() - word.len());
+            finite.push_str("null");
+        }
+    }
+    finite
 }
 
 /// The unread text and the number of its first line.
@@ -192,6 +213,12 @@ mod tests {
         assert!(cause("[\n{\"id\": 1}\n").contains("cut short"));
         assert!(cause("[\n{\"id\": oops},\n{\"id\": 2},\n{\"id\": 3}\n]").starts_with("line 2, column 8"));
         assert!(cause("{\n  \"a\": oops,\n  \"b\":\n    {\"id\": 2}\n}").starts_with("line 2, column 8"));
+    }
+
+    #[test]
+    fn python_s_non_finite_numbers_are_null() {
+        let document = Document::parse("log", r#"[NaN, -Infinity, "a \" NaN\\", Infinity]"#).unwrap();
+        assert_eq!(document.values, [json!([null, null, "a \" NaN\\", null])]);
     }
 
     #[test]

@@ -32,14 +32,15 @@ fn read(record: &Value) -> Call {
     draft.label("direction", record.text("direction"));
     let mut reply = &Value::Null;
     for entry in TIMELINES.iter().map(|key| record.list(key)).find(|entries| !entries.is_empty()).unwrap_or(&[]) {
-        match entry.text("role") {
-            Some("agent") => {
+        let is_speech = entry.has("words");
+        match draft.speaker(entry, entry.text("content").filter(|_| is_speech).unwrap_or("")) {
+            Some(Speaker::Agent) => {
                 let id = entry.at("metadata.response_id");
                 read_speech(&mut draft, entry, Speaker::Agent, !id.is_null() && id == reply);
                 reply = id;
             }
-            Some("user") => read_speech(&mut draft, entry, Speaker::Caller, false),
-            _ => read_event(&mut draft, entry),
+            Some(Speaker::Caller) => read_speech(&mut draft, entry, Speaker::Caller, false),
+            None => read_event(&mut draft, entry),
         }
     }
 
@@ -81,7 +82,8 @@ fn read_speech(draft: &mut Draft, entry: &Value, speaker: Speaker, continues: bo
 }
 
 fn read_event(draft: &mut Draft, entry: &Value) {
-    draft.reach(seconds(entry.number("time_sec")));
+    let first_word = entry.list("words").first().and_then(|word| word.number("start"));
+    draft.reach(seconds(entry.number("time_sec").or(first_word)));
     let role = entry.text("role").unwrap_or("entry");
     draft.keep(role, entry);
     match role {
@@ -129,6 +131,16 @@ mod tests {
         assert_eq!((call.tool_calls[0].started, call.tool_calls[0].built_in), (CallMs(2001), true));
         assert_eq!(call.utterances[1].timing, Timing::Ordered(CallMs(2002)));
         assert!(call.notices[0].contains("2 events"));
+    }
+
+    #[test]
+    fn a_third_party_s_words_are_given_to_nobody() {
+        let said = |role| json!({"role": role, "content": role, "words": [{"start": 1, "end": 2}]});
+        let call = read(
+            &json!({"call_id": "c", "call_status": "ended", "transcript_object": [said("Agent"), said("transfer_target")]}),
+        );
+        assert_eq!(lines(&call), [("Agent", spoken(1000, 2000))]);
+        assert_eq!(call.notices, ["Left 1 line out of the transcript: the role is neither the agent nor the caller."]);
     }
 
     #[test]

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::Importer;
 use super::shared::{Draft, Json, declarations, distinct, download, epoch_ms, records, seconds, timing};
-use crate::call::{Call, CallMs, Judge, Party, SignalKind, Speaker, Tap, ToolDeclaration};
+use crate::call::{Call, CallMs, Judge, Party, SignalKind, Tap, ToolDeclaration};
 
 pub const IMPORTER: Importer = Importer {
     name: "vapi",
@@ -77,15 +77,6 @@ fn read_message(draft: &mut Draft, message: &Value, assistant: &Value) {
     draft.keep(role, message);
     match role {
         "system" => draft.call.instructions = draft.call.instructions.take().or(message.string("message")),
-        "user" | "bot" | "assistant" => {
-            // `duration` leaves out the pauses between the phrases of one message.
-            let bounds = message.number("endTime").zip(message.number("time"));
-            let length =
-                bounds.map(|(end, start)| end - start).or(message.number("duration")).and_then(CallMs::from_logged);
-            let end = start.zip(length).map(|(start, length)| start + length.0);
-            let speaker = if role == "user" { Speaker::Caller } else { Speaker::Agent };
-            draft.say(speaker, message.text("message").unwrap_or(""), timing(start, end, draft.now), SLACK_MS, false);
-        }
         "tool_calls" => {
             for tool in message.list("toolCalls") {
                 if let Some(call) =
@@ -99,7 +90,16 @@ fn read_message(draft: &mut Draft, message: &Value, assistant: &Value) {
             let error = Some(message.at("error")).filter(|error| error.is_object() || message.text("error").is_some());
             draft.settle(message.text("toolCallId"), error.unwrap_or(message.at("result")), error.is_some());
         }
-        _ => {}
+        _ => {
+            let text = message.text("message").unwrap_or("");
+            let Some(speaker) = draft.speaker(message, text) else { return };
+            // `duration` leaves out the pauses between the phrases of one message.
+            let bounds = epoch_ms(message.at("endTime")).zip(epoch_ms(message.at("time")));
+            let length =
+                bounds.map(|(end, start)| end - start).or(message.number("duration")).and_then(CallMs::from_logged);
+            let end = start.zip(length).map(|(start, length)| start + length.0);
+            draft.say(speaker, text, timing(start, end, draft.now), SLACK_MS, false);
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::Importer;
 use super::shared::{Draft, Json, distinct, epoch_ms, records, seconds, timing};
-use crate::call::{Call, Judge, Party, SignalKind, Speaker, Tap};
+use crate::call::{Call, Judge, Party, SignalKind, Tap};
 use crate::error::Result;
 use crate::import::document::Document;
 
@@ -81,16 +81,12 @@ fn read_row(draft: &mut Draft, row: &Value, is_chat: bool) {
     if let Some(state) = row.text("agent_metadata.workflow_node_id").or(row.text("agent_metadata.agent_id")) {
         draft.enter(state, draft.now);
     }
-    let speaker = if row.at("role") == "agent" { Speaker::Agent } else { Speaker::Caller };
     let (text, interrupted) = (row.text("message").unwrap_or(""), row.is_true("interrupted"));
     let typed = is_chat || row.at("source_medium") == "text";
-    draft.say(
-        speaker,
-        &without_voice_tags(text),
-        timing(start.filter(|_| !typed), None, draft.now),
-        SLACK_MS,
-        interrupted,
-    );
+    if let Some(speaker) = draft.speaker(row, text) {
+        let timing = timing(start.filter(|_| !typed), None, draft.now);
+        draft.say(speaker, &without_voice_tags(text), timing, SLACK_MS, interrupted);
+    }
     if let Some(whole) = row.text("original_message").filter(|_| interrupted) {
         let spoken = text.trim_end_matches(['.', '…', ' ']);
         draft.withhold(&without_voice_tags(whole.strip_prefix(spoken).unwrap_or(whole)), draft.now);

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::{declare, enter, invoke, say, settle};
-use crate::call::{CallMs, Party, SignalKind, Speaker};
+use crate::call::{CallMs, Party, SignalKind};
 use crate::import::formats::shared::{Draft, Json, epoch_ms, timing};
 
 pub fn fits(value: &Value) -> bool {
@@ -87,14 +87,11 @@ fn read_item(draft: &mut Draft, item: &Value, playouts: &Playouts) {
 fn read_message(draft: &mut Draft, item: &Value, playouts: &Playouts) {
     let parts = item.list("content").iter().filter_map(Value::as_str).chain(item.text("content"));
     let text = parts.collect::<Vec<_>>().join(" ");
-    let speaker = match item.text("role") {
-        Some("assistant") => Speaker::Agent,
-        Some("user") => Speaker::Caller,
-        _ => {
-            draft.call.instructions.get_or_insert(text);
-            return;
-        }
-    };
+    if matches!(item.text("role"), Some("system" | "developer")) {
+        draft.call.instructions.get_or_insert(text);
+        return;
+    }
+    let Some(speaker) = draft.speaker(item, &text) else { return };
     let measured =
         (draft.time(item.at("metrics.started_speaking_at")), draft.time(item.at("metrics.stopped_speaking_at")));
     let played = item.text("id").and_then(|id| playouts.get(id)).filter(|_| measured.0.is_none());

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::json::{embedded, epoch_ms};
+use super::json::{Json, embedded, epoch_ms};
 use super::outcome::failure;
 use super::secrets::Scrubber;
 use crate::call::{
@@ -23,6 +23,7 @@ pub struct Draft {
     declared: HashSet<String>,
     untimed: usize,
     orphans: usize,
+    strangers: usize,
     scrubber: Scrubber,
 }
 
@@ -75,6 +76,18 @@ impl Draft {
 
     pub fn label(&mut self, key: &str, value: Option<&str>) {
         self.call.labels.extend(value.map(|value| (key.to_owned(), value.to_owned())));
+    }
+
+    /// Who spoke an entry's `text`. Words under an unfamiliar role are given to nobody, and the user is told.
+    pub fn speaker(&mut self, entry: &Value, text: &str) -> Option<Speaker> {
+        match entry.text("role").unwrap_or("").trim().to_lowercase().as_str() {
+            "agent" | "assistant" | "bot" => Some(Speaker::Agent),
+            "user" => Some(Speaker::Caller),
+            _ => {
+                self.strangers += usize::from(!text.is_empty());
+                None
+            }
+        }
     }
 
     /// Adds a line, unless it has no words.
@@ -176,7 +189,7 @@ impl Draft {
     }
 
     pub fn finish(self) -> Call {
-        let Self { mut call, mut scrubber, untimed, orphans, .. } = self;
+        let Self { mut call, mut scrubber, untimed, orphans, strangers, .. } = self;
         if call.states.len() < 2 {
             call.states.clear();
         }
@@ -186,6 +199,12 @@ impl Draft {
         }
         if orphans > 0 {
             call.notices.push(format!("Skipped {} whose call is not in the log.", count(orphans, "tool result")));
+        }
+        if strangers > 0 {
+            call.notices.push(format!(
+                "Left {} out of the transcript: the role is neither the agent nor the caller.",
+                count(strangers, "line")
+            ));
         }
         scrub(&mut call, &mut scrubber);
         call

@@ -23,12 +23,8 @@ pub fn read(draft: &mut Draft, items: &[Value]) {
         let at = draft.time(item.at("received_at_unix"));
         draft.reach(at);
         draft.keep("transcript", item);
-        let speaker = match item.text("role") {
-            Some("assistant") => Speaker::Agent,
-            Some("user") => Speaker::Caller,
-            _ => continue,
-        };
         let text = item.text("text").unwrap_or("");
+        let Some(speaker) = draft.speaker(item, text) else { continue };
         // The other side's "mm-hm" may arrive between two fragments.
         let open = lines.iter_mut().rev().take(3).find(|line| line.speaker == speaker);
         match open.filter(|line| draft.now - line.arrived <= REJOIN_MS && continues(&line.text, text)) {
