@@ -8,6 +8,7 @@ mod call;
 mod checks;
 mod cli;
 mod config;
+mod contract;
 mod diagnosis;
 mod error;
 mod evidence;

@@ -1,7 +1,9 @@
 //! The command line, a file for each command.
 
+mod audit;
 mod batch;
 mod clip;
+mod compare;
 mod completions;
 mod explain;
 mod gate;
@@ -25,7 +27,7 @@ use crate::text::printable;
 #[derive(Parser)]
 #[command(name = "earwitness", version, arg_required_else_help = true, max_term_width = 100)]
 #[command(override_usage = "earwitness [open] <PATH>... [OPTIONS]\n       earwitness <COMMAND> [OPTIONS]")]
-#[command(after_help = "Exit codes: 0 done or passed, 1 the gate failed, 2 could not judge.")]
+#[command(after_help = "Exit codes: 0 done or passed, 1 failed or differed, 2 could not judge.")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -43,10 +45,21 @@ enum Command {
     Transcribe(transcribe::Args),
     /// Say what a finding means, its evidence, its false alarms and its fix
     Explain(explain::Args),
+    /// Compare the tools that calls declare, with each other or with a contract
+    Audit(audit::Args),
+    /// List the calls that two configs, or two versions, judge differently
+    Compare(compare::Args),
     /// Print the JSON Schema of the event log, the report or the marks
     Schema(schema::Args),
     /// Print shell completions or the man page
     Completions(completions::Args),
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum TextOrJson {
+    #[default]
+    Text,
+    Json,
 }
 
 /// From best to worst, so that the worst of a run decides.
@@ -129,6 +142,8 @@ pub fn run() -> ExitCode {
         Command::Clip(args) => clip::run(&args, out),
         Command::Transcribe(args) => transcribe::run(&args, out),
         Command::Explain(args) => explain::run(&args, out),
+        Command::Audit(args) => audit::run(&args, out),
+        Command::Compare(args) => compare::run(&args, out),
         Command::Schema(args) => schema::run(&args, out),
         Command::Completions(args) => completions::run(&args, out),
     };

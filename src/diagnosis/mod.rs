@@ -1,6 +1,7 @@
 //! Findings and marks, summed up. The TUI, the reports and the gate read one `Diagnosis`, so they cannot disagree.
 
 mod analyst;
+pub mod comparison;
 mod finding;
 pub mod gate;
 pub mod hearing;

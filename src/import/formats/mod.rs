@@ -13,6 +13,8 @@ use std::path::PathBuf;
 
 pub use shared::failure;
 
+pub use shared::declarations;
+
 use super::document::Document;
 use crate::call::Call;
 use crate::error::Result;
