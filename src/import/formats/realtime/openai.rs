@@ -99,6 +99,7 @@ impl<'a> Reader<'a> {
                 let bytes_per_ms = if self.is_g711 { 8.0 } else { 48.0 };
                 let reply = self.reply(item);
                 reply.arrived = reply.arrived.or(at);
+                reply.response = event.string("response_id");
                 if kind.ends_with("audio.delta") {
                     reply.add_audio(event.text("delta"), bytes_per_ms);
                 } else {

@@ -10,12 +10,14 @@ use crate::import::formats::shared::{Draft, timing};
 const SLACK_MS: i64 = 1000;
 /// A reply that is stopped this soon after it arrives has not reached the line.
 const IN_FLIGHT_MS: i64 = 500;
-/// A brisk pace, for a cut reply whose audio is not in the log.
+/// A brisk pace, for a reply whose audio is not in the log.
 const MS_PER_CHARACTER: f64 = 55.0;
 
 #[derive(Debug, Default)]
 pub struct Reply {
     pub text: String,
+    /// The response that it is part of. The parts of one play back to back.
+    pub response: Option<String>,
     /// Its place among the other lines.
     pub place: CallMs,
     /// When its speech began to arrive, if it is speech and the log has times.
@@ -43,11 +45,14 @@ impl Reply {
         }
     }
 
+    fn whole_ms(&self) -> f64 {
+        self.audio_ms.unwrap_or(self.text.chars().count() as f64 * MS_PER_CHARACTER)
+    }
+
     /// The words that fit in `played_ms`, and the rest.
     fn split(&self, played_ms: i64) -> (&str, &str) {
         let characters = self.text.chars().count() as f64;
-        let whole_ms = self.audio_ms.unwrap_or(characters * MS_PER_CHARACTER);
-        let reached = (characters * played_ms as f64 / whole_ms) as usize;
+        let reached = (characters * played_ms as f64 / self.whole_ms()) as usize;
         let next_space = self.text.char_indices().skip(reached).find(|(_, c)| c.is_whitespace());
         let cut = if played_ms <= 0 { 0 } else { next_space.map_or(self.text.len(), |(at, _)| at) };
         self.text.split_at(cut)
@@ -57,7 +62,8 @@ impl Reply {
 /// Adds the replies as a client plays them: one after another.
 pub fn play(draft: &mut Draft, replies: impl IntoIterator<Item = Reply>) {
     let mut free_at = None;
-    for reply in replies {
+    let mut replies = replies.into_iter().peekable();
+    while let Some(reply) = replies.next() {
         let start = reply.arrived.map(|arrived| arrived.max(free_at.unwrap_or(arrived)));
         let until_stopped = reply.stopped.zip(start).map(|(stopped, start)| stopped - start);
         let played_ms = reply.played_ms.or(until_stopped.map(|ms| if ms < IN_FLIGHT_MS { 0 } else { ms }));
@@ -71,7 +77,11 @@ pub fn play(draft: &mut Draft, replies: impl IntoIterator<Item = Reply>) {
         } else {
             timing(start, end, reply.place)
         };
-        free_at = end.filter(|_| !reply.interrupted);
+        // A guess at its length delays only its own next part: a client may have dropped it unlogged.
+        let has_next_part =
+            reply.response.is_some() && replies.peek().is_some_and(|next| next.response == reply.response);
+        let guessed_end = start.filter(|_| has_next_part).map(|start| start + reply.whole_ms() as i64);
+        free_at = if has_next_part { end.or(guessed_end) } else { end.filter(|_| !reply.interrupted) };
         draft.say(Speaker::Agent, spoken, timing, SLACK_MS, reply.interrupted);
         draft.withhold(unspoken, timing.span().end);
     }
@@ -91,6 +101,21 @@ mod tests {
         let mut draft = Draft::default();
         play(&mut draft, [reply("One moment.", 1000, 2000.0), reply("Done.", 1500, 500.0)]);
         assert_eq!(lines(&draft.call), [("One moment.", spoken(1000, 3000)), ("Done.", spoken(3000, 3500))]);
+    }
+
+    #[test]
+    fn without_audio_only_the_parts_of_one_response_wait_for_each_other() {
+        let part = |response: &str, arrived_ms| Reply {
+            response: Some(response.into()),
+            audio_ms: None,
+            ..reply("Let me think a while", arrived_ms, 0.0)
+        };
+        let mut draft = Draft::default();
+        play(&mut draft, [part("a", 1000), part("a", 1200), part("b", 2500)]);
+        assert_eq!(
+            lines(&draft.call).iter().map(|(_, timing)| timing.span().start.0).collect::<Vec<_>>(),
+            [1000, 2100, 2500]
+        );
     }
 
     #[test]
