@@ -102,7 +102,8 @@ impl Hub {
         let total = response.body().content_length().unwrap_or_default();
         let mut body = response.into_body().into_reader();
         fs::create_dir_all(folder).map_err(disk)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder).map_err(disk)?;
+        // With the usual permissions, since a cache may be shared.
+        let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path)).map_err(disk)?;
         let (mut block, mut done) = (vec![0; 1 << 18], 0);
         while let len @ 1.. = body.read(&mut block).map_err(|error| self.failure(name, &error.into()))? {
             file.write_all(&block[..len]).map_err(disk)?;
