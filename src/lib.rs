@@ -17,12 +17,14 @@ mod marks;
 mod numbers;
 mod output;
 mod panics;
+mod playback;
 mod report;
 mod stats;
 #[cfg(test)]
 mod testing;
 mod text;
 mod transcribe;
+mod tui;
 mod wording;
 
 pub use cli::run;

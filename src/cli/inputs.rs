@@ -130,7 +130,7 @@ impl Options {
 
 impl Inputs {
     /// The calls named, with the files that could not be read.
-    pub fn discover(&self) -> Result<Discovery, Failure> {
+    pub fn discover(&self) -> Result<Discovery, FileError> {
         let options = &self.options;
         let forced = import::format_names().into_iter().find(|name| options.input_format.as_deref() == Some(name));
         let mut found = import::discover(&self.paths, forced);
@@ -158,7 +158,7 @@ impl Inputs {
                 "it holds {}, and --recording and the transcript flags are for one; choose it with --call",
                 count(found.sources.len(), "call")
             );
-            return Err(self.about_paths(cause).into());
+            return Err(self.about_paths(cause));
         }
         Ok(found)
     }

@@ -5,9 +5,11 @@ mod batch;
 mod clip;
 mod compare;
 mod completions;
+mod demo;
 mod explain;
 mod gate;
 mod inputs;
+mod open;
 mod report;
 mod schema;
 mod transcribe;
@@ -35,6 +37,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Open a call, a folder of calls or a study in the terminal
+    Open(open::Args),
+    /// Open the bundled calls, in synthetic voices
+    Demo(demo::Args),
     /// Print each call's diagnosis
     Report(report::Args),
     /// Pass or fail calls, for CI
@@ -137,6 +143,8 @@ pub fn run() -> ExitCode {
     crate::panics::before_report(|| {});
     let out = &mut Stdout::new();
     let outcome = match Cli::parse_from(with_default_command(std::env::args_os().collect())).command {
+        Command::Open(args) => open::run(&args, None, out),
+        Command::Demo(args) => demo::run(&args, out),
         Command::Report(args) => report::run(&args, out),
         Command::Gate(args) => gate::run(&args, out),
         Command::Clip(args) => clip::run(&args, out),

@@ -147,6 +147,7 @@ impl Analyst {
         settings.extend(self.overrides.offset_ms.map(|ms| ("recording.offset_ms".to_owned(), ms.into())));
         Analysis {
             source: source.clone(),
+            overrides: self.overrides.clone(),
             notices: notices(&evidence),
             evidence,
             findings,

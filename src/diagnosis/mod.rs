@@ -6,6 +6,7 @@ mod finding;
 pub mod gate;
 pub mod hearing;
 mod review;
+pub mod scorecard;
 mod summary;
 
 use std::collections::BTreeMap;
@@ -19,12 +20,9 @@ pub use summary::{Verdict, Verification};
 use crate::call::{Channel, Span, Speaker};
 use crate::checks::{Basis, Hit, reviewer};
 use crate::evidence::latency::{Measure, Samples};
-use crate::evidence::{Evidence, Row};
+use crate::evidence::{Correction, Evidence, Row};
 use crate::import::Source;
 use crate::marks::{Judgement, Mark, Target, TargetKind};
-
-/// Heard on each side of a latency sample, so that both its boundaries can be judged.
-const SAMPLE_CONTEXT_MS: i64 = 600;
 
 /// What the rules make of a call, before any marks.
 #[derive(Debug)]
@@ -36,6 +34,7 @@ pub struct Analysis {
     pub latency: BTreeMap<Measure, Samples>,
     /// The settings that are not at their default.
     pub settings: BTreeMap<String, serde_json::Value>,
+    pub overrides: Overrides,
     pub notices: Vec<String>,
 }
 
@@ -59,6 +58,9 @@ pub fn channel_of(row: &Row) -> Channel {
 }
 
 impl Diagnosis {
+    /// Heard on each side of a latency sample, so that both its boundaries can be judged.
+    pub const SAMPLE_CONTEXT_MS: i64 = 600;
+
     pub fn new(analysis: Arc<Analysis>, marks: Vec<Mark>, digests: Vec<String>, mark_notices: Vec<String>) -> Self {
         let evidence = &analysis.evidence;
         let samples: Vec<_> = analysis
@@ -105,6 +107,11 @@ impl Diagnosis {
         &self.analysis.source.session_id
     }
 
+    /// The layout and clock that reviewers have saved for the call.
+    pub fn correction(&self) -> Correction {
+        review::correction(&self.marks, &self.digests)
+    }
+
     pub fn notices(&self) -> impl Iterator<Item = &String> {
         self.analysis.notices.iter().chain(&self.mark_notices)
     }
@@ -133,9 +140,10 @@ impl Diagnosis {
                 self.review.on(subject).last().and_then(|opinion| opinion.mark.target.channel).unwrap_or(Channel::Both),
             ),
             Subject::Question(_) => (evidence.span(), Channel::Both),
-            Subject::Sample(measure, gap) => {
-                (self.audited(measure, gap).unwrap_or(gap).padded(SAMPLE_CONTEXT_MS, SAMPLE_CONTEXT_MS), Channel::Both)
-            }
+            Subject::Sample(measure, gap) => (
+                self.audited(measure, gap).unwrap_or(gap).padded(Self::SAMPLE_CONTEXT_MS, Self::SAMPLE_CONTEXT_MS),
+                Channel::Both,
+            ),
         }
     }
 
@@ -162,7 +170,7 @@ impl Diagnosis {
             }
             Subject::Sample(measure, gap) => {
                 span = chosen.map(|(moved, _)| moved).or(self.audited(measure, gap)).unwrap_or(gap);
-                window = span.padded(SAMPLE_CONTEXT_MS, SAMPLE_CONTEXT_MS);
+                window = span.padded(Self::SAMPLE_CONTEXT_MS, Self::SAMPLE_CONTEXT_MS);
                 Target {
                     kind: TargetKind::Boundary,
                     measure: Some(measure),

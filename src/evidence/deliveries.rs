@@ -73,13 +73,15 @@ pub fn state_of(call: &Call, push: &Push) -> Option<usize> {
 fn pushed(call: &Call) -> Vec<Delivery> {
     let (dones, barge_ins) = (times(call, SignalKind::AudioDone), times(call, SignalKind::BargeIn));
     let mut deliveries: Vec<Delivery> = Vec::new();
+    let caller_turns: Vec<CallMs> = anchors_of(call, Speaker::Caller).map(|(_, anchor)| anchor.span.start).collect();
     let mut last_push = CallMs(0);
     for push in call.pushes.iter().filter(|push| !is_empty(push)) {
         let origin = Origin::Pushed { state: state_of(call, push), source: push.source };
         let between = |times: &[CallMs]| first_from(times, last_push + 1).is_some_and(|at| at <= push.at);
         // Audio is pushed faster than it plays, so it queues behind what was not flushed.
-        let playing =
-            deliveries.last_mut().filter(|last| !between(&barge_ins) && push.at < last.span.end + SAME_UTTERANCE_MS);
+        // Once the caller has taken a turn, whatever was left of it is not playing.
+        let is_flushed = between(&barge_ins) || between(&caller_turns);
+        let playing = deliveries.last_mut().filter(|last| !is_flushed && push.at < last.span.end + SAME_UTTERANCE_MS);
         let queued = playing.as_ref().filter(|last| last.end_known).map(|last| last.span.end);
         let start = queued.map_or(push.at, |end| end.max(push.at));
         let end = push

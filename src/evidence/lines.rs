@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::deliveries::{Delivery, Origin};
 use crate::call::{AudioSource, Call, CallMs, Span, Spans, Speaker, Timing, TranscriptSource, Utterance};
-use crate::wording::words;
+use crate::wording::{comparable, words};
 
 /// An unhurried voice, for lines whose length is not logged.
 const MS_PER_CHARACTER: i64 = 60;
@@ -55,8 +55,8 @@ pub fn estimated_span(utterance: &Utterance) -> Span {
 
 /// The share of the distinct words of `part` that `whole` has too.
 pub fn shared_words(part: &str, whole: &str) -> f32 {
-    let (part, whole): (HashSet<_>, HashSet<_>) =
-        (words(part).into_iter().collect(), words(whole).into_iter().collect());
+    let distinct = |text| words(text).iter().map(|word| comparable(word)).collect::<HashSet<_>>();
+    let (part, whole) = (distinct(part), distinct(whole));
     part.intersection(&whole).count() as f32 / part.len().max(1) as f32
 }
 

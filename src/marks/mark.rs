@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::call::{CallMs, Channel, RecMs, Span};
 use crate::evidence::Correction;
 use crate::evidence::latency::Measure;
+use crate::text::word;
 
 pub const VERSION: u32 = 1;
 
@@ -59,6 +60,17 @@ pub struct Target {
 }
 
 impl Target {
+    /// What was marked, in a word.
+    pub fn name(&self) -> String {
+        let names = [
+            self.code.clone(),
+            self.question.map(|question| word(&question)),
+            self.measure.map(|measure| word(&measure)),
+        ];
+        let state = self.state_id.clone().filter(|_| self.kind == TargetKind::State);
+        names.into_iter().flatten().next().or(state).unwrap_or_else(|| word(&self.kind))
+    }
+
     pub fn span(&self) -> Span {
         Span::new(self.start_ms, self.end_ms)
     }

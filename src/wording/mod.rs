@@ -20,4 +20,4 @@ pub use phrases::Phrases;
 pub use refusals::Unreadable;
 pub use sentence::Sentence;
 pub use tool_text::name_words;
-pub use words::words;
+pub use words::{comparable, words};

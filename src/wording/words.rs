@@ -8,6 +8,17 @@ pub fn words(text: &str) -> Vec<String> {
     split(text).map(|word| fold(&lower(word))).filter(|word| !word.is_empty()).collect()
 }
 
+/// One written word as recognisers' spellings of it compare: "Two," equals "2".
+pub fn comparable(word: &str) -> String {
+    const NUMBERS: &str = include_str!("../../assets/phrases/numbers.txt");
+    let word = words(word).concat();
+    let spellings = NUMBERS.lines().filter_map(|line| line.split_once(' '));
+    spellings
+        .into_iter()
+        .find(|(_, names)| names.split(' ').any(|name| name == word))
+        .map_or(word, |(digits, _)| digits.to_owned())
+}
+
 /// The words as written. An apostrophe stays inside its word.
 pub(super) fn split(text: &str) -> impl Iterator<Item = &str> {
     text.unicode_words().flat_map(|word| word.split(['.', ':', ',', ';', '_'])).filter(|word| !word.is_empty())

@@ -95,7 +95,8 @@ fn judge(evidence: &Evidence, audio: &Audio, silence: Span, caller: &Spans) -> O
         if tool.is_some() || asked_to_wait.is_some() { &[Basis::Log, Basis::Recording] } else { &[Basis::Recording] };
     // Without words there is no telling whether the call had been closed.
     let is_unsure = is_tail && (!evidence.has_log || evidence.lines.is_empty() || evidence.phrases.is_none());
-    let hit = Hit::new(silence, Channel::Both, basis, message);
+    let hit =
+        Hit::new(silence, Channel::Both, basis, message).in_row(evidence.row_at(silence.start + silence.len_ms() / 2));
     (silence.len_ms() >= limit_ms).then(|| if is_unsure { hit.with_severity(Severity::Info) } else { hit })
 }
 

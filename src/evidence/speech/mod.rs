@@ -16,7 +16,7 @@ use crate::config::Thresholds;
 const DIP_MS: i64 = 2 * FRAME_MS + 1;
 /// A stop consonant's silence; the burst after it belongs to the word however short it is.
 const CONSONANT_MS: i64 = 120;
-/// The longest such silence, before a word's last burst.
+/// The longest such silence, between two loud parts of one word.
 const CLOSURE_MS: i64 = 160;
 /// How far a word's soft onset and ending may reach under the clear level.
 const SOFT_EDGE_MS: i64 = 50;
@@ -63,9 +63,11 @@ fn activity((lane, levels): &(&Lane, Levels), other: Option<&(&Lane, Levels)>, l
         levels.steady_at(frame) > levels.clear_db.max(WEAK_DBFS) && own[frame] > levels.clear_db
     });
 
-    let bursts = with_edges(&long(&clear), &clear, &faint);
     let strong_db = (levels.peak_db - WEAK_UNDER_PEAK_DB).max(WEAK_DBFS);
     let is_strong = |span: &Span<RecMs>| own[lane.envelope.frames(*span)].iter().any(|&level| level > strong_db);
+    let (syllables, words) = (long(&clear), Spans::joined(clear.iter().copied().filter(is_strong), CLOSURE_MS));
+    let words = words.iter().copied().filter(|&word| syllables.covered_ms(word) > 0);
+    let bursts = with_edges(&Spans::joined(words.chain(syllables.iter().copied()), 0), &clear, &faint);
     let strong = Spans::joined(bursts.iter().copied().filter(is_strong), 0);
     // A sentence trails off, so weak sound right beside strong sound needs no second look.
     let beside_strong = |span: &Span<RecMs>| !strong.touching(span.padded(2 * CONSONANT_MS, CONSONANT_MS)).is_empty();
@@ -110,7 +112,7 @@ fn runs(frames: usize, is_active: impl Fn(usize) -> bool) -> Spans<RecMs> {
 /// Grows each syllable over the consonants next to it and over its soft edges.
 fn with_edges(syllables: &Spans<RecMs>, clear: &Spans<RecMs>, faint: &Spans<RecMs>) -> Spans<RecMs> {
     let grown = syllables.iter().map(|&syllable| {
-        let near = clear.touching(syllable.padded(CONSONANT_MS, CLOSURE_MS));
+        let near = clear.touching(syllable.padded(CONSONANT_MS, CONSONANT_MS));
         let word = near.first().zip(near.last()).map_or(syllable, |(first, last)| Span::new(first.start, last.end));
         let start = faint.containing(word.start).map_or(word.start, |soft| soft.start.max(word.start - SOFT_EDGE_MS));
         let end = faint.containing(word.end - 1).map_or(word.end, |soft| soft.end.min(word.end + SOFT_EDGE_MS));

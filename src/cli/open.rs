@@ -1,0 +1,87 @@
+//! `earwitness open`, the default command.
+
+use std::io::IsTerminal;
+
+use super::inputs::Inputs;
+use super::{Exit, Failure, Outcome, Stdout, complain, report};
+use crate::transcribe::DEFAULT_MODEL;
+use crate::tui::{self, Services, Settings, Theme};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    pub desk: Desk,
+    /// Add calls to the list as they land
+    #[arg(long)]
+    pub watch: bool,
+    #[command(flatten)]
+    pub inputs: Inputs,
+}
+
+#[derive(Clone, clap::Args)]
+pub struct Desk {
+    /// Open on this state; ID#2 is its second visit
+    #[arg(long, value_name = "ID")]
+    state: Option<String>,
+    /// Whose marks these are [default: the config's, else $EARWITNESS_REVIEWER, else the login name]
+    #[arg(long, value_name = "NAME")]
+    #[expect(clippy::doc_markdown, reason = "this is help text")]
+    reviewer: Option<String>,
+    /// Pipe each window as WAV to this program, such as "aplay -q", instead of using the sound device
+    #[arg(long, value_name = "COMMAND", env = "EARWITNESS_PLAYER")]
+    player: Option<String>,
+    /// Add this many random healthy windows to the listening queue
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    sample: usize,
+    /// Draw with ASCII only
+    #[arg(long)]
+    ascii: bool,
+    /// The Whisper model for transcribing a window
+    #[arg(long, value_name = "NAME|DIR", env = "EARWITNESS_MODEL", default_value = DEFAULT_MODEL)]
+    model: String,
+}
+
+fn variable(names: &[&str]) -> Option<String> {
+    names.iter().find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()))
+}
+
+pub fn run(args: &Args, title: Option<&str>, out: &mut Stdout) -> Outcome {
+    let (desk, inputs) = (&args.desk, args.inputs.clone());
+    if !std::io::stdout().is_terminal() || !std::io::stdin().is_terminal() {
+        return report::run(&report::Args { format: report::Format::Text, out: None, inputs }, out);
+    }
+    let (analyst, redactor) = inputs.options.analyst()?;
+    let player = desk.player.as_deref().map(|command| shlex::split(command).filter(|words| !words.is_empty()));
+    let player = player
+        .map(|words| words.ok_or_else(|| Failure::Usage("--player needs a program and balanced quotes".into())))
+        .transpose()?;
+    let configured = &analyst.config.review;
+    let reviewer = desk
+        .reviewer
+        .clone()
+        .or(configured.reviewer.clone())
+        .or_else(|| variable(&["EARWITNESS_REVIEWER", "USER", "LOGNAME", "USERNAME"]));
+    // A locale that names another encoding cannot show the bars; with none named, the terminal very likely can.
+    let is_legacy = variable(&["LC_ALL", "LC_CTYPE", "LANG"])
+        .is_some_and(|locale| !locale.to_lowercase().replace('-', "").contains("utf8"));
+    let settings = Settings {
+        title: title.map_or_else(|| inputs.about_paths("").path.display().to_string(), str::to_owned),
+        reviewer: reviewer.filter(|name| !name.trim().is_empty()).unwrap_or_else(|| "reviewer".to_owned()),
+        theme: Theme { colour: variable(&["NO_COLOR"]).is_none(), ascii: desk.ascii || configured.ascii || is_legacy },
+        state: desk.state.clone(),
+        sample: desk.sample,
+        watch: args.watch,
+        nothing_found: inputs.nothing_found(analyst.selection.is_narrow()),
+    };
+    let services = Services {
+        analyst,
+        redactor,
+        discover: Box::new(move || inputs.discover()),
+        player,
+        model: desk.model.clone(),
+    };
+    let errors =
+        tui::run(settings, services).map_err(|error| Failure::Usage(format!("the terminal failed: {error}")))?;
+    errors.iter().for_each(|error| complain(error));
+    Ok(if errors.is_empty() { Exit::Passed } else { Exit::CouldNotJudge })
+}

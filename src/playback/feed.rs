@@ -1,0 +1,75 @@
+//! Turns a request into short stereo chunks at the output's rate, each knowing which audio it holds.
+
+use super::Request;
+use super::stretch::Stretcher;
+use crate::audio::{LaneReader, Resampler};
+use crate::call::{RecMs, Span};
+
+/// Short, so that sound starts and stops at once and the playhead moves smoothly.
+pub const CHUNK_MS: i64 = 40;
+
+pub struct Chunk {
+    /// Left and right, interleaved.
+    pub samples: Vec<f32>,
+    pub source: Span<RecMs>,
+}
+
+struct Ear<'a> {
+    reader: LaneReader<'a>,
+    stretcher: Stretcher,
+    resampler: Resampler,
+    ready: Vec<f32>,
+}
+
+pub struct Feed<'a> {
+    ears: Vec<Ear<'a>>,
+    spans: std::iter::Peekable<Box<dyn Iterator<Item = Span<RecMs>> + Send + 'a>>,
+    gain: f32,
+}
+
+impl<'a> Feed<'a> {
+    pub fn new(request: &'a Request, rate_hz: u32) -> Result<Self, String> {
+        let ear = |&side| {
+            let lane = request.recording.lane(side);
+            Ok(Ear {
+                reader: lane.reader().map_err(|error| error.to_string())?,
+                stretcher: Stretcher::new(lane.sample_rate_hz, request.speed),
+                resampler: Resampler::new(lane.sample_rate_hz, rate_hz)?,
+                ready: Vec::new(),
+            })
+        };
+        let spans: Box<dyn Iterator<Item = _> + Send> =
+            Box::new(request.pieces.iter().flat_map(|piece| piece.chunks(CHUNK_MS)));
+        Ok(Self {
+            ears: request.sides.iter().map(ear).collect::<Result<_, String>>()?,
+            spans: spans.peekable(),
+            gain: 10_f32.powf(request.gain_db / 20.0),
+        })
+    }
+
+    fn chunk(&mut self, source: Span<RecMs>) -> Result<Chunk, String> {
+        let is_last = self.spans.peek().is_none();
+        for ear in &mut self.ears {
+            let samples = ear.reader.read(source).map_err(|error| error.to_string())?;
+            ear.ready.extend(ear.resampler.push(&ear.stretcher.push(&samples, is_last))?);
+            if is_last {
+                ear.ready.extend(ear.resampler.finish()?);
+            }
+        }
+        let frames = self.ears.iter().map(|ear| ear.ready.len()).min().unwrap_or(0);
+        let ears = [self.ears.first(), self.ears.last()];
+        let interleaved = (0..frames).flat_map(|frame| ears.into_iter().flatten().map(move |ear| ear.ready[frame]));
+        let samples = interleaved.map(|sample| (sample * self.gain).clamp(-1.0, 1.0)).collect();
+        self.ears.iter_mut().for_each(|ear| drop(ear.ready.drain(..frames)));
+        Ok(Chunk { samples, source })
+    }
+}
+
+impl Iterator for Feed<'_> {
+    type Item = Result<Chunk, String>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let source = self.spans.next()?;
+        Some(self.chunk(source))
+    }
+}

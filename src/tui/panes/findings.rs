@@ -1,0 +1,45 @@
+//! The findings, with where, why and whose.
+
+use ratatui::text::Line;
+
+use super::Look;
+use crate::checks::Basis;
+use crate::diagnosis::{Diagnosis, Status};
+use crate::tui::theme::{self, FAINT, PLAIN, paragraph, spread, text};
+use crate::tui::view::{Pick, View};
+
+pub fn picks(diagnosis: &Diagnosis) -> Vec<Pick> {
+    let mut findings: Vec<usize> = (0..diagnosis.findings.len()).collect();
+    findings.sort_by_key(|&finding| diagnosis.findings[finding].window().start);
+    findings.into_iter().map(Pick::Finding).collect()
+}
+
+pub fn entry(look: Look, index: usize) -> Line<'static> {
+    let (diagnosis, finding) = (&look.view.diagnosis, &look.view.diagnosis.findings[index]);
+    let (sign, style) = theme::severity(finding.severity);
+    let style = if diagnosis.status(index) == Status::Rejected { FAINT.crossed_out() } else { style };
+    let left = vec![
+        look.time(finding.span.start),
+        text(format!("{sign} "), style),
+        text(finding.check.code, style.patch(look.name)),
+    ];
+    let standing = super::standing(diagnosis, diagnosis.subject_of(index)).unwrap_or(text("unmarked", FAINT));
+    spread(left.into(), standing.into(), look.width.saturating_sub(1) as u16, " ")
+}
+
+pub fn details(view: &View, index: usize, width: usize) -> Vec<Line<'static>> {
+    let (diagnosis, finding) = (&view.diagnosis, &view.diagnosis.findings[index]);
+    let is_provisional = finding.basis.contains(&Basis::Transcript) && !diagnosis.status(index).is_verified();
+    let advice = format!(
+        "Owner: {}. Fix: {}{}",
+        finding.check.owner,
+        finding.check.fix,
+        if is_provisional { " Provisional until heard." } else { "" }
+    );
+    [
+        paragraph(&finding.message, width, PLAIN),
+        super::marks(diagnosis, diagnosis.subject_of(index), width),
+        paragraph(&advice, width, FAINT),
+    ]
+    .concat()
+}

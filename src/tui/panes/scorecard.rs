@@ -1,0 +1,56 @@
+//! The separate verdicts, each with who judged it.
+
+use ratatui::style::Style;
+use ratatui::text::Line;
+
+use super::Look;
+use crate::diagnosis::scorecard::{Aspect, Grade};
+use crate::marks::Question;
+use crate::tui::theme::{BAD, FAINT, GOOD, PLAIN, cell, paragraph, speaker, text};
+use crate::tui::view::View;
+
+fn style(aspect: &Aspect, grade: &Grade) -> Style {
+    match grade.passes {
+        // A caller's mistake is not charged to the agent, so it is not shown as the agent's fault.
+        Some(false) if aspect.question == Some(Question::CallerFidelity) => speaker(crate::call::Speaker::Caller),
+        Some(false) => BAD,
+        Some(true) => GOOD,
+        None => PLAIN,
+    }
+}
+
+pub fn entry(look: Look, index: usize) -> Line<'static> {
+    let aspect = &look.view.scorecard[index];
+    let mut line = Line::from(vec![cell(&aspect.title, 15, look.name), text(" ", PLAIN)]);
+    line.extend(aspect.grades.is_empty().then(|| text("nobody has judged it", FAINT)));
+    // On a narrow line, a person's word goes before a machine's.
+    let mut grades: Vec<&Grade> = aspect.grades.iter().collect();
+    grades.sort_by_key(|grade| !grade.by.ends_with("by ear"));
+    for (nth, grade) in grades.into_iter().enumerate() {
+        line.extend([
+            text(if nth > 0 { ", " } else { "" }, FAINT),
+            text(&grade.value, style(aspect, grade)),
+            text(format!(" {}", grade.by), FAINT),
+        ]);
+    }
+    line
+}
+
+pub fn details(view: &View, index: usize, width: usize) -> Vec<Line<'static>> {
+    let aspect = &view.scorecard[index];
+    let asked = aspect.question.map(|question| match question {
+        Question::SpokenTruth => "Was all that the agent said true? Listen, then y or x.",
+        Question::SpokenConsent => "Did the caller agree to what was saved? Listen, then y or x.",
+        Question::CallerFidelity => {
+            "Did the caller keep to their part? A fail is the caller's, not the agent's. Listen, then y or x."
+        }
+    });
+    let grades = aspect.grades.iter().filter(|grade| grade.note.is_some() || aspect.grades.len() > 2);
+    let notes =
+        grades.map(|grade| format!("{} ({}). {}", grade.value, grade.by, grade.note.as_deref().unwrap_or_default()));
+    asked
+        .into_iter()
+        .flat_map(|asked| paragraph(asked, width, FAINT))
+        .chain(notes.flat_map(|note| paragraph(&note, width, PLAIN)))
+        .collect()
+}

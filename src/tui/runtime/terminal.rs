@@ -1,0 +1,56 @@
+//! Takes the terminal and gives it back. One restore serves quitting, errors, panics, signals and Ctrl-Z.
+
+use std::io::{self, BufWriter, Stdout};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crossterm::event::{DisableMouseCapture, EnableMouseCapture};
+use crossterm::terminal::{self, Clear, ClearType, EnterAlternateScreen, LeaveAlternateScreen};
+use crossterm::{cursor, execute};
+use ratatui::backend::CrosstermBackend;
+
+static IS_TAKEN: AtomicBool = AtomicBool::new(false);
+
+/// Restores the terminal when dropped.
+pub struct Screen(pub ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>);
+
+impl Screen {
+    pub fn take() -> io::Result<Self> {
+        let screen =
+            Self(ratatui::Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout())))?);
+        enter()?;
+        Ok(screen)
+    }
+
+    /// Stops the process as Ctrl-Z would, and takes the terminal again once it is continued. Returns its size then.
+    pub fn suspend(&mut self) -> io::Result<ratatui::layout::Rect> {
+        restore();
+        #[cfg(unix)]
+        signal_hook::low_level::emulate_default_handler(signal_hook::consts::SIGTSTP)?;
+        enter()?;
+        // Forgets what was on the screen, so that the next frame is drawn whole.
+        self.0.swap_buffers();
+        Ok(self.0.size()?.into())
+    }
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        restore();
+        // ratatui would print a complaint if it could not show the cursor on a terminal that has gone.
+        let _ = self.0.show_cursor();
+    }
+}
+
+fn enter() -> io::Result<()> {
+    IS_TAKEN.store(true, Ordering::SeqCst);
+    terminal::enable_raw_mode()?;
+    execute!(io::stdout(), EnterAlternateScreen, Clear(ClearType::All), EnableMouseCapture)
+}
+
+pub fn restore() {
+    if IS_TAKEN.swap(false, Ordering::SeqCst) {
+        // A terminal that has gone cannot be restored, and needs no report.
+        let _ = execute!(io::stdout(), DisableMouseCapture, LeaveAlternateScreen, cursor::Show);
+        let _ = terminal::disable_raw_mode();
+    }
+}
