@@ -9,9 +9,11 @@ mod demo;
 mod explain;
 mod gate;
 mod inputs;
+mod marks;
 mod open;
 mod report;
 mod schema;
+mod stats;
 mod transcribe;
 
 use std::ffi::OsString;
@@ -45,6 +47,10 @@ enum Command {
     Report(report::Args),
     /// Pass or fail calls, for CI
     Gate(gate::Args),
+    /// Count verdicts, findings, grades and latency over many calls or saved reports
+    Stats(stats::Args),
+    /// List and export reviewers' marks, with how often each finding is confirmed
+    Marks(marks::Args),
     /// Write a window of a call as WAV, or a finding's evidence for a ticket
     Clip(clip::Args),
     /// Recognise each channel's speech with a local Whisper model, and save it beside the recording
@@ -66,6 +72,16 @@ enum TextOrJson {
     #[default]
     Text,
     Json,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum TableFormat {
+    #[default]
+    Text,
+    Json,
+    Csv,
+    #[value(alias = "md")]
+    Markdown,
 }
 
 /// From best to worst, so that the worst of a run decides.
@@ -147,6 +163,8 @@ pub fn run() -> ExitCode {
         Command::Demo(args) => demo::run(&args, out),
         Command::Report(args) => report::run(&args, out),
         Command::Gate(args) => gate::run(&args, out),
+        Command::Stats(args) => stats::run(&args, out),
+        Command::Marks(args) => marks::run(&args, out),
         Command::Clip(args) => clip::run(&args, out),
         Command::Transcribe(args) => transcribe::run(&args, out),
         Command::Explain(args) => explain::run(&args, out),

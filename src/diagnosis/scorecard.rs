@@ -53,7 +53,7 @@ fn imported(assessment: &Assessment) -> Grade {
     Grade {
         value: assessment.value.as_bool().map_or(plain(&assessment.value), graded),
         passes: passes(&assessment.value),
-        by: if assessment.corrects.is_some() { "correction".to_owned() } else { by },
+        by: if assessment.corrects.is_some() { "corrected".to_owned() } else { by },
         note: assessment.note.clone().filter(|note| !note.is_empty()),
     }
 }

@@ -8,6 +8,7 @@ mod model;
 mod redact;
 mod states;
 mod summary;
+pub mod table;
 pub mod text;
 
 pub use model::*;

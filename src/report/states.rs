@@ -20,6 +20,8 @@ pub struct StateReport {
     pub started_ms: CallMs,
     pub ended_ms: CallMs,
     pub verdict: Audibility,
+    /// False when the row is a turn, standing in for a state.
+    pub is_logged: bool,
     /// Set when the row is a turn.
     pub speaker: Option<Speaker>,
     pub expected_speech: Expected,
@@ -129,6 +131,7 @@ impl StateReport {
             started_ms: row.span.start,
             ended_ms: row.span.end,
             verdict: row.prompt.audibility,
+            is_logged: row.turn.is_none() && !evidence.call.states.is_empty(),
             speaker: row.speaker(),
             expected_speech: Expected {
                 kind: expected.kind,

@@ -30,7 +30,7 @@ pub fn entry(look: Look, index: usize) -> Line<'static> {
         line.extend([
             text(if nth > 0 { ", " } else { "" }, FAINT),
             text(&grade.value, style(aspect, grade)),
-            text(format!(" {}", grade.by), FAINT),
+            text(format!(" ({})", grade.by), FAINT),
         ]);
     }
     line

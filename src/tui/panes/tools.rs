@@ -96,7 +96,7 @@ pub fn call_details(view: &View, index: usize, width: usize) -> Vec<Line<'static
         ("args", tool.arguments.as_ref().map(fields)),
         ("result", tool.result.as_ref().map(fields)),
     ];
-    let fields = fields.into_iter().filter_map(|(name, value)| Some((format!("{name}  {}", value?), PLAIN)));
+    let fields = fields.into_iter().filter_map(|(name, value)| Some((format!("{name} › {}", value?), PLAIN)));
     let changes = changes.into_iter().take(MOST_CHANGES).map(|change| (change, NOTE));
     fields.chain(changes).chain([(kind, FAINT)]).flat_map(|(line, style)| paragraph(&line, width, style)).collect()
 }

@@ -17,7 +17,7 @@ use crate::tui::wave;
 
 const WIDE: u16 = 100;
 const TALL: u16 = 30;
-const SCORECARD_WIDTH: u16 = 46;
+const SCORECARD_WIDTH: u16 = 48;
 
 /// A titled area that shows one of its panes.
 pub struct Slot {

@@ -1,0 +1,44 @@
+//! `earwitness marks`.
+
+use std::io::Write;
+
+use super::batch::Batch;
+use super::inputs::Inputs;
+use super::{Exit, Outcome, Stdout, TableFormat, complain};
+use crate::report::csv;
+use crate::report::table::{self, Table};
+use crate::stats::marks::{HEADER, Ledger};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// How to print them; csv has the marks alone
+    #[arg(long, value_enum, default_value_t)]
+    format: TableFormat,
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
+    let mut ledger = Ledger::default();
+    let merge = |(own, skipped): (Ledger, Vec<String>)| {
+        skipped.iter().for_each(|notice| complain(notice));
+        ledger.merge(own);
+        Ok(())
+    };
+    let exit = Batch::open(&args.inputs)?
+        .each(|diagnosis, redactor| Ok((Ledger::of(diagnosis, redactor), diagnosis.mark_notices.clone())), merge)?;
+    match args.format {
+        TableFormat::Text if ledger.is_empty() && exit != Exit::Passed => {}
+        TableFormat::Text if ledger.is_empty() => {
+            writeln!(out, "No marks yet. Open the calls, press v, and judge each finding with y, x or i.")?
+        }
+        TableFormat::Text => table::write_all(out, &ledger.tables(), Table::write_text)?,
+        TableFormat::Markdown => table::write_all(out, &ledger.tables(), Table::write_markdown)?,
+        TableFormat::Json => writeln!(out, "{}", serde_json::json!(ledger))?,
+        TableFormat::Csv => {
+            csv::row(out, HEADER)?;
+            ledger.rows().try_for_each(|row| csv::row(out, row))?;
+        }
+    }
+    Ok(exit)
+}

@@ -1,0 +1,43 @@
+//! `earwitness stats`.
+
+use std::io::Write;
+
+use super::batch::Batch;
+use super::inputs::Inputs;
+use super::{Outcome, Stdout, TableFormat};
+use crate::report::table::{self, Table};
+use crate::report::{Report, csv};
+use crate::stats::{Collector, tables};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Group calls by these labels, such as provider,language; matched pairs are compared across them
+    #[arg(long, value_name = "LABEL", value_delimiter = ',')]
+    by: Vec<String>,
+    /// How to print them
+    #[arg(long, value_enum, default_value_t)]
+    format: TableFormat,
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
+    let mut collector = Collector::new(&args.by);
+    let add = |report| {
+        collector.add(&report);
+        Ok(())
+    };
+    let exit = Batch::open(&args.inputs)?.each(Report::saved_or_of, add)?;
+    let stats = collector.finish();
+    match args.format {
+        _ if stats.groups.is_empty() => {}
+        TableFormat::Text => table::write_all(out, &tables::tables(&stats), Table::write_text)?,
+        TableFormat::Markdown => table::write_all(out, &tables::tables(&stats), Table::write_markdown)?,
+        TableFormat::Json => writeln!(out, "{}", serde_json::json!(stats))?,
+        TableFormat::Csv => {
+            csv::row(out, tables::LONG_HEADER)?;
+            tables::long(&stats).iter().try_for_each(|row| csv::row(out, row))?;
+        }
+    }
+    Ok(exit)
+}
