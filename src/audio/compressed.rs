@@ -1,8 +1,9 @@
 //! MP3, FLAC, Vorbis, AAC and Opus, with encoder delay trimmed so that sample 0 is the recording's start.
 
 use opus_pure::OpusDecoder;
-use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_OPUS};
-use symphonia::core::codecs::audio::{AudioDecoder, AudioDecoderOptions};
+use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_MP3, CODEC_ID_OPUS, CODEC_ID_VORBIS};
+use symphonia::core::codecs::audio::{AudioCodecId, AudioDecoder, AudioDecoderOptions};
+use symphonia::core::errors::Error;
 use symphonia::core::formats::probe::Hint;
 use symphonia::core::formats::{FormatOptions, FormatReader, SeekMode, SeekTo, TrackType};
 use symphonia::core::io::{MediaSource, MediaSourceStream, MediaSourceStreamOptions};
@@ -22,6 +23,8 @@ const AAC_PRIMING: i64 = 1024;
 const PRE_ROLL: i64 = 4608;
 /// Lost packets become silence, to keep later audio in its place; a file may claim no more than this.
 const MAX_LOST_S: i64 = 120;
+/// The silence is held in memory, so a higher rate buys no more of it.
+const MAX_LOST_SAMPLES: i64 = MAX_LOST_S * 48_000;
 
 enum Codec {
     Symphonia(Box<dyn AudioDecoder>, Vec<Vec<f32>>),
@@ -31,6 +34,7 @@ enum Codec {
 pub struct Compressed {
     reader: Box<dyn FormatReader>,
     codec: Codec,
+    codec_id: AudioCodecId,
     track_id: u32,
     sample_rate_hz: u32,
     channels: usize,
@@ -70,13 +74,20 @@ impl Compressed {
         };
         let tick_s = track.time_base.map(|base| f64::from(base.numer.get()) / f64::from(base.denom.get()));
         let samples_per_tick = tick_s.map_or(1.0, |tick_s| tick_s * f64::from(sample_rate_hz));
-        // Delay is stamped with negative times, except in AAC.
-        let priming = if params.codec == CODEC_ID_AAC && track.delay.is_none() { AAC_PRIMING } else { 0 };
+        // Delay is stamped with negative times, except in AAC and Opus.
+        let priming = match (params.codec, track.delay) {
+            (CODEC_ID_AAC, None) => AAC_PRIMING,
+            (CODEC_ID_OPUS, Some(pre_skip)) => pre_skip.into(),
+            _ => 0,
+        };
         let origin = ((track.start_ts.get().max(0) as f64 * samples_per_tick).round() as i64).saturating_add(priming);
-        let (track_id, declared_samples) = (track.id, track.num_frames);
+        // Without its encoder's tag, an MP3's length is only a guess from the bit rate.
+        let declared_samples = track.num_frames.filter(|_| params.codec != CODEC_ID_MP3 || track.delay.is_some());
+        let (track_id, codec_id) = (track.id, params.codec);
         Ok(Self {
             reader,
             codec,
+            codec_id,
             track_id,
             sample_rate_hz,
             channels,
@@ -122,14 +133,26 @@ impl Compressed {
             match self.reader.next_packet() {
                 Ok(Some(packet)) if packet.track_id == self.track_id => return Some(packet),
                 Ok(Some(_)) => {}
-                Ok(None) => return None,
-                Err(_) => {
-                    let missing = self.declared_samples.map_or(0, |all| all.saturating_sub(self.position as u64));
-                    if missing > u64::from(self.sample_rate_hz) {
+                end => {
+                    if self.ends_early(end.err().as_ref()) {
                         self.damage = Some(Damage::Truncated);
                     }
                     return None;
                 }
+            }
+        }
+    }
+
+    fn ends_early(&self, error: Option<&Error>) -> bool {
+        match self.declared_samples {
+            // An Ogg stream counts from its first timestamp, which need not be zero.
+            Some(all) => {
+                let reached = self.position.saturating_add(self.origin) as u64;
+                all.saturating_sub(reached) > u64::from(self.sample_rate_hz) / 4
+            }
+            // Ogg gives its length only on its last page, and fails to read on when that is gone.
+            None => {
+                matches!(self.codec_id, CODEC_ID_OPUS | CODEC_ID_VORBIS) && matches!(error, Some(Error::IoError(_)))
             }
         }
     }
@@ -151,13 +174,18 @@ impl Decoder for Compressed {
             }
             // The timestamp places each packet, so a seek and a full pass agree on every sample's position.
             let start = self.in_samples(packet.pts.get() as f64).saturating_sub(self.origin);
-            let kept = block[0].len().saturating_sub(self.in_samples(packet.trim_end.get() as f64) as usize);
+            let kept = if self.codec_id == CODEC_ID_AAC {
+                // An M4A leaves its padding out of the last packet's duration.
+                block[0].len().min(self.in_samples(packet.dur.get() as f64) as usize)
+            } else {
+                block[0].len().saturating_sub(self.in_samples(packet.trim_end.get() as f64) as usize)
+            };
             let gap = start.saturating_sub(self.position);
             self.lost = self.lost.saturating_add(gap.max(0));
             if self.lost > i64::from(self.sample_rate_hz) / 2 {
                 self.damage = Some(Damage::Holes);
             }
-            if self.lost > MAX_LOST_S * i64::from(self.sample_rate_hz) {
+            if self.lost > MAX_LOST_SAMPLES.min(MAX_LOST_S * i64::from(self.sample_rate_hz)) {
                 return Ok(false);
             }
             for out in block.iter_mut().take(self.channels) {

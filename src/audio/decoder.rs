@@ -65,6 +65,10 @@ pub fn open(file: &AudioFile) -> Result<Box<dyn Decoder>> {
     let io_error = |error| FileError::io(&file.path, &error);
     let mut source: Box<dyn MediaSource> = match &file.bytes {
         Some(bytes) => Box::new(Cursor::new(bytes.clone())),
+        // Audio is read more than once, and opening a pipe may wait for ever.
+        None if !file.path.metadata().map_err(io_error)?.is_file() => {
+            return Err(FileError::new(&file.path, "not a regular file; save it to disk first"));
+        }
         None => Box::new(File::open(&file.path).map_err(io_error)?),
     };
     let mut head = Vec::new();

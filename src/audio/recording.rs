@@ -35,7 +35,7 @@ impl Media {
 pub enum Damage {
     /// The header's size was never written; the audio after it was recovered.
     Unfinalised,
-    /// The file is shorter than its header says.
+    /// The file is shorter than its header says, or lacks its closing page.
     Truncated,
     /// Packets are missing or cannot be decoded.
     Holes,
@@ -93,7 +93,8 @@ impl Recording {
             }
         }
         if samples == 0 {
-            return Err(error("it has a header and no audio; export the recording again".into()));
+            let fault = decoder.damage().map_or("it has a header and no audio", |_| "it is cut short or damaged");
+            return Err(error(format!("{fault}; export the recording again")));
         }
         let [left, right] = builders.map(EnvelopeBuilder::finish);
         let mut notices = Vec::new();

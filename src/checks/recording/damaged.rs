@@ -24,7 +24,7 @@ fn run(evidence: &Evidence) -> Outcome {
     let ends_early = lost_ms > evidence.limits.ends_early_ms.into();
     let fault = match audio.recording.damage {
         Some(Damage::Unfinalised) => "The file's header was never finalised. ",
-        Some(Damage::Truncated) => "The file is shorter than its header says. ",
+        Some(Damage::Truncated) => "The file is cut short. ",
         Some(Damage::Holes) => "Parts of the file cannot be decoded, and play as silence. ",
         None if ends_early => "",
         None => return Ok(Vec::new()),

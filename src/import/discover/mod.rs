@@ -58,7 +58,7 @@ pub fn discover(paths: &[PathBuf], forced_format: Option<&'static str>) -> Disco
     let wants =
         |found: &Found| is_asked_for(&found.log.path) || asked_through_companion.contains(found.log.path.as_path());
     drop_superseded_artifacts(&mut logs, wants);
-    let takes = takes::group(audio);
+    let takes = takes::group(audio, |path| listing.files.get(path) == Some(&Interest::Named));
     unreadable_in.extend(listing.partial.iter().cloned());
     let Pairing { media, owner, .. } = Pairing::of(&logs, &takes, &unreadable_in);
 

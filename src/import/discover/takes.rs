@@ -30,7 +30,7 @@ fn split_speaker(stem: &str) -> (&str, Option<Speaker>) {
     }
 }
 
-pub fn group(audio: Vec<PathBuf>) -> Vec<Take> {
+pub fn group(audio: Vec<PathBuf>, is_named: impl Fn(&Path) -> bool) -> Vec<Take> {
     let mut groups: BTreeMap<(PathBuf, String), Vec<(Option<Speaker>, PathBuf)>> = BTreeMap::new();
     for path in audio {
         let stem = stem_of(&path);
@@ -38,10 +38,10 @@ pub fn group(audio: Vec<PathBuf>) -> Vec<Take> {
         groups.entry((folder_of(&path).to_owned(), base.to_owned())).or_default().push((speaker, path));
     }
     let take = |((folder, stem), mut files): ((PathBuf, String), Vec<(Option<Speaker>, PathBuf)>)| {
-        // Of two copies, the lossless one is the better witness.
+        // Of two copies, the lossless one is the better witness, unless the user named the other.
         let is_lossless =
             |path: &Path| path.extension().is_some_and(|ext| ext.eq_ignore_ascii_case("wav") || ext == "flac");
-        files.sort_by_key(|(speaker, path)| (speaker.is_some(), !is_lossless(path)));
+        files.sort_by_key(|(speaker, path)| (speaker.is_some(), !is_named(path), !is_lossless(path)));
         let part =
             |wanted| files.iter().find(|(speaker, _)| *speaker == Some(wanted)).map(|(_, path)| path.clone().into());
         let (stem, media) = match (part(Speaker::Agent), part(Speaker::Caller), files.first()?) {
