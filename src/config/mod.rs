@@ -69,11 +69,12 @@ pub struct Review {
 
 impl Config {
     pub fn read(path: &Path) -> Result<Self> {
-        let text = std::fs::read_to_string(path).map_err(|error| FileError::io(path, &error))?;
+        let text = crate::import::document::read_text(path)?;
         let mut config: Self = toml::from_str(&text).map_err(|error| {
             let line = error.span().map_or(1, |at| text.bytes().take(at.start).filter(|&b| b == b'\n').count() + 1);
             FileError::new(path, format!("line {line}: {}", error.message().trim()))
         })?;
+        config.thresholds.validate().map_err(|cause| FileError::new(path, cause))?;
         config.review.marks_dir = config.review.marks_dir.map(|dir| path.with_file_name("").join(dir));
         Ok(config)
     }

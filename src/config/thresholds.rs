@@ -34,6 +34,24 @@ pub struct Thresholds {
     pub choppy_dropouts: u8,
 }
 
+impl Thresholds {
+    /// A level with the wrong sign would make every prompt silent.
+    pub(super) fn validate(&self) -> Result<(), String> {
+        let limits = [
+            ("audible_dbfs", self.audible_dbfs, -120.0..=0.0),
+            ("over_floor_db", self.over_floor_db, 0.0..=120.0),
+            ("under_peak_db", self.under_peak_db, 0.0..=120.0),
+            ("cut_off_percent", self.cut_off_percent.into(), 0.0..=100.0),
+        ];
+        match limits.into_iter().find(|(_, value, range)| !range.contains(value)) {
+            Some((key, value, range)) => {
+                Err(format!("thresholds.{key} is {value}; give a number from {} to {}", range.start(), range.end()))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
 impl Default for Thresholds {
     fn default() -> Self {
         Self {
