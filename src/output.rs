@@ -3,8 +3,11 @@
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
+use serde::Serialize;
+
 use crate::error::{FileError, Result};
 use crate::import::openable;
+use crate::text::printable_json;
 
 /// Writes beside `path` and renames, so a full disk leaves the old file, and a link is replaced, not followed.
 pub fn write_file(path: &Path, fill: impl FnOnce(&mut BufWriter<&std::fs::File>) -> io::Result<()>) -> Result<()> {
@@ -25,6 +28,11 @@ pub fn write_file(path: &Path, fill: impl FnOnce(&mut BufWriter<&std::fs::File>)
         file.persist(path).map(drop).map_err(|failure| failure.error)
     };
     write().map_err(|error| FileError::io(path, &error))
+}
+
+/// `value` on one line.
+pub fn write_json(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
+    writeln!(out, "{}", printable_json(serde_json::to_string(value)?))
 }
 
 pub fn refuse_inputs<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {

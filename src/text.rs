@@ -43,14 +43,26 @@ pub fn quote(words: &str) -> String {
     }
 }
 
+fn unsafe_char(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// One line that cannot move the cursor, restyle the terminal or reorder the text around it.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let unsafe_char = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     if !text.contains(unsafe_char) {
         return Cow::Borrowed(text);
     }
     let shown = |c: char| if unsafe_char(c) { c.is_whitespace().then_some(' ') } else { Some(c) };
     Cow::Owned(text.chars().filter_map(shown).collect())
+}
+
+/// The same JSON, safe to print: `serde_json` escapes only the controls below U+0020.
+pub fn printable_json(json: String) -> String {
+    let is_raw = |c: char| c > '~' && unsafe_char(c);
+    if !json.contains(is_raw) {
+        return json;
+    }
+    json.chars().map(|c| if is_raw(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() }).collect()
 }
 
 /// The word by which reports know an enum's variant, so that screens use the same one.

@@ -1,6 +1,6 @@
 //! `earwitness audit`.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -63,7 +63,7 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
         TextOrJson::Text => {
             lines(&audit, args.contract.as_deref()).iter().try_for_each(|line| writeln!(out, "{}", printable(line)))?;
         }
-        TextOrJson::Json => writeln!(out, "{}", serde_json::to_string(&audit).map_err(io::Error::from)?)?,
+        TextOrJson::Json => crate::output::write_json(out, &audit)?,
     }
     Ok(exit.max(if audit.passes() { Exit::Passed } else { Exit::Failed }))
 }

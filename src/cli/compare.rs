@@ -69,7 +69,10 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
             writeln!(out, "{} of {compared} differ", differing.len())?;
         }
         TextOrJson::Json => {
-            writeln!(out, "{}", json!({"compared": compared, "differ": differing, "not_compared": not_compared}))?;
+            crate::output::write_json(
+                out,
+                &json!({"compared": compared, "differ": differing, "not_compared": not_compared}),
+            )?;
         }
     }
     let own = if differing.is_empty() { Exit::Passed } else { Exit::Failed };

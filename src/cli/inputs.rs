@@ -15,7 +15,7 @@ use crate::config::Config;
 use crate::diagnosis::{Analyst, Overrides, Selection};
 use crate::error::FileError;
 use crate::import::transcripts::{SideFile, Track};
-use crate::import::{self, Discovery};
+use crate::import::{self, Discovery, Source};
 use crate::marks::Shelf;
 use crate::report::Redactor;
 use crate::text::count;
@@ -161,6 +161,14 @@ impl Inputs {
             return Err(self.about_paths(cause));
         }
         Ok(found)
+    }
+
+    /// Whether `file` lies in the call's own folder or one that the user named. A log may give any recording's path.
+    pub fn covers(&self, source: &Source, file: &Path) -> bool {
+        let real_folder =
+            |path: &Path| import::openable(if path.is_dir() { path } else { path.parent()? }).canonicalize().ok();
+        let named = self.paths.iter().chain(&self.options.recording).map(PathBuf::as_path).chain([source.path()]);
+        real_folder(file).is_some_and(|folder| named.filter_map(real_folder).any(|named| folder.starts_with(named)))
     }
 
     pub fn about_paths(&self, cause: impl Into<String>) -> FileError {

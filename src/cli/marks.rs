@@ -34,7 +34,7 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
         }
         TableFormat::Text => table::write_all(out, &ledger.tables(), Table::write_text)?,
         TableFormat::Markdown => table::write_all(out, &ledger.tables(), Table::write_markdown)?,
-        TableFormat::Json => writeln!(out, "{}", serde_json::json!(ledger))?,
+        TableFormat::Json => crate::output::write_json(out, &ledger)?,
         TableFormat::Csv => {
             csv::row(out, HEADER)?;
             ledger.rows().try_for_each(|row| csv::row(out, row))?;

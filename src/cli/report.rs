@@ -11,8 +11,9 @@ use crate::error::{FileError, Result};
 use crate::import::Source;
 use crate::import::artifact::{FILE_NAME, SCHEMA};
 use crate::marks::safe_name;
-use crate::output::{refuse_inputs, write_file};
+use crate::output::{refuse_inputs, write_file, write_json};
 use crate::report::{self, Report};
+use crate::text::printable_json;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -46,9 +47,7 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
         let (report, mut bytes) = (Report::of(diagnosis, redactor)?, Vec::new());
         let written = match args.format {
             Format::Text => report::text::write(&mut bytes, &report),
-            Format::Json => {
-                serde_json::to_writer(&mut bytes, &report).map_err(Into::into).and_then(|()| writeln!(bytes))
-            }
+            Format::Json => write_json(&mut bytes, &report),
             Format::Markdown => report::markdown::write(&mut bytes, &report),
             Format::Csv => report::csv::write(&mut bytes, &report),
             Format::Audacity => report::clip::labels(&mut bytes, diagnosis, redactor),
@@ -104,6 +103,9 @@ impl OutFolder {
         if let Some(link) = [&folder, &json, &markdown].into_iter().find(|path| path.is_symlink()) {
             return Err(FileError::new(link, "it is a link, which could lead outside --out; remove it"));
         }
+        if let Some(odd) = [&json, &markdown].into_iter().find(|path| path.exists() && !path.is_file()) {
+            return Err(FileError::new(odd, "it is not a regular file; remove it"));
+        }
         refuse_inputs(&json, self.timelines_read.iter().map(PathBuf::as_path))?;
         if std::fs::read_to_string(&json).is_ok_and(|text| !text.contains(SCHEMA)) {
             return Err(FileError::new(
@@ -111,9 +113,7 @@ impl OutFolder {
                 "another program wrote it, so it is not replaced; give --out another folder",
             ));
         }
-        write_file(&json, |out| {
-            serde_json::to_writer_pretty(&mut *out, report).map_err(Into::into).and_then(|()| writeln!(out))
-        })?;
+        write_file(&json, |out| writeln!(out, "{}", printable_json(serde_json::to_string_pretty(report)?)))?;
         write_file(&markdown, |out| report::markdown::write(out, report))
     }
 }

@@ -1,7 +1,5 @@
 //! `earwitness stats`.
 
-use std::io::Write;
-
 use super::batch::Batch;
 use super::inputs::Inputs;
 use super::{Outcome, Stdout, TableFormat};
@@ -33,7 +31,7 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
         _ if stats.groups.is_empty() => {}
         TableFormat::Text => table::write_all(out, &tables::tables(&stats), Table::write_text)?,
         TableFormat::Markdown => table::write_all(out, &tables::tables(&stats), Table::write_markdown)?,
-        TableFormat::Json => writeln!(out, "{}", serde_json::json!(stats))?,
+        TableFormat::Json => crate::output::write_json(out, &stats)?,
         TableFormat::Csv => {
             csv::row(out, tables::LONG_HEADER)?;
             tables::long(&stats).iter().try_for_each(|row| csv::row(out, row))?;

@@ -67,21 +67,25 @@ impl Run<'_> {
         self.recordings += 1;
         let language = self.args.language.as_ref().or(diagnosis.evidence().call.labels.get("language"));
         for slot in Slot::all(&audio.recording) {
-            let result =
-                match refuse_shared_export(&diagnosis.analysis.source).and_then(|()| slot.held(audio.agent_side)) {
-                    Ok(Held::Users(path)) => Ok(format!("kept your {}", path.display())),
-                    Ok(Held::Done) if !self.args.force => Ok(format!("already done: {}", slot.path.display())),
-                    Ok(_) => {
-                        let model = &self.args.model;
-                        let transcriber = match &mut self.transcriber {
-                            Some(loaded) => loaded,
-                            empty => empty.insert(load(model)?),
-                        };
-                        let written = write(transcriber, model, audio, &slot, language.map(String::as_str));
-                        written.inspect(|_| self.written += 1)
-                    }
-                    Err(error) => Err(error),
-                };
+            let source = &diagnosis.analysis.source;
+            let result = match refuse_shared_export(source).and_then(|()| slot.held(audio.agent_side)) {
+                Ok(Held::Users(path)) => Ok(format!("kept your {}", path.display())),
+                Ok(Held::Done) if !self.args.force => Ok(format!("already done: {}", slot.path.display())),
+                Ok(_) if !self.args.inputs.covers(source, &slot.path) => Err(FileError::new(
+                    &audio.recording.lane(slot.side).file.path,
+                    "the log puts it outside the folders named, where nothing is written; name its folder too",
+                )),
+                Ok(_) => {
+                    let model = &self.args.model;
+                    let transcriber = match &mut self.transcriber {
+                        Some(loaded) => loaded,
+                        empty => empty.insert(load(model)?),
+                    };
+                    let written = write(transcriber, model, audio, &slot, language.map(String::as_str));
+                    written.inspect(|_| self.written += 1)
+                }
+                Err(error) => Err(error),
+            };
             match result {
                 Ok(line) => writeln!(out, "{}", printable(&line)).and_then(|()| out.flush())?,
                 Err(error) => {

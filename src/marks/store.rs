@@ -62,7 +62,10 @@ impl Shelf {
             let entries = fs::read_dir(openable(folder)).into_iter().flatten().flatten();
             let mut names: Vec<_> = entries
                 .filter_map(|entry| entry.file_name().into_string().ok())
-                .filter(|name| name.ends_with(SUFFIX))
+                // Opening a pipe would wait for ever. A dangling link is kept, to be reported.
+                .filter(|name| {
+                    name.ends_with(SUFFIX) && folder.join(name).metadata().ok().is_none_or(|it| it.is_file())
+                })
                 .collect();
             names.sort_unstable();
             Arc::new(names)

@@ -49,7 +49,7 @@ fn encode(audio: &Audio, span: Span, channel: Channel, out: &mut (impl Write + S
         bits_per_sample: 16,
         sample_format: hound::SampleFormat::Int,
     };
-    let mut wav = hound::WavWriter::new(out, spec).map_err(io::Error::other)?;
+    let mut wav = hound::WavWriter::new(out, spec).map_err(wav_error)?;
     let open = |&speaker: &Speaker| {
         let lane = audio.lane(speaker);
         Ok((
@@ -73,11 +73,19 @@ fn encode(audio: &Audio, span: Span, channel: Channel, out: &mut (impl Write + S
             lanes
                 .iter()
                 .try_for_each(|(_, _, ready)| wav.write_sample((ready[frame] * 32_768.0).round() as i16))
-                .map_err(io::Error::other)?;
+                .map_err(wav_error)?;
         }
         lanes.iter_mut().for_each(|(_, _, ready)| drop(ready.drain(..frames)));
     }
-    wav.finalize().map_err(io::Error::other)
+    wav.finalize().map_err(wav_error)
+}
+
+/// Keeps the kind of a system error, by which a full disk is known.
+fn wav_error(error: hound::Error) -> io::Error {
+    match error {
+        hound::Error::IoError(error) => error,
+        other => io::Error::other(other),
+    }
 }
 
 /// Writes a finding's audio to `wav`, and a Markdown note beside it, whose path is returned.

@@ -70,7 +70,7 @@ impl<'a> Slot<'a> {
 
 /// The file, if `transcribe` wrote it and nobody has changed its segments.
 fn untouched(path: &Path) -> Option<Value> {
-    let file: Value = serde_json::from_slice(&std::fs::read(path).ok()?).ok()?;
+    let file: Value = serde_json::from_slice(&std::fs::read(path.is_file().then_some(path)?).ok()?).ok()?;
     (file["segments_sha256"] == digest(&file["segments"])).then_some(file)
 }
 

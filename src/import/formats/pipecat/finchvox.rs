@@ -26,7 +26,8 @@ fn chunks(trace: &Path) -> Vec<(u32, PathBuf)> {
         Some((number, path))
     };
     let entries = std::fs::read_dir(trace.with_file_name("audio")).into_iter().flatten().flatten();
-    let mut chunks: Vec<_> = entries.filter_map(|entry| numbered(entry.path())).collect();
+    let mut chunks: Vec<_> =
+        entries.map(|entry| entry.path()).filter(|path| path.is_file()).filter_map(numbered).collect();
     chunks.sort();
     chunks
 }
