@@ -23,6 +23,8 @@ pub struct Delivery {
     pub origin: Origin,
     /// When a barge-in stopped it.
     pub stopped: Option<CallMs>,
+    /// The log has the caller speaking as it began.
+    pub over_caller: bool,
     /// From the first to the last agent sound that can be this audio.
     pub heard: Option<Span>,
 }
@@ -39,7 +41,9 @@ pub enum Origin {
 pub fn logged(call: &Call) -> Vec<Delivery> {
     let mut deliveries = if call.pushes.is_empty() { spoken(call) } else { pushed(call) };
     let barge_ins = times(call, SignalKind::BargeIn);
+    let caller = Spans::joined(anchors_of(call, Speaker::Caller).map(|(_, anchor)| anchor.span), 0);
     for delivery in &mut deliveries {
+        delivery.over_caller = caller.covered_ms(Span::new(delivery.span.start, delivery.span.start + 1000)) > 0;
         let during =
             first_from(&barge_ins, delivery.span.start).filter(|&at| at <= delivery.span.end + delivery.slack_ms);
         delivery.stopped = during.or(delivery.stopped);
@@ -102,6 +106,7 @@ fn pushed(call: &Call) -> Vec<Delivery> {
                 slack_ms: 0,
                 origin,
                 stopped: None,
+                over_caller: false,
                 heard: None,
             }),
         }
@@ -123,6 +128,7 @@ fn spoken(call: &Call) -> Vec<Delivery> {
         } else {
             anchor.span.start
         }),
+        over_caller: false,
         heard: None,
     };
     anchors.map(delivery).collect()

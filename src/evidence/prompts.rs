@@ -250,7 +250,7 @@ impl<'a> Judge<'a> {
     }
 }
 
-/// Stopped so soon that its first sample may never have gone out.
+/// Stopped before its first sample may have gone out. Audio that is held while the caller speaks is logged as stopped only later.
 pub fn is_withdrawn(delivery: &Delivery) -> bool {
-    delivery.stopped.is_some_and(|at| at - delivery.span.start <= CANCEL_MS)
+    delivery.stopped.is_some_and(|at| delivery.over_caller || at - delivery.span.start <= CANCEL_MS)
 }

@@ -3,7 +3,7 @@
 use super::{cut_off, false_barge_in, not_heard};
 use crate::call::{Channel, SignalKind, Span, Spans, Speaker, ToolCall};
 use crate::checks::{Basis, Check, Hit, Outcome, Severity, needs};
-use crate::evidence::{Audio, Evidence, Line, deliveries};
+use crate::evidence::{Audio, Evidence, Line, deliveries, lines};
 use crate::text::duration;
 use crate::wording::Phrases;
 
@@ -49,7 +49,19 @@ fn run(evidence: &Evidence) -> Outcome {
 }
 
 fn judge(evidence: &Evidence, audio: &Audio, silence: Span, caller: &Spans) -> Option<Hit> {
-    if audio.is_doubtful(silence) || super::is_closed(evidence, silence.start) {
+    // Words that the pipeline heard there were spoken, and it is the recording that lacks them.
+    let is_lost_line = |line: &Line| {
+        line.speaker == Speaker::Caller
+            && line.timed
+            && !audio.is_mixed()
+            && line.span.start - silence.start > 500
+            && silence.end - line.span.end > 500
+            && lines::has_words(&line.text)
+    };
+    if lines::touching(&evidence.lines, silence).any(is_lost_line)
+        || audio.is_doubtful(silence)
+        || super::is_closed(evidence, silence.start)
+    {
         return None;
     }
     let is_slight = |line: &&Line| {

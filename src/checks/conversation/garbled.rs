@@ -42,7 +42,7 @@ fn run(evidence: &Evidence) -> Outcome {
     let mut hits = Vec::new();
     for &stretch in level.bridged(700).iter().filter(|&&stretch| level.covered_ms(stretch) >= SHORTEST_MS) {
         let longest = level.within(stretch).max_by_key(|run| run.len_ms()).unwrap_or(stretch);
-        if listener.pitched_share(longest).is_some_and(|share| share <= MOST_PITCHED) {
+        if listener.texture(longest).is_some_and(|texture| texture.pitched <= MOST_PITCHED) {
             let level_db = lane.envelope.peak_db(stretch).unwrap_or_default();
             let message = format!(
                 "The agent channel holds {} of hiss at {level_db:.0} dBFS, not speech.",

@@ -23,6 +23,9 @@ const SOFT_EDGE_MS: i64 = 50;
 /// Sound that never comes this near to its channel's peak, or over this level, may be typing or breath.
 const WEAK_UNDER_PEAK_DB: f32 = 15.0;
 const WEAK_DBFS: f32 = -38.0;
+/// A syllable this short and this far down is someone else in the room, whatever its pitch.
+const MURMUR_MS: i64 = 300;
+const MURMUR_UNDER_PEAK_DB: f32 = 22.0;
 
 #[derive(Clone, Debug)]
 pub struct Activity {
@@ -80,9 +83,15 @@ fn activity((lane, levels): &(&Lane, Levels), other: Option<&(&Lane, Levels)>, l
         in_doubt.iter().copied().filter(|span| span.len_ms() >= min_ms && !beside_strong(span)),
         CONSONANT_MS,
     );
+    let is_murmur = |span: &Span<RecMs>| {
+        span.len_ms() < MURMUR_MS && lane.envelope.peak_db(*span) < Some(levels.peak_db - MURMUR_UNDER_PEAK_DB)
+    };
     let mut listener = Listener::new(lane);
-    let voiced =
-        in_doubt.iter().copied().filter(|&span| listener.is_voice(span).unwrap_or(bursts.covered_ms(span) > 0));
+    let voiced = in_doubt
+        .iter()
+        .copied()
+        .filter(|span| !is_murmur(span))
+        .filter(|&span| listener.is_voice(span).unwrap_or(bursts.covered_ms(span) > 0));
     let speech = Spans::joined(sure.iter().copied().chain(voiced), CONSONANT_MS);
 
     let echo = echo.as_ref().map(|(echo, own)| {
