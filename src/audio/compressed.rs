@@ -1,6 +1,7 @@
 //! MP3, FLAC, Vorbis, AAC and Opus, with encoder delay trimmed so that sample 0 is the recording's start.
 
 use opus_pure::OpusDecoder;
+use symphonia::core::audio::Channels;
 use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_MP3, CODEC_ID_OPUS, CODEC_ID_VORBIS};
 use symphonia::core::codecs::audio::{AudioCodecId, AudioDecoder, AudioDecoderOptions};
 use symphonia::core::errors::Error;
@@ -60,7 +61,7 @@ impl Compressed {
         let track = reader.default_track(TrackType::Audio).ok_or(no_audio)?;
         let params = track.codec_params.as_ref().and_then(|params| params.audio()).ok_or(no_audio)?;
         let (codec, sample_rate_hz, channels) = if params.codec == CODEC_ID_OPUS {
-            let channels = params.channels.as_ref().map_or(0, |channels| channels.count());
+            let channels = params.channels.as_ref().map_or(0, Channels::count);
             let decoder = OpusDecoder::new(OPUS_RATE_HZ as i32, channels)
                 .map_err(|_| format!("Opus with {channels} channels is not supported; convert it to WAV"))?;
             (Codec::Opus(Box::new(decoder), vec![0.0; OPUS_LONGEST_PACKET * channels]), OPUS_RATE_HZ, channels)
@@ -69,7 +70,7 @@ impl Compressed {
             options.gapless = false;
             let decoder = symphonia::default::get_codecs().make_audio_decoder(params, &options).map_err(unreadable)?;
             let params = decoder.codec_params();
-            let (rate_hz, channels) = (params.sample_rate, params.channels.as_ref().map(|channels| channels.count()));
+            let (rate_hz, channels) = (params.sample_rate, params.channels.as_ref().map(Channels::count));
             (Codec::Symphonia(decoder, Vec::new()), rate_hz.unwrap_or(0), channels.ok_or(no_audio)?)
         };
         let tick_s = track.time_base.map(|base| f64::from(base.numer.get()) / f64::from(base.denom.get()));

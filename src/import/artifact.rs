@@ -89,6 +89,7 @@ struct Expected {
 }
 
 #[derive(Deserialize)]
+#[expect(clippy::struct_field_names, reason = "the timeline's keys are fixed")]
 struct Generated {
     output_transcription_chunks: Option<u32>,
     generated_text_present: Option<bool>,

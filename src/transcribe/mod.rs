@@ -23,6 +23,7 @@ pub type Progress<'a> = &'a dyn Fn(u64, u64);
 
 /// The speech to transcribe on one physical channel. In a mix, either side is the one channel.
 #[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "whisper"), expect(dead_code, reason = "only the model reads it"))]
 pub struct Speech<'a> {
     pub recording: &'a Recording,
     pub side: Side,

@@ -88,11 +88,10 @@ fn judge(evidence: &Evidence, audio: &Audio, silence: Span, caller: &Spans) -> O
         evidence.limits.dead_air_ms
     });
     let reason = match asked_to_wait {
-        Some(Speaker::Caller) => return None,
         Some(Speaker::Agent) => "after the agent asked for a moment",
         None if caller_spoke_last => "after the caller spoke",
         None if tool_ms >= Some(limit_ms) => "that the agent owed",
-        None => return None,
+        Some(Speaker::Caller) | None => return None,
     };
     let tool = tool.filter(|_| tool_ms >= Some(silence.len_ms() / 4));
     let during =

@@ -10,6 +10,7 @@ const BLOCK_FRAMES: usize = 10;
 const STEADY_MS: i64 = 2000;
 
 #[derive(Clone, Debug)]
+#[expect(clippy::struct_field_names, reason = "it is their unit")]
 pub struct Levels {
     /// The 10th percentile.
     pub floor_db: f32,

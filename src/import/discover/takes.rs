@@ -16,6 +16,9 @@ pub struct Take {
     pub files: Vec<PathBuf>,
 }
 
+/// Files, each with the speaker that its name gives.
+type Parts = Vec<(Option<Speaker>, PathBuf)>;
+
 pub fn stem_of(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
@@ -31,13 +34,13 @@ fn split_speaker(stem: &str) -> (&str, Option<Speaker>) {
 }
 
 pub fn group(audio: Vec<PathBuf>, is_named: impl Fn(&Path) -> bool) -> Vec<Take> {
-    let mut groups: BTreeMap<(PathBuf, String), Vec<(Option<Speaker>, PathBuf)>> = BTreeMap::new();
+    let mut groups: BTreeMap<(PathBuf, String), Parts> = BTreeMap::new();
     for path in audio {
         let stem = stem_of(&path);
         let (base, speaker) = split_speaker(&stem);
         groups.entry((folder_of(&path).to_owned(), base.to_owned())).or_default().push((speaker, path));
     }
-    let take = |((folder, stem), mut files): ((PathBuf, String), Vec<(Option<Speaker>, PathBuf)>)| {
+    let take = |((folder, stem), mut files): ((PathBuf, String), Parts)| {
         // Of two copies, the lossless one is the better witness, unless the user named the other.
         let is_lossless =
             |path: &Path| path.extension().is_some_and(|ext| ext.eq_ignore_ascii_case("wav") || ext == "flac");

@@ -28,7 +28,7 @@ pub fn call(events: impl IntoIterator<Item = (CallMs, Event)>) -> Call {
             Event::Dtmf { digit } => signal(SignalKind::Dtmf, Reason { reason: digit }),
             Event::CallStart(start) => begin(&mut call, start),
             Event::StateEnter(entry) => call.states.push(state(at, entry)),
-            Event::StateExit(_) => exits.push(at),
+            Event::StateExit { .. } => exits.push(at),
             Event::ModelOutput { text, chunks, suppressed } => {
                 call.generations.push(Generation {
                     at,

@@ -26,7 +26,10 @@ pub struct Stamp {
 pub enum Event {
     CallStart(Start),
     StateEnter(Entry),
-    StateExit(Reason),
+    StateExit {
+        #[expect(dead_code, reason = "it is in the schema, and shown with the raw events")]
+        reason: Option<Scalar>,
+    },
     ModelOutput {
         text: Option<String>,
         chunks: Option<f64>,

@@ -21,6 +21,7 @@ use crate::error::FileError;
 /// News from workers is drawn no more often than this, so that analysis keeps the cores. Keys are drawn at once.
 const FRAME: Duration = Duration::from_millis(30);
 
+#[expect(clippy::large_enum_variant, reason = "the small one is sent once")]
 enum Wake {
     Msg(Msg),
     /// A signal to end, or a terminal that has gone.

@@ -1,0 +1,67 @@
+"""Builds the benchmark's calls by repeating a demo call and its log."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+from typing import Any
+
+DEMO = Path(__file__).resolve().parent.parent / "assets" / "demo" / "broken-contract"
+ENCODERS = {
+    "wav": ["-c:a", "pcm_s16le"],
+    "flac": ["-c:a", "flac"],
+    "mp3": ["-ar", "22050", "-c:a", "libmp3lame", "-b:a", "64k"],
+    "oga": ["-ar", "48000", "-c:a", "libvorbis"],
+    "opus": ["-c:a", "libopus", "-b:a", "32k"],
+    "m4a": ["-c:a", "aac"],
+}
+
+Event = dict[str, Any]
+
+
+def demo_ms() -> int:
+    probe = ["ffprobe", "-v", "error", "-show_entries", "format=duration", "-of", "csv=p=0", str(DEMO / "call.flac")]
+    return round(float(subprocess.run(probe, check=True, capture_output=True).stdout) * 1000)
+
+
+def events(minutes: int, extra_per_event: int = 0) -> list[Event]:
+    """The demo's log over and over. Extra events are further routing states, each entered where another event is."""
+    start, *body, _ = (json.loads(line) for line in (DEMO / "events.jsonl").read_text().splitlines())
+    start.pop("session_id")
+    start["recording"].pop("path", None)
+    log: list[Event] = [start]
+    end_ms = minutes * 60_000
+    for shift_ms in range(0, end_ms, demo_ms()):
+        for event in body:
+            moved = {key: value + shift_ms if key in ("t_ms", "end_ms") else value for key, value in event.items()}
+            if "id" in moved:
+                moved["id"] = f"{moved['id']}-{shift_ms}"
+            if "arguments" in moved:
+                moved["arguments"] = {**moved["arguments"], "round": shift_ms}
+            log += [{"t_ms": moved["t_ms"], "event": "state_enter", "state_id": "route"}] * (
+                extra_per_event * len(body) // 8 if moved["event"] == "state_enter" else 0
+            )
+            log.append(moved)
+    return [event for event in log if event["t_ms"] < end_ms] + [{"t_ms": end_ms, "event": "call_end", "by": "caller"}]
+
+
+def call(folder: Path, minutes: int, extension: str = "wav", extra_per_event: int = 0) -> Path:
+    """Returns the audio file; its log is beside it."""
+    audio = folder / f"call.{extension}"
+    if not audio.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        source = ["-stream_loop", "-1", "-i", str(DEMO / "call.flac"), "-t", str(minutes * 60)]
+        subprocess.run(["ffmpeg", "-v", "error", *source, *ENCODERS[extension], str(audio)], check=True)
+    (folder / "events.jsonl").write_text("".join(json.dumps(event) + "\n" for event in events(minutes, extra_per_event)))
+    return audio
+
+
+def copies(folder: Path, original: Path, count: int) -> Path:
+    """Hard links, so that they cost no disk and are all in the page cache."""
+    for number in range(count):
+        copy = folder / f"call-{number:04}"
+        if not copy.exists():
+            copy.mkdir(parents=True)
+            for file in original.iterdir():
+                os.link(file, copy / file.name)
+    return folder

@@ -1,0 +1,116 @@
+#!/usr/bin/env python3
+"""Times earwitness beside sox, ffmpeg and hotato on the same files, and prints a Markdown table.
+
+    run.py target/release/earwitness SCRATCH_DIR
+
+Needs sox and ffmpeg; hotato is timed if it is on PATH. The scratch folder takes 1 GB and is reused.
+"""
+
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+
+import calls
+from terminal import Session
+
+RUNS = 7
+SELECTION_MARKER = "▌"
+
+
+def measure(command: list[str], runs: int = RUNS, cwd: Path | None = None) -> tuple[float, float]:
+    """The median wall time in ms, after one warm-up, and the highest peak memory in MiB."""
+    times_ms, peak_kib = [], 0
+    for _ in range(runs + 1):
+        started = time.perf_counter()
+        # A child of this interpreter would inherit its peak, so GNU time does the forking.
+        done = subprocess.run(
+            ["time", "-f", "%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False, cwd=cwd
+        )
+        times_ms.append((time.perf_counter() - started) * 1000)
+        if done.returncode > 1:
+            sys.exit(f"{command}: {done.stderr.decode()}")
+        peak_kib = max(peak_kib, int(done.stderr.split()[-1]))
+    return statistics.median(times_ms[1:]), peak_kib / 1024
+
+
+def row(work: str, ours: str, peer: str = "") -> None:
+    print(f"| {work} | {ours} | {peer} |", flush=True)
+
+
+def headless(binary: str, scratch: Path) -> None:
+    def report(audio: Path) -> tuple[float, float]:
+        return measure([binary, "report", str(audio.parent), "--format", "json"])
+
+    audio = calls.call(scratch / "30", 30)
+    (ours_ms, mib), (sox_ms, _) = report(audio), measure(["sox", str(audio), "-n", "stats"])
+    row("30-minute WAV with its log", f"{ours_ms:.0f} ms, {mib:.0f} MiB", f"sox {sox_ms:.0f} ms: {ours_ms / sox_ms:.2f}x")
+    if shutil.which("hotato"):
+        hotato_ms, hotato_mib = measure(["hotato", "autopsy", str(audio)], runs=1, cwd=scratch)
+        row("The same", "", f"hotato {hotato_ms:.0f} ms, {hotato_mib:.0f} MiB")
+    for work, longer in [
+        ("300 minutes", calls.call(scratch / "300", 300)),
+        ("Ten times the events", calls.call(scratch / "events", 30, extra_per_event=9)),
+    ]:
+        ms, mib = report(longer)
+        row(work, f"{ms:.0f} ms, {mib:.0f} MiB", f"{ms / ours_ms:.1f}x the first row")
+    for name, extension in [("MP3", "mp3"), ("Vorbis", "oga"), ("Opus", "opus")]:
+        audio = calls.call(scratch / f"3-{extension}", 3, extension)
+        (ms, _), (ffmpeg_ms, _) = report(audio), measure(["ffmpeg", "-nostdin", "-i", str(audio), "-f", "null", "-"])
+        row(f"3-minute {name}", f"{ms:.0f} ms", f"ffmpeg {ffmpeg_ms:.0f} ms: {ms / ffmpeg_ms:.2f}x")
+    short = calls.call(scratch / "3", 3).parent
+    for count in (100, 1000):
+        ms, mib = measure([binary, "gate", str(calls.copies(scratch / f"many-{count}", short, count))], runs=3)
+        row(f"`gate` on {count:,} three-minute calls", f"{ms / 1000:.1f} s, {mib:.0f} MiB")
+
+
+def interactive(binary: str, scratch: Path) -> None:
+    def timed(work: str, path: Path, journey: Callable[[Session], float], runs: int = RUNS) -> None:
+        times_ms = []
+        for _ in range(runs):
+            with closing(Session([binary, str(path)], scratch)) as session:
+                times_ms.append(journey(session))
+        row(work, f"{statistics.median(times_ms):.0f} ms")
+
+    def key_to_frame(ready: str) -> Callable[[Session], float]:
+        def journey(session: Session) -> float:
+            session.ms_until_text(ready)
+            times_ms = []
+            for _ in range(5):
+                session.press("j")
+                times_ms.append(session.ms_until_text(SELECTION_MARKER))
+            return statistics.median(times_ms)
+
+        return journey
+
+    def key_to_sound(session: Session) -> float:
+        session.ms_until_text("Window")
+        session.press("Gk")
+        session.press("b")
+        return session.ms_until_sound()
+
+    timed("First frame", scratch / "30", lambda session: session.ms_until_text("earwitness"))
+    timed("The 30-minute call on screen", scratch / "30", lambda session: session.ms_until_text("Window"))
+    many = calls.copies(scratch / "many-2000", scratch / "3", 2000)
+    timed("2,000 calls listed", many, lambda session: session.ms_until_text("call-00"))
+    timed("Key to frame while they load", many, key_to_frame("call-00"))
+    states = sum(event["event"] == "state_enter" for event in calls.events(30, extra_per_event=9))
+    timed(f"Key to frame with {states:,} states", scratch / "events", key_to_frame("Window"), runs=3)
+    for extension in calls.ENCODERS:
+        hour = calls.call(scratch / f"61-{extension}", 61, extension).parent
+        timed(f"Key to sound an hour into .{extension}", hour, key_to_sound, runs=3)
+
+
+def main() -> None:
+    binary, scratch = (Path(argument).resolve() for argument in sys.argv[1:])
+    print("| Work | earwitness | Beside |\n|---|---|---|")
+    headless(str(binary), scratch)
+    interactive(str(binary), scratch)
+
+
+if __name__ == "__main__":
+    main()
