@@ -83,7 +83,9 @@ fn moments(frame: &[f32]) -> (f32, f32) {
             *square += sample * sample;
         }
     };
-    groups.iter().for_each(|group| add(group));
+    for group in groups {
+        add(group);
+    }
     add(rest);
     let len = frame.len() as f32;
     (sums.iter().sum::<f32>() / len, squares.iter().sum::<f32>() / len)

@@ -28,12 +28,11 @@ impl LaneReader<'_> {
         let sample = |at: RecMs| at.0 * i64::from(self.lane.sample_rate_hz) / 1000;
         let (from, to) = (sample(span.start), sample(span.end));
         let (start, wanted) = (from.max(0) as u64, (to.max(0) - from.max(0)) as usize);
-        match start.checked_sub(self.position).filter(|&skip| skip <= self.ahead.len() as u64) {
-            Some(skip) => drop(self.ahead.drain(..skip as usize)),
-            None => {
-                self.ahead.clear();
-                self.decoder.seek(start).map_err(error)?;
-            }
+        if let Some(skip) = start.checked_sub(self.position).filter(|&skip| skip <= self.ahead.len() as u64) {
+            drop(self.ahead.drain(..skip as usize));
+        } else {
+            self.ahead.clear();
+            self.decoder.seek(start).map_err(error)?;
         }
         let mut block = Block::default();
         while self.ahead.len() < wanted && self.decoder.read(&mut block).map_err(error)? {

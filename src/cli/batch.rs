@@ -27,7 +27,9 @@ impl<'a> Batch<'a> {
     pub fn open(inputs: &'a Inputs) -> Result<Self, Failure> {
         let (analyst, redactor) = inputs.options.analyst()?;
         let Discovery { sources, errors } = inputs.discover()?;
-        errors.iter().for_each(|error| complain(error));
+        for error in &errors {
+            complain(error);
+        }
         Ok(Self { inputs, analyst, redactor, sources, errors })
     }
 

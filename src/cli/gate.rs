@@ -75,7 +75,9 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
     let exit = batch.each(judge, |(name, objections, report): (String, Vec<String>, _)| {
         if let Some(report) = report {
             limits.add(&report);
-            folder.iter_mut().for_each(|folder| folder.save(&report));
+            if let Some(folder) = &mut folder {
+                folder.save(&report);
+            }
         }
         if !objections.is_empty() {
             failed += 1;

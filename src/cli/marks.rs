@@ -21,7 +21,9 @@ pub struct Args {
 pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
     let mut ledger = Ledger::default();
     let merge = |(own, skipped): (Ledger, Vec<String>)| {
-        skipped.iter().for_each(|notice| complain(notice));
+        for notice in &skipped {
+            complain(notice);
+        }
         ledger.merge(own);
         Ok(())
     };
@@ -30,7 +32,7 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
     match args.format {
         TableFormat::Text if ledger.is_empty() && exit != Exit::Passed => {}
         TableFormat::Text if ledger.is_empty() => {
-            writeln!(out, "No marks yet. Open the calls, press v, and judge each finding with y, x or i.")?
+            writeln!(out, "No marks yet. Open the calls, press v, and judge each finding with y, x or i.")?;
         }
         TableFormat::Text => table::write_all(out, &ledger.tables(), Table::write_text)?,
         TableFormat::Markdown => table::write_all(out, &ledger.tables(), Table::write_markdown)?,

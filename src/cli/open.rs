@@ -82,6 +82,8 @@ pub fn run(args: &Args, title: Option<&str>, out: &mut Stdout) -> Outcome {
     };
     let errors =
         tui::run(settings, services).map_err(|error| Failure::Usage(format!("the terminal failed: {error}")))?;
-    errors.iter().for_each(|error| complain(error));
+    for error in &errors {
+        complain(error);
+    }
     Ok(if errors.is_empty() { Exit::Passed } else { Exit::CouldNotJudge })
 }

@@ -163,7 +163,7 @@ fn notices(evidence: &Evidence) -> Vec<String> {
     match (&evidence.audio, &evidence.call.prior) {
         (Some(audio), _) => notices.extend(audio.recording.notices.iter().cloned()),
         (None, Some(_)) => {
-            notices.push("This timeline has no recording beside it, so it is judged on the figures it holds.".into())
+            notices.push("This timeline has no recording beside it, so it is judged on the figures it holds.".into());
         }
         (None, None) => {
             let declared = evidence

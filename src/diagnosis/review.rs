@@ -88,12 +88,11 @@ impl Review {
             let stale = is_stale(mark, digests);
             let heard = !stale
                 && evidence.audio.as_ref().is_some_and(|audio| hearing::is_heard(audio, &mark.target, &mark.listened));
-            let opinions = match subject(&mark.target, evidence, findings, samples) {
-                Some(subject) => review.opinions.entry(subject).or_default(),
-                None => {
-                    review.detached.push(Opinion { mark: mark.clone(), heard, stale });
-                    continue;
-                }
+            let opinions = if let Some(subject) = subject(&mark.target, evidence, findings, samples) {
+                review.opinions.entry(subject).or_default()
+            } else {
+                review.detached.push(Opinion { mark: mark.clone(), heard, stale });
+                continue;
             };
             if mark.verdict.is_some() {
                 // An earlier verdict gives way, and its note stays.

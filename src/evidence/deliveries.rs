@@ -97,7 +97,7 @@ fn pushed(call: &Call) -> Vec<Delivery> {
         let span = Span::new(start, end.unwrap_or(start + GUESSED_LENGTH_MS));
         match playing {
             Some(last) if last.origin == origin && !between(&dones) => {
-                (last.span.end, last.end_known) = (span.end, end_known)
+                (last.span.end, last.end_known) = (span.end, end_known);
             }
             _ => deliveries.push(Delivery {
                 span,

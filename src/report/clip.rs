@@ -75,7 +75,9 @@ fn encode(audio: &Audio, span: Span, channel: Channel, out: &mut (impl Write + S
                 .try_for_each(|(_, _, ready)| wav.write_sample((ready[frame] * 32_768.0).round() as i16))
                 .map_err(wav_error)?;
         }
-        lanes.iter_mut().for_each(|(_, _, ready)| drop(ready.drain(..frames)));
+        for (_, _, ready) in &mut lanes {
+            ready.drain(..frames);
+        }
     }
     wav.finalize().map_err(wav_error)
 }

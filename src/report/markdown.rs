@@ -21,7 +21,7 @@ pub fn escape(text: &str) -> String {
             '&' => escaped.push_str("&amp;"),
             '_' if inside_word => escaped.push(c),
             _ if makes_link || "\\`*_[]|~#$!@".contains(c) || (escaped.is_empty() && "-+=".contains(c)) => {
-                escaped.extend(['\\', c])
+                escaped.extend(['\\', c]);
             }
             _ => escaped.push(c),
         }

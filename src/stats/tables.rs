@@ -208,7 +208,7 @@ pub fn long(stats: &Stats) -> Vec<[String; 7]> {
         }
         for latency in &group.tally.latency {
             let mut figure = |figure: &str, value, of| {
-                add("latency", name(group), &word(&latency.measure), figure, value, of, &latency.definition)
+                add("latency", name(group), &word(&latency.measure), figure, value, of, &latency.definition);
             };
             figure("median_of_medians_ms", latency.median_of_medians_ms, latency.calls);
             figure("pooled_p50_ms", latency.pooled_p50_ms, latency.samples);
@@ -221,7 +221,7 @@ pub fn long(stats: &Stats) -> Vec<[String; 7]> {
                 .for_each(|(reason, &count)| figure(&format!("excluded_{reason}"), Some(count as f64), events));
             let starts = [0].into_iter().chain(BIN_EDGES_MS);
             starts.zip(latency.histogram).for_each(|(start, count)| {
-                figure(&format!("bin_from_{start}_ms"), Some(count as f64), latency.samples)
+                figure(&format!("bin_from_{start}_ms"), Some(count as f64), latency.samples);
             });
         }
     }

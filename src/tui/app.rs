@@ -19,7 +19,7 @@ use crate::diagnosis::Diagnosis;
 use crate::error::{FileError, Result};
 use crate::evidence::Correction;
 use crate::import::Source;
-use crate::marks::{Judgement, Listened, Target};
+use crate::marks::{Judgement, Listened, Mark, Target, VERSION};
 use crate::playback;
 
 #[derive(Clone, Debug)]
@@ -92,6 +92,28 @@ pub struct Draft {
     pub listened: Vec<Listened>,
     /// What to say once it is saved.
     pub receipt: String,
+}
+
+impl Draft {
+    /// The audio's hashes are added when it is saved.
+    pub fn to_mark(&self, session_id: &str, reviewer: &str, at: jiff::Timestamp) -> Mark {
+        let Self { target, verdict, note, retracts, correction, listened, .. } = self.clone();
+        let (id, session_id, reviewer) = (Mark::new_id(reviewer, at), session_id.to_owned(), reviewer.to_owned());
+        Mark {
+            v: VERSION,
+            id,
+            session_id,
+            reviewer,
+            at,
+            target,
+            verdict,
+            note,
+            retracts,
+            correction,
+            audio: Vec::new(),
+            listened,
+        }
+    }
 }
 
 pub enum Effect {

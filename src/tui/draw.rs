@@ -28,40 +28,37 @@ pub fn draw(app: &App, frame: &mut Frame) {
     }
     let bottom = Rect { y: area.bottom() - 2, height: 2, ..area };
     let mut cursor = None;
-    match &app.prompt {
-        Some((prompt, input)) => {
-            let (line, x) = prompt_line(*prompt, input, area.width);
-            put(buffer, bottom, 0, &line);
-            let help = if *prompt == Prompt::Filter { list::FILTER_HELP } else { "Enter accepts, Esc cancels" };
-            put(buffer, bottom, 1, &text(format!(" {help}"), FAINT).into());
-            cursor = Some((x.min(area.width - 1), bottom.y));
-        }
-        None => {
-            // A message too long for its line grows upwards, since its remedy comes last.
-            let status = app
-                .status
-                .as_ref()
-                .map(|(message, style)| theme::paragraph(message, usize::from(area.width) - 2, *style));
-            let lines = status.map(|lines| {
-                lines.into_iter().take(4).map(|line| [text(" ", PLAIN)].into_iter().chain(line).collect()).collect()
-            });
-            let lines: Vec<Line> = lines.unwrap_or_else(|| vec![Line::default()]);
-            let above = Rect { y: bottom.y + 1 - lines.len() as u16, height: lines.len() as u16, ..area };
-            ratatui::widgets::Widget::render(ratatui::widgets::Clear, above, buffer);
-            put_all(buffer, above, &lines);
-            let last = lines.last().cloned().unwrap_or_default();
-            let line = if last.width() == 0 {
-                spread(activity(app), desk(app), area.width, " ")
-            } else {
-                spread(last, activity(app), area.width, " ")
-            };
-            put(buffer, bottom, 0, &line);
-            put(buffer, bottom, 1, &footer(app));
-        }
+    if let Some((prompt, input)) = &app.prompt {
+        let (line, x) = prompt_line(*prompt, input, area.width);
+        put(buffer, bottom, 0, &line);
+        let help = if *prompt == Prompt::Filter { list::FILTER_HELP } else { "Enter accepts, Esc cancels" };
+        put(buffer, bottom, 1, &text(format!(" {help}"), FAINT).into());
+        cursor = Some((x.min(area.width - 1), bottom.y));
+    } else {
+        // A message too long for its line grows upwards, since its remedy comes last.
+        let status =
+            app.status.as_ref().map(|(message, style)| theme::paragraph(message, usize::from(area.width) - 2, *style));
+        let lines = status.map(|lines| {
+            lines.into_iter().take(4).map(|line| [text(" ", PLAIN)].into_iter().chain(line).collect()).collect()
+        });
+        let lines: Vec<Line> = lines.unwrap_or_else(|| vec![Line::default()]);
+        let above = Rect { y: bottom.y + 1 - lines.len() as u16, height: lines.len() as u16, ..area };
+        ratatui::widgets::Widget::render(ratatui::widgets::Clear, above, buffer);
+        put_all(buffer, above, &lines);
+        let last = lines.last().cloned().unwrap_or_default();
+        let line = if last.width() == 0 {
+            spread(activity(app), desk(app), area.width, " ")
+        } else {
+            spread(last, activity(app), area.width, " ")
+        };
+        put(buffer, bottom, 0, &line);
+        put(buffer, bottom, 1, &footer(app));
     }
     app.overlay.iter().for_each(|overlay| overlay.draw(area, buffer));
     app.settings.theme.apply(buffer);
-    cursor.into_iter().for_each(|position| frame.set_cursor_position(position));
+    if let Some(position) = cursor {
+        frame.set_cursor_position(position);
+    }
 }
 
 fn prompt_line(prompt: Prompt, input: &Input, width: u16) -> (Line<'static>, u16) {
@@ -90,7 +87,7 @@ fn activity(app: &App) -> Line<'static> {
     match (deck.playing, deck.playhead) {
         _ if app.opening.is_some() => line.push_span(text("reading the call… ", FAINT)),
         (Some(run), Some(at)) => {
-            line.push_span(text(format!("▶ playing {} {} ", word(&run.channel), clock(at)), ACCENT))
+            line.push_span(text(format!("▶ playing {} {} ", word(&run.channel), clock(at)), ACCENT));
         }
         (None, Some(at)) => line.push_span(text(
             format!(
@@ -111,7 +108,7 @@ fn activity(app: &App) -> Line<'static> {
             ]);
         }
         _ if !list.filter.is_empty() && app.view.is_none() => {
-            line.extend([text("filter: ", FAINT), text(&list.filter, PLAIN)])
+            line.extend([text("filter: ", FAINT), text(&list.filter, PLAIN)]);
         }
         _ => {}
     }

@@ -41,7 +41,9 @@ impl App {
     fn click_in_list(&mut self, at: Position) {
         let layout = list::Layout::of(self.area);
         if layout.header.contains(at) {
-            list::column_at(&self.list, self.area.width, at.x).into_iter().for_each(|column| self.list.sort_by(column));
+            if let Some(column) = list::column_at(&self.list, self.area.width, at.x) {
+                self.list.sort_by(column);
+            }
         } else if let Some(&entry) = self
             .list
             .shown
@@ -62,7 +64,9 @@ impl App {
                 view.navigate(Action::Step(step), self.area);
             }
             (Some(slot), None) if at.y == slot.area.y => {
-                tab_at(view, slot, at.x).into_iter().for_each(|pane| view.focus_on(pane))
+                if let Some(pane) = tab_at(view, slot, at.x) {
+                    view.focus_on(pane);
+                }
             }
             (Some(slot), None) => {
                 let line = slot.shown.lines(view, slot.body()).into_iter().nth((at.y - slot.body().y).into());

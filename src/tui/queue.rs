@@ -75,9 +75,9 @@ impl App {
             Some((entry, item)) => {
                 queue.shown.insert((entry, item.clone()));
                 if self.view.as_ref().is_some_and(|view| view.entry == entry) {
-                    self.present(&item)
+                    self.present(&item);
                 } else {
-                    self.open(entry, Some(item))
+                    self.open(entry, Some(item));
                 }
             }
             None if !self.list.is_loaded() => self.say("The queue goes on as more calls are analysed…", FAINT),

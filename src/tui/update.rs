@@ -175,7 +175,7 @@ impl App {
             }
             Action::NextFinding(1) if self.queue.is_some() => self.advance_queue(),
             Action::NextFinding(_) if view.diagnosis.findings.is_empty() => {
-                self.say("This call has no findings.", FAINT)
+                self.say("This call has no findings.", FAINT);
             }
             Action::NextCall(step) => match self.list.neighbour(view.entry, step) {
                 Some(entry) => self.open(entry, None),

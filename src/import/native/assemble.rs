@@ -76,7 +76,7 @@ pub fn call(events: impl IntoIterator<Item = (CallMs, Event)>) -> Call {
             Event::ToolResult(result) => results.push((at, result)),
             Event::Assessment(assessment) => call.assessments.push(assessment),
             Event::CallEnd { by, reason } => {
-                call.end = Some(CallEnd { at: Some(at), by, reason: reason.map(Into::into) })
+                call.end = Some(CallEnd { at: Some(at), by, reason: reason.map(Into::into) });
             }
         }
     }

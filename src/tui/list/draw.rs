@@ -92,10 +92,10 @@ pub fn draw(app: &App, buffer: &mut Buffer) {
     match list.selected().and_then(|id| list.entries.get(&id)) {
         Some(entry) => put_all(buffer, layout.preview, &preview(entry, list, layout.preview)),
         None if !list.filter.is_empty() => {
-            put(buffer, layout.rows, 0, &text("  No call fits the filter. Press q to clear it.", FAINT).into())
+            put(buffer, layout.rows, 0, &text("  No call fits the filter. Press q to clear it.", FAINT).into());
         }
         None if list.is_discovered => {
-            put(buffer, layout.rows, 0, &text("  No calls yet. They appear here as they land.", FAINT).into())
+            put(buffer, layout.rows, 0, &text("  No calls yet. They appear here as they land.", FAINT).into());
         }
         None => {}
     }

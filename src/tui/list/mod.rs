@@ -91,7 +91,9 @@ impl CallList {
                 self.entries.insert(id, Entry { name, source: source.ok(), summary });
             }
         }
-        before.values().for_each(|(id, _)| drop(self.entries.remove(id)));
+        for (id, _) in before.values() {
+            self.entries.remove(id);
+        }
         self.pending = self.entries.values().filter(|entry| entry.summary.is_none()).count();
         (self.is_discovered, self.is_stale) = (true, true);
         fresh

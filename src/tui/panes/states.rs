@@ -55,19 +55,16 @@ pub fn entry(look: Look, index: usize) -> Line<'static> {
     let (view, evidence) = (look.view, look.view.diagnosis.evidence());
     let (row, (name, lane_width)) = (&evidence.rows[index], widths(view, look.width));
     let mut line = Line::from(vec![look.time(row.span.start), cell(row.name(), name, look.name), text("  ", PLAIN)]);
-    match &evidence.audio {
-        Some(audio) => {
-            for &lane in wave::lanes(audio) {
-                line.extend(
-                    wave::spans(lane, &wave::bars(audio, lane, row.span, lane_width), (0, 1), |_| true)
-                        .chain([text("  ", PLAIN)]),
-                );
-            }
+    if let Some(audio) = &evidence.audio {
+        for &lane in wave::lanes(audio) {
+            line.extend(
+                wave::spans(lane, &wave::bars(audio, lane, row.span, lane_width), (0, 1), |_| true)
+                    .chain([text("  ", PLAIN)]),
+            );
         }
-        None => {
-            let words = row.turn.as_ref().and_then(|turn| turn.text.as_deref()).or(evidence.prompt_texts(index).next());
-            line.extend([cell(words.unwrap_or_default(), lane_width, FAINT), text("  ", PLAIN)]);
-        }
+    } else {
+        let words = row.turn.as_ref().and_then(|turn| turn.text.as_deref()).or(evidence.prompt_texts(index).next());
+        line.extend([cell(words.unwrap_or_default(), lane_width, FAINT), text("  ", PLAIN)]);
     }
     let (result, style) = result_of(row);
     line.push_span(cell(result, 8, style));

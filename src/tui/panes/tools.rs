@@ -122,7 +122,7 @@ fn diff(path: &str, before: Option<&Value>, after: Option<&Value>, changes: &mut
             }
         }
         (Some(Value::Array(old)), Some(Value::Array(new))) => {
-            (0..old.len().max(new.len())).for_each(|at| diff(&inside(&at), old.get(at), new.get(at), changes))
+            (0..old.len().max(new.len())).for_each(|at| diff(&inside(&at), old.get(at), new.get(at), changes));
         }
         (Some(old), Some(new)) => changes.push(format!("~ {path}: {} → {}", plain(old), plain(new))),
         (None, Some(new)) => changes.push(format!("+ {path}: {}", fields(new))),

@@ -12,11 +12,11 @@ use crate::call::{Channel, Span, Speaker};
 use crate::diagnosis::{Analyst, Diagnosis};
 use crate::error::Result;
 use crate::import::{CLIPS_FOLDER, Discovery, Source};
-use crate::marks::{Mark, VERSION, safe_name};
+use crate::marks::safe_name;
 use crate::playback::Player;
 use crate::report::{Redactor, clip};
 use crate::transcribe::Transcriber;
-use crate::tui::app::{Draft, Effect, Msg, Settings};
+use crate::tui::app::{Effect, Msg, Settings};
 use crate::tui::list::{Found, Summary};
 use crate::tui::wave;
 
@@ -62,7 +62,8 @@ impl Workers {
             Effect::Play(request) => self.player.order(Some(request)),
             Effect::Stop => self.player.order(None),
             Effect::Save(diagnosis, draft) => {
-                let saved = shared.save(&diagnosis, &draft);
+                let mark = draft.to_mark(diagnosis.session_id(), &shared.settings.reviewer, jiff::Timestamp::now());
+                let saved = shared.services.analyst.mark(&diagnosis, mark);
                 return Some(Msg::Saved(draft, saved));
             }
             Effect::Summarise(calls) => {
@@ -131,27 +132,6 @@ impl Shared {
             thread::sleep(WATCH_EVERY.max(10 * started.elapsed()));
             self.services.analyst.shelf.refresh();
         }
-    }
-
-    fn save(&self, diagnosis: &Diagnosis, draft: &Draft) -> Result<Diagnosis> {
-        let (reviewer, at) = (self.settings.reviewer.clone(), jiff::Timestamp::now());
-        let Draft { target, verdict, note, retracts, correction, listened, .. } = draft.clone();
-        let (id, session_id) = (Mark::new_id(&reviewer, at), diagnosis.session_id().to_owned());
-        let mark = Mark {
-            v: VERSION,
-            id,
-            session_id,
-            reviewer,
-            at,
-            target,
-            verdict,
-            note,
-            retracts,
-            correction,
-            audio: Vec::new(),
-            listened,
-        };
-        self.services.analyst.mark(diagnosis, mark)
     }
 
     fn hand_off(

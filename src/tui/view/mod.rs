@@ -64,6 +64,8 @@ pub struct View {
     /// A machine's words for the last window that was transcribed here.
     pub transcribed: Vec<(Speaker, Span, String)>,
     last_search: String,
+    /// The selection before a run of Tab presses.
+    tabbed_from: Option<Pick>,
 }
 
 impl View {
@@ -89,6 +91,7 @@ impl View {
             listened: Vec::new(),
             transcribed: Vec::new(),
             last_search: String::new(),
+            tabbed_from: None,
         };
         view.index();
         let (findings, rows) = (&view.diagnosis.findings, &view.diagnosis.evidence().rows);
@@ -125,7 +128,7 @@ impl View {
     pub fn replace(&mut self, diagnosis: Diagnosis) -> bool {
         let rejudged = !Arc::ptr_eq(&diagnosis.analysis, &self.diagnosis.analysis);
         let (at, row) = (self.window().start, self.row());
-        self.diagnosis = diagnosis;
+        (self.diagnosis, self.tabbed_from) = (diagnosis, None);
         self.index();
         let is_gone = rejudged || !self.listings.iter().any(|listing| listing.picks.contains(&self.picked));
         if is_gone {
@@ -200,9 +203,10 @@ impl View {
     pub fn move_edge(&mut self, is_end: bool, to: CallMs) {
         let Span { start, end } = self.window();
         // An edge moved past the other starts a new window there, so that any span is two keys away.
-        self.edges = Some(match is_end {
-            true => Span::new(if to > start { start } else { (to - 1000).max(CallMs(0)) }, to),
-            false => Span::new(to, if to < end { end } else { to + 1000 }),
+        self.edges = Some(if is_end {
+            Span::new(if to > start { start } else { (to - 1000).max(CallMs(0)) }, to)
+        } else {
+            Span::new(to, if to < end { end } else { to + 1000 })
         });
     }
 

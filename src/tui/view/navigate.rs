@@ -12,7 +12,7 @@ const ZOOMS: std::ops::RangeInclusive<i8> = -6..=8;
 
 impl View {
     pub fn pick(&mut self, pick: Pick) {
-        (self.picked, self.edges, self.last_marked) = (pick, None, None);
+        (self.picked, self.edges, self.last_marked, self.tabbed_from) = (pick, None, None, None);
         let is_whole_call = matches!(pick, Pick::Measure(_) | Pick::Aspect(_));
         let window = self.window();
         for pane in Pane::ALL {
@@ -62,8 +62,12 @@ impl View {
         match action {
             Action::NextPane(step) => {
                 let pane = Pane::ALL[(self.focus as isize + step).rem_euclid(Pane::ALL.len() as isize) as usize];
+                // Each pane is entered from the same moment, so that passing through them does not wander off.
+                let origin = self.tabbed_from.unwrap_or(self.picked);
+                self.pick(origin);
                 self.focus_on(pane);
                 self.pick_in(pane, self.listing(pane).cursor);
+                self.tabbed_from = Some(origin);
             }
             Action::Enlarge => self.enlarged = !self.enlarged,
             Action::Zoom(step) => self.zoom = (self.zoom + step).clamp(*ZOOMS.start(), *ZOOMS.end()),

@@ -26,7 +26,7 @@ fn texts(view: &View) -> Vec<Text> {
     let row = view.row();
     let mut texts = Vec::new();
     let mut add = |speaker, source, words: Option<String>| {
-        texts.extend(words.filter(|words| !words.is_empty()).map(|words| Text { speaker, source, words }))
+        texts.extend(words.filter(|words| !words.is_empty()).map(|words| Text { speaker, source, words }));
     };
     let is_withheld = evidence.chain(row).sent == Some(false) && evidence.rows[row].prompt.cause.is_some();
     let in_window = evidence

@@ -1,1 +1,0 @@
-//! Screens and journeys through `update`.

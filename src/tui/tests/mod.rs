@@ -1,0 +1,174 @@
+//! Screens, and journeys through `update`.
+
+mod harness;
+
+use crossterm::event::{KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use harness::Harness;
+use proptest::prelude::*;
+use ratatui::layout::Rect;
+use ratatui::style::{Color, Modifier};
+
+use super::app::Msg;
+use super::keys::GROUPS;
+use super::theme::Theme;
+use crate::call::Side;
+use crate::testing::seeded;
+
+fn mouse(kind: MouseEventKind, column: u16, row: u16) -> Msg {
+    Msg::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE })
+}
+
+fn click_on(tui: &mut Harness, text: &str) {
+    let screen = tui.screen();
+    let (row, before) =
+        screen.lines().enumerate().find_map(|(row, line)| Some((row, line.split_once(text)?.0))).unwrap();
+    tui.send(mouse(MouseEventKind::Down(MouseButton::Left), before.chars().count() as u16, row as u16));
+}
+
+#[test]
+fn screens() {
+    insta::assert_snapshot!("list_120x36", Harness::new("-", 120, 36).screen());
+    insta::assert_snapshot!("call_120x36", Harness::new("broken-contract", 120, 36).screen());
+    insta::assert_snapshot!("call_80x24", Harness::new("late-menu", 80, 24).screen());
+    insta::assert_snapshot!("tools_120x36", Harness::new("blocked-then-saved", 120, 36).press("\t\tj").screen());
+}
+
+#[test]
+fn without_colour_or_unicode_the_selection_still_shows() {
+    let mut tui = Harness::new("broken-contract", 120, 36);
+    tui.app.settings.theme = Theme { colour: false, ascii: true };
+    for keys in ["a", "?", "qe", "q\t\t\t\t"] {
+        assert!(tui.press(keys).screen().is_ascii(), "{}", tui.screen());
+        assert!(tui.buffer().content.iter().all(|cell| (cell.fg, cell.bg) == (Color::Reset, Color::Reset)));
+    }
+    let buffer = tui.press("\t\t").buffer();
+    let reversed = buffer.content.iter().filter(|cell| cell.modifier.contains(Modifier::REVERSED));
+    assert!(reversed.map(ratatui::buffer::Cell::symbol).collect::<String>().starts_with("confirm_account"));
+}
+
+#[test]
+fn a_mark_verifies_only_after_its_own_channel_was_played() {
+    let mut tui = Harness::new("broken-contract", 120, 36);
+    tui.shows("mark BROKEN_AUDIO_CONTRACT").press("ny").shows("unheard").shows("by ear: pending");
+    tui.press("a").hear().press("y").shows("by ear: pending");
+    tui.press("c").hear().press("y").shows("by ear: partial");
+    assert_eq!(
+        tui.played.iter().map(|request| request.sides.clone()).collect::<Vec<_>>(),
+        [[Side::Right], [Side::Left]]
+    );
+    tui.press("u").shows("by ear: pending");
+}
+
+#[test]
+fn a_heard_fault_on_a_chosen_span_breaks_a_healthy_call() {
+    let mut tui = Harness::new("healthy", 120, 36);
+    tui.shows("✓ ok").press("l[ll]").shows("0:01.0-0:03.0").press("a").hear().press("fmslurred\n");
+    tui.shows("✗ broken").shows("qa heard a fault here: slurred");
+}
+
+#[test]
+fn an_answer_by_ear_stands_beside_the_rule_s() {
+    let mut tui = Harness::new("false-claim", 120, 36);
+    click_on(&mut tui, "spoken truth");
+    tui.press("b").hear().press("y").shows("pass (qa by ear), fail (rule)");
+}
+
+#[test]
+fn a_moved_boundary_is_audited_once_heard() {
+    let mut tui = Harness::new("healthy", 120, 36);
+    click_on(&mut tui, "Latency");
+    tui.press("gj");
+    let measured = tui.app.view.as_ref().unwrap().window();
+    tui.press("......'[b").hear().press("y");
+    let report =
+        crate::report::Report::of(&tui.app.view.as_ref().unwrap().diagnosis, &crate::report::Redactor::default())
+            .unwrap();
+    let latency = report.latency.values().next().unwrap();
+    assert_eq!(
+        (latency.audited, latency.samples[0].from_ms, latency.samples[0].to_ms),
+        (1, measured.start + 10, measured.end)
+    );
+}
+
+#[test]
+fn playing_on_takes_the_selection_through_the_call() {
+    Harness::new("broken-contract", 120, 36).shows("States 3/8").press("p").hear().shows("States 8/8");
+}
+
+#[test]
+fn the_list_filters_by_words_codes_and_labels() {
+    let mut tui = Harness::new("", 120, 36);
+    for (filter, calls) in
+        [("code:dead_air", 1), ("\"move my cake\"", 1), ("verdict:broken label:synthetic=true", 2), ("no-such-word", 0)]
+    {
+        tui.press(&format!("/{filter}\n"));
+        assert_eq!(tui.app.list.shown.len(), calls, "{filter}");
+        assert!(!tui.press("q").has_quit);
+    }
+    assert!(tui.press("q").has_quit);
+}
+
+#[test]
+fn the_queue_plays_errors_first_and_counts_down() {
+    let mut tui = Harness::new("-", 120, 36);
+    tui.press("v").shows("queue: 7 left").shows("mark BROKEN_AUDIO_CONTRACT");
+    tui.hear().press("y").shows("queue: 6 left").shows("mark CLAIM_WITHOUT_ACTION");
+    for _ in 0..6 {
+        tui.hear().press("x");
+    }
+    tui.shows("nothing with a recording is left");
+}
+
+#[test]
+fn the_manual_lists_every_key() {
+    let manual = include_str!("../../../docs/review.md");
+    for binding in GROUPS.iter().flat_map(|group| group.bindings) {
+        assert!(manual.contains(&format!("| `{}` | {} |", binding.label(), binding.help)), "{}", binding.label());
+    }
+}
+
+#[derive(Clone, Debug)]
+enum Input {
+    Keys(String),
+    Resize(u16, u16),
+    Mouse(MouseEventKind, u16, u16),
+    Hear,
+}
+
+fn input() -> impl Strategy<Value = Input> {
+    use MouseEventKind as M;
+    let kinds = prop::sample::select(vec![
+        M::Down(MouseButton::Left),
+        M::Drag(MouseButton::Left),
+        M::Up(MouseButton::Left),
+        M::ScrollDown,
+        M::ScrollUp,
+    ]);
+    prop_oneof![
+        12 => "[jkgG\n\t/v?sSnN<>z+\\-edrabc hl,.;'Lp{}90\\[\\]()yxifmuqé予]".prop_map(Input::Keys),
+        1 => "[oOX]".prop_map(Input::Keys),
+        1 => (1..70_u16, 1..20_u16).prop_map(|(width, height)| Input::Resize(width, height)),
+        2 => (60..200_u16, 16..60_u16).prop_map(|(width, height)| Input::Resize(width, height)),
+        3 => (kinds, 0..130_u16, 0..40_u16).prop_map(|(kind, x, y)| Input::Mouse(kind, x, y)),
+        1 => Just(Input::Hear),
+    ]
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn any_input_at_any_size_leaves_a_clean_screen(skip in 0..9_usize, inputs in prop::collection::vec(input(), 60)) {
+        let mut tui = Harness::new("", 120, 36);
+        tui.press(&"j".repeat(skip)).press("\n");
+        for input in inputs.into_iter().chain([Input::Resize(1, 1)]) {
+            match input {
+                Input::Keys(keys) => drop(tui.press(&keys)),
+                Input::Resize(width, height) => tui.send(Msg::Resized(Rect::new(0, 0, width, height))),
+                Input::Mouse(kind, x, y) => tui.send(mouse(kind, x, y)),
+                Input::Hear => drop(tui.hear()),
+            }
+            prop_assert!(tui.buffer().content.iter().all(|cell| !cell.symbol().contains(char::is_control)));
+        }
+    }
+}
