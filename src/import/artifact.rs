@@ -91,14 +91,14 @@ struct Expected {
 #[derive(Deserialize)]
 #[expect(clippy::struct_field_names, reason = "the timeline's keys are fixed")]
 struct Generated {
-    output_transcription_chunks: Option<u32>,
+    output_transcription_chunks: Option<f64>,
     generated_text_present: Option<bool>,
     suppressed: Option<bool>,
 }
 
 #[derive(Deserialize)]
 struct Sent {
-    telnyx_out_chunks: Option<u32>,
+    telnyx_out_chunks: Option<f64>,
     telnyx_out_duration_ms: Option<Ms>,
     audio_pushed: Option<bool>,
 }
@@ -204,14 +204,16 @@ fn call(artifact: Artifact, json: &Value) -> Call {
 fn add_state(call: &mut Call, state: ArtifactState) -> PriorState {
     let at = state.started_ms.0;
     if let Some(generated) = state.model_generation.filter(|generated| generated.generated_text_present == Some(true)) {
-        let (chunks, suppressed) = (generated.output_transcription_chunks, generated.suppressed == Some(true));
+        let chunks = generated.output_transcription_chunks.map(|chunks| chunks as u32);
+        let suppressed = generated.suppressed == Some(true);
         call.generations.push(Generation { at, text: None, chunks, suppressed });
     }
     if let Some(sent) =
         state.transport_output.filter(|sent| sent.audio_pushed.is_some() || sent.telnyx_out_chunks.is_some())
     {
         let duration_ms = sent.telnyx_out_duration_ms.map(|ms| ms.0.0.max(0));
-        let chunks = sent.telnyx_out_chunks.or((sent.audio_pushed == Some(false)).then_some(0));
+        let chunks =
+            sent.telnyx_out_chunks.map(|chunks| chunks as u32).or((sent.audio_pushed == Some(false)).then_some(0));
         call.pushes.push(Push { at, duration_ms, chunks, ..Push::default() });
     }
     let routing = state.routing.unwrap_or_default();

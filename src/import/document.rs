@@ -65,7 +65,7 @@ fn decode(bytes: &[u8]) -> String {
 }
 
 /// Python's `json.dump` writes `NaN` and `Infinity`, which are not JSON. They become null.
-fn with_finite_numbers(text: String) -> String {
+pub(super) fn with_finite_numbers(text: String) -> String {
     if !text.contains("NaN") && !text.contains("Infinity") {
         return text;
     }

@@ -1,14 +1,18 @@
 //! Parses one line of the native log.
 
 use jiff::Timestamp;
-use serde::Deserialize;
 use serde::de::value::{MapAccessDeserializer, MapDeserializer};
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
+use serde_path_to_error::Segment;
 
 use super::event::{Event, Stamp};
 use crate::call::CallMs;
+use crate::import::document::with_finite_numbers;
 
 const MAX_LINE_BYTES: usize = 16 << 20;
+/// Each one reads the line again.
+const MAX_MENDS: usize = 100;
 
 pub struct Line {
     pub name: String,
@@ -23,14 +27,18 @@ pub fn parse(text: &str) -> Result<Line, String> {
     if text.len() > MAX_LINE_BYTES {
         return Err("it is over 16 MiB long".into());
     }
-    let value: Value = serde_json::from_str(text).map_err(|error| {
+    // Joined files leave byte order marks at the start of a line.
+    let text = text.trim_start_matches('\u{feff}');
+    let lenient = |_| serde_json::from_str(&with_finite_numbers(text.to_owned()));
+    let mut value: Value = serde_json::from_str(text).or_else(lenient).map_err(|error| {
         if error.is_eof() {
             "it is cut short".to_owned()
         } else {
             format!("it is not JSON from column {}", error.column())
         }
     })?;
-    let name = value.get("event").and_then(Value::as_str).ok_or("it has no `event`")?;
+    let name = value.get("event").and_then(Value::as_str).ok_or("it has no `event`")?.to_owned();
+    value.get_mut("t_ms").map(mend);
     let stamp = Stamp::deserialize(&value).map_err(|_| "`t_ms` must be a number and `ts` text")?;
     let t_ms =
         stamp.t_ms.map(|ms| CallMs::from_logged(ms).ok_or("`t_ms` is over 48 hours; count from the call's start"));
@@ -38,25 +46,44 @@ pub fn parse(text: &str) -> Result<Line, String> {
     if t_ms.is_none() && ts.is_none() {
         return Err("it has no time; give `t_ms`, or `ts` in RFC 3339".into());
     }
-    Ok(Line { name: name.to_owned(), t_ms, ts, event: event(name, &value)? })
+    Ok(Line { event: event(&name, &mut value)?, name, t_ms, ts })
 }
 
 /// Presents the line as `{name: line}`, because serde loses an error's path inside an internally tagged enum.
-fn event(name: &str, line: &Value) -> Result<Option<Event>, String> {
-    let tagged =
-        || MapAccessDeserializer::new(MapDeserializer::<_, serde_json::Error>::new([(name, line)].into_iter()));
-    match Event::deserialize(tagged()) {
-        Ok(event) => Ok(Some(event)),
-        Err(_) => match serde_path_to_error::deserialize(tagged()) {
-            Ok(event) => Ok(Some(event)),
-            Err(error)
-                if error.path().iter().count() <= 1 && error.inner().to_string().starts_with("unknown variant") =>
-            {
-                Ok(None)
-            }
-            Err(error) => Err(error.to_string()),
-        },
+fn tagged<'a>(name: &'a str, line: &'a Value) -> impl Deserializer<'a, Error = serde_json::Error> {
+    MapAccessDeserializer::new(MapDeserializer::new([(name, line)].into_iter()))
+}
+
+/// A skipped push would make its prompt look unsent, so a value that is only spelt differently is mended.
+fn event(name: &str, line: &mut Value) -> Result<Option<Event>, String> {
+    if let Ok(event) = Event::deserialize(tagged(name, line)) {
+        return Ok(Some(event));
     }
+    let mut mends = 0..MAX_MENDS;
+    loop {
+        let error = match serde_path_to_error::deserialize(tagged(name, line)) {
+            Ok(event) => return Ok(Some(event)),
+            Err(error) => error,
+        };
+        if error.path().iter().count() <= 1 && error.inner().to_string().starts_with("unknown variant") {
+            return Ok(None);
+        }
+        let field = error.path().iter().skip(1).try_fold(&mut *line, |value, segment| match segment {
+            Segment::Seq { index } => value.get_mut(index),
+            Segment::Map { key } => value.get_mut(key),
+            _ => None,
+        });
+        if mends.next().is_none() || !field.is_some_and(mend) {
+            return Err(error.to_string());
+        }
+    }
+}
+
+/// Unquotes a number or a flag, or lowers an enum's case (`"1200"`, `"True"`, `"LIVE"`). Whether it changed.
+fn mend(field: &mut Value) -> bool {
+    let Some(text) = field.as_str().map(|text| text.trim().to_ascii_lowercase()) else { return false };
+    let unquoted = text.parse().ok().filter(|value: &Value| value.is_number() || value.is_boolean());
+    std::mem::replace(field, unquoted.unwrap_or(Value::String(text))) != *field
 }
 
 /// A time with no zone is read as UTC, which keeps its distance from the log's other times.

@@ -38,6 +38,24 @@ fn an_unknown_value_is_reported_but_an_unknown_event_is_kept() {
 }
 
 #[test]
+fn other_spellings_of_a_value_are_read_and_call_text_is_left_alone() {
+    let call = call(concat!(
+        r#"{"t_ms":"5","event":"audio_pushed","source":" LIVE","duration_ms":"1200","chunks":NaN,"state_id":"Ask"}"#,
+        "\n\u{feff}",
+        r#"{"t_ms":6,"event":"model_output","text":"NaN 12","suppressed":"True"}"#,
+    ));
+    let (push, said) = (&call.pushes[0], &call.generations[0]);
+    assert_eq!((push.at, push.duration_ms, push.chunks), (CallMs(5), Some(1200), None));
+    assert_eq!((push.state_id.as_deref(), said.text.as_deref(), said.suppressed), (Some("Ask"), Some("NaN 12"), true));
+    assert!(call.notices.is_empty(), "{:?}", call.notices);
+}
+
+#[test]
+fn an_array_of_events_is_refused_with_the_way_to_convert_it() {
+    assert!(read(Path::new("x"), &format!("[\n{}\n]", LOG.join(",\n"))).unwrap_err().cause.contains("jq -c"));
+}
+
+#[test]
 fn wall_clock_times_count_from_call_start_in_any_zone() {
     let call = call(
         r#"{"ts":"2026-07-09T12:00:01.5Z","event":"state_enter","state_id":"a"}
