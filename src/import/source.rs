@@ -1,5 +1,6 @@
 //! Where one call is on disk, and how to read it.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,6 +9,9 @@ use super::{artifact, formats, native};
 use crate::audio::Media;
 use crate::call::Call;
 use crate::error::{FileError, Result};
+
+/// Every claim is compared with every tool.
+const MAX_TOOLS: usize = 1000;
 
 /// A log, a recording, or both. It is small, so that thousands can be listed before any is read.
 #[derive(Clone, Debug)]
@@ -38,6 +42,12 @@ impl Source {
             Some(Log { path, format, .. }) => (read_document(&Document::read(path)?, format)?.into_iter().next())
                 .ok_or_else(|| FileError::new(path, "it no longer holds a call"))?,
         };
+        let declared = call.declared_tools.iter().flatten().map(|tool| &tool.name);
+        let tools: HashSet<_> = declared.chain(call.tool_calls.iter().map(|tool| &tool.name)).collect();
+        if tools.len() > MAX_TOOLS {
+            let cause = format!("it names over {MAX_TOOLS} tools; log each tool's name, without a call's id in it");
+            return Err(FileError::new(self.path(), cause));
+        }
         call.sort();
         Ok(call)
     }
