@@ -105,6 +105,17 @@ impl Compressed {
         (ticks * self.samples_per_tick).round() as i64
     }
 
+    /// How many of a packet's `decoded` samples belong to the recording.
+    fn unpadded(&self, packet: &Packet, decoded: usize) -> usize {
+        match self.codec_id {
+            // An M4A leaves its padding out of the last packet's duration.
+            CODEC_ID_AAC => decoded.min(self.in_samples(packet.dur.get() as f64) as usize),
+            // The demuxer would trim everything past its guess at the length.
+            CODEC_ID_MP3 if self.declared_samples.is_none() => decoded,
+            _ => decoded.saturating_sub(self.in_samples(packet.trim_end.get() as f64) as usize),
+        }
+    }
+
     /// Whether the packet could be decoded.
     fn decode(&mut self, packet: &Packet, block: &mut Block) -> bool {
         match &mut self.codec {
@@ -129,16 +140,19 @@ impl Compressed {
         true
     }
 
-    fn next_packet(&mut self) -> Option<Packet> {
+    fn next_packet(&mut self) -> Result<Option<Packet>, String> {
         loop {
             match self.reader.next_packet() {
-                Ok(Some(packet)) if packet.track_id == self.track_id => return Some(packet),
+                Ok(Some(packet)) if packet.track_id == self.track_id => return Ok(Some(packet)),
                 Ok(Some(_)) => {}
+                Err(Error::ResetRequired) => {
+                    return Err("it holds several streams in a row; join them with `ffmpeg -i FILE call.wav`".into());
+                }
                 end => {
                     if self.ends_early(end.err().as_ref()) {
                         self.damage = Some(Damage::Truncated);
                     }
-                    return None;
+                    return Ok(None);
                 }
             }
         }
@@ -169,18 +183,13 @@ impl Decoder for Compressed {
     }
 
     fn read(&mut self, block: &mut Block) -> Result<bool, String> {
-        while let Some(packet) = self.next_packet() {
+        while let Some(packet) = self.next_packet()? {
             if !self.decode(&packet, block) || block[0].is_empty() {
                 continue;
             }
             // The timestamp places each packet, so a seek and a full pass agree on every sample's position.
             let start = self.in_samples(packet.pts.get() as f64).saturating_sub(self.origin);
-            let kept = if self.codec_id == CODEC_ID_AAC {
-                // An M4A leaves its padding out of the last packet's duration.
-                block[0].len().min(self.in_samples(packet.dur.get() as f64) as usize)
-            } else {
-                block[0].len().saturating_sub(self.in_samples(packet.trim_end.get() as f64) as usize)
-            };
+            let kept = self.unpadded(&packet, block[0].len());
             let gap = start.saturating_sub(self.position);
             self.lost = self.lost.saturating_add(gap.max(0));
             if self.lost > i64::from(self.sample_rate_hz) / 2 {
