@@ -31,7 +31,7 @@ pub struct Request {
 pub enum Event {
     /// This stretch has gone out.
     Played(Span<RecMs>, Via),
-    /// An external player should be about here. It proves nothing.
+    /// The player should be about here. It proves nothing.
     Reached(RecMs),
     Finished,
     /// What went wrong and what to do about it.
