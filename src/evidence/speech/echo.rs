@@ -11,6 +11,8 @@ const FEWEST_MATCHES: usize = 90;
 const TOLERANCE_DB: usize = 3;
 /// A frame this far over what the copy would give holds something else as well.
 const MARGIN_DB: f32 = 7.0;
+/// A copy louder than this could as well be a second voice that fell into the same rhythm for a while.
+const VOICE_GAIN_DB: f32 = -8.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Echo {
@@ -49,7 +51,16 @@ impl Echo {
             .collect();
         fits.sort_by_key(|(matches, _)| *matches);
         let (typical, (matches, echo)) = (fits[fits.len() / 2].0, *fits.last()?);
-        (matches >= FEWEST_MATCHES && matches * 2 >= sampled.len() && matches * 10 >= typical * 17).then_some(echo)
+        let fits = matches >= FEWEST_MATCHES && matches * 2 >= sampled.len() && matches * 10 >= typical * 17;
+        (fits && (echo.gain_db <= VOICE_GAIN_DB || echo.is_constant(source, source_levels, copy))).then_some(echo)
+    }
+
+    /// Whether the copy is there for most of what the source says, as a second voice is not.
+    fn is_constant(self, source: &[f32], source_levels: &Levels, copy: &[f32]) -> bool {
+        let pairs = source.iter().zip(copy.iter().skip(self.delay_frames));
+        let said = pairs.filter(|(level, _)| **level > source_levels.clear_db);
+        let copied = said.clone().filter(|(level, copy)| **copy >= **level + self.gain_db - TOLERANCE_DB as f32);
+        copied.count() * 3 >= said.count() * 2
     }
 
     pub fn delay_ms(self) -> i64 {
