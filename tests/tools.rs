@@ -1,32 +1,13 @@
 //! The tool findings, `audit` and `compare`, through the binary.
 
-#![expect(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+#![cfg(test)]
 
-use std::process::Command;
+mod common;
 
+use common::desk::Desk;
 use serde_json::{Value, json};
-use tempfile::TempDir;
-
-/// A folder of calls, in which the binary runs.
-struct Desk(TempDir);
-
-struct Run {
-    code: i32,
-    out: String,
-    err: String,
-}
 
 impl Desk {
-    fn new() -> Self {
-        Self(TempDir::new().unwrap())
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        let path = self.0.path().join(name);
-        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-        std::fs::write(path, text).unwrap();
-    }
-
     /// A call that opens with `start`, in which `tool` ends with `status` and the agent then says `words`.
     fn call(&self, id: &str, mut start: Value, [tool, status, words]: [&str; 3]) {
         (start["event"], start["t_ms"], start["session_id"]) = ("call_start".into(), 0.into(), id.into());
@@ -38,23 +19,12 @@ impl Desk {
             json!({"event": "transcript", "t_ms": 2500, "end_ms": 4000, "speaker": "agent", "text": words}),
             json!({"event": "call_end", "t_ms": 5000, "by": "agent"}),
         ];
-        self.write(&format!("calls/{id}/events.jsonl"), &events.map(|event| event.to_string()).join("\n"));
+        self.write(&format!("calls/{id}/events.jsonl"), events.map(|event| event.to_string()).join("\n"));
     }
 
     fn declaring(&self, id: &str, pair: &str, parameters: &Value) {
         let tools = json!([{"name": "book_table", "description": "Book a table.", "parameters": parameters}]);
         self.call(id, json!({"tools": tools, "labels": {"pair_id": pair}}), ["book_table", "ok", "It is booked."]);
-    }
-
-    fn run(&self, args: &str) -> Run {
-        let output =
-            Command::new(env!("CARGO_BIN_EXE_earwitness")).args(args.split(' ')).current_dir(&self.0).output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Run { code: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
-    }
-
-    fn json(&self, args: &str) -> Value {
-        serde_json::from_str(&self.run(&format!("{args} --format json")).out).unwrap()
     }
 }
 
@@ -175,7 +145,7 @@ fn the_odd_call_out_fails_the_audit_and_its_pair() {
     assert_eq!(desk.run("audit calls").code, 1);
 
     let function = json!({"name": "book_table", "description": "Book a table.", "parameters": seats("integer", 6)});
-    desk.write("tools.json", &json!({"tools": [{"type": "function", "function": function}]}).to_string());
+    desk.write("tools.json", json!({"tools": [{"type": "function", "function": function}]}).to_string());
     assert_eq!(desk.json("audit calls --contract tools.json")["matching"], json!(["a"]));
     assert_eq!(desk.run("audit calls --call a --contract tools.json").code, 0);
 }

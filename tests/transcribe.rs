@@ -1,49 +1,32 @@
 //! `earwitness transcribe`, run as a user would. With the `whisper` feature, the first run downloads whisper-tiny.
 #![cfg(test)]
 
+mod common;
+
 use std::fs;
-use std::path::Path;
-use std::process::{Command, Output};
 
-use tempfile::TempDir;
+use common::desk::Desk;
 
-/// A folder with copies of some of a demo call's files.
-fn copy_of(demo: &str, files: &[&str]) -> TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    for file in files {
-        fs::copy(
-            Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/demo").join(demo).join(file),
-            folder.path().join(file),
-        )
-        .unwrap();
+/// A demo call with only these of its files.
+fn copy_of(demo: &str, files: &[&str]) -> Desk {
+    let desk = Desk::copy_of(&format!("assets/demo/{demo}"));
+    for unwanted in ["call.flac", "events.jsonl"].into_iter().filter(|file| !files.contains(file)) {
+        fs::remove_file(desk.path(unwanted)).unwrap();
     }
-    folder
-}
-
-fn earwitness(folder: &TempDir, args: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_earwitness"));
-    command.current_dir(folder).args(args);
-    command
-}
-
-#[track_caller]
-fn assert_refused(command: &mut Command, words: &str) {
-    let Output { status, stderr, .. } = command.output().unwrap();
-    let message = String::from_utf8_lossy(&stderr);
-    assert!(status.code() == Some(2) && message.contains(words), "{status}: {message}");
+    desk
 }
 
 #[test]
 fn a_log_alone_has_nothing_to_transcribe() {
-    let folder = copy_of("healthy", &["events.jsonl"]);
-    assert_refused(&mut earwitness(&folder, &["transcribe", "."]), "no call has a recording");
+    let desk = copy_of("healthy", &["events.jsonl"]);
+    desk.run("transcribe .").assert_refused(&["no call has a recording"]);
 }
 
 #[cfg(not(feature = "whisper"))]
 #[test]
 fn without_the_feature_it_says_how_to_get_it() {
-    let folder = copy_of("healthy", &["call.flac"]);
-    assert_refused(&mut earwitness(&folder, &["transcribe", "."]), "--features whisper");
+    let desk = copy_of("healthy", &["call.flac"]);
+    desk.run("transcribe .").assert_refused(&["--features whisper"]);
 }
 
 #[cfg(feature = "whisper")]
@@ -52,25 +35,17 @@ mod with_whisper {
 
     use serde_json::Value;
 
+    use super::common::desk::Run;
+    use super::common::tape::wav;
     use super::*;
 
     const RATE_HZ: u32 = 8000;
 
-    fn stdout(folder: &TempDir, args: &[&str]) -> String {
-        let output = earwitness(folder, args).output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8(output.stdout).unwrap()
-    }
-
-    fn transcribe(folder: &TempDir, more: &[&str]) -> String {
+    fn transcribe(desk: &Desk, more: &str) -> String {
         // The model uses every core, and is downloaded only once.
         static TURN: Mutex<()> = Mutex::new(());
         let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
-        stdout(folder, &[&["transcribe", ".", "--model", "openai/whisper-tiny"], more].concat())
-    }
-
-    fn report(folder: &TempDir, more: &[&str]) -> Value {
-        serde_json::from_str(&stdout(folder, &[&["report", ".", "--format", "json"], more].concat())).unwrap()
+        desk.out(&format!("transcribe . --model openai/whisper-tiny {more}"))
     }
 
     fn texts<'a>(lines: impl IntoIterator<Item = &'a Value>) -> String {
@@ -81,57 +56,51 @@ mod with_whisper {
         texts(report["turns"].as_array().unwrap().iter().filter(|turn| turn["speaker"] == speaker))
     }
 
-    fn written(folder: &TempDir, name: &str) -> String {
-        let file: Value = serde_json::from_slice(&fs::read(folder.path().join(name)).unwrap()).unwrap();
+    fn written(desk: &Desk, name: &str) -> String {
+        let file: Value = serde_json::from_slice(&fs::read(desk.path(name)).unwrap()).unwrap();
         texts(file["segments"].as_array().unwrap())
     }
 
     /// The caller's and the agent's samples in the first 8 s of the healthy call.
     fn voices() -> [Vec<i16>; 2] {
-        let folder = copy_of("healthy", &["call.flac"]);
+        let desk = copy_of("healthy", &["call.flac"]);
         ["caller", "agent"].map(|channel| {
-            stdout(&folder, &["clip", "call.flac", "--to", "8s", "--channel", channel, "--out", "clip.wav"]);
-            hound::WavReader::open(folder.path().join("clip.wav")).unwrap().samples().map(Result::unwrap).collect()
+            desk.out(&format!("clip call.flac --to 8s --channel {channel} --out clip.wav"));
+            hound::WavReader::open(desk.path("clip.wav")).unwrap().samples().map(Result::unwrap).collect()
         })
     }
 
-    fn folder_of(files: &[(&str, &[&[i16]])]) -> TempDir {
-        let folder = tempfile::tempdir().unwrap();
+    fn desk_with(files: &[(&str, &[&[i16]])]) -> Desk {
+        let desk = Desk::new();
         for (name, channels) in files {
-            let (sample_rate, sample_format) = (RATE_HZ, hound::SampleFormat::Int);
-            let spec =
-                hound::WavSpec { channels: channels.len() as u16, sample_rate, bits_per_sample: 16, sample_format };
-            let mut wav = hound::WavWriter::create(folder.path().join(name), spec).unwrap();
-            for frame in 0..channels[0].len() {
-                channels.iter().try_for_each(|channel| wav.write_sample(channel[frame])).unwrap();
-            }
-            wav.finalize().unwrap();
+            let frames = (0..channels[0].len()).flat_map(|frame| channels.iter().map(move |channel| channel[frame]));
+            desk.write(name, wav(channels.len() as u16, RATE_HZ, frames));
         }
-        folder
+        desk
     }
 
     #[test]
     fn the_late_menu_is_diagnosed_again_from_its_words() {
-        let folder = copy_of("late-menu", &["call.flac", "events.jsonl"]);
-        let log = folder.path().join("events.jsonl");
+        let desk = copy_of("late-menu", &["call.flac", "events.jsonl"]);
+        let log = desk.path("events.jsonl");
         let lines = fs::read_to_string(&log).unwrap();
         fs::write(
             &log,
             lines.split_inclusive('\n').filter(|line| !line.contains(r#""source": "recording""#)).collect::<String>(),
         )
         .unwrap();
-        let failure = || report(&folder, &[])["summary"]["primary_failure"].clone();
+        let failure = || desk.report(".")["summary"]["primary_failure"].clone();
         assert_ne!(failure()["code"], "AUDIO_AFTER_STATE_EXIT");
-        transcribe(&folder, &[]);
+        transcribe(&desk, "");
         assert_eq!(failure()["code"], "AUDIO_AFTER_STATE_EXIT");
         assert_eq!(failure()["state_id"], "announce_menu");
     }
 
     #[test]
     fn a_recording_alone_gets_both_sides_which_follow_a_swap() {
-        let folder = copy_of("healthy", &["call.flac"]);
-        transcribe(&folder, &[]);
-        let (usual, swapped) = (report(&folder, &[]), report(&folder, &["--agent-channel", "left"]));
+        let desk = copy_of("healthy", &["call.flac"]);
+        transcribe(&desk, "");
+        let (usual, swapped) = (desk.report("."), desk.report(". --agent-channel left"));
         let (agent, caller) = (said(&usual, "agent"), said(&usual, "caller"));
         assert!(agent.contains("how can i help you") && agent.contains("anything else"), "{agent}");
         assert!(caller.contains("cake for friday") && !caller.contains("help"), "{caller}");
@@ -154,46 +123,44 @@ mod with_whisper {
         };
         let noise: Vec<_> = (0..agent.len()).map(noise).collect();
         let silence = vec![0; agent.len()];
-        let folder = folder_of(&[("quiet.wav", &[&silence, &agent]), ("noisy.wav", &[&noise, &silence])]);
-        assert!(transcribe(&folder, &[]).contains("quiet.left.json (no speech)"));
-        assert_eq!(written(&folder, "quiet.left.json") + &written(&folder, "noisy.left.json"), "");
-        assert!(written(&folder, "quiet.right.json").contains("help you"));
+        let desk = desk_with(&[("quiet.wav", &[&silence, &agent]), ("noisy.wav", &[&noise, &silence])]);
+        assert!(transcribe(&desk, "").contains("quiet.left.json (no speech)"));
+        assert_eq!(written(&desk, "quiet.left.json") + &written(&desk, "noisy.left.json"), "");
+        assert!(written(&desk, "quiet.right.json").contains("help you"));
     }
 
     #[test]
     fn a_mono_mix_gets_one_transcript() {
         let [caller, agent] = voices();
         let mix: Vec<_> = caller.iter().zip(&agent).map(|(a, b)| a / 2 + b / 2).collect();
-        let folder = folder_of(&[("call.wav", &[&mix])]);
-        transcribe(&folder, &[]);
-        let words = texts(report(&folder, &[])["turns"].as_array().unwrap());
+        let desk = desk_with(&[("call.wav", &[&mix])]);
+        transcribe(&desk, "");
+        let words = texts(desk.report(".")["turns"].as_array().unwrap());
         assert!(words.contains("help you") && words.contains("friday"), "{words}");
     }
 
     #[test]
     fn what_is_done_is_skipped_and_the_users_transcript_is_kept() {
         let [caller, agent] = voices();
-        let folder = folder_of(&[("caller.wav", &[&caller]), ("agent.wav", &[&agent])]);
-        fs::write(folder.path().join("agent.srt"), "1\n00:00:00,200 --> 00:00:02,000\nMy own words\n").unwrap();
-        assert!(transcribe(&folder, &[]).contains("1 transcript written"));
-        assert!(transcribe(&folder, &[]).contains("0 transcripts written"));
-        assert!(transcribe(&folder, &["--force"]).contains("1 transcript written"));
-        let report = report(&folder, &[]);
+        let desk = desk_with(&[("caller.wav", &[&caller]), ("agent.wav", &[&agent])]);
+        fs::write(desk.path("agent.srt"), "1\n00:00:00,200 --> 00:00:02,000\nMy own words\n").unwrap();
+        assert!(transcribe(&desk, "").contains("1 transcript written"));
+        assert!(transcribe(&desk, "").contains("0 transcripts written"));
+        assert!(transcribe(&desk, "--force").contains("1 transcript written"));
+        let report = desk.report(".");
         assert_eq!(said(&report, "agent"), "my own words");
         assert!(said(&report, "caller").contains("friday"));
     }
 
     #[test]
     fn a_model_that_cannot_be_had_is_named_with_the_remedy() {
-        let folder = copy_of("healthy", &["call.flac"]);
-        let with = |model| earwitness(&folder, &["transcribe", "call.flac", "--model", model]);
-        assert_refused(&mut with("./absent"), "no such folder");
-        assert_refused(&mut with("."), "config.json: missing");
-        assert_refused(
-            with("tiny").env("HF_HUB_CACHE", folder.path()).env("HF_HUB_OFFLINE", "1"),
-            "not downloaded yet",
-        );
-        fs::write(folder.path().join("config.json"), "{}").unwrap();
-        assert_refused(&mut with("."), "not a usable Whisper model");
+        let desk = copy_of("healthy", &["call.flac"]);
+        let with = |model| desk.command(&format!("transcribe call.flac --model {model}"));
+        Run::of(&mut with("./absent")).assert_refused(&["no such folder"]);
+        Run::of(&mut with(".")).assert_refused(&["config.json: missing"]);
+        Run::of(with("tiny").env("HF_HUB_CACHE", desk.path("")).env("HF_HUB_OFFLINE", "1"))
+            .assert_refused(&["not downloaded yet"]);
+        desk.write("config.json", "{}");
+        Run::of(&mut with(".")).assert_refused(&["not a usable Whisper model"]);
     }
 }

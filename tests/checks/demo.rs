@@ -1,0 +1,24 @@
+//! The bundled calls show what they were made to show, and nothing else.
+
+use crate::common::codes;
+use crate::common::desk::Desk;
+
+#[test]
+fn each_demo_call_has_its_findings() {
+    let desk = Desk::new();
+    desk.out("demo --out calls --call healthy");
+    let reports = desk.reports("calls");
+    let found = reports.iter().map(|report| {
+        (report["session_id"].as_str().unwrap(), report["summary"]["verdict"].as_str().unwrap(), codes(report))
+    });
+    let silence = vec!["BROKEN_AUDIO_CONTRACT", "CALLER_SPOKE_DURING_SILENCE", "LOCKED_CHOICE_REJECTED_INTENT"];
+    let expected = [
+        ("blocked-then-saved", "ok", vec!["TOOL_ATTEMPT_BLOCKED"]),
+        ("broken-contract", "broken", silence),
+        ("false-claim", "broken", vec!["CLAIM_WITHOUT_ACTION"]),
+        ("healthy", "ok", vec![]),
+        ("late-menu", "suspect", vec!["AUDIO_AFTER_STATE_EXIT"]),
+        ("slow-and-deaf", "suspect", vec!["DEAD_AIR", "AGENT_DID_NOT_YIELD"]),
+    ];
+    assert_eq!(found.collect::<Vec<_>>(), expected);
+}

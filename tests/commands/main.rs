@@ -1,0 +1,11 @@
+//! The commands that scripts rely on: their exit codes, their output and the files that they read and write.
+
+#![cfg(test)]
+
+mod choosing;
+mod clip;
+#[path = "../common/mod.rs"]
+mod common;
+mod gate;
+mod reference;
+mod report;

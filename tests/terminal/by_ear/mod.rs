@@ -1,0 +1,6 @@
+//! Tests that listen to the real sound output.
+
+mod device;
+mod marking;
+mod playing;
+mod queue;

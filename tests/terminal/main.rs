@@ -1,0 +1,14 @@
+//! The binary in a pseudo-terminal, driven by keys as a reviewer would drive it.
+
+#![cfg(test)]
+#![cfg(unix)]
+
+#[path = "../common/mod.rs"]
+mod common;
+mod desk_work;
+mod external;
+mod restore;
+mod terminal;
+
+#[cfg(all(feature = "playback", target_os = "linux"))]
+mod by_ear;

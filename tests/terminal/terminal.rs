@@ -1,0 +1,124 @@
+//! Runs the binary in a pseudo-terminal, presses its keys and reads its screen.
+
+use std::io::{Read, Write};
+use std::process::Command;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use portable_pty::{Child, CommandBuilder, PtyPair, PtySize, native_pty_system};
+use serde_json::Value;
+
+use crate::common::desk::{BINARY, Desk};
+
+/// Only a failing test waits this long.
+const DEADLINE: Duration = Duration::from_secs(40);
+/// Wide enough that no message is wrapped.
+const SIZE: PtySize = PtySize { rows: 40, cols: 200, pixel_width: 0, pixel_height: 0 };
+
+pub struct Terminal {
+    pty: PtyPair,
+    child: Box<dyn Child + Send + Sync>,
+    keyboard: Box<dyn Write + Send>,
+    parser: Arc<Mutex<vt100::Parser>>,
+    /// Echo, line editing and the rest, as they were before the program ran.
+    first_modes: String,
+}
+
+fn modes(pty: &PtyPair) -> String {
+    format!("{:?}", pty.master.get_termios().unwrap())
+}
+
+/// The lines of a marks file.
+pub fn marks(desk: &Desk, file: &str) -> Vec<Value> {
+    desk.read(file).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+impl Terminal {
+    pub fn start(desk: &Desk, args: &str) -> Self {
+        let pty = native_pty_system().openpty(SIZE).unwrap();
+        let mut command = CommandBuilder::new(BINARY);
+        command.args(shlex::split(args).unwrap());
+        command.cwd(desk.path(""));
+        command.env_clear();
+        for (name, value) in desk.environment() {
+            command.env(name, value);
+        }
+        let [rows, columns] = [SIZE.rows, SIZE.cols].map(|cells| cells.try_into().unwrap());
+        let parser = Arc::new(Mutex::new(vt100::Parser::new(rows, columns, 0)));
+        let (mut output, screen) = (pty.master.try_clone_reader().unwrap(), parser.clone());
+        std::thread::spawn(move || {
+            let mut bytes = [0; 1 << 14];
+            while let Ok(count @ 1..) = output.read(&mut bytes) {
+                screen.lock().unwrap().process(&bytes[..count]);
+            }
+        });
+        let (first_modes, keyboard) = (modes(&pty), pty.master.take_writer().unwrap());
+        Self { child: pty.slave.spawn_command(command).unwrap(), pty, keyboard, parser, first_modes }
+    }
+
+    /// Starts on one call, and waits until it is shown.
+    #[track_caller]
+    pub fn open(desk: &Desk, args: &str) -> Self {
+        let mut terminal = Self::start(desk, args);
+        terminal.wait_for("y/x/i mark");
+        terminal
+    }
+
+    pub fn press(&mut self, keys: &str) -> &mut Self {
+        self.keyboard.write_all(keys.as_bytes()).unwrap();
+        self
+    }
+
+    pub fn text(&self) -> String {
+        self.parser.lock().unwrap().screen().contents()
+    }
+
+    #[track_caller]
+    pub fn wait_until(&mut self, what: &str, mut holds: impl FnMut(&mut Self) -> bool) -> &mut Self {
+        let started = Instant::now();
+        while !holds(self) {
+            assert!(started.elapsed() < DEADLINE, "waited in vain for {what}; the screen shows:\n{}", self.text());
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        self
+    }
+
+    #[track_caller]
+    pub fn wait_for(&mut self, text: &str) -> &mut Self {
+        self.wait_until(text, |terminal| terminal.text().contains(text))
+    }
+
+    /// Sends a signal, by a name such as `TERM`.
+    pub fn signal(&mut self, name: &str) -> &mut Self {
+        let kill = format!("kill -{name} {}", self.child.process_id().unwrap());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        self
+    }
+
+    #[track_caller]
+    pub fn exit_code(&mut self) -> u32 {
+        self.wait_until("the program to end", |terminal| terminal.child.try_wait().unwrap().is_some());
+        self.child.wait().unwrap().exit_code()
+    }
+
+    /// Which of these the program holds: the alternate screen, the mouse, the cursor, the line's modes.
+    pub fn taken(&self) -> [bool; 4] {
+        let parser = self.parser.lock().unwrap();
+        let screen = parser.screen();
+        let has_mouse = screen.mouse_protocol_mode() != vt100::MouseProtocolMode::None;
+        [screen.alternate_screen(), has_mouse, screen.hide_cursor(), modes(&self.pty) != self.first_modes]
+    }
+
+    #[track_caller]
+    pub fn wait_until_restored(&mut self) -> &mut Self {
+        self.wait_until("the terminal to be restored", |terminal| terminal.taken() == [false; 4])
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        if matches!(self.child.try_wait(), Ok(None)) {
+            self.signal("KILL").child.wait().unwrap();
+        }
+    }
+}
