@@ -52,7 +52,9 @@ def call(folder: Path, minutes: int, extension: str = "wav", extra_per_event: in
         folder.mkdir(parents=True, exist_ok=True)
         source = ["-stream_loop", "-1", "-i", str(DEMO / "call.flac"), "-t", str(minutes * 60)]
         subprocess.run(["ffmpeg", "-v", "error", *source, *ENCODERS[extension], str(audio)], check=True)
-    (folder / "events.jsonl").write_text("".join(json.dumps(event) + "\n" for event in events(minutes, extra_per_event)))
+    (folder / "events.jsonl").write_text(
+        "".join(json.dumps(event) + "\n" for event in events(minutes, extra_per_event))
+    )
     return audio
 
 

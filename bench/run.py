@@ -48,7 +48,11 @@ def headless(binary: str, scratch: Path) -> None:
 
     audio = calls.call(scratch / "30", 30)
     (ours_ms, mib), (sox_ms, _) = report(audio), measure(["sox", str(audio), "-n", "stats"])
-    row("30-minute WAV with its log", f"{ours_ms:.0f} ms, {mib:.0f} MiB", f"sox {sox_ms:.0f} ms: {ours_ms / sox_ms:.2f}x")
+    row(
+        "30-minute WAV with its log",
+        f"{ours_ms:.0f} ms, {mib:.0f} MiB",
+        f"sox {sox_ms:.0f} ms: {ours_ms / sox_ms:.2f}x",
+    )
     if shutil.which("hotato"):
         hotato_ms, hotato_mib = measure(["hotato", "autopsy", str(audio)], runs=1, cwd=scratch)
         row("The same", "", f"hotato {hotato_ms:.0f} ms, {hotato_mib:.0f} MiB")

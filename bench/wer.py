@@ -57,17 +57,13 @@ def words(text: str, start_ms: float, end_ms: float) -> list[Word]:
 
 def reference(call: Path, speaker: str) -> list[Word]:
     events = map(json.loads, (call / "events.jsonl").read_text().splitlines())
-    lines = (
-        e for e in events if e["event"] == "transcript" and e["speaker"] == speaker
-    )
+    lines = (e for e in events if e["event"] == "transcript" and e["speaker"] == speaker)
     return [w for e in lines for w in words(e["text"], e["t_ms"], e["end_ms"])]
 
 
 def recognised(path: Path) -> list[Word]:
     lines = json.loads(path.read_text())["segments"]
-    return [
-        w for s in lines for w in words(s["text"], s["start"] * 1e3, s["end"] * 1e3)
-    ]
+    return [w for s in lines for w in words(s["text"], s["start"] * 1e3, s["end"] * 1e3)]
 
 
 def measure(program: str, model: str, calls: list[Path]) -> str:

@@ -66,7 +66,7 @@ pub fn run(args: &Args, title: Option<&str>, out: &mut Stdout) -> Outcome {
         .is_some_and(|locale| !locale.to_lowercase().replace('-', "").contains("utf8"));
     let settings = Settings {
         title: title.map_or_else(|| inputs.about_paths("").path.display().to_string(), str::to_owned),
-        reviewer: reviewer.filter(|name| !name.trim().is_empty()).unwrap_or_else(|| "reviewer".to_owned()),
+        reviewer: reviewer.filter(|name| !name.trim().is_empty()).unwrap_or_else(|| "anonymous".to_owned()),
         theme: Theme { colour: variable(&["NO_COLOR"]).is_none(), ascii: desk.ascii || configured.ascii || is_legacy },
         state: desk.state.clone(),
         sample: desk.sample,

@@ -183,6 +183,7 @@ impl Diagnosis {
             .map_or("", |(_, after)| after);
         let twists = [
             (any(ToolOutcome::Blocked, false), "an attempt stayed blocked"),
+            (state_grade.is_some_and(|grade| grade.corrects.is_some()), "its grade was corrected"),
             (self.has("OUTCOME_UNVERIFIED"), "response lost, recovery failed"),
             (self.has("NO_OP_WRITE"), "one write changed nothing"),
             (self.has("DUPLICATE_WRITE"), "written twice"),

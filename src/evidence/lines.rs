@@ -114,11 +114,13 @@ pub fn transcribed(
         }
     };
     let mut lines: Vec<Line> = utterances.map(line).collect();
-    // A line with only an order ends where the next begins, however long its words would take.
-    for next in 1..lines.len() {
+    // A line with only an order is fitted in between its neighbours, so that it keeps that order.
+    for next in (1..lines.len()).rev() {
         if !lines[next - 1].timed {
-            let (span, limit) = (lines[next - 1].span, lines[next].span.start);
-            lines[next - 1].span = Span::new(span.start, span.end.min(limit.max(span.start + 300)));
+            let (span, end) = (lines[next - 1].span, lines[next].span.start);
+            let before = next.checked_sub(2).map(|before| &lines[before]).filter(|before| before.timed);
+            let start = if span.start < end { span.start } else { (end - span.len_ms()).max(before.map_or(CallMs(0), |before| before.span.end)).min(end) };
+            lines[next - 1].span = Span::new(start, (start + span.len_ms()).min(end.max(start + 300)));
         }
     }
     lines.sort_by_key(|line| line.span.start);

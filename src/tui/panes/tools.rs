@@ -101,14 +101,14 @@ pub fn call_details(view: &View, index: usize, width: usize) -> Vec<Line<'static
     fields.chain(changes).chain([(kind, FAINT)]).flat_map(|(line, style)| paragraph(&line, width, style)).collect()
 }
 
-/// An object without its braces and quotes, which only take room.
+/// JSON without its outer braces and its quotes, which only take room.
 fn fields(value: &Value) -> String {
-    match value.as_object() {
-        Some(fields) if fields.is_empty() => "none".to_owned(),
-        Some(fields) => {
-            fields.iter().map(|(key, value)| format!("{key}: {}", plain(value))).collect::<Vec<_>>().join(", ")
-        }
-        None => plain(value),
+    let inner = |value: &Value| if value.is_object() { format!("{{{}}}", fields(value)) } else { fields(value) };
+    match value {
+        Value::Object(fields) if fields.is_empty() => "none".to_owned(),
+        Value::Object(fields) => fields.iter().map(|(key, value)| format!("{key}: {}", inner(value))).collect::<Vec<_>>().join(", "),
+        Value::Array(items) => format!("[{}]", items.iter().map(inner).collect::<Vec<_>>().join(", ")),
+        _ => plain(value),
     }
 }
 

@@ -47,7 +47,11 @@ fn texts(view: &View) -> Vec<Text> {
         add(Speaker::Agent, if is_withheld { ("not sent", BAD) } else { ("generated", FAINT) }, Some(generated));
     }
     for speaker in Speaker::BOTH {
-        let source = if speaker == Speaker::Agent && !has_transcript { "sent" } else { "live" };
+        let source = match (speaker, has_transcript, evidence.chain(row).sent) {
+            (Speaker::Agent, false, Some(true)) => "sent",
+            (Speaker::Agent, false, _) => "generated",
+            _ => "live",
+        };
         add(speaker, (source, FAINT), evidence.live_words_in(speaker, window));
         let fresh =
             view.transcribed.iter().filter(|(own, span, _)| *own == speaker && span.intersect(window).is_some());
