@@ -1,0 +1,100 @@
+//! Every audio format against the signal from which its fixture was made; see `fixtures/audio/README.md`.
+
+#![cfg(test)]
+
+mod common;
+
+use std::f64::consts::TAU;
+use std::fs;
+
+use common::codes;
+use common::desk::Desk;
+use common::heard::Heard;
+
+const LENGTH_MS: i64 = 2500;
+const FIXTURES: [(&str, u32); 9] = [
+    ("sweep.mp3", 8000),
+    ("sweep-44k.mp3", 44_100),
+    ("sweep.flac", 8000),
+    ("sweep.ogg", 8000),
+    ("sweep.opus", 48_000),
+    ("sweep.m4a", 8000),
+    ("mu-law.wav", 4000),
+    ("a-law.wav", 4000),
+    ("rf64.wav", 4000),
+];
+
+fn signal(channel: usize, at_s: f64) -> f64 {
+    let (level, start_hz, rise) = [(0.4, 400.0, 200.0), (0.2, 1700.0, -200.0)][channel];
+    level * (TAU * (start_hz + rise * at_s) * at_s).sin()
+}
+
+/// The power of the difference from the signal that starts at sample `first`, as a share of the signal's.
+fn error(clip: &Heard, channel: usize, first: i64) -> f64 {
+    let pairs = clip.channels[channel].iter().zip(first..);
+    let (wrong, all) = pairs.fold((0.0, 0.0), |(wrong, all), (&sample, at)| {
+        let due = signal(channel, at as f64 / f64::from(clip.rate_hz));
+        (wrong + (f64::from(sample) - due).powi(2), all + due.powi(2))
+    });
+    wrong / all
+}
+
+#[test]
+fn each_format_has_its_exact_length_and_no_damage() {
+    let desk = Desk::copy_of("fixtures/audio");
+    for (name, rate_hz) in FIXTURES {
+        let report = desk.report(name);
+        assert_eq!(report["sources"]["paths"][0], name, "the file named is read, not its lossless copy");
+        assert_eq!(report["recording"]["duration_ms"], LENGTH_MS, "{name}");
+        assert_eq!(report["recording"]["sample_rate"], rate_hz, "{name}");
+        assert!(!codes(&report).contains(&"RECORDING_DAMAGED"), "{name}");
+    }
+}
+
+#[test]
+fn a_clip_lands_on_the_right_sample_at_the_start_and_after_a_seek() {
+    let desk = Desk::copy_of("fixtures/audio");
+    for (name, rate_hz) in FIXTURES {
+        for from_ms in [0, 1210, 2200] {
+            desk.out(&format!("clip {name} --from {from_ms} --to {} --out clips/clip.wav", from_ms + 300));
+            let (clip, first) = (Heard::in_file(&desk.path("clips/clip.wav")), from_ms * i64::from(rate_hz) / 1000);
+            assert_eq!(clip.channels[0].len() as u32, rate_hz * 3 / 10, "{name} from {from_ms}");
+            for channel in 0..2 {
+                let [early, exact, late] = [first - 1, first, first + 1].map(|first| error(&clip, channel, first));
+                assert!(exact < early.min(late).min(0.1), "{name} from {from_ms}: {early} {exact} {late}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_file_cut_short_is_damaged_or_refused() {
+    let desk = Desk::copy_of("fixtures/audio");
+    for (name, _) in FIXTURES {
+        let whole = fs::read(desk.path(name)).unwrap();
+        for percent in [1, 40, 75] {
+            desk.write(name, &whole[..whole.len() * percent / 100]);
+            let run = desk.run(&format!("report {name}"));
+            if run.code == 0 {
+                assert!(run.out.contains("RECORDING_DAMAGED"), "{percent}% of {name}: {}", run.out);
+            } else {
+                run.assert_refused(&[name, "again"]);
+            }
+        }
+    }
+}
+
+#[test]
+fn an_mp3_with_no_length_tag_is_read_to_its_end() {
+    let report = Desk::copy_of("fixtures/audio").report("untagged.mp3");
+    // What ffmpeg decodes, since nothing says how much is the encoder's delay and padding.
+    assert_eq!(report["recording"]["duration_ms"], 2664);
+    assert!(!codes(&report).contains(&"RECORDING_DAMAGED"));
+}
+
+#[test]
+fn ogg_streams_in_a_row_are_refused_with_the_way_to_join_them() {
+    let desk = Desk::copy_of("fixtures/audio");
+    desk.write("joined.ogg", fs::read(desk.path("sweep.ogg")).unwrap().repeat(2));
+    desk.run("report joined.ogg").assert_refused(&["joined.ogg", "ffmpeg"]);
+}

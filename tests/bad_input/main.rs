@@ -1,0 +1,11 @@
+//! The binary on broken, odd and hostile input, and with nowhere to put its output.
+
+#![cfg(test)]
+
+#[path = "../common/mod.rs"]
+mod common;
+mod content;
+mod limits;
+mod markup;
+#[cfg(unix)]
+mod system;
