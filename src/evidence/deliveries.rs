@@ -1,5 +1,6 @@
 //! Agent audio that the log says went out, and what the recording holds of it.
 
+use super::Audio;
 use super::align::Anchor;
 use super::lines::estimated_span;
 use crate::call::{AudioSource, Call, CallMs, Push, SignalKind, Span, Spans, Speaker, Timing, TranscriptSource};
@@ -215,6 +216,18 @@ pub fn listen(deliveries: &mut [Delivery], sound: &Spans, min_ms: i64) {
         };
         free_from = heard.map_or(free_from, |heard| heard.end);
         deliveries[index].heard = heard.or_else(shared);
+    }
+}
+
+/// A line of one soft syllable may be audible without lasting long enough to count as speech.
+pub fn credit_syllables(deliveries: &mut [Delivery], audio: &Audio) {
+    const SYLLABLE_MS: i64 = 500;
+    let clear_db = Some(audio.agent().activity.levels.clear_db);
+    for delivery in
+        deliveries.iter_mut().filter(|delivery| delivery.heard.is_none() && delivery.span.len_ms() <= SYLLABLE_MS)
+    {
+        let is_alone = audio.agent().sound.covered_ms(delivery.span) == 0;
+        delivery.heard = (is_alone && audio.peak_db(Speaker::Agent, delivery.span) > clear_db).then_some(delivery.span);
     }
 }
 

@@ -119,7 +119,11 @@ pub fn transcribed(
         if !lines[next - 1].timed {
             let (span, end) = (lines[next - 1].span, lines[next].span.start);
             let before = next.checked_sub(2).map(|before| &lines[before]).filter(|before| before.timed);
-            let start = if span.start < end { span.start } else { (end - span.len_ms()).max(before.map_or(CallMs(0), |before| before.span.end)).min(end) };
+            let start = if span.start < end {
+                span.start
+            } else {
+                (end - span.len_ms()).max(before.map_or(CallMs(0), |before| before.span.end)).min(end)
+            };
             lines[next - 1].span = Span::new(start, (start + span.len_ms()).min(end.max(start + 300)));
         }
     }

@@ -79,6 +79,7 @@ impl Evidence {
         let mut unattributed = Vec::new();
         if let Some(audio) = &audio {
             deliveries::listen(&mut deliveries, &audio.agent().sound, limits.min_speech_ms.into());
+            deliveries::credit_syllables(&mut deliveries, audio);
             unattributed = side_text::attach(&mut call, &exhibits.side_texts, audio);
         }
 

@@ -47,6 +47,8 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         ),
         summary.headline.clone(),
     ];
+    let labels: Vec<_> = report.labels.iter().map(|(key, value)| format!("{key}={value}")).collect();
+    lines.extend((!labels.is_empty()).then(|| format!("Labels: {}", labels.join(" "))));
     if let Some(primary) = &summary.primary_failure {
         lines.push(format!(
             "Primary failure: {} in {}. Owner: {}. Fix: {}",

@@ -26,6 +26,7 @@ const VOICE_DB: f32 = 16.0;
 /// A hole is this near to the floor, or this far under the voice on a line with no noise.
 const FLOOR_DB: f32 = 7.0;
 const DEPTH_DB: f32 = 55.0;
+const EDGE_DB: f32 = 42.0;
 /// Dropouts further apart than this are not heard as one fault.
 const APART_MS: i64 = 1500;
 
@@ -65,14 +66,17 @@ fn dropouts(envelope: &Envelope, line: &Levels, utterance: Span<RecMs>) -> Vec<S
     let loudest_db = levels.iter().copied().fold(f32::MIN, f32::max);
     let hole_db = (line.floor_db + FLOOR_DB).max(loudest_db - DEPTH_DB);
     let voice_db = (loudest_db - VOICE_DB).max(hole_db + 18.0);
+    // A filter rings on into a hole, so its edges are taken higher up than its bottom.
+    let edge_db = hole_db.max(loudest_db - EDGE_DB);
     let (mut holes, mut at) = (Vec::new(), 0_usize);
-    for run in levels.chunk_by(|a, b| (*a <= hole_db) == (*b <= hole_db)) {
+    for run in levels.chunk_by(|a, b| (*a <= edge_db) == (*b <= edge_db)) {
         let (start, end) = (at, at + run.len());
         at = end;
         // The frame at each edge is part voice and part hole, so the one beyond it may count too.
         let is_voice = |near: Option<&[f32]>| near.is_some_and(|near| near.iter().any(|&level| level >= voice_db));
         let is_abrupt = is_voice(levels.get(start.saturating_sub(2)..start)) && is_voice(levels.get(end..end + 2));
-        if run[0] <= hole_db && is_abrupt && HOLE_MS.contains(&(run.len() as i64 * FRAME_MS)) {
+        let is_empty = run.iter().filter(|&&level| level <= hole_db).count() * 2 >= run.len();
+        if is_empty && is_abrupt && HOLE_MS.contains(&(run.len() as i64 * FRAME_MS)) {
             holes.push(Envelope::span_of(frames.start + start..frames.start + end));
         }
     }

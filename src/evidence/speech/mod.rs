@@ -68,8 +68,10 @@ fn activity((lane, levels): &(&Lane, Levels), other: Option<&(&Lane, Levels)>, l
 
     let strong_db = (levels.peak_db - WEAK_UNDER_PEAK_DB).max(WEAK_DBFS);
     let is_strong = |span: &Span<RecMs>| own[lane.envelope.frames(*span)].iter().any(|&level| level > strong_db);
-    let (syllables, words) = (long(&clear), Spans::joined(clear.iter().copied().filter(is_strong), CLOSURE_MS));
-    let words = words.iter().copied().filter(|&word| syllables.covered_ms(word) > 0);
+    // Loud parts are one word when sound, weak or not, carries on between them with no gap longer than a closure.
+    let loud = Spans::joined(clear.iter().copied().filter(is_strong), 2 * CLOSURE_MS);
+    let (syllables, carried) = (long(&clear), clear.bridged(CLOSURE_MS));
+    let words = loud.iter().flat_map(|&span| carried.within(span)).filter(|&word| syllables.covered_ms(word) > 0);
     let bursts = with_edges(&Spans::joined(words.chain(syllables.iter().copied()), 0), &clear, &faint);
     let strong = Spans::joined(bursts.iter().copied().filter(is_strong), 0);
     // A sentence trails off, so weak sound right beside strong sound needs no second look.

@@ -106,7 +106,9 @@ fn fields(value: &Value) -> String {
     let inner = |value: &Value| if value.is_object() { format!("{{{}}}", fields(value)) } else { fields(value) };
     match value {
         Value::Object(fields) if fields.is_empty() => "none".to_owned(),
-        Value::Object(fields) => fields.iter().map(|(key, value)| format!("{key}: {}", inner(value))).collect::<Vec<_>>().join(", "),
+        Value::Object(fields) => {
+            fields.iter().map(|(key, value)| format!("{key}: {}", inner(value))).collect::<Vec<_>>().join(", ")
+        }
         Value::Array(items) => format!("[{}]", items.iter().map(inner).collect::<Vec<_>>().join(", ")),
         _ => plain(value),
     }

@@ -38,7 +38,8 @@ impl View {
     fn nearest(&self, picks: &[Pick], window: Span) -> Option<usize> {
         let distance = |pick: Pick| {
             let span = self.window_of(pick).0;
-            let is_false_claim = matches!(pick, Pick::Claim(claim) if self.diagnosis.evidence().actions.claims[claim].is_false());
+            let is_false_claim =
+                matches!(pick, Pick::Claim(claim) if self.diagnosis.evidence().actions.claims[claim].is_false());
             ((span.start.max(window.start) - span.end.min(window.end)).max(-1000), !is_false_claim)
         };
         let timed = picks.iter().enumerate().filter(|(_, pick)| !matches!(pick, Pick::Measure(_) | Pick::Aspect(_)));
