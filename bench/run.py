@@ -19,7 +19,8 @@ import calls
 from terminal import Session
 
 RUNS = 7
-SELECTION_MARKER = "▌"
+# A frame is written in one piece, so its first escape sequence marks its arrival.
+FRAME = "\x1b["
 
 
 def measure(command: list[str], runs: int = RUNS, cwd: Path | None = None) -> tuple[float, float]:
@@ -86,7 +87,7 @@ def interactive(binary: str, scratch: Path) -> None:
             times_ms = []
             for _ in range(5):
                 session.press("j")
-                times_ms.append(session.ms_until_text(SELECTION_MARKER))
+                times_ms.append(session.ms_until_text(FRAME))
             return statistics.median(times_ms)
 
         return journey

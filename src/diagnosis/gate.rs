@@ -50,6 +50,10 @@ impl Policy {
                 diagnosis.unverified().map(|index| format!("{} has not been verified by ear", describe(index))),
             );
         }
+        // A skipped line may be why the call fails.
+        if !objections.is_empty() {
+            objections.extend(diagnosis.notices().map(|notice| format!("notice: {notice}")));
+        }
         objections
     }
 }

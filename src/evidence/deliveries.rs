@@ -244,3 +244,35 @@ impl Delivery {
         self.accounted().unwrap_or(self.span)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::call::Utterance;
+    use crate::call::time::span;
+    use crate::evidence::is_withdrawn;
+
+    #[test]
+    fn a_long_line_is_withdrawn_only_if_the_caller_had_the_floor_as_it_began() {
+        for (caller_from_ms, withdrawn) in [(700, true), (3500, false)] {
+            let agent = Utterance {
+                interrupted: true,
+                ..Utterance::live(Speaker::Agent, "Sure,", Timing::Spoken(span(1000, 4000)))
+            };
+            let caller =
+                Utterance::live(Speaker::Caller, "And one more thing.", Timing::Spoken(span(caller_from_ms, 5000)));
+            let call = Call { utterances: vec![agent, caller], ..Call::default() };
+            assert_eq!(is_withdrawn(&logged(&call)[0]), withdrawn);
+        }
+    }
+
+    #[test]
+    fn chunks_pushed_faster_than_they_play_are_one_delivery() {
+        let push = |at_ms| Push { at: CallMs(at_ms), duration_ms: Some(500), ..Push::default() };
+        let call = Call { pushes: [0, 20, 40, 5000].map(push).into(), ..Call::default() };
+        assert_eq!(
+            logged(&call).iter().map(|delivery| delivery.span).collect::<Vec<_>>(),
+            [span(0, 1500), span(5000, 5500)]
+        );
+    }
+}

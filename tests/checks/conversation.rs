@@ -47,6 +47,7 @@ pub fn cases() -> Vec<Case> {
             asked(13_000).sound(Caller, 6600..6650, Hiss(0.0)).caller(11_200..12_400, "Friday, please.")),
 
         Case::fires("AGENT_DID_NOT_YIELD", 7000, "the caller cuts in", speech().caller(6000..8400, "Sorry, that is not what I asked about.")),
+        Case::quiet("AGENT_DID_NOT_YIELD", "someone else in the caller's room", speech().sound(Caller, 6000..8400, Sound::Voice(-24.0))),
         Case::quiet("AGENT_DID_NOT_YIELD", "a backchannel", speech().caller(6000..6400, "Mhm.")),
         Case::quiet("AGENT_DID_NOT_YIELD", "a notice that must be read out",
             speech().state_with(4400, "notice", json!({"interruptible": false})).caller(6000..8400, "Sorry, that is not what I asked about.")),

@@ -66,6 +66,7 @@ pub fn cases() -> Vec<Case> {
             asking(8500).agent(4500..6000, QUESTION).caller(6600..7800, "Friday, please.")),
 
         Case::fires("LOCKED_CHOICE_REJECTED_INTENT", 7000, "a real request", yes_or_no("I need a new tyre as well.")),
+        Case::fires("LOCKED_CHOICE_REJECTED_INTENT", 7000, "a request after a hello", yes_or_no("Hello? I need a new tyre as well.")),
         Case::quiet("LOCKED_CHOICE_REJECTED_INTENT", "a filler", yes_or_no("Um, uh.")),
     ]
 }

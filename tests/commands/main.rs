@@ -6,6 +6,7 @@ mod choosing;
 mod clip;
 #[path = "../common/mod.rs"]
 mod common;
+mod figures;
 mod gate;
 mod reference;
 mod report;

@@ -26,7 +26,7 @@ const VOICE_DB: f32 = 16.0;
 /// A hole is this near to the floor, or this far under the voice on a line with no noise.
 const FLOOR_DB: f32 = 7.0;
 const DEPTH_DB: f32 = 55.0;
-const EDGE_DB: f32 = 42.0;
+const EDGE_DB: f32 = 34.0;
 /// Dropouts further apart than this are not heard as one fault.
 const APART_MS: i64 = 1500;
 

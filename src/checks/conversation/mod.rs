@@ -14,7 +14,7 @@ mod talked_over;
 use super::{Check, Missing, needs};
 use crate::call::{CallMs, SignalKind, Span, Spans, Speaker};
 use crate::evidence::overlap::{Overlap, OverlapKind, overlaps};
-use crate::evidence::{Audibility, Cause, Evidence, Line};
+use crate::evidence::{Audibility, Audio, Cause, Evidence, Line};
 use crate::wording::Phrases;
 
 pub const ALL: &[Check] = &[
@@ -61,6 +61,12 @@ fn is_closed(evidence: &Evidence, at: CallMs) -> bool {
         || evidence.call.signals.iter().any(|signal| signal.kind == SignalKind::Transfer && signal.at <= at + 2000)
 }
 
+/// A voice far under its channel's usual level is someone else, or not meant for the other side.
+fn is_aside(audio: &Audio, speaker: Speaker, span: Span) -> bool {
+    const ASIDE_DB: f32 = 18.0;
+    audio.peak_db(speaker, span) <= Some(audio.voice(speaker).activity.levels.peak_db - ASIDE_DB)
+}
+
 /// Overlaps of `kind` that last over its limit and are really two voices; one for each caller turn.
 fn long_overlaps(evidence: &Evidence, kind: OverlapKind) -> Result<Vec<Overlap>, Missing> {
     let audio = needs::channels(evidence)?;
@@ -75,6 +81,7 @@ fn long_overlaps(evidence: &Evidence, kind: OverlapKind) -> Result<Vec<Overlap>,
     long.dedup_by_key(|overlap| overlap.caller);
     long.retain(|overlap| {
         overlap.kind == kind
+            && !is_aside(audio, Speaker::Caller, overlap.both)
             && Speaker::BOTH
                 .into_iter()
                 .all(|speaker| is_dense(speaker, overlap.both) && audio.is_voice(speaker, overlap.both))

@@ -22,8 +22,6 @@ const SAME_ATTEMPT_MS: i64 = 1200;
 const SHORTEST_WORD_MS: i64 = 200;
 /// A reply this soon shows that the caller was heard.
 const REPLY_MS: i64 = 3000;
-/// A voice this far under the caller's usual level is someone else, or an aside.
-const ASIDE_DB: f32 = 18.0;
 
 fn run(evidence: &Evidence) -> Outcome {
     let audio = needs::channels(evidence)?;
@@ -53,7 +51,7 @@ fn run(evidence: &Evidence) -> Outcome {
             && evidence.is_recorded(wait);
         let words = evidence.heard_words_in(Speaker::Caller, attempt);
         let is_said_to_agent = audio.caller().speech.covered_ms(attempt) >= SHORTEST_WORD_MS
-            && audio.peak_db(Speaker::Caller, attempt) > Some(audio.caller().activity.levels.peak_db - ASIDE_DB)
+            && !super::is_aside(audio, Speaker::Caller, attempt)
             && !words.as_deref().is_some_and(|words| evidence.reads_as(words, Phrases::is_filler));
         let is_fault = is_unanswered
             && is_said_to_agent

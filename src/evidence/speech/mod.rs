@@ -23,9 +23,9 @@ const SOFT_EDGE_MS: i64 = 50;
 /// Sound that never comes this near to its channel's peak, or over this level, may be typing or breath.
 const WEAK_UNDER_PEAK_DB: f32 = 15.0;
 const WEAK_DBFS: f32 = -38.0;
-/// A syllable this short and this far down is someone else in the room, whatever its pitch.
+/// Someone else in the room, whatever its pitch: a short syllable this far under the peak, or weak talk this near the floor.
+const MURMUR_DB: f32 = 22.0;
 const MURMUR_MS: i64 = 300;
-const MURMUR_UNDER_PEAK_DB: f32 = 22.0;
 
 #[derive(Clone, Debug)]
 pub struct Activity {
@@ -86,7 +86,9 @@ fn activity((lane, levels): &(&Lane, Levels), other: Option<&(&Lane, Levels)>, l
         CONSONANT_MS,
     );
     let is_murmur = |span: &Span<RecMs>| {
-        span.len_ms() < MURMUR_MS && lane.envelope.peak_db(*span) < Some(levels.peak_db - MURMUR_UNDER_PEAK_DB)
+        let top_db = lane.envelope.peak_db(*span).unwrap_or(levels.floor_db);
+        let is_babble = top_db < levels.peak_db - WEAK_UNDER_PEAK_DB && top_db < levels.floor_db + MURMUR_DB;
+        is_babble || (span.len_ms() < MURMUR_MS && top_db < levels.peak_db - MURMUR_DB)
     };
     let mut listener = Listener::new(lane);
     let voiced = in_doubt
