@@ -28,6 +28,11 @@ pub fn duration(ms: i64) -> String {
     if ms.saturating_abs() < 1000 { format!("{ms} ms") } else { format!("{:.1} s", ms as f64 / 1000.0) }
 }
 
+/// A state's id, with `#2` on a second visit, as `--state` takes it.
+pub fn visit(state_id: &str, visit: u32) -> String {
+    if visit > 1 { format!("{state_id}#{visit}") } else { state_id.to_owned() }
+}
+
 /// `1 call`, `2 calls`.
 pub fn count(n: usize, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })

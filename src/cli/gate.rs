@@ -113,6 +113,7 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
     };
     let unread =
         if batch.errors.is_empty() { String::new() } else { format!(", {}", count(batch.errors.len(), "input error")) };
-    writeln!(out, "gate {result}: {} of {} passed{unread}", calls - failed, count(calls, "call"))?;
+    let over = if broken_limits == 0 { String::new() } else { format!(", {} not met", count(broken_limits, "limit")) };
+    writeln!(out, "gate {result}: {} of {} passed{over}{unread}", calls - failed, count(calls, "call"))?;
     Ok(exit)
 }

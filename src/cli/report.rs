@@ -41,6 +41,9 @@ pub enum Format {
 
 pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
     let mut batch = Batch::open(&args.inputs)?;
+    if args.format == Format::Audacity && batch.sources.len() > 1 {
+        return Err(args.inputs.about_paths("a label track is for one call; choose it with --call").into());
+    }
     let mut folder = args.out.as_deref().map(|path| OutFolder::new(path, &batch.sources));
     let (mut is_first, keeps_report) = (true, folder.is_some());
     let render = |diagnosis: &_, redactor: &_| {
@@ -59,9 +62,6 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
         match (args.format, std::mem::take(&mut is_first)) {
             (Format::Csv, true) => report::csv::row(out, report::csv::HEADER)?,
             (Format::Text | Format::Markdown, false) => writeln!(out)?,
-            (Format::Audacity, false) => {
-                return Err(args.inputs.about_paths("a label track is for one call; choose it with --call").into());
-            }
             _ => {}
         }
         folder.iter_mut().zip(report).for_each(|(folder, report)| folder.save(&report));

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::{Analysis, Diagnosis, finding, review};
 use crate::audio::Recording;
-use crate::call::{Call, CallMs, Side, TranscriptSource};
+use crate::call::{Call, CallMs, Side, SignalKind, TranscriptSource};
 use crate::config::Config;
 use crate::error::{FileError, Result};
 use crate::evidence::latency::Measure;
@@ -16,7 +16,10 @@ use crate::import::Source;
 use crate::import::transcripts::{self, SideFile};
 use crate::marks::{Mark, Shelf};
 use crate::panics::contained;
+use crate::text::{clock, quote};
 use crate::wording::Lexicon;
+
+const LISTED_ERRORS: usize = 5;
 
 /// What the command line says of the recordings. It outranks saved corrections, logs and the config.
 #[derive(Clone, Debug, Default)]
@@ -175,6 +178,14 @@ fn notices(evidence: &Evidence) -> Vec<String> {
             notices.extend(evidence.call.recording.how_to_get.clone().or(declared));
         }
     }
+    let errors = evidence.call.signals.iter().filter(|signal| signal.kind == SignalKind::Error).take(LISTED_ERRORS);
+    notices.extend(errors.map(|error| {
+        format!(
+            "The log has an error at {}: {}",
+            clock(error.at),
+            quote(error.detail.as_deref().unwrap_or("no reason given"))
+        )
+    }));
     if evidence.lines.iter().any(|line| line.source == TranscriptSource::Recording) {
         notices.push("Some words are a machine's transcript of the recording; they are not verified by ear.".into());
     }

@@ -121,6 +121,15 @@ impl Diagnosis {
         finding.checked_sub(self.analysis.findings.len()).map_or(Subject::Finding(finding), |own| self.origins[own])
     }
 
+    /// A fault made by rejecting a row is confirmed by that rejection, and the other way round.
+    pub fn as_said_of(&self, finding: usize, verdict: Judgement) -> Judgement {
+        match (self.subject_of(finding), verdict) {
+            (Subject::Row(_), Judgement::Confirmed) => Judgement::Rejected,
+            (Subject::Row(_), Judgement::Rejected) => Judgement::Confirmed,
+            _ => verdict,
+        }
+    }
+
     pub fn status(&self, finding: usize) -> Status {
         if finding < self.analysis.findings.len() {
             self.review.status(Subject::Finding(finding))

@@ -75,6 +75,19 @@ impl Diagnosis {
         for ((title, names, question), own) in ASPECTS.into_iter().zip(self.own_grades()) {
             let mut grades = imported_as(names);
             grades.extend(own.filter(|_| grades.iter().all(|grade| grade.by != "rule")));
+            let is_overruled = |grade: &&mut Grade| {
+                question == Some(Question::SpokenTruth)
+                    && grade.by == "rule"
+                    && grade.passes == Some(false)
+                    && !UNTRUTHS.iter().any(|code| self.has(code))
+            };
+            if let Some(grade) = grades
+                .iter_mut()
+                .find(is_overruled)
+                .filter(|_| self.analysis.findings.iter().any(|finding| UNTRUTHS.contains(&finding.check.code)))
+            {
+                (grade.passes, grade.by) = (None, "rule; rejected by ear".to_owned());
+            }
             grades.extend(question.into_iter().flat_map(|question| self.answers(question)));
             aspects.push(Aspect { title: title.to_owned(), question, grades });
         }
@@ -121,10 +134,8 @@ impl Diagnosis {
         let with =
             |outcomes: &[ToolOutcome]| self.attempts().filter(|(tool, _)| outcomes.contains(&tool.outcome)).count();
         let (all, refused) = (self.attempts().count(), with(&[ToolOutcome::Blocked, ToolOutcome::Unrouted]));
-        let untruth = self
-            .in_force()
-            .find(|(_, finding)| UNTRUTHS.contains(&finding.check.code))
-            .map(|(_, finding)| finding.message.clone());
+        let untruth = self.analysis.findings.iter().find(|finding| UNTRUTHS.contains(&finding.check.code));
+        let untruth = untruth.map(|finding| finding.message.clone());
         let words_checked = self.analysis.not_checked.iter().all(|entry| entry.code != UNTRUTHS[0]);
         let mut mishaps = self
             .attempts()
@@ -166,8 +177,11 @@ impl Diagnosis {
         let any = |outcome, settled| {
             self.attempts().any(|(tool, usage)| tool.outcome == outcome && usage.settled_by.is_some() == settled)
         };
+        let is_unanswered = |(tool, usage): (&ToolCall, &ToolUse)| {
+            usage.effect == Effect::Write && tool.outcome == ToolOutcome::Pending
+        };
         let saved = match self.saved_writes() {
-            0 if self.has("OUTCOME_UNVERIFIED") => "not known whether saved",
+            0 if self.has("OUTCOME_UNVERIFIED") || self.attempts().any(is_unanswered) => "not known whether saved",
             0 => "nothing saved",
             _ if state_grade.and_then(|grade| passes(&grade.value)) == Some(true) => "saved correctly",
             _ => "saved",

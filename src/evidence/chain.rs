@@ -20,13 +20,13 @@ impl Evidence {
     pub fn chain(&self, index: usize) -> Chain {
         let row = &self.rows[index];
         let (speech, policy) = (&row.state.expected_speech, &row.state.audio_policy);
-        // A log whose states declare their prompts is one that would have logged generating and pushing them.
-        let declares_prompts = self.call.states.first().is_some_and(|state| state.expected_speech.kind.is_some());
-        let logs_pushes = !self.call.pushes.is_empty()
-            || (declares_prompts
-                && !self.call.generations.is_empty()
-                && self.deliveries.is_empty()
-                && row.prompt.audibility != Audibility::Audible);
+        // In a log with no pushes at all, only a policy or a suppression shows that nothing was sent.
+        let generations = self.generations(index);
+        let is_withheld = policy.has_no_path()
+            || (row.prompt.cause.is_some()
+                && !generations.is_empty()
+                && generations.iter().all(|generation| generation.suppressed));
+        let logs_pushes = !self.call.pushes.is_empty() || is_withheld;
         let pushes = || self.pushes(index).iter().filter(|push| !is_empty(push));
         let total = |of: fn(&Push) -> Option<i64>| pushes().map(of).sum::<Option<i64>>().filter(|_| logs_pushes);
         Chain {
@@ -35,8 +35,7 @@ impl Evidence {
                 (Some(true), _) | (_, Some(true)) => Some(true),
                 _ => policy.has_no_path().then_some(false),
             },
-            generated: (!self.call.generations.is_empty() || declares_prompts)
-                .then(|| !self.generations(index).is_empty()),
+            generated: (!self.call.generations.is_empty()).then_some(!generations.is_empty()),
             sent: logs_pushes.then(|| pushes().next().is_some()),
             recorded: (row.prompt.audibility != Audibility::Unknown)
                 .then_some(row.prompt.audibility == Audibility::Audible),

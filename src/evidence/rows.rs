@@ -38,7 +38,7 @@ pub struct Turn {
 impl Row {
     /// The id, with `#2` on a second visit.
     pub fn name(&self) -> String {
-        if self.visit > 1 { format!("{}#{}", self.state.id, self.visit) } else { self.state.id.clone() }
+        crate::text::visit(&self.state.id, self.visit)
     }
 
     pub fn speaker(&self) -> Option<Speaker> {

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::Report;
-use crate::text::{printable, word};
+use crate::text::{printable, visit, word};
 
 pub const HEADER: [&str; 16] = [
     "session_id",
@@ -68,7 +68,7 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         let finding = [
             &f.code,
             &word(&f.severity),
-            &f.state_id,
+            &visit(&f.state_id, f.visit),
             &start,
             &end,
             &word(&f.channel),

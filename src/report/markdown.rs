@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::states::FrameState;
 use super::{FindingReport, ProblemFrame, Report, StateReport, text};
 use crate::call::{CallMs, Speaker};
-use crate::text::{clock, duration, length, plain, printable, word};
+use crate::text::{clock, duration, length, plain, printable, visit, word};
 
 /// Call text as text: no markup, link, mention or table cell can come out of it.
 pub fn escape(text: &str) -> String {
@@ -53,7 +53,7 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
             out,
             "- Primary failure: `{}` in {}\n- Owner: {}\n- Fix: {}",
             primary.code,
-            escape(&primary.state_id),
+            escape(&visit(&primary.state_id, primary.visit)),
             primary.owner,
             escape(&primary.fix)
         )?;
@@ -73,7 +73,7 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
             span(f.start_ms, f.end_ms),
             word(&f.severity),
             f.code.clone(),
-            f.state_id.clone(),
+            visit(&f.state_id, f.visit),
             f.message.clone(),
             f.owner.clone(),
             text::review(f),
@@ -88,7 +88,7 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let states = report.states.iter().map(|state| {
         vec![
             span(state.started_ms, state.ended_ms),
-            state.state_id.clone(),
+            visit(&state.state_id, state.visit),
             word(&state.verdict),
             sent(state),
             recorded(state),
@@ -188,7 +188,8 @@ fn problem_frame(out: &mut dyn Write, report: &Report, frame: &ProblemFrame) -> 
     };
     let columns = [("Previous state", frame.previous_state.as_ref()), ("Problem state", Some(&frame.problem_state))];
     let columns: Vec<_> = columns.into_iter().filter_map(|(title, framed)| Some((title, find(framed?)?))).collect();
-    let titles: Vec<_> = columns.iter().map(|(title, state)| format!("{title}: {}", state.state_id)).collect();
+    let titles: Vec<_> =
+        columns.iter().map(|(title, state)| format!("{title}: {}", visit(&state.state_id, state.visit))).collect();
     let rows = QUESTIONS.map(|(question, of)| {
         [question.to_owned()].into_iter().chain(columns.iter().map(|(_, state)| of(state))).collect()
     });
@@ -224,7 +225,7 @@ pub fn note(
             "Where",
             format!(
                 "{}, {}, {} channel",
-                finding.state_id,
+                visit(&finding.state_id, finding.visit),
                 span(finding.start_ms, finding.end_ms),
                 word(&finding.channel)
             ),

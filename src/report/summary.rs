@@ -36,6 +36,7 @@ pub struct Summary {
 pub struct PrimaryFailure {
     pub code: String,
     pub state_id: String,
+    pub visit: u32,
     pub previous_state_id: Option<String>,
     pub human: String,
     pub owner: String,
@@ -58,6 +59,7 @@ pub struct FindingReport {
     pub code: String,
     pub severity: Severity,
     pub state_id: String,
+    pub visit: u32,
     pub start_ms: CallMs,
     pub end_ms: CallMs,
     pub channel: Channel,
@@ -100,6 +102,7 @@ impl FindingReport {
             code: finding.check.code.to_owned(),
             severity: finding.severity,
             state_id: diagnosis.evidence().rows[finding.row].state.id.clone(),
+            visit: diagnosis.evidence().rows[finding.row].visit,
             start_ms: finding.span.start,
             end_ms: finding.span.end,
             channel: finding.channel,
@@ -108,7 +111,13 @@ impl FindingReport {
             suggested_fix: finding.check.fix.to_owned(),
             basis: finding.basis.to_vec(),
             review: diagnosis.status(index),
-            marks: MarkReport::all(diagnosis, diagnosis.subject_of(index)),
+            marks: MarkReport::all(diagnosis, diagnosis.subject_of(index))
+                .into_iter()
+                .map(|mark| MarkReport {
+                    verdict: mark.verdict.map(|verdict| diagnosis.as_said_of(index, verdict)),
+                    ..mark
+                })
+                .collect(),
         }
     }
 }
@@ -129,6 +138,7 @@ impl Summary {
             primary_failure: primary.map(|finding| PrimaryFailure {
                 code: finding.check.code.to_owned(),
                 state_id: evidence.rows[finding.row].state.id.clone(),
+                visit: evidence.rows[finding.row].visit,
                 previous_state_id: finding.row.checked_sub(1).map(|previous| evidence.rows[previous].state.id.clone()),
                 human: finding.message.clone(),
                 owner: finding.check.owner.to_owned(),

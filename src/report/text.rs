@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::{FindingReport, Report};
 use crate::checks::Severity;
 use crate::diagnosis::{NotChecked, Status};
-use crate::text::{clock, count, duration, length, plain, printable, table, word};
+use crate::text::{clock, count, duration, length, plain, printable, table, visit, word};
 
 pub fn sign(severity: Severity) -> char {
     match severity {
@@ -52,7 +52,10 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     if let Some(primary) = &summary.primary_failure {
         lines.push(format!(
             "Primary failure: {} in {}. Owner: {}. Fix: {}",
-            primary.code, primary.state_id, primary.owner, primary.fix
+            primary.code,
+            visit(&primary.state_id, primary.visit),
+            primary.owner,
+            primary.fix
         ));
     }
     let mut section = |title: &str, body: Vec<String>| {
@@ -104,7 +107,7 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
 }
 
 fn finding(finding: &FindingReport) -> [String; 2] {
-    let FindingReport { code, state_id, message, owner, .. } = finding;
+    let (FindingReport { code, message, owner, .. }, state_id) = (finding, visit(&finding.state_id, finding.visit));
     let place = format!("{}-{} {}", clock(finding.start_ms), clock(finding.end_ms), word(&finding.channel));
     [
         format!("{} {code}  {state_id}  {place}  [{}]", sign(finding.severity), review(finding)),
@@ -120,7 +123,7 @@ fn states(report: &Report) -> Vec<String> {
         let (sent, energy) = (&state.transport_output, &state.recording_energy);
         vec![
             clock(state.started_ms),
-            if state.visit > 1 { format!("{}#{}", state.state_id, state.visit) } else { state.state_id.clone() },
+            visit(&state.state_id, state.visit),
             word(&state.verdict),
             flag(state.model_generation.generated_text_present),
             sent.telnyx_out_duration_ms.map_or(flag(sent.audio_pushed), duration),

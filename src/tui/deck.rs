@@ -23,6 +23,8 @@ pub struct Deck {
     pub playhead: Option<CallMs>,
     /// The channel last played, which a fault is marked on.
     pub channel: Option<Channel>,
+    /// The player is another program, whose playing counts only once it has finished.
+    pub is_external: bool,
     /// Runs that may still report audio which went out before they were stopped.
     recent: Vec<Run>,
 }
@@ -46,6 +48,7 @@ impl Default for Deck {
             paused: None,
             playhead: None,
             channel: None,
+            is_external: false,
             recent: Vec::new(),
         }
     }
@@ -165,7 +168,10 @@ impl App {
                 view.heard(run.channel, span, via);
                 span.end
             }
-            Event::Reached(at) => at,
+            Event::Reached(at) => {
+                self.deck.is_external = true;
+                at
+            }
             _ if !is_current => return,
             Event::Finished if self.deck.looping => return self.start(run, run.window.start),
             Event::Finished => return (self.deck.playing, self.deck.playhead) = (None, Some(run.window.end)),

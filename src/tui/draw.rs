@@ -7,6 +7,7 @@ use tui_input::Input;
 
 use super::app::{App, Prompt};
 use super::keys::{self, Action};
+use super::queue::Queue;
 use super::theme::{self, ACCENT, FAINT, GOOD, PLAIN, RULE, SELECTED, STRONG, put, put_all, spread, text};
 use super::{list, view};
 use crate::call::Channel;
@@ -49,7 +50,7 @@ pub fn draw(app: &App, frame: &mut Frame) {
         let line = if last.width() == 0 {
             spread(activity(app), desk(app), area.width, " ")
         } else {
-            spread(last, activity(app), area.width, " ")
+            spread(queue(app).into_iter().chain(last).collect(), sound(app), area.width, " ")
         };
         put(buffer, bottom, 0, &line);
         put(buffer, bottom, 1, &footer(app));
@@ -77,12 +78,20 @@ fn prompt_line(prompt: Prompt, input: &Input, width: u16) -> (Line<'static>, u16
     (vec![text(label, ACCENT), text(shown, PLAIN)].into(), (label.len() + input.visual_cursor() - scroll) as u16)
 }
 
-/// What is going on: the queue, the sound, or the analysis.
+fn queue(app: &App) -> Line<'static> {
+    let badge = |queue: &Queue| {
+        format!(" queue: {} left{} ", queue.left, if queue.is_on_sample() { ", a random healthy one" } else { "" })
+    };
+    app.queue.iter().flat_map(|queue| [text(" ", PLAIN), text(badge(queue), SELECTED)]).collect()
+}
+
 fn activity(app: &App) -> Line<'static> {
+    queue(app).into_iter().chain(sound(app)).collect()
+}
+
+/// The sound, or else the analysis or the filter.
+fn sound(app: &App) -> Line<'static> {
     let mut line = Line::from(" ");
-    line.extend(
-        app.queue.iter().flat_map(|queue| [text(format!(" queue: {} left ", queue.left), SELECTED), text(" ", PLAIN)]),
-    );
     let (deck, list) = (&app.deck, &app.list);
     match (deck.playing, deck.playhead) {
         _ if app.opening.is_some() => line.push_span(text("reading the call… ", FAINT)),

@@ -150,6 +150,14 @@ pub fn action(key: KeyEvent, place: Place) -> Option<Action> {
     available(place).find(|(bound, _)| *bound == name).map(|(_, action)| action)
 }
 
+/// The key press that stands for an action bound to one character.
+pub fn press(wanted: Action) -> Option<KeyEvent> {
+    available(Place::Call)
+        .find(|(_, action)| *action == wanted)
+        .and_then(|(name, _)| name.parse().ok())
+        .map(|c| KeyCode::Char(c).into())
+}
+
 /// The first key of each action, joined as the footer shows them: `y/x/i`.
 pub fn hint(actions: &[Action], place: Place) -> String {
     let key = |wanted: &Action| available(place).find(|(_, action)| action == wanted).map(|(name, _)| name);

@@ -52,6 +52,7 @@ impl View {
     }
 
     pub fn describe(&self, subject: Subject) -> String {
+        let subject = if let Pick::Finding(finding) = self.picked { Subject::Finding(finding) } else { subject };
         match subject {
             Subject::Finding(finding) => self.diagnosis.findings[finding].check.code.to_owned(),
             Subject::Row(row) => {
@@ -124,6 +125,9 @@ impl View {
 
 impl App {
     pub fn mark(&mut self, action: Action) {
+        if action == Action::Undo && self.step_back_in_queue() {
+            return;
+        }
         let reviewer = &self.settings.reviewer;
         let Some(view) = &mut self.view else { return };
         let draft = match action {
@@ -132,11 +136,13 @@ impl App {
                 .ok_or("Only a finding, a state, a sample or a question for the ear can be marked.")
                 .map(|subject| {
                     view.last_marked = Some(subject);
-                    view.draft(
-                        view.target(subject),
-                        Some(verdict),
-                        format!("{} {}", word(&verdict), view.describe(subject)),
-                    )
+                    let receipt = format!("{} {}", word(&verdict), view.describe(subject));
+                    let verdict = if let Pick::Finding(finding) = view.picked {
+                        view.diagnosis.as_said_of(finding, verdict)
+                    } else {
+                        verdict
+                    };
+                    view.draft(view.target(subject), Some(verdict), receipt)
                 }),
             Action::Fault => {
                 let (span, channel) = (view.window(), self.deck.channel.unwrap_or(view.channel()));
@@ -202,8 +208,13 @@ impl App {
                 DOUBT,
             ),
         }
-        if draft.verdict.is_some() && self.queue.is_some() && draft.target.kind != crate::marks::TargetKind::Span {
-            self.advance_queue();
+        if draft.verdict.is_some() && !is_heard && self.deck.is_external && self.deck.playing.is_some() {
+            self.say(
+                "Saved as unheard. An external player counts only once it has finished: wait, and mark again.",
+                DOUBT,
+            );
+        } else if draft.verdict.is_some() && draft.target.kind != crate::marks::TargetKind::Span {
+            self.judged_in_queue();
         }
     }
 }

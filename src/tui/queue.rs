@@ -22,7 +22,15 @@ pub struct Queue {
     /// Shown in this sitting, judged or not.
     shown: HashSet<(EntryId, Item)>,
     current: Option<(EntryId, Item)>,
+    /// What `u` goes back to.
+    last_judged: Option<(EntryId, Item)>,
     pub left: usize,
+}
+
+impl Queue {
+    pub fn is_on_sample(&self) -> bool {
+        matches!(self.current, Some((_, Item::Sample(_))))
+    }
 }
 
 impl App {
@@ -62,6 +70,31 @@ impl App {
         }
     }
 
+    pub fn judged_in_queue(&mut self) {
+        if let Some(queue) = &mut self.queue {
+            queue.last_judged.clone_from(&queue.current);
+            self.advance_queue();
+        }
+    }
+
+    /// Returns to the item just judged. Returns whether the undo must wait for its call to open again.
+    pub fn step_back_in_queue(&mut self) -> bool {
+        let Some(queue) = &mut self.queue else { return false };
+        let Some((entry, item)) = queue.last_judged.take() else { return false };
+        if let Some(unjudged) = queue.current.replace((entry, item.clone())) {
+            queue.shown.remove(&unjudged);
+        }
+        queue.left += 1;
+        let is_open = self.view.as_ref().is_some_and(|view| view.entry == entry);
+        if is_open {
+            self.present(&item);
+        } else {
+            self.open(entry, Some(item));
+            self.typed_ahead.extend(super::keys::press(Action::Undo));
+        }
+        !is_open
+    }
+
     pub fn advance_queue(&mut self) {
         if self.queue.is_none() {
             return;
@@ -84,8 +117,19 @@ impl App {
             None => {
                 self.queue = None;
                 self.stop();
+                let unplayable = |(_, summary): (_, &super::list::Summary)| {
+                    if summary.overview.is_empty() { summary.verified.1 } else { 0 }
+                };
+                let unplayable: usize = self.list.summaries().map(unplayable).sum();
                 match unheard.len() {
-                    0 => self.say("The queue is done: nothing with a recording is left to hear.", GOOD),
+                    0 if unplayable > 0 => self.say(
+                        format!(
+                            "The queue is done, but {} cannot be heard without a recording.",
+                            count(unplayable, "finding")
+                        ),
+                        DOUBT,
+                    ),
+                    0 => self.say("The queue is done: nothing is left to hear.", GOOD),
                     skipped => self.say(
                         format!(
                             "The queue is done, with {} skipped or unheard. Press v to go round again.",

@@ -27,6 +27,15 @@ fn stopped(end_ms: i64, text: &str) -> Call {
     opening(end_ms).sends(4500..9000, text).sound(Agent, 4500..6200, Sound::VOICE)
 }
 
+#[test]
+fn a_goodbye_cut_short_by_an_unlogged_hang_up_is_not_checked() {
+    let call = stopped(6200, GOODBYE).named("unended");
+    let desk = crate::common::desk::Desk::with(std::slice::from_ref(&call));
+    let log: String = call.lines().split_inclusive('\n').filter(|line| !line.contains("call_end")).collect();
+    desk.write("calls/unended/events.jsonl", log);
+    assert_eq!(desk.run("gate calls --deny REPLY_CUT_OFF").code, 1);
+}
+
 #[rustfmt::skip]
 pub fn cases() -> Vec<Case> {
     let barged_in = || stopped(9000, SPEECH).log(6100, "barge_in", json!({}));

@@ -37,7 +37,7 @@ fn run(evidence: &Evidence) -> Outcome {
         let caller_cut_in = audio.caller().turns.covered_ms(Span::new(heard.end - 1000, heard.end + 200)) > 0;
         let goes_on = audio.agent().sound.covered_ms(Span::new(heard.end, heard.end + 300)) > 0;
         let is_excused = if at_hang_up {
-            !matches!(evidence.call.ended_by(), Some(Party::Agent | Party::System))
+            evidence.call.ended_by() == Some(Party::Caller)
         } else {
             caller_cut_in || goes_on || !evidence.is_recorded(Span::new(heard.end, heard.end + LEAST_LOST_MS))
         };
@@ -51,8 +51,14 @@ fn run(evidence: &Evidence) -> Outcome {
             duration(sent_ms)
         );
         let span = Span::new(heard.start.max(heard.end - 3000), (heard.end + 1000).min(evidence.end.max(heard.end)));
+        let is_in_doubt = at_hang_up && evidence.call.ended_by().is_none();
         (is_short && was_recorded && !is_excused)
-            .then(|| Hit::new(span, Channel::Agent, &[Basis::Log, Basis::Recording], message))
+            .then(|| (!is_in_doubt).then(|| Hit::new(span, Channel::Agent, &[Basis::Log, Basis::Recording], message)))
     };
-    Ok(evidence.deliveries.iter().filter_map(hit).collect())
+    let short: Vec<Option<Hit>> = evidence.deliveries.iter().filter_map(hit).collect();
+    needs::that(
+        short.is_empty() || short.iter().any(Option::is_some),
+        "a log of who ended the call, which ends in the middle of a reply",
+    )?;
+    Ok(short.into_iter().flatten().collect())
 }

@@ -78,6 +78,8 @@ fn judge(evidence: &Evidence, audio: &Audio, silence: Span, caller: &Spans) -> O
     } else {
         caller_spoke_last(evidence, audio, silence, caller)
     };
+    let pressed_key =
+        deliveries::times(&evidence.call, SignalKind::Dtmf).iter().any(|&at| at + SLIGHT_MS + 1 == silence.start);
     let end_of = |tool: &ToolCall| tool.ended.unwrap_or(tool.started);
     let running =
         evidence.call.tool_calls.iter().map(|tool| (Span::new(tool.started, end_of(tool)).overlap_ms(silence), tool));
@@ -89,6 +91,7 @@ fn judge(evidence: &Evidence, audio: &Audio, silence: Span, caller: &Spans) -> O
     });
     let reason = match asked_to_wait {
         Some(Speaker::Agent) => "after the agent asked for a moment",
+        None if caller_spoke_last && pressed_key => "after the caller pressed a key",
         None if caller_spoke_last => "after the caller spoke",
         None if tool_ms >= Some(limit_ms) => "that the agent owed",
         Some(Speaker::Caller) | None => return None,

@@ -19,6 +19,11 @@ pub const CHECK: Check = Check {
 fn run(evidence: &Evidence) -> Outcome {
     super::has_prompt_states(evidence)?;
     let hit = |(index, row): (usize, &Row)| match row.prompt.cause? {
+        Cause::NothingProduced if evidence.call.pushes.is_empty() => Some(super::silent_row(
+            evidence,
+            index,
+            "The state owes a prompt. The log records no pushes at all, so where it was lost is not known.",
+        )),
         Cause::NothingProduced => {
             Some(super::silent_row(evidence, index, "The state owes a prompt, and nothing was generated or pushed."))
         }

@@ -24,6 +24,10 @@ fn run(evidence: &Evidence) -> Outcome {
         ) {
             (true, Some(reason)) => format!("The prompt was generated, suppressed ({reason}) and never sent."),
             (true, None) => "The prompt was generated, suppressed and never sent.".to_owned(),
+            (false, _) if evidence.call.pushes.is_empty() => {
+                "The prompt was generated. The log records no pushes at all, so it may have been lost after sending."
+                    .to_owned()
+            }
             (false, _) => "The prompt was generated, and no push of it is logged.".to_owned(),
         };
         super::silent_row(evidence, index, &cause)

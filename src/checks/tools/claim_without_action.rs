@@ -30,6 +30,13 @@ fn run(evidence: &Evidence) -> Outcome {
         let message = format!("The agent said {}, but {}.", quote(&claim.words), instead(claim, &attempts, evidence));
         Hit::new(claim.span, Channel::Agent, LOG_AND_WORDS, message)
     };
+    let is_unanswered = |claim: &Claim| {
+        claim.in_doubt && claim.attempt.is_some_and(|index| attempts[index].call.outcome == ToolOutcome::Pending)
+    };
+    crate::checks::needs::that(
+        !claims.is_empty() || !evidence.actions.claims.iter().any(is_unanswered),
+        "the result of a write that the agent says is done",
+    )?;
     Ok(claims.into_iter().map(hit).collect())
 }
 

@@ -71,7 +71,7 @@ pub fn draw(app: &App, buffer: &mut Buffer) {
     let columns = columns(list, app.area.width);
     put(buffer, layout.title, 0, &title(app));
     let heading = |(column, width): (Column, usize)| {
-        let name = ["CALL", "VERDICT", "STARTED (UTC)", "LENGTH", "HEARD", "PRIMARY FAILURE"][column as usize];
+        let name = ["CALL", "VERDICT", "STARTED (UTC)", "LENGTH", "HEARD", "WHAT HAPPENED"][column as usize];
         if column == list.sort {
             cell(format!("{name}{}", if list.reversed { "▲" } else { "▼" }), width, ACCENT)
         } else {
@@ -127,7 +127,7 @@ fn title(app: &App) -> Line<'static> {
 fn row(entry: &Entry, [name, verdict, started, len, heard, rest]: [usize; 6], is_selected: bool) -> Line<'static> {
     let mut line = Line::from(vec![
         cell(if is_selected { "▌" } else { "" }, MARGIN, ACCENT),
-        cell(&entry.name, name - 2, if is_selected { SELECTED } else { PLAIN }),
+        cell(shortened(&entry.name, name - 2), name - 2, if is_selected { SELECTED } else { PLAIN }),
         text("  ", PLAIN),
     ]);
     match &entry.summary {
@@ -156,6 +156,17 @@ fn row(entry: &Entry, [name, verdict, started, len, heard, rest]: [usize; 6], is
         }
     }
     line
+}
+
+/// Without its middle, since ids tend to share their start.
+fn shortened(name: &str, width: usize) -> String {
+    let excess = name.chars().count().saturating_sub(width);
+    let head = width / 4;
+    if excess == 0 {
+        name.to_owned()
+    } else {
+        name.chars().take(head).chain(['…']).chain(name.chars().skip(head + excess + 1)).collect()
+    }
 }
 
 fn preview(entry: &Entry, list: &CallList, area: Rect) -> Vec<Line<'static>> {

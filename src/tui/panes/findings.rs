@@ -4,7 +4,7 @@ use ratatui::text::Line;
 
 use super::Look;
 use crate::checks::Basis;
-use crate::diagnosis::{Diagnosis, Status};
+use crate::diagnosis::{Diagnosis, Status, Subject};
 use crate::tui::theme::{self, FAINT, PLAIN, paragraph, spread, text};
 use crate::tui::view::{Pick, View};
 
@@ -23,7 +23,13 @@ pub fn entry(look: Look, index: usize) -> Line<'static> {
         text(format!("{sign} "), style),
         text(finding.check.code, style.patch(look.name)),
     ];
-    let standing = super::standing(diagnosis, diagnosis.subject_of(index)).unwrap_or(text("unmarked", FAINT));
+    let is_own = index >= diagnosis.analysis.findings.len();
+    let standing = if is_own {
+        Some(text("● confirmed", theme::GOOD))
+    } else {
+        super::standing(diagnosis, Subject::Finding(index))
+    };
+    let standing = standing.unwrap_or(text("unmarked", FAINT));
     spread(left.into(), standing.into(), look.width.saturating_sub(1) as u16, " ")
 }
 
@@ -38,7 +44,7 @@ pub fn details(view: &View, index: usize, width: usize) -> Vec<Line<'static>> {
     );
     [
         paragraph(&finding.message, width, PLAIN),
-        super::marks(diagnosis, diagnosis.subject_of(index), width),
+        super::marks(diagnosis, Subject::Finding(index), width),
         paragraph(&advice, width, FAINT),
     ]
     .concat()

@@ -58,6 +58,7 @@ pub fn sample_entry(look: Look, measure: Measure, gap: Span) -> Line<'static> {
     let shown = if view.picked == pick { view.window() } else { view.window_of(pick).0 };
     let bar = "▂".repeat(((shown.len_ms() / BAR_MS) as usize).clamp(1, 16));
     let standing = super::standing(&view.diagnosis, Subject::Sample(measure, gap)).unwrap_or(text("automatic", FAINT));
+    let standing = if shown == view.window_of(pick).0 { standing } else { text("moved; y saves", FAINT) };
     vec![
         text("  ", PLAIN),
         look.time(shown.start),

@@ -83,7 +83,7 @@ impl Harness {
 
     pub fn send(&mut self, msg: Msg) {
         let mut pending = VecDeque::from([msg]);
-        while let Some(msg) = pending.pop_front() {
+        while let Some(msg) = pending.pop_front().or_else(|| self.app.replay()) {
             for effect in self.app.update(msg) {
                 match effect {
                     Effect::Summarise(calls) => {

@@ -67,6 +67,13 @@ fn a_heard_fault_on_a_chosen_span_breaks_a_healthy_call() {
 }
 
 #[test]
+fn rejecting_a_healthy_row_makes_a_finding_that_y_confirms() {
+    let mut tui = Harness::new("healthy", 120, 36);
+    tui.press("a").hear().press("x").shows("● confirmed").press("n").shows("mark REVIEWER_FOUND_FAULT");
+    tui.press("y").shows("✗ broken").press("x").shows("✓ ok");
+}
+
+#[test]
 fn an_answer_by_ear_stands_beside_the_rule_s() {
     let mut tui = Harness::new("false-claim", 120, 36);
     click_on(&mut tui, "spoken truth");
@@ -113,10 +120,11 @@ fn the_queue_plays_errors_first_and_counts_down() {
     let mut tui = Harness::new("-", 120, 36);
     tui.press("v").shows("queue: 7 left").shows("mark BROKEN_AUDIO_CONTRACT");
     tui.hear().press("y").shows("queue: 6 left").shows("mark CLAIM_WITHOUT_ACTION");
-    for _ in 0..6 {
+    tui.press("u").shows("queue: 7 left").shows("mark BROKEN_AUDIO_CONTRACT").shows("by ear: pending");
+    for _ in 0..7 {
         tui.hear().press("x");
     }
-    tui.shows("nothing with a recording is left");
+    tui.shows("nothing is left to hear");
 }
 
 #[test]

@@ -128,14 +128,19 @@ fn chain(evidence: &Evidence, index: usize, width: u16) -> Line<'static> {
         ("sent", chain.sent, amounts.0),
         ("recorded", chain.recorded, amounts.1),
     ];
+    // On a narrow screen the first links give way, since the last is the one that decides.
+    let is_shown = |name, link: Option<bool>| match name {
+        "expected" => width >= 76 || link != Some(true),
+        "allowed" => link.is_some_and(|allowed| width >= 76 || !allowed),
+        _ => true,
+    };
     let mut line = Line::from(cell(" prompt", GUTTER, FAINT));
-    for (nth, (name, link, amount_ms)) in
-        links.into_iter().filter(|(name, link, _)| *name != "allowed" || link.is_some()).enumerate()
+    for (nth, (name, link, amount_ms)) in links.into_iter().filter(|&(name, link, _)| is_shown(name, link)).enumerate()
     {
         let (answer, style) = match link {
             Some(true) => (format!("✓{}", amount_ms.map(|ms| format!(" {}", duration(ms))).unwrap_or_default()), GOOD),
             Some(false) if broken.first() == Some(&name) => ("✗ NO ".to_owned(), BAD.patch(SELECTED)),
-            Some(false) if broken.contains(&name) => ("✗ no".to_owned(), BAD),
+            Some(false) if broken.contains(&name) => (if width >= 76 { "✗ no" } else { "✗" }.to_owned(), BAD),
             Some(false) => ("no".to_owned(), FAINT),
             None => ("?".to_owned(), FAINT),
         };
