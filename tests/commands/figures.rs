@@ -25,7 +25,7 @@ fn response_times(stats: &Value) -> &Value {
 fn a_code_is_counted_over_the_calls_checked_for_it() {
     let desk = Desk::with(&[stock::healthy(), stock::slow()]);
     desk.add_log(&stock::unsent());
-    let group = &desk.json("stats calls --format json")["groups"][0];
+    let group = &desk.json("stats calls")["groups"][0];
     assert_eq!(group["verdicts"], json!({"broken": 1, "suspect": 1, "ok": 1}));
     assert_eq!(group["findings"]["DEAD_AIR"], json!({"count": 1, "of": 2}));
     assert_eq!(group["states"]["ask"]["MODEL_GENERATED_BUT_NOT_SENT"], json!({"count": 1, "of": 3}));
@@ -37,17 +37,17 @@ fn saved_reports_give_the_figures_of_their_calls() {
     let desk = Desk::with(&[stock::healthy(), stock::slow(), stock::unsent()]);
     desk.write("monday.jsonl", desk.out("report calls --call healthy --call slow --format json"));
     desk.out("report calls --call unsent --out tuesday");
-    assert_eq!(desk.json("stats monday.jsonl tuesday --format json"), desk.json("stats calls --format json"));
+    assert_eq!(desk.json("stats monday.jsonl tuesday"), desk.json("stats calls"));
 }
 
 #[test]
 fn a_winner_is_named_only_when_the_interval_supports_it() {
     let desk = paired(6);
-    let six = desk.json("stats calls --by provider,language --format json");
+    let six = desk.json("stats calls --by provider,language");
     assert!((response_times(&six)["difference"].as_f64().unwrap() + 800.0).abs() <= 40.0);
     assert_eq!(response_times(&six)["higher"], "slow");
     assert!(desk.out("stats calls --by provider,language --format markdown").contains("| language | fast | slow |"));
-    let two = desk.json("stats calls/fast-0 calls/slow-0 calls/fast-1 calls/slow-1 --by provider --format json");
+    let two = desk.json("stats calls/fast-0 calls/slow-0 calls/fast-1 calls/slow-1 --by provider");
     assert_eq!([&response_times(&two)["higher"], &response_times(&two)["interval_95"]], [&Value::Null; 2]);
 }
 
@@ -68,7 +68,7 @@ fn marks_show_confirmation_rates_and_disagreements_among_those_who_listened() {
         });
         desk.write(&format!("calls/unsent/unsent.{reviewer}.marks.jsonl"), mark.to_string());
     }
-    let marks = desk.json("marks calls --format json");
+    let marks = desk.json("marks calls");
     assert_eq!(marks["codes"]["MODEL_GENERATED_BUT_NOT_SENT"]["disputed"], 1);
     assert_eq!(
         [&marks["disagreements"][0]["confirmed_by"], &marks["disagreements"][0]["rejected_by"]],
