@@ -7,7 +7,7 @@ use ratatui::text::Line;
 use super::draw::lane_cells;
 use super::layout::Layout;
 use super::{View, words};
-use crate::call::{CallMs, Span, Tap};
+use crate::call::{CallMs, Span, Speaker, Tap};
 use crate::evidence::{Audibility, Cause, Evidence};
 use crate::text::{clock, duration, word};
 use crate::tui::theme::{BAD, FAINT, GOOD, PLAIN, RULE, SELECTED, STRONG, cell, put_all, rule, text};
@@ -109,6 +109,9 @@ fn axis(shown: Span, cells: usize, window: Span) -> Line<'static> {
 /// From expected to recorded, with the link that broke marked.
 fn chain(evidence: &Evidence, index: usize, width: u16) -> Line<'static> {
     let (row, chain) = (&evidence.rows[index], evidence.chain(index));
+    if row.speaker() == Some(Speaker::Caller) {
+        return vec![cell(" prompt", GUTTER, FAINT), text("none is owed in the caller's turn", FAINT)].into();
+    }
     let broken = match row.prompt.cause {
         Some(Cause::BrokenContract) => &["allowed", "sent", "recorded"][..],
         Some(Cause::NothingProduced) => &["generated", "sent", "recorded"],
@@ -117,10 +120,7 @@ fn chain(evidence: &Evidence, index: usize, width: u16) -> Line<'static> {
         Some(Cause::Overdue(_)) | None => &[],
     };
     let is_roomy = width >= 100;
-    let amounts = (
-        chain.sent_ms.filter(|_| is_roomy),
-        evidence.active_ms(index, crate::call::Speaker::Agent).filter(|_| is_roomy),
-    );
+    let amounts = (chain.sent_ms.filter(|_| is_roomy), evidence.active_ms(index, Speaker::Agent).filter(|_| is_roomy));
     let links = [
         ("expected", chain.expected, None),
         ("allowed", chain.allowed, None),
