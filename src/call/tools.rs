@@ -47,6 +47,11 @@ impl ToolCall {
         Span::new(self.started, self.ended.unwrap_or(self.started))
     }
 
+    /// The logged flag, else whether the logged states differ.
+    pub fn changed_state(&self) -> Option<bool> {
+        self.changed.or_else(|| self.before.as_ref().zip(self.after.as_ref()).map(|(before, after)| before != after))
+    }
+
     /// The logged key, else the argument of that name.
     pub fn key(&self) -> Option<&str> {
         self.idempotency_key.as_deref().or_else(|| self.arguments.as_ref()?.get("idempotency_key")?.as_str())

@@ -133,6 +133,11 @@ impl Review {
 }
 
 impl Status {
+    /// Nobody has judged this audio by ear, not even as unsure.
+    pub fn awaits_listening(self) -> bool {
+        matches!(self, Self::Pending | Self::Stale)
+    }
+
     pub fn is_verified(self) -> bool {
         matches!(self, Self::Confirmed | Self::Rejected)
     }

@@ -44,7 +44,7 @@ pub fn passes(value: &Value) -> Option<bool> {
     }
 }
 
-fn graded(passes: bool) -> String {
+pub fn graded(passes: bool) -> String {
     if passes { "pass" } else { "fail" }.to_owned()
 }
 
@@ -153,12 +153,9 @@ impl Diagnosis {
     }
 
     fn saved_writes(&self) -> usize {
-        let changed = |tool: &ToolCall| {
-            tool.changed.or(tool.before.as_ref().zip(tool.after.as_ref()).map(|(before, after)| before != after))
-        };
         self.attempts()
             .filter(|(tool, usage)| {
-                usage.effect == Effect::Write && changed(tool).unwrap_or(tool.outcome == ToolOutcome::Ok)
+                usage.effect == Effect::Write && tool.changed_state().unwrap_or(tool.outcome == ToolOutcome::Ok)
             })
             .count()
     }

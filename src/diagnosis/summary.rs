@@ -33,10 +33,6 @@ pub enum Verification {
     Verified,
 }
 
-fn owes_audio(row: &Row) -> bool {
-    row.state.expected_speech.owes_prompt() || !row.deliveries.is_empty()
-}
-
 impl Diagnosis {
     /// The findings that no heard rejection has taken out, with their indices.
     pub fn in_force(&self) -> impl Iterator<Item = (usize, &Finding)> {
@@ -69,14 +65,14 @@ impl Diagnosis {
         let evidence = self.evidence();
         let Some(audio) = &evidence.audio else { return Some("there is no recording".to_owned()) };
         let unknown =
-            evidence.rows.iter().filter(|row| owes_audio(row) && row.prompt.audibility == Audibility::Unknown).count();
+            evidence.rows.iter().filter(|row| row.owes_audio() && row.prompt.audibility == Audibility::Unknown).count();
         let why = match () {
             () if audio.is_mixed() => "a mono mix cannot show whose voice it holds",
             () if !audio.fit.doubtful.is_empty() => "the log does not line up with the recording",
             () => "the recording does not cover them",
         };
         match unknown {
-            0 => (audio.is_mixed() && !evidence.rows.iter().any(owes_audio)).then(|| why.to_owned()),
+            0 => (audio.is_mixed() && !evidence.rows.iter().any(Row::owes_audio)).then(|| why.to_owned()),
             _ => Some(format!("{} could not be judged: {why}", count(unknown, "prompt"))),
         }
     }
@@ -103,7 +99,9 @@ impl Diagnosis {
         let evidence = self.evidence();
         let silent = evidence.rows.iter().any(|row| row.prompt.audibility == Audibility::Silent);
         match evidence.audio.as_ref().and_then(|audio| audio.tap) {
-            _ if silent || !evidence.rows.iter().any(owes_audio) => "No error or warning stands against the recording.",
+            _ if silent || !evidence.rows.iter().any(Row::owes_audio) => {
+                "No error or warning stands against the recording."
+            }
             Some(Tap::Carrier) => "Every prompt reached the caller's line.",
             Some(Tap::Server) => {
                 "Every prompt left the server. A server-side recording cannot show that the caller heard them."
@@ -122,9 +120,9 @@ impl Diagnosis {
     /// The rows that a listener must hear to verify a call that has no error or warning.
     pub fn prompt_rows(&self) -> impl Iterator<Item = usize> {
         let rows = &self.evidence().rows;
-        let has_prompts = rows.iter().any(owes_audio);
+        let has_prompts = rows.iter().any(Row::owes_audio);
         (0..rows.len()).filter(move |&row| {
-            if has_prompts { owes_audio(&rows[row]) } else { rows[row].speaker() != Some(Speaker::Caller) }
+            if has_prompts { rows[row].owes_audio() } else { rows[row].speaker() != Some(Speaker::Caller) }
         })
     }
 

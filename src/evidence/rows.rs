@@ -41,6 +41,11 @@ impl Row {
         crate::text::visit(&self.state.id, self.visit)
     }
 
+    /// It declares a prompt, or the log says that audio went out in it.
+    pub fn owes_audio(&self) -> bool {
+        self.state.expected_speech.owes_prompt() || !self.deliveries.is_empty()
+    }
+
     pub fn speaker(&self) -> Option<Speaker> {
         self.turn.as_ref().and_then(|turn| turn.speaker)
     }

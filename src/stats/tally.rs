@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use crate::checks;
+use crate::diagnosis::scorecard::graded;
 use crate::diagnosis::{Verdict, Verification};
 use crate::evidence::actions::Honesty;
 use crate::evidence::latency::Measure;
@@ -68,8 +69,7 @@ pub struct Latency {
 /// Each grade of a call under a name that says who gave it, so that a model's and a listener's never merge.
 pub fn grades(report: &Report) -> BTreeMap<String, String> {
     let imported = report.assessments.iter().map(|grade| {
-        let value =
-            grade.value.as_bool().map_or(plain(&grade.value), |passes| if passes { "pass" } else { "fail" }.to_owned());
+        let value = grade.value.as_bool().map_or(plain(&grade.value), graded);
         (format!("{} ({})", grade.name, grade.by.map_or("unnamed".to_owned(), |by| word(&by))), value)
     });
     let mut grades: BTreeMap<_, _> = imported.clone().collect();

@@ -7,7 +7,7 @@ use super::theme::{BAD, DOUBT, GOOD};
 use super::view::{Pick, View};
 use crate::audio::Media;
 use crate::call::Span;
-use crate::diagnosis::{Diagnosis, Status, Subject, hearing, standing};
+use crate::diagnosis::{Diagnosis, Subject, hearing, standing};
 use crate::error::Result;
 use crate::evidence::Correction;
 use crate::marks::{Judgement, Listened, Target};
@@ -24,7 +24,7 @@ impl View {
                 diagnosis.review.on(subject).iter().any(|opinion| {
                     opinion.mark.reviewer == reviewer && opinion.mark.verdict.is_some() && !opinion.stale
                 });
-            matches!(diagnosis.status(finding), Status::Pending | Status::Stale) && (!mine || self.has_heard(subject))
+            diagnosis.status(finding).awaits_listening() && (!mine || self.has_heard(subject))
         };
         let first_of = |findings: &[usize]| {
             findings

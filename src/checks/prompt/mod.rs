@@ -55,8 +55,7 @@ fn silent_row(evidence: &Evidence, index: usize, cause: &str) -> Hit {
 
 /// With no hits, the check has passed only if every prompt could be judged, by ear or else by the log.
 fn judged(evidence: &Evidence, hits: Vec<Hit>, log_suffices: bool) -> Outcome {
-    let owed =
-        || evidence.rows.iter().filter(|row| row.state.expected_speech.owes_prompt() || !row.deliveries.is_empty());
+    let owed = || evidence.rows.iter().filter(|row| row.owes_audio());
     if hits.is_empty() {
         needs::that(owed().next().is_some(), "a log with prompt states or timed agent turns")?;
         if !log_suffices && owed().any(|row| row.prompt.audibility == Audibility::Unknown) {

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use crate::call::Speaker;
 use crate::checks::Severity;
-use crate::diagnosis::{Diagnosis, Status, Subject, Verdict, Verification};
+use crate::diagnosis::{Diagnosis, Subject, Verdict, Verification};
 use crate::evidence::Audibility;
 use crate::tui::app::Settings;
 use crate::tui::wave::{self, Bar};
@@ -53,9 +53,8 @@ impl Summary {
         let with = |severity| diagnosis.in_force().filter(|(_, finding)| finding.severity == severity).count();
         let grave = || diagnosis.findings.iter().enumerate().filter(|(_, finding)| finding.severity > Severity::Info);
         let can_be_heard = |span| evidence.audio.as_ref().is_some_and(|audio| !audio.pieces(span).is_empty());
-        let unheard = grave().filter(|&(index, finding)| {
-            matches!(diagnosis.status(index), Status::Pending | Status::Stale) && can_be_heard(finding.window())
-        });
+        let unheard = grave()
+            .filter(|&(index, finding)| diagnosis.status(index).awaits_listening() && can_be_heard(finding.window()));
         let words = evidence
             .turns
             .iter()
@@ -100,11 +99,7 @@ fn samples(diagnosis: &Diagnosis, settings: &Settings) -> Vec<Sample> {
     let sample = |row: usize| {
         let mut hasher = DefaultHasher::new();
         (&settings.reviewer, diagnosis.session_id(), row).hash(&mut hasher);
-        Sample {
-            lot: hasher.finish(),
-            row,
-            is_heard: !matches!(diagnosis.review.status(Subject::Row(row)), Status::Pending | Status::Stale),
-        }
+        Sample { lot: hasher.finish(), row, is_heard: !diagnosis.review.status(Subject::Row(row)).awaits_listening() }
     };
     let mut samples: Vec<Sample> = diagnosis.prompt_rows().filter(is_healthy).map(sample).collect();
     samples.sort_by_key(|sample| sample.lot);

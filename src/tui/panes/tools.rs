@@ -67,7 +67,7 @@ pub fn call_entry(look: Look, index: usize) -> Line<'static> {
         ToolOutcome::Unknown => ("response lost", DOUBT),
         ToolOutcome::Pending => ("no result logged", FAINT),
     };
-    let changed = tool.changed.or(tool.before.as_ref().zip(tool.after.as_ref()).map(|(before, after)| before != after));
+    let changed = tool.changed_state();
     let sequel = match (usage.settled_by, changed) {
         (Some(later), _) => {
             let verb = if evidence.actions.uses[later].effect == Effect::Write { "saved" } else { "settled" };
