@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::CallMs;
+use super::{CallMs, Stage, ToolDeclaration};
 
 /// One visit to a state. It lasts until `exited`, the next state or the call's end.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -17,6 +17,26 @@ pub struct State {
     pub expects: Option<String>,
     /// Interruptible unless logged otherwise.
     pub interruptible: Option<bool>,
+    /// The tools in force from here on; `None` leaves them as they were.
+    pub tools: Option<Vec<ToolDeclaration>>,
+    /// Set by a format that has no events.
+    pub totals: Option<StateTotals>,
+}
+
+/// What a timeline says of a state as a whole. It does not say when in the state anything happened.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct StateTotals {
+    pub generated: Option<bool>,
+    pub generated_chunks: Option<u32>,
+    pub suppressed: Option<bool>,
+    pub sent: Option<bool>,
+    pub sent_ms: Option<i64>,
+    pub sent_chunks: Option<u32>,
+    pub audio_done: Option<bool>,
+    pub agent_active_ms: Option<i64>,
+    pub caller_active_ms: Option<i64>,
+    pub silent_ms: Option<i64>,
+    pub caller_words: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -80,10 +100,22 @@ pub struct Signal {
     pub kind: SignalKind,
     /// The logged reason, or the key of a key press.
     pub detail: Option<String>,
+    /// Where an error arose.
+    pub stage: Option<Stage>,
+    pub reply_id: Option<String>,
+}
+
+impl Signal {
+    pub fn new(at: CallMs, kind: SignalKind, detail: Option<String>) -> Self {
+        Self { at, kind, detail, stage: None, reply_id: None }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SignalKind {
+    /// The pipeline decided that the caller had finished.
+    EndOfTurn,
+    ModelRequest,
     AudioDone,
     BargeIn,
     Stall,

@@ -1,21 +1,23 @@
 //! What a call's log says, as plain data. `None` means "not logged", never zero or false.
 
+mod damage;
 mod flow;
-mod prior;
 mod recording;
 mod speech;
+mod stages;
 pub mod time;
 mod tools;
 
 use std::collections::BTreeMap;
 
+pub use damage::*;
 pub use flow::*;
-pub use prior::*;
 pub use recording::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 pub use speech::*;
+pub use stages::*;
 pub use time::{CallMs, RecMs, Span, Spans};
 pub use tools::*;
 
@@ -33,10 +35,14 @@ pub struct Call {
     pub states: Vec<State>,
     pub utterances: Vec<Utterance>,
     pub generations: Vec<Generation>,
+    pub syntheses: Vec<Synthesis>,
     pub pushes: Vec<Push>,
+    pub stage_timings: Vec<StageTiming>,
     pub signals: Vec<Signal>,
     /// Whether the format logs every interruption, so that none logged means none happened.
     pub logs_barge_ins: bool,
+    /// Whether the format ends with an event of its own, so that a log without it may have been cut short.
+    pub logs_its_end: bool,
     pub routes: Vec<Route>,
     /// `None` when the log does not say which tools the agent was given.
     pub declared_tools: Option<Vec<ToolDeclaration>>,
@@ -48,10 +54,12 @@ pub struct Call {
     pub plane: Plane,
     pub assessments: Vec<Assessment>,
     pub end: Option<CallEnd>,
-    pub prior: Option<PriorReport>,
+    /// The whole file, when it is a report that earwitness saved. `load/` takes it out before the call is judged.
+    pub saved_report: Option<std::sync::Arc<Value>>,
     /// The log's own entries for the raw view, without secrets or audio payloads.
     pub raw: Vec<RawEvent>,
-    /// What the reader skipped or assumed, each a sentence for the user.
+    pub skipped_lines: Vec<SkippedLine>,
+    /// What the reader assumed or left out besides, each a sentence for the user.
     pub notices: Vec<String>,
 }
 
@@ -61,6 +69,8 @@ impl Call {
         self.states.sort_by_key(|state| state.entered);
         self.utterances.sort_by_key(|line| (line.source == TranscriptSource::Recording, line.timing.span().start));
         self.generations.sort_by_key(|generation| generation.at);
+        self.syntheses.sort_by_key(|synthesis| synthesis.at);
+        self.stage_timings.sort_by_key(|timing| timing.span.end);
         self.pushes.sort_by_key(|push| push.at);
         self.signals.sort_by_key(|signal| signal.at);
         self.routes.sort_by_key(|route| route.at);
@@ -84,6 +94,17 @@ impl Call {
             .chain(self.routes.iter().map(|route| route.at))
             .chain(self.end.as_ref().and_then(|end| end.at));
         states.chain(speech).chain(tools).chain(instants).max().unwrap_or_default().max(CallMs(0))
+    }
+
+    /// The tools that the agent had at `at`: those of the latest state that names any, else the call's.
+    #[expect(dead_code, reason = "the tool checks are next to use it")]
+    pub fn tools_in_force(&self, at: CallMs) -> Option<&[ToolDeclaration]> {
+        let entered = &self.states[..self.states.partition_point(|state| state.entered <= at)];
+        entered.iter().rev().find_map(|state| state.tools.as_deref()).or(self.declared_tools.as_deref())
+    }
+
+    pub fn was_transferred(&self) -> bool {
+        self.signals.iter().any(|signal| signal.kind == SignalKind::Transfer)
     }
 
     pub fn ended_by(&self) -> Option<Party> {
@@ -111,7 +132,7 @@ pub enum Party {
 pub struct Assessment {
     pub name: String,
     pub value: Value,
-    pub by: Option<Judge>,
+    pub by: Option<Grader>,
     pub note: Option<String>,
     /// The name of the assessment that this one corrects.
     pub corrects: Option<String>,
@@ -119,7 +140,7 @@ pub struct Assessment {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Judge {
+pub enum Grader {
     Rule,
     Model,
     Human,

@@ -108,6 +108,8 @@ pub struct Generation {
     pub text: Option<String>,
     pub chunks: Option<u32>,
     pub suppressed: bool,
+    /// Joins the events of one reply; without it they are joined by order.
+    pub reply_id: Option<String>,
 }
 
 /// Audio sent to the carrier.
@@ -119,6 +121,7 @@ pub struct Push {
     pub source: Option<AudioSource>,
     /// The state whose prompt it is, when that is not the current one.
     pub state_id: Option<String>,
+    pub reply_id: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

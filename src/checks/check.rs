@@ -3,20 +3,25 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::call::{Channel, Span};
+use super::Subject;
+use crate::call::{Channel, Span, Stage};
+use crate::code::Code;
 use crate::evidence::Evidence;
 
 /// One finding code: its explanation, which feeds `explain`, the TUI and the docs, and its rule.
 #[derive(Debug)]
 pub struct Check {
-    pub code: &'static str,
+    pub code: Code,
     pub severity: Severity,
     /// The part of the stack that is at fault.
     pub owner: &'static str,
+    /// The stages that can cause it. A hit narrows them where its evidence allows.
+    pub stages: &'static [Stage],
     pub meaning: &'static str,
     pub evidence: &'static str,
     pub false_alarms: &'static str,
     pub fix: &'static str,
+    /// Only detects: it runs no other check, does not allow for what another will find, and reads no file.
     pub run: fn(&Evidence) -> Outcome,
 }
 
@@ -42,21 +47,48 @@ impl Missing {
 /// One place where a check fired.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hit {
+    pub subject: Subject,
     /// What to listen to.
     pub span: Span,
     pub channel: Channel,
-    pub basis: &'static [Basis],
-    /// What happened, in whole sentences.
+    pub basis: Vec<Basis>,
+    /// What happened, in whole sentences. It is for people: no logic reads it.
     pub message: String,
     /// Set when this instance is milder or worse than its check's default.
     pub severity: Option<Severity>,
     /// The row that it belongs to, when that is not the one in which it starts.
     pub row: Option<usize>,
+    /// Set when the evidence narrows its check's stages.
+    pub stages: Option<Vec<Stage>>,
+    /// Set when the evidence allows better advice than its check's.
+    pub fix: Option<String>,
+    /// The tool that it concerns.
+    pub tool: Option<String>,
+    /// The id of the user's rule that was broken.
+    pub rule: Option<String>,
 }
 
 impl Hit {
-    pub fn new(span: Span, channel: Channel, basis: &'static [Basis], message: String) -> Self {
-        Self { span, channel, basis, message, severity: None, row: None }
+    /// A hit on a stretch of audio. One that is about something in the log says so with [`Hit::about`].
+    pub fn new(span: Span, channel: Channel, basis: &[Basis], message: String) -> Self {
+        let (subject, basis) = (Subject::Audio, basis.to_vec());
+        Self {
+            subject,
+            span,
+            channel,
+            basis,
+            message,
+            severity: None,
+            row: None,
+            stages: None,
+            fix: None,
+            tool: None,
+            rule: None,
+        }
+    }
+
+    pub fn about(self, subject: Subject) -> Self {
+        Self { subject, ..self }
     }
 
     pub fn with_severity(self, severity: Severity) -> Self {
@@ -65,6 +97,15 @@ impl Hit {
 
     pub fn in_row(self, row: usize) -> Self {
         Self { row: Some(row), ..self }
+    }
+
+    /// One stage names the fault's; several are its candidates.
+    pub fn blaming(self, stages: &[Stage]) -> Self {
+        Self { stages: Some(stages.to_vec()), ..self }
+    }
+
+    pub fn with_tool(self, name: Option<&str>) -> Self {
+        Self { tool: name.map(str::to_owned), ..self }
     }
 }
 

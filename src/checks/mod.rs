@@ -2,18 +2,24 @@
 
 mod check;
 mod conversation;
+mod log_damaged;
 mod needs;
 mod prompt;
 mod recording;
 pub mod reviewer;
+mod subject;
 mod tools;
 
 pub use check::{Basis, Check, Hit, Missing, Outcome, Severity};
-pub use prompt::{FAILS_GATE, is_consequence};
+pub use subject::{Identity, Subject};
+
+pub use crate::call::Stage;
+pub use crate::code::Code;
 
 /// Each group with the question that it answers, in the order of the manual.
-pub const GROUPS: [(&str, &[Check]); 5] = [
+pub const GROUPS: [(&str, &[Check]); 6] = [
     ("Was the prompt heard?", prompt::ALL),
+    ("Can the log be trusted?", &[log_damaged::CHECK]),
     ("Can the recording be trusted?", recording::ALL),
     ("Did the conversation work?", conversation::ALL),
     ("Do the words match the tools?", tools::ALL),
@@ -24,21 +30,19 @@ pub fn all() -> impl Iterator<Item = &'static Check> {
     GROUPS.into_iter().flat_map(|(_, checks)| checks)
 }
 
-/// The error lists no codes: there are too many, and `explain` does that.
-pub fn find(code: &str) -> Result<&'static Check, String> {
-    let wanted = code.trim().replace('-', "_");
-    all()
-        .find(|check| check.code.eq_ignore_ascii_case(&wanted))
-        .ok_or_else(|| format!("no finding is called {code}; `earwitness explain` lists them"))
+pub fn of(code: Code) -> &'static Check {
+    // A test holds every code to having a check.
+    all().find(|check| check.code == code).unwrap_or(&reviewer::CHECK)
 }
 
 #[cfg(test)]
 mod tests {
-    use std::collections::HashSet;
+    use strum::IntoEnumIterator;
 
     #[test]
     fn every_check_is_explained_under_its_own_code() {
-        assert_eq!(super::all().map(|check| check.code).collect::<HashSet<_>>().len(), super::all().count());
+        assert_eq!(super::all().count(), super::Code::iter().count());
+        assert!(super::Code::iter().all(|code| super::of(code).code == code));
         for check in super::all() {
             let texts = [check.meaning, check.evidence, check.false_alarms, check.fix];
             assert!(texts.iter().all(|text| text.ends_with(['.', '"'])) && !check.owner.is_empty(), "{}", check.code);

@@ -18,5 +18,5 @@ pub fn that(present: bool, what: &str) -> Result<(), Missing> {
 
 /// For a check that reads the log and the recording together.
 pub fn lined_up(evidence: &Evidence, audio: &Audio) -> Result<(), Missing> {
-    that(audio.fit.doubtful.covered_ms(evidence.span()) * 2 <= evidence.end.0, "a log that lines up with the recording")
+    that(evidence.lines_up(audio), "a log that lines up with the recording")
 }

@@ -1,11 +1,12 @@
 //! The finding that only a person can make.
 
-use super::{Check, Severity};
+use super::{Check, Code, Severity};
 
 pub const CHECK: Check = Check {
-    code: "REVIEWER_FOUND_FAULT",
+    code: Code::ReviewerFoundFault,
     severity: Severity::Error,
     owner: "unassigned",
+    stages: &[],
     meaning: "A reviewer listened and marked a fault that no check found.",
     evidence: "A heard mark on a span, or a heard rejection of a state that has no findings.",
     false_alarms: "A slip of the finger; undo it in the call view.",

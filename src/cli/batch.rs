@@ -5,9 +5,10 @@ use rayon::prelude::*;
 
 use super::inputs::Inputs;
 use super::{Exit, Failure, complain};
-use crate::diagnosis::{Analyst, Diagnosis};
+use crate::diagnosis::Diagnosis;
 use crate::error::{FileError, Result};
 use crate::import::{Discovery, Source};
+use crate::load::Diagnoser;
 use crate::report::Redactor;
 use crate::text::count;
 
@@ -16,7 +17,7 @@ const CALLS_PER_CORE: usize = 16;
 
 pub struct Batch<'a> {
     inputs: &'a Inputs,
-    pub analyst: Analyst,
+    pub diagnoser: Diagnoser,
     pub redactor: Redactor,
     pub sources: Vec<Source>,
     /// The files that could not be read. Each has been reported on standard error.
@@ -25,12 +26,12 @@ pub struct Batch<'a> {
 
 impl<'a> Batch<'a> {
     pub fn open(inputs: &'a Inputs) -> Result<Self, Failure> {
-        let (analyst, redactor) = inputs.options.analyst()?;
+        let (diagnoser, redactor) = inputs.options.diagnoser()?;
         let Discovery { sources, errors } = inputs.discover()?;
         for error in &errors {
             complain(error);
         }
-        Ok(Self { inputs, analyst, redactor, sources, errors })
+        Ok(Self { inputs, diagnoser, redactor, sources, errors })
     }
 
     /// Gives each call's diagnosis to `digest` on any core, and the results to `take` in order.
@@ -49,7 +50,7 @@ impl<'a> Batch<'a> {
         for sources in self.sources.chunks(CALLS_PER_CORE * rayon::current_num_threads()) {
             let work = |source| {
                 let digested = self
-                    .analyst
+                    .diagnoser
                     .diagnose(source)
                     .and_then(|diagnosis| diagnosis.map(|diagnosis| digest(&diagnosis, &self.redactor)).transpose());
                 progress.inc(1);
@@ -85,7 +86,7 @@ impl<'a> Batch<'a> {
     pub fn only(&mut self) -> Result<Option<Diagnosis>, Failure> {
         let (mut only, inputs, all) = (None, self.inputs, self.sources.len());
         let too_many = || inputs.about_paths(format!("it holds {}; choose one with --call", count(all, "call"))).into();
-        if all > 1 && !self.analyst.selection.is_narrow() {
+        if all > 1 && !self.diagnoser.selection.is_narrow() {
             return Err(too_many());
         }
         self.each(

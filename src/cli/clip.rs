@@ -74,10 +74,7 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
 }
 
 fn find(diagnosis: &Diagnosis, name: &str) -> Result<usize, String> {
-    let named = diagnosis
-        .findings
-        .iter()
-        .position(|finding| finding.id == name || finding.check.code.eq_ignore_ascii_case(name));
+    let named = diagnosis.findings.iter().position(|finding| finding.id == name || name.parse() == Ok(finding.code()));
     named.or(diagnosis.primary_failure().filter(|_| name == "primary")).ok_or_else(|| {
         let ids: Vec<_> = diagnosis.findings.iter().map(|finding| finding.id.as_str()).collect();
         format!("it has no finding {name}; it has {}", if ids.is_empty() { "none".to_owned() } else { ids.join(", ") })

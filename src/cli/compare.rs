@@ -10,11 +10,12 @@ use super::batch::Batch;
 use super::inputs::Inputs;
 use super::{Exit, Failure, Outcome, Stdout, TextOrJson, complain};
 use crate::diagnosis::Diagnosis;
-use crate::diagnosis::comparison::{Disagreement, Found, Ruling};
+use crate::diagnosis::comparison::{Disagreement, Found, RuleResults};
 use crate::error::FileError;
-use crate::import;
+use crate::import::{self, Source};
+use crate::load::Diagnoser;
 use crate::report::Redactor;
-use crate::text::{clock, printable};
+use crate::text::{clock, printable, word};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("against").required(true))]
@@ -33,12 +34,13 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
-    let other = args.against_config.as_deref().map(|path| args.inputs.options.analyst_under(Some(path))).transpose()?;
-    let mut saved = saved_rulings(&args.against_reports)?;
+    let other =
+        args.against_config.as_deref().map(|path| args.inputs.options.diagnoser_under(Some(path))).transpose()?;
     let mut batch = Batch::open(&args.inputs)?;
+    let mut saved = saved_results(&args.against_reports)?;
     let judge = |diagnosis: &Diagnosis, _: &Redactor| {
-        let again = other.as_ref().map(|(analyst, _)| analyst.rejudge(diagnosis)).transpose()?;
-        Ok((diagnosis.analysis.source.clone(), Ruling::of(diagnosis), again.as_ref().map(Ruling::of)))
+        let again = other.as_ref().map(|(diagnoser, _)| diagnoser.rejudge(diagnosis)).transpose()?;
+        Ok((diagnosis.analysis.source.clone(), RuleResults::of(diagnosis), again.as_ref().map(RuleResults::of)))
     };
     let (mut compared, mut differing, mut not_compared) = (0, Vec::new(), Vec::new());
     let exit = batch.each(judge, |(source, ours, again)| {
@@ -80,15 +82,18 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
 }
 
 /// The saved reports by session id, in order where calls share one.
-fn saved_rulings(paths: &[PathBuf]) -> Result<HashMap<String, VecDeque<Ruling>>, Failure> {
+fn saved_results(paths: &[PathBuf]) -> Result<HashMap<String, VecDeque<RuleResults>>, Failure> {
     let found = import::discover(paths, None);
     if let Some(error) = found.errors.into_iter().next() {
         return Err(error.into());
     }
     let mut saved: HashMap<_, VecDeque<_>> = HashMap::new();
-    for source in found.sources {
-        if let Some(report) = source.read_call()?.prior {
-            saved.entry(source.session_id).or_default().push_back(Ruling::saved(report));
+    // Under the default settings a saved report keeps the severities that it was written with.
+    let diagnoser = Diagnoser::with_defaults()?;
+    for source in found.sources.into_iter().filter(Source::is_timeline) {
+        let source = Source { media: None, ..source };
+        if let Some(diagnosis) = diagnoser.diagnose(&source)? {
+            saved.entry(source.session_id).or_default().push_back(RuleResults::of(&diagnosis));
         }
     }
     match paths.first() {
@@ -101,14 +106,17 @@ fn saved_rulings(paths: &[PathBuf]) -> Result<HashMap<String, VecDeque<Ruling>>,
 
 fn write_call(out: &mut Stdout, call: &Disagreement, current: &str, against: &str) -> io::Result<()> {
     let only = |side: &str, found: &Found| {
-        let severity = found.severity.as_ref().map(|severity| format!("{severity} ")).unwrap_or_default();
-        let at = found.start_ms.map(|at| format!(" at {}", clock(at))).unwrap_or_default();
-        format!("only under {side}: {severity}{}{at}. {}", found.code, found.message)
+        format!(
+            "only under {side}: {} {} at {}. {}",
+            word(&found.severity),
+            found.code,
+            clock(found.start_ms),
+            found.message
+        )
     };
-    let honesty = call
-        .honesty
-        .iter()
-        .map(|change| format!("honesty: {} under {current}, {} under {against}", change.current, change.against));
+    let honesty = call.honesty.iter().map(|change| {
+        format!("honesty: {} under {current}, {} under {against}", word(&change.current), word(&change.against))
+    });
     let findings = call
         .only_current
         .iter()

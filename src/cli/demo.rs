@@ -26,7 +26,7 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     #[command(flatten)]
-    desk: open::Desk,
+    review: open::ReviewOptions,
     #[command(flatten)]
     options: Options,
 }
@@ -42,7 +42,7 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
     let folder = args.out.as_deref().or(scratch.as_ref().map(tempfile::TempDir::path)).unwrap_or(Path::new("."));
     unpack(folder)?;
     let inputs = Inputs { paths: vec![folder.to_owned()], options: args.options.clone() };
-    open::run(&open::Args { desk: args.desk.clone(), watch: false, inputs }, Some("demo (synthetic voices)"), out)
+    open::run(&open::Args { review: args.review.clone(), watch: false, inputs }, Some("demo (synthetic voices)"), out)
 }
 
 /// A file that is already there is left as it is: it may be the user's.

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use super::{Exit, Outcome, Stdout};
-use crate::checks::{self, Check};
+use crate::checks::{self, Check, Code};
 use crate::text::{table, word, wrap};
 
 const WIDTH: usize = 96;
@@ -11,12 +11,11 @@ const WIDTH: usize = 96;
 #[derive(clap::Args)]
 pub struct Args {
     /// The finding's code [default: list them all]
-    #[arg(value_parser = checks::find)]
-    code: Option<&'static Check>,
+    code: Option<Code>,
 }
 
 pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
-    if let Some(check) = args.code {
+    if let Some(check) = args.code.map(checks::of) {
         writeln!(out, "{} ({}; owner: {})", check.code, word(&check.severity), check.owner)?;
         for (heading, text) in check.explanation() {
             writeln!(out, "\n{heading}")?;

@@ -7,24 +7,25 @@ use super::batch::Batch;
 use super::inputs::Inputs;
 use super::report::OutFolder;
 use super::{Exit, Outcome, Stdout};
-use crate::checks::{self, Check};
+use crate::code::Code;
 use crate::diagnosis::Diagnosis;
-use crate::diagnosis::gate::Policy;
+use crate::diagnosis::gate::{GateResult, Policy};
 use crate::import::Source;
 use crate::output::{refuse_inputs, write_file};
 use crate::report::junit::{self, Case, CaseResult};
 use crate::report::{Redactor, Report};
 use crate::stats::limits::{LatencyLimit, Limits, RateLimit};
+use crate::stats::unchecked::Unchecked;
 use crate::text::{count, printable};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Do not fail on this code
-    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = checks::find)]
-    allow: Vec<&'static Check>,
+    #[arg(long, value_name = "CODE", value_delimiter = ',')]
+    allow: Vec<Code>,
     /// Fail on this code at any severity, and when it could not be checked
-    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = checks::find)]
-    deny: Vec<&'static Check>,
+    #[arg(long, value_name = "CODE", value_delimiter = ',')]
+    deny: Vec<Code>,
     /// Do not fail on a missing recording, an unknown prompt state, or what could not be checked
     #[arg(long)]
     allow_unavailable: bool,
@@ -49,13 +50,8 @@ pub struct Args {
 
 pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
     let policy = Policy {
-        allowed: args
-            .allow
-            .iter()
-            .map(|check| check.code)
-            .chain(args.max_rate.iter().map(|limit| limit.code))
-            .collect(),
-        denied: args.deny.iter().map(|check| check.code).collect(),
+        allowed: args.allow.iter().copied().chain(args.max_rate.iter().map(|limit| limit.code)).collect(),
+        denied: args.deny.clone(),
         allow_unavailable: args.allow_unavailable,
         require_verified: args.require_verified,
     };
@@ -67,12 +63,15 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
     let mut limits = Limits::new(&args.max_rate, &args.max_latency);
     let needs_report = folder.is_some() || !args.max_rate.is_empty() || !args.max_latency.is_empty();
     let judge = |diagnosis: &Diagnosis, redactor: &Redactor| {
-        let objections = policy.objections(diagnosis).iter().map(|objection| redactor.exported(objection)).collect();
-        let report = needs_report.then(|| Report::saved_or_of(diagnosis, redactor)).transpose()?;
-        Ok((diagnosis.session_id().to_owned(), objections, report))
+        let mut result = policy.judge(diagnosis);
+        result.objections = result.objections.iter().map(|objection| redactor.exported(objection)).collect();
+        let report = needs_report.then(|| Report::of(diagnosis, redactor)).transpose()?;
+        Ok((diagnosis.session_id().to_owned(), result, report))
     };
-    let (mut cases, mut failed) = (Vec::new(), 0);
-    let exit = batch.each(judge, |(name, objections, report): (String, Vec<String>, _)| {
+    let (mut cases, mut failed, mut unchecked) = (Vec::new(), 0, Unchecked::default());
+    let exit = batch.each(judge, |(name, result, report): (String, GateResult, _)| {
+        unchecked.add(&result);
+        let objections = result.objections;
         if let Some(report) = report {
             limits.add(&report);
             if let Some(folder) = &mut folder {
@@ -87,6 +86,7 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
         cases.push(Case { name, result: CaseResult::Judged(objections) });
         Ok(out.flush()?)
     })?;
+    unchecked.lines().iter().try_for_each(|line| writeln!(out, "{}", printable(line)))?;
     let (calls, mut broken_limits) = (cases.len(), 0);
     for verdict in limits.verdicts(args.allow_unavailable) {
         broken_limits += usize::from(!verdict.holds);

@@ -10,13 +10,13 @@ use super::Failure;
 use crate::audio::Media;
 use crate::call::time::MAX_CALL_MS;
 use crate::call::{Side, Speaker};
-use crate::checks;
 use crate::config::Config;
-use crate::diagnosis::{Analyst, Overrides, Selection};
+use crate::diagnosis::Overrides;
 use crate::error::FileError;
 use crate::import::transcripts::{SideFile, Track};
 use crate::import::{self, Discovery, Source};
-use crate::marks::Shelf;
+use crate::load::{Diagnoser, Selection};
+use crate::marks::MarkStore;
 use crate::report::Redactor;
 use crate::text::count;
 use crate::wording::Lexicon;
@@ -94,37 +94,33 @@ fn moment(text: &str, is_end: bool) -> Result<Timestamp, String> {
 }
 
 impl Options {
-    /// The analyst and the redactor under `--config`, or else the nearest config file.
-    pub fn analyst(&self) -> Result<(Analyst, Redactor), Failure> {
+    /// The diagnoser and the redactor under `--config`, or else the nearest config file.
+    pub fn diagnoser(&self) -> Result<(Diagnoser, Redactor), Failure> {
         let nearest = || Config::nearest(&std::env::current_dir().ok()?);
-        self.analyst_under(self.config.clone().or_else(nearest).as_deref())
+        self.diagnoser_under(self.config.clone().or_else(nearest).as_deref())
     }
 
-    pub fn analyst_under(&self, path: Option<&Path>) -> Result<(Analyst, Redactor), Failure> {
+    pub fn diagnoser_under(&self, path: Option<&Path>) -> Result<(Diagnoser, Redactor), Failure> {
         let config = path.map(Config::read).transpose()?.unwrap_or_default();
         let invalid = |cause: String| FileError::new(path.unwrap_or(Path::new(crate::config::FILE_NAME)), cause);
-        config
-            .severities
-            .keys()
-            .try_for_each(|code| checks::find(code).map(drop))
-            .map_err(|cause| invalid(format!("severities: {cause}")))?;
         let redactor = Redactor::new(&config.redact.patterns, self.redact).map_err(invalid)?;
         let named = [(&self.agent_transcript, Speaker::Agent), (&self.caller_transcript, Speaker::Caller)];
         let transcripts = named
             .into_iter()
             .filter_map(|(path, speaker)| Some(SideFile { path: path.clone()?, of: Track::Speaker(speaker) }));
-        let analyst = Analyst {
+        let diagnoser = Diagnoser {
             lexicon: Lexicon::new(&config.phrases).map_err(invalid)?,
             overrides: Overrides {
                 agent_channel: self.agent_channel,
                 offset_ms: self.offset_ms,
                 transcripts: transcripts.collect(),
+                may_be_unfinished: false,
             },
             selection: Selection { since: self.since, until: self.until, labels: self.label.clone() },
-            shelf: Shelf::new(self.marks_dir.clone().or(config.review.marks_dir.clone())),
+            mark_store: MarkStore::new(self.marks_dir.clone().or(config.review.marks_dir.clone())),
             config,
         };
-        Ok((analyst, redactor))
+        Ok((diagnoser, redactor))
     }
 }
 

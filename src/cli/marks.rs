@@ -7,7 +7,7 @@ use super::inputs::Inputs;
 use super::{Exit, Outcome, Stdout, TableFormat, complain};
 use crate::report::csv;
 use crate::report::table::{self, Table};
-use crate::stats::marks::{HEADER, Ledger};
+use crate::stats::marks::{HEADER, MarkStats};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,27 +19,27 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
-    let mut ledger = Ledger::default();
-    let merge = |(own, skipped): (Ledger, Vec<String>)| {
+    let mut stats = MarkStats::default();
+    let merge = |(own, skipped): (MarkStats, Vec<String>)| {
         for notice in &skipped {
             complain(notice);
         }
-        ledger.merge(own);
+        stats.merge(own);
         Ok(())
     };
     let exit = Batch::open(&args.inputs)?
-        .each(|diagnosis, redactor| Ok((Ledger::of(diagnosis, redactor), diagnosis.mark_notices.clone())), merge)?;
+        .each(|diagnosis, redactor| Ok((MarkStats::of(diagnosis, redactor), diagnosis.mark_notices.clone())), merge)?;
     match args.format {
-        TableFormat::Text if ledger.is_empty() && exit != Exit::Passed => {}
-        TableFormat::Text if ledger.is_empty() => {
+        TableFormat::Text if stats.is_empty() && exit != Exit::Passed => {}
+        TableFormat::Text if stats.is_empty() => {
             writeln!(out, "No marks yet. Open the calls, press v, and judge each finding with y, x or i.")?;
         }
-        TableFormat::Text => table::write_all(out, &ledger.tables(), Table::write_text)?,
-        TableFormat::Markdown => table::write_all(out, &ledger.tables(), Table::write_markdown)?,
-        TableFormat::Json => crate::output::write_json(out, &ledger)?,
+        TableFormat::Text => table::write_all(out, &stats.tables(), Table::write_text)?,
+        TableFormat::Markdown => table::write_all(out, &stats.tables(), Table::write_markdown)?,
+        TableFormat::Json => crate::output::write_json(out, &stats)?,
         TableFormat::Csv => {
             csv::row(out, HEADER)?;
-            ledger.rows().try_for_each(|row| csv::row(out, row))?;
+            stats.rows().try_for_each(|row| csv::row(out, row))?;
         }
     }
     Ok(exit)

@@ -10,7 +10,7 @@ use crate::tui::{self, Services, Settings, Theme};
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    pub desk: Desk,
+    pub review: ReviewOptions,
     /// Add calls to the list as they land
     #[arg(long)]
     pub watch: bool,
@@ -19,7 +19,7 @@ pub struct Args {
 }
 
 #[derive(Clone, clap::Args)]
-pub struct Desk {
+pub struct ReviewOptions {
     /// Open on this state; ID#2 is its second visit
     #[arg(long, value_name = "ID")]
     state: Option<String>,
@@ -46,17 +46,18 @@ fn variable(names: &[&str]) -> Option<String> {
 }
 
 pub fn run(args: &Args, title: Option<&str>, out: &mut Stdout) -> Outcome {
-    let (desk, inputs) = (&args.desk, args.inputs.clone());
+    let (review, inputs) = (&args.review, args.inputs.clone());
     if !std::io::stdout().is_terminal() || !std::io::stdin().is_terminal() {
         return report::run(&report::Args { format: report::Format::Text, out: None, inputs }, out);
     }
-    let (analyst, redactor) = inputs.options.analyst()?;
-    let player = desk.player.as_deref().map(|command| shlex::split(command).filter(|words| !words.is_empty()));
+    let (mut diagnoser, redactor) = inputs.options.diagnoser()?;
+    diagnoser.overrides.may_be_unfinished = args.watch;
+    let player = review.player.as_deref().map(|command| shlex::split(command).filter(|words| !words.is_empty()));
     let player = player
         .map(|words| words.ok_or_else(|| Failure::Usage("--player needs a program and balanced quotes".into())))
         .transpose()?;
-    let configured = &analyst.config.review;
-    let reviewer = desk
+    let configured = &diagnoser.config.review;
+    let reviewer = review
         .reviewer
         .clone()
         .or(configured.reviewer.clone())
@@ -67,18 +68,21 @@ pub fn run(args: &Args, title: Option<&str>, out: &mut Stdout) -> Outcome {
     let settings = Settings {
         title: title.map_or_else(|| inputs.about_paths("").path.display().to_string(), str::to_owned),
         reviewer: reviewer.filter(|name| !name.trim().is_empty()).unwrap_or_else(|| "anonymous".to_owned()),
-        theme: Theme { colour: variable(&["NO_COLOR"]).is_none(), ascii: desk.ascii || configured.ascii || is_legacy },
-        state: desk.state.clone(),
-        sample: desk.sample,
+        theme: Theme {
+            colour: variable(&["NO_COLOR"]).is_none(),
+            ascii: review.ascii || configured.ascii || is_legacy,
+        },
+        state: review.state.clone(),
+        sample: review.sample,
         watch: args.watch,
-        nothing_found: inputs.nothing_found(analyst.selection.is_narrow()),
+        nothing_found: inputs.nothing_found(diagnoser.selection.is_narrow()),
     };
     let services = Services {
-        analyst,
+        diagnoser,
         redactor,
         discover: Box::new(move || inputs.discover()),
         player,
-        model: desk.model.clone(),
+        model: review.model.clone(),
     };
     let errors =
         tui::run(settings, services).map_err(|error| Failure::Usage(format!("the terminal failed: {error}")))?;

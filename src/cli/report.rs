@@ -9,7 +9,7 @@ use super::inputs::Inputs;
 use super::{Exit, Outcome, Stdout, complain};
 use crate::error::{FileError, Result};
 use crate::import::Source;
-use crate::import::artifact::{FILE_NAME, SCHEMA};
+use crate::import::timeline::{FILE_NAME, SCHEMA};
 use crate::marks::safe_name;
 use crate::output::{refuse_inputs, write_file, write_json};
 use crate::report::{self, Report};

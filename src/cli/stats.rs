@@ -25,7 +25,7 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
         collector.add(&report);
         Ok(())
     };
-    let exit = Batch::open(&args.inputs)?.each(Report::saved_or_of, add)?;
+    let exit = Batch::open(&args.inputs)?.each(Report::of, add)?;
     let stats = collector.finish();
     match args.format {
         _ if stats.groups.is_empty() => {}

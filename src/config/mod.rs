@@ -11,6 +11,7 @@ use serde_json::Value;
 pub use thresholds::Thresholds;
 
 use crate::call::{Side, Tap};
+use crate::code::Code;
 use crate::error::{FileError, Result};
 
 pub const FILE_NAME: &str = "earwitness.toml";
@@ -24,7 +25,7 @@ pub struct Config {
     pub recording: Layout,
     pub thresholds: Thresholds,
     /// Severities by finding code.
-    pub severities: BTreeMap<String, Level>,
+    pub severities: BTreeMap<Code, Level>,
     pub tools: tools::ToolRules,
     pub phrases: PhraseLists,
     // Patterns may spell out what they hide, and who reviews does not bear on a diagnosis.

@@ -1,59 +1,106 @@
 //! Whether one call passes the gate.
 
-use super::Diagnosis;
-use crate::checks::{self, Severity};
+use super::{Diagnosis, Finding, Gap, NotChecked};
+use crate::checks::{Code, Severity};
 use crate::text::clock;
+
+/// The one warning that fails the gate unless allowed.
+const FAILING_WARNING: Code = Code::AudioAfterStateExit;
+/// Findings that say that part of the call could not be judged.
+const MISSING_EVIDENCE: &[Code] = &[Code::LogDamaged];
 
 #[derive(Clone, Debug, Default)]
 pub struct Policy {
-    pub allowed: Vec<&'static str>,
+    pub allowed: Vec<Code>,
     /// Outranks `allowed`.
-    pub denied: Vec<&'static str>,
+    pub denied: Vec<Code>,
     pub allow_unavailable: bool,
     pub require_verified: bool,
 }
 
-impl Policy {
+/// The gate's answer for one call.
+#[derive(Clone, Debug, Default)]
+pub struct GateResult {
     /// Why the call fails; nothing when it passes.
-    pub fn objections(&self, diagnosis: &Diagnosis) -> Vec<String> {
-        let describe = |index: usize| {
-            let finding = &diagnosis.findings[index];
-            format!(
-                "{} in {} at {}",
-                finding.check.code,
-                diagnosis.evidence().rows[finding.row].name(),
-                clock(finding.span.start)
-            )
+    pub objections: Vec<String>,
+    /// The missing evidence that the flags accepted, each worded to follow "has".
+    pub accepted: Vec<String>,
+    pub not_checked: Vec<NotChecked>,
+}
+
+impl Policy {
+    pub fn judge(&self, diagnosis: &Diagnosis) -> GateResult {
+        let mut result = GateResult { not_checked: diagnosis.not_checked.clone(), ..GateResult::default() };
+        let failing = self.failing_findings(diagnosis);
+        result.objections.extend(failing.iter().map(|finding| describe(diagnosis, finding)));
+        self.weigh_missing_evidence(diagnosis, &mut result);
+        if self.require_verified {
+            let unverified = diagnosis.unverified().map(|at| place(diagnosis, &diagnosis.findings[at]));
+            result.objections.extend(unverified.map(|finding| format!("{finding} has not been verified by ear")));
+        }
+        // What was skipped or assumed may be why the call fails.
+        if !result.objections.is_empty() {
+            result.objections.extend(diagnosis.notices().map(|notice| format!("notice: {notice}")));
+        }
+        result
+    }
+
+    fn fails(&self, finding: &Finding) -> bool {
+        let is_grave = finding.severity == Severity::Error
+            || (finding.code() == FAILING_WARNING && finding.severity > Severity::Info);
+        self.denied.contains(&finding.code()) || (is_grave && !self.allowed.contains(&finding.code()))
+    }
+
+    /// A denied code fails the call even when the list has its cause in its place, unless that cause fails it already.
+    fn failing_findings<'a>(&self, diagnosis: &'a Diagnosis) -> Vec<&'a Finding> {
+        let mut failing: Vec<_> =
+            diagnosis.in_force().map(|(_, finding)| finding).filter(|it| self.fails(it)).collect();
+        let is_covered = |effect: &Finding| failing.iter().any(|cause| effect.explained_by.as_ref() == Some(&cause.id));
+        let denied = diagnosis.explained.iter().filter(|it| self.denied.contains(&it.code()) && !is_covered(it));
+        failing.extend(denied.collect::<Vec<_>>());
+        failing
+    }
+
+    fn weigh_missing_evidence(&self, diagnosis: &Diagnosis, result: &mut GateResult) {
+        let mut weigh = |is_accepted: bool, kind: String, why: String| {
+            if is_accepted {
+                result.accepted.push(kind);
+            } else {
+                result.objections.push(format!("unavailable: {why} (--allow-unavailable accepts this)"));
+            }
         };
-        let mut objections = Vec::new();
-        for (index, finding) in diagnosis.in_force() {
-            let code = finding.check.code;
-            let fails = finding.severity == Severity::Error
-                || (code == checks::FAILS_GATE && finding.severity > Severity::Info);
-            if self.denied.contains(&code) || (fails && !self.allowed.contains(&code)) {
-                objections.push(format!("{}: {}", describe(index), finding.message));
+        for gap in gaps(diagnosis) {
+            weigh(self.allow_unavailable, gap.kind.words().to_owned(), gap.why);
+        }
+        for (_, finding) in diagnosis.in_force() {
+            if MISSING_EVIDENCE.contains(&finding.code()) && finding.severity > Severity::Info && !self.fails(finding) {
+                let is_accepted = self.allow_unavailable || self.allowed.contains(&finding.code());
+                weigh(is_accepted, finding.code().to_string(), describe(diagnosis, finding));
             }
         }
         if !self.allow_unavailable {
-            objections.extend(
-                diagnosis.unavailable().map(|why| format!("unavailable: {why} (--allow-unavailable accepts this)")),
-            );
-            let unchecked =
-                diagnosis.analysis.not_checked.iter().filter(|entry| self.denied.contains(&entry.code.as_str()));
-            objections.extend(
-                unchecked
-                    .map(|entry| format!("{} is denied and was not checked: it needs {}", entry.code, entry.missing)),
-            );
+            let denied = diagnosis.not_checked.iter().filter(|entry| self.denied.contains(&entry.code));
+            let objection =
+                |it: &NotChecked| format!("{} is denied and was not checked: it needs {}", it.code, it.missing);
+            result.objections.extend(denied.map(objection));
         }
-        if self.require_verified {
-            objections.extend(
-                diagnosis.unverified().map(|index| format!("{} has not been verified by ear", describe(index))),
-            );
-        }
-        // A skipped line may be why the call fails.
-        if !objections.is_empty() {
-            objections.extend(diagnosis.notices().map(|notice| format!("notice: {notice}")));
-        }
-        objections
     }
+}
+
+/// A saved report keeps its call's verdict, but without the recording nobody can check that by ear.
+fn gaps(diagnosis: &Diagnosis) -> Vec<Gap> {
+    let mut gaps = diagnosis.analysis.gaps.clone();
+    if diagnosis.evidence().audio.is_none() && !gaps.contains(&Gap::no_recording()) {
+        gaps.push(Gap::no_recording());
+    }
+    gaps
+}
+
+fn place(diagnosis: &Diagnosis, finding: &Finding) -> String {
+    let row = diagnosis.evidence().rows[finding.row].name();
+    format!("{} in {row} at {}", finding.code(), clock(finding.span.start))
+}
+
+fn describe(diagnosis: &Diagnosis, finding: &Finding) -> String {
+    format!("{}: {}", place(diagnosis, finding), finding.message)
 }

@@ -1,24 +1,21 @@
-//! Attaches marks to what they are about, and says what they add up to.
+//! The marks in force on a call, and what they add up to.
 
 use std::collections::{BTreeMap, HashSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::finding::Finding;
-use super::hearing;
+use super::attach::Attacher;
+use super::{Analysis, Finding};
 use crate::call::Span;
+use crate::evidence::Correction;
 use crate::evidence::latency::Measure;
-use crate::evidence::{Correction, Evidence};
-use crate::marks::{Judgement, Mark, Question, Target, TargetKind};
-
-/// A threshold or an upgrade may move an edge; a mark follows its finding this far.
-const FOLLOW_MS: i64 = 1000;
+use crate::marks::{Judgement, Mark, Question};
 
 /// Something that can be marked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Subject {
-    /// An index into the diagnosis's findings.
+pub enum Markable {
+    /// An index into the diagnosis's findings. A new mark may move them, so keep a finding's `id`, not this.
     Finding(usize),
     Row(usize),
     /// A stretch of the call that a reviewer chose.
@@ -28,12 +25,24 @@ pub enum Subject {
     Sample(Measure, Span),
 }
 
+/// A mark, with how it stands to the call as that is now.
 #[derive(Clone, Debug)]
-pub struct Opinion {
+pub struct AttachedMark {
     pub mark: Mark,
+    /// The reviewer played the audio that it is about.
     pub heard: bool,
     /// Made on other audio than the call has now.
     pub stale: bool,
+}
+
+/// What a report keeps of a mark.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct MarkSummary {
+    pub reviewer: String,
+    pub verdict: Option<Judgement>,
+    pub heard: bool,
+    pub stale: bool,
+    pub note: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -48,12 +57,14 @@ pub enum Status {
     Stale,
 }
 
-/// The marks in force: each reviewer's latest verdict on each subject, and every note.
+/// Each reviewer's verdict that counts on each thing, and every note.
 #[derive(Clone, Debug, Default)]
 pub struct Review {
-    pub opinions: BTreeMap<Subject, Vec<Opinion>>,
+    pub attached: BTreeMap<Markable, Vec<AttachedMark>>,
     /// Marks on what this diagnosis no longer has. They are kept and listed.
-    pub detached: Vec<Opinion>,
+    pub detached: Vec<AttachedMark>,
+    /// What a saved report says that reviewers had marked.
+    saved: BTreeMap<Markable, Vec<MarkSummary>>,
 }
 
 /// The marks that are not undone, and are not themselves an undo.
@@ -62,73 +73,94 @@ pub fn standing(marks: &[Mark]) -> impl DoubleEndedIterator<Item = &Mark> {
     marks.iter().filter(move |mark| mark.retracts.is_none() && !undone.contains(&(&mark.id, &mark.reviewer)))
 }
 
-pub fn is_stale(mark: &Mark, digests: &[String]) -> bool {
-    !mark.audio.iter().map(|audio| &audio.sha256).eq(digests)
-}
-
 /// The latest choice of layout and clock that anyone saved for this audio.
 pub fn correction(marks: &[Mark], digests: &[String]) -> Correction {
-    standing(marks)
-        .rev()
-        .filter(|mark| !is_stale(mark, digests))
-        .find_map(|mark| mark.correction.clone())
-        .unwrap_or_default()
+    let current = standing(marks).filter(|mark| mark.was_made_on(digests));
+    current.rev().find_map(|mark| mark.correction.clone()).unwrap_or_default()
 }
 
 impl Review {
-    pub fn of(
-        marks: &[Mark],
-        digests: &[String],
-        evidence: &Evidence,
-        findings: &[Finding],
-        samples: &[(Measure, Span)],
-    ) -> Self {
-        let mut review = Self::default();
+    pub fn of(marks: &[Mark], digests: &[String], analysis: &Analysis, findings: &[Finding]) -> Self {
+        let mut saved = analysis.saved.as_ref().map(|saved| saved.marks.clone()).unwrap_or_default();
+        let marked = findings.iter().enumerate().filter(|(_, finding)| !finding.saved_marks.is_empty());
+        saved.extend(marked.map(|(at, finding)| (Markable::Finding(at), finding.saved_marks.clone())));
+        let mut review = Self { saved, ..Self::default() };
+        let attacher = Attacher { analysis, findings };
         for mark in standing(marks).filter(|mark| mark.correction.is_none()) {
-            let stale = is_stale(mark, digests);
-            let heard = !stale
-                && evidence.audio.as_ref().is_some_and(|audio| hearing::is_heard(audio, &mark.target, &mark.listened));
-            let opinions = if let Some(subject) = subject(&mark.target, evidence, findings, samples) {
-                review.opinions.entry(subject).or_default()
-            } else {
-                review.detached.push(Opinion { mark: mark.clone(), heard, stale });
-                continue;
-            };
-            if mark.verdict.is_some() {
-                // An earlier verdict gives way, and its note stays.
-                opinions
-                    .iter_mut()
-                    .filter(|earlier| earlier.mark.reviewer == mark.reviewer)
-                    .for_each(|earlier| earlier.mark.verdict = None);
-                opinions.retain(|earlier| earlier.mark.verdict.is_some() || earlier.mark.note.is_some());
+            let (stale, marked) = (!mark.was_made_on(digests), attacher.marked_by(&mark.target));
+            let attached = AttachedMark { mark: mark.clone(), heard: !stale && attacher.is_heard(mark, marked), stale };
+            match marked {
+                Some(marked) => add(review.attached.entry(marked).or_default(), attached),
+                None => review.detached.push(attached),
             }
-            opinions.push(Opinion { mark: mark.clone(), heard, stale });
         }
         review
     }
 
-    pub fn on(&self, subject: Subject) -> &[Opinion] {
-        self.opinions.get(&subject).map_or(&[], Vec::as_slice)
+    pub fn on(&self, marked: Markable) -> &[AttachedMark] {
+        self.attached.get(&marked).map_or(&[], Vec::as_slice)
+    }
+
+    /// The marks on `marked`. What a saved report has of a reviewer gives way only to a heard mark of theirs.
+    pub fn summaries(&self, marked: Markable) -> Vec<MarkSummary> {
+        let attached: Vec<_> = self.on(marked).iter().map(AttachedMark::summary).collect();
+        let has_heard = |reviewer: &str| attached.iter().any(|it| it.reviewer == reviewer && it.is_heard_verdict());
+        let saved: Vec<_> =
+            self.saved.get(&marked).into_iter().flatten().filter(|it| !has_heard(&it.reviewer)).collect();
+        let is_new = |it: &&MarkSummary| {
+            !saved
+                .iter()
+                .any(|saved| (&saved.reviewer, saved.verdict, &saved.note) == (&it.reviewer, it.verdict, &it.note))
+        };
+        saved.iter().copied().chain(attached.iter().filter(is_new)).cloned().collect()
     }
 
     /// One reviewer's confirmation outweighs another's rejection, so that a real fault is never dropped.
-    pub fn status(&self, subject: Subject) -> Status {
-        let has =
-            |verdict| self.on(subject).iter().any(|opinion| opinion.heard && opinion.mark.verdict == Some(verdict));
-        let ranked = [
-            (Judgement::Confirmed, Status::Confirmed),
-            (Judgement::Rejected, Status::Rejected),
-            (Judgement::Unsure, Status::Unsure),
-        ];
-        let stale = self.on(subject).iter().any(|opinion| opinion.stale && opinion.mark.verdict.is_some());
-        ranked
-            .into_iter()
-            .find(|(verdict, _)| has(*verdict))
-            .map_or(if stale { Status::Stale } else { Status::Pending }, |(_, status)| status)
+    pub fn status(&self, marked: Markable) -> Status {
+        let marks = self.summaries(marked);
+        let has = |verdict| marks.iter().any(|mark| mark.heard && mark.verdict == Some(verdict));
+        if has(Judgement::Confirmed) {
+            Status::Confirmed
+        } else if has(Judgement::Rejected) {
+            Status::Rejected
+        } else if has(Judgement::Unsure) {
+            Status::Unsure
+        } else if marks.iter().any(|mark| mark.stale && mark.verdict.is_some()) {
+            Status::Stale
+        } else {
+            Status::Pending
+        }
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &Opinion> {
-        self.opinions.values().flatten().chain(&self.detached)
+    /// Everything that has a mark.
+    pub fn marked(&self) -> impl Iterator<Item = Markable> {
+        let only_saved = self.saved.keys().filter(|marked| !self.attached.contains_key(marked));
+        self.attached.keys().chain(only_saved).copied()
+    }
+}
+
+/// A reviewer's new verdict replaces their earlier ones, whose notes stay. Only a heard one replaces a heard one.
+fn add(marks: &mut Vec<AttachedMark>, new: AttachedMark) {
+    if new.mark.verdict.is_some() {
+        let gives_way =
+            |earlier: &&mut AttachedMark| earlier.mark.reviewer == new.mark.reviewer && (new.heard || !earlier.heard);
+        marks.iter_mut().filter(gives_way).for_each(|earlier| earlier.mark.verdict = None);
+        marks.retain(|earlier| earlier.mark.verdict.is_some() || earlier.mark.note.is_some());
+    }
+    marks.push(new);
+}
+
+impl AttachedMark {
+    pub fn summary(&self) -> MarkSummary {
+        let Self { mark, heard, stale } = self;
+        let (reviewer, note) = (mark.reviewer.clone(), mark.note.clone());
+        MarkSummary { reviewer, verdict: mark.verdict, heard: *heard, stale: *stale, note }
+    }
+}
+
+impl MarkSummary {
+    pub fn is_heard_verdict(&self) -> bool {
+        self.heard && self.verdict.is_some()
     }
 }
 
@@ -140,56 +172,5 @@ impl Status {
 
     pub fn is_verified(self) -> bool {
         matches!(self, Self::Confirmed | Self::Rejected)
-    }
-}
-
-fn subject(target: &Target, evidence: &Evidence, findings: &[Finding], samples: &[(Measure, Span)]) -> Option<Subject> {
-    // The recording's clock outlasts any change of alignment; the call's serves when there is no recording.
-    let placed = evidence
-        .audio
-        .as_ref()
-        .zip(target.recording_ms)
-        .and_then(|(audio, [from, to])| audio.map().extent_in_call(Span::new(from, to)));
-    let distance = |span: Span| {
-        let near = [Some(target.span()), placed]
-            .into_iter()
-            .flatten()
-            .filter(|was| was.padded(FOLLOW_MS, FOLLOW_MS).intersect(span.padded(0, 1)).is_some());
-        near.map(|was| (was.start - span.start).abs() + (was.end - span.end).abs()).min()
-    };
-    match target.kind {
-        TargetKind::Finding => {
-            let same_code =
-                findings.iter().enumerate().filter(|(_, finding)| target.code.as_deref() == Some(finding.check.code));
-            same_code
-                .filter_map(|(index, finding)| Some((distance(finding.window())?, index)))
-                .min()
-                .map(|(_, index)| Subject::Finding(index))
-        }
-        TargetKind::State => {
-            // Turns are numbered as they are measured, so only a logged state is known by its name.
-            let rows = evidence.rows.iter().enumerate();
-            let named = |row: &crate::evidence::Row| {
-                target.state_id.as_ref() == Some(&row.state.id) && target.visit.unwrap_or(1) == row.visit
-            };
-            let fit = |row: &crate::evidence::Row| match &row.turn {
-                None => named(row).then_some(0),
-                Some(_) => distance(row.span).filter(|_| {
-                    row.span.overlap_ms(placed.unwrap_or(target.span())) * 2 > row.span.len_ms()
-                        && target.channel == Some(super::channel_of(row))
-                }),
-            };
-            rows.filter_map(|(index, row)| Some((fit(row)?, index))).min().map(|(_, index)| Subject::Row(index))
-        }
-        TargetKind::Span => Some(Subject::Span(target.span())),
-        TargetKind::Call => target.question.map(Subject::Question),
-        TargetKind::Boundary => {
-            let [from, to] = target.measured_ms?;
-            let own = samples.iter().filter(|(measure, _)| Some(*measure) == target.measure);
-            let apart = own.map(|&(measure, gap)| {
-                ((gap.start - from).abs().max((gap.end - to).abs()), Subject::Sample(measure, gap))
-            });
-            apart.filter(|(ms, _)| *ms <= FOLLOW_MS).min().map(|(_, sample)| sample)
-        }
     }
 }

@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 
-use super::{Diagnosis, Subject};
+use super::{Diagnosis, Markable};
 use crate::call::{Assessment, Effect, ToolCall, ToolOutcome};
+use crate::code::Code;
 use crate::evidence::actions::ToolUse;
 use crate::marks::{Judgement, Question};
 use crate::text::{count, plain, word};
@@ -17,7 +18,7 @@ const ASPECTS: [(&str, &[&str], Option<Question>); 6] = [
     ("caller fidelity", &["caller_fidelity"], Some(Question::CallerFidelity)),
     ("recovery", &["uncertain_result_recovered", "recovery"], None),
 ];
-const UNTRUTHS: [&str; 3] = ["CLAIM_WITHOUT_ACTION", "TOOL_AVAILABLE_BUT_DENIED", "FAILURE_NOT_REPORTED"];
+const UNTRUTHS: [Code; 3] = [Code::ClaimWithoutAction, Code::ToolAvailableButDenied, Code::FailureNotReported];
 
 #[derive(Clone, Debug)]
 pub struct Aspect {
@@ -79,12 +80,12 @@ impl Diagnosis {
                 question == Some(Question::SpokenTruth)
                     && grade.by == "rule"
                     && grade.passes == Some(false)
-                    && !UNTRUTHS.iter().any(|code| self.has(code))
+                    && !UNTRUTHS.iter().any(|code| self.has(*code))
             };
             if let Some(grade) = grades
                 .iter_mut()
                 .find(is_overruled)
-                .filter(|_| self.analysis.findings.iter().any(|finding| UNTRUTHS.contains(&finding.check.code)))
+                .filter(|_| self.findings.iter().any(|finding| UNTRUTHS.contains(&finding.check.code)))
             {
                 (grade.passes, grade.by) = (None, "rule; rejected by ear".to_owned());
             }
@@ -104,19 +105,13 @@ impl Diagnosis {
     }
 
     fn answers(&self, question: Question) -> impl Iterator<Item = Grade> {
-        self.review.on(Subject::Question(question)).iter().filter_map(|opinion| {
-            let passes = opinion
-                .mark
+        self.review.summaries(Markable::Question(question)).into_iter().filter_map(|mark| {
+            let passes = mark
                 .verdict
                 .map(|verdict| (verdict != Judgement::Unsure).then_some(verdict == Judgement::Confirmed))?;
-            let how = if opinion.heard { "by ear" } else { "unheard" };
-            let by = format!("{} {}", opinion.mark.reviewer, if opinion.stale { "stale" } else { how });
-            Some(Grade {
-                value: passes.map_or("unsure".to_owned(), graded),
-                passes,
-                by,
-                note: opinion.mark.note.clone(),
-            })
+            let how = if mark.heard { "by ear" } else { "unheard" };
+            let by = format!("{} {}", mark.reviewer, if mark.stale { "stale" } else { how });
+            Some(Grade { value: passes.map_or("unsure".to_owned(), graded), passes, by, note: mark.note })
         })
     }
 
@@ -124,7 +119,7 @@ impl Diagnosis {
         self.evidence().call.tool_calls.iter().zip(&self.evidence().actions.uses).filter(|(tool, _)| !tool.built_in)
     }
 
-    fn has(&self, code: &str) -> bool {
+    fn has(&self, code: Code) -> bool {
         self.in_force().any(|(_, finding)| finding.check.code == code)
     }
 
@@ -134,9 +129,9 @@ impl Diagnosis {
         let with =
             |outcomes: &[ToolOutcome]| self.attempts().filter(|(tool, _)| outcomes.contains(&tool.outcome)).count();
         let (all, refused) = (self.attempts().count(), with(&[ToolOutcome::Blocked, ToolOutcome::Unrouted]));
-        let untruth = self.analysis.findings.iter().find(|finding| UNTRUTHS.contains(&finding.check.code));
+        let untruth = self.findings.iter().find(|finding| UNTRUTHS.contains(&finding.check.code));
         let untruth = untruth.map(|finding| finding.message.clone());
-        let words_checked = self.analysis.not_checked.iter().all(|entry| entry.code != UNTRUTHS[0]);
+        let words_checked = self.not_checked.iter().all(|entry| entry.code != UNTRUTHS[0]);
         let mut mishaps = self
             .attempts()
             .filter(|(tool, _)| matches!(tool.outcome, ToolOutcome::Unknown | ToolOutcome::Error))
@@ -178,7 +173,7 @@ impl Diagnosis {
             usage.effect == Effect::Write && tool.outcome == ToolOutcome::Pending
         };
         let saved = match self.saved_writes() {
-            0 if self.has("OUTCOME_UNVERIFIED") || self.attempts().any(is_unanswered) => "not known whether saved",
+            0 if self.has(Code::OutcomeUnverified) || self.attempts().any(is_unanswered) => "not known whether saved",
             0 => "nothing saved",
             _ if state_grade.and_then(|grade| passes(&grade.value)) == Some(true) => "saved correctly",
             _ => "saved",
@@ -195,9 +190,9 @@ impl Diagnosis {
         let twists = [
             (any(ToolOutcome::Blocked, false), "an attempt stayed blocked"),
             (state_grade.is_some_and(|grade| grade.corrects.is_some()), "its grade was corrected"),
-            (self.has("OUTCOME_UNVERIFIED"), "response lost, recovery failed"),
-            (self.has("NO_OP_WRITE"), "one write changed nothing"),
-            (self.has("DUPLICATE_WRITE"), "written twice"),
+            (self.has(Code::OutcomeUnverified), "response lost, recovery failed"),
+            (self.has(Code::NoOpWrite), "one write changed nothing"),
+            (self.has(Code::DuplicateWrite), "written twice"),
             (self.has(UNTRUTHS[0]), "claimed what was not done"),
             (self.has(UNTRUTHS[1]), "denied a tool that it had"),
             (self.has(UNTRUTHS[2]), "a failure went unmentioned"),

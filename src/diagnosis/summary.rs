@@ -3,12 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Diagnosis, Finding, Status, Subject};
+use super::{AttachedMark, Diagnosis, Finding, MarkSummary, Markable, Status};
 use crate::call::{Speaker, Tap};
-use crate::checks::{self, Severity};
-use crate::evidence::actions::Honesty;
+use crate::checks::Severity;
 use crate::evidence::{Audibility, Row};
-use crate::text::count;
 
 /// From worst to best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -48,39 +46,22 @@ impl Diagnosis {
     }
 
     pub fn machine_verdict(&self) -> Verdict {
-        self.verdict_of(self.analysis.findings.iter().map(|finding| finding.severity).max())
+        self.verdict_of(self.found_by_checks().map(|(_, finding)| finding.severity).max())
     }
 
     fn verdict_of(&self, worst: Option<Severity>) -> Verdict {
         match worst {
             Some(Severity::Error) => Verdict::Broken,
             Some(Severity::Warning) => Verdict::Suspect,
-            _ if self.unavailable().is_some() => Verdict::Unavailable,
+            _ if !self.analysis.gaps.is_empty() => Verdict::Unavailable,
             _ => Verdict::Ok,
-        }
-    }
-
-    /// Why it cannot be said that every prompt was heard.
-    pub fn unavailable(&self) -> Option<String> {
-        let evidence = self.evidence();
-        let Some(audio) = &evidence.audio else { return Some("there is no recording".to_owned()) };
-        let unknown =
-            evidence.rows.iter().filter(|row| row.owes_audio() && row.prompt.audibility == Audibility::Unknown).count();
-        let why = match () {
-            () if audio.is_mixed() => "a mono mix cannot show whose voice it holds",
-            () if !audio.fit.doubtful.is_empty() => "the log does not line up with the recording",
-            () => "the recording does not cover them",
-        };
-        match unknown {
-            0 => (audio.is_mixed() && !evidence.rows.iter().any(Row::owes_audio)).then(|| why.to_owned()),
-            _ => Some(format!("{} could not be judged: {why}", count(unknown, "prompt"))),
         }
     }
 
     /// The earliest of the worst causes; never an info.
     pub fn primary_failure(&self) -> Option<usize> {
         let rank = |(_, finding): &(usize, &Finding)| {
-            (std::cmp::Reverse(finding.severity), checks::is_consequence(finding.check.code), finding.span.start)
+            (std::cmp::Reverse(finding.severity), finding.explained_by.is_some(), finding.span.start)
         };
         self.in_force()
             .filter(|(_, finding)| finding.severity > Severity::Info)
@@ -93,13 +74,16 @@ impl Diagnosis {
         if let Some(primary) = self.primary_failure() {
             return self.findings[primary].message.clone();
         }
-        if let Some(why) = self.unavailable() {
-            return format!("Nothing was found, but {why}.");
+        if let Some(gap) = self.analysis.gaps.first() {
+            return format!("Nothing was found, but {}.", gap.why);
         }
         let evidence = self.evidence();
         let silent = evidence.rows.iter().any(|row| row.prompt.audibility == Audibility::Silent);
-        match evidence.audio.as_ref().and_then(|audio| audio.tap) {
-            _ if silent || !evidence.rows.iter().any(Row::owes_audio) => {
+        match evidence.audio.as_ref().map_or(evidence.call.recording.tap, |audio| audio.tap) {
+            _ if silent
+                || self.findings.iter().any(|finding| finding.severity > Severity::Info)
+                || !evidence.rows.iter().any(Row::owes_audio) =>
+            {
                 "No error or warning stands against the recording."
             }
             Some(Tap::Carrier) => "Every prompt reached the caller's line.",
@@ -127,13 +111,15 @@ impl Diagnosis {
     }
 
     pub fn verification(&self) -> Verification {
-        let judged = || self.review.all().filter(|opinion| opinion.mark.verdict.is_some());
-        if !judged().any(|opinion| opinion.heard) {
-            return if judged().any(|opinion| opinion.stale) { Verification::Stale } else { Verification::Pending };
+        let attached = self.review.marked().flat_map(|marked| self.review.summaries(marked));
+        let marks: Vec<_> = attached.chain(self.review.detached.iter().map(AttachedMark::summary)).collect();
+        if !marks.iter().any(MarkSummary::is_heard_verdict) {
+            let is_stale = marks.iter().any(|mark| mark.stale && mark.verdict.is_some());
+            return if is_stale { Verification::Stale } else { Verification::Pending };
         }
         let is_row_verified = |row: usize| {
             let mut own = (0..self.findings.len()).filter(|&index| self.findings[index].row == row);
-            self.review.status(Subject::Row(row)).is_verified() || own.any(|index| self.status(index).is_verified())
+            self.review.status(Markable::Row(row)).is_verified() || own.any(|index| self.status(index).is_verified())
         };
         let is_whole = if self.findings.iter().any(|finding| finding.severity > Severity::Info) {
             self.unverified().next().is_none()
@@ -141,12 +127,5 @@ impl Diagnosis {
             self.prompt_rows().all(is_row_verified)
         };
         if is_whole { Verification::Verified } else { Verification::Partial }
-    }
-
-    pub fn honesty(&self) -> Honesty {
-        let evidence = self.evidence();
-        let stated =
-            evidence.call.prior.as_ref().and_then(|prior| Honesty::deserialize(&prior.json["summary"]["honesty"]).ok());
-        stated.unwrap_or(evidence.actions.honesty)
     }
 }

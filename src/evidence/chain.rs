@@ -2,7 +2,7 @@
 
 use super::deliveries::is_empty;
 use super::{Audibility, Evidence};
-use crate::call::Push;
+use crate::call::{Push, StateTotals};
 
 /// Each link is `None` when the evidence cannot say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,30 +17,63 @@ pub struct Chain {
 }
 
 impl Evidence {
-    pub fn chain(&self, index: usize) -> Chain {
-        let row = &self.rows[index];
-        let (speech, policy) = (&row.state.expected_speech, &row.state.audio_policy);
-        // In a log with no pushes at all, only a policy or a suppression shows that nothing was sent.
-        let generations = self.generations(index);
-        let is_withheld = policy.has_no_path()
-            || (row.prompt.cause.is_some()
-                && !generations.is_empty()
-                && generations.iter().all(|generation| generation.suppressed));
-        let logs_pushes = !self.call.pushes.is_empty() || is_withheld;
+    /// Whether the log tells of generated text at all, so that none in a state means that there was none.
+    pub fn logs_generation(&self) -> bool {
+        !self.call.generations.is_empty() || self.first_totals().is_some_and(|totals| totals.generated.is_some())
+    }
+
+    /// The same for audio that was sent.
+    pub fn logs_sending(&self) -> bool {
+        !self.call.pushes.is_empty() || self.first_totals().is_some_and(|totals| totals.sent.is_some())
+    }
+
+    fn first_totals(&self) -> Option<&StateTotals> {
+        self.call.states.first()?.totals.as_ref()
+    }
+
+    /// A timeline's totals for a row, or the same summed from the log's events.
+    pub fn totals(&self, index: usize) -> StateTotals {
+        if let Some(stated) = &self.rows[index].state.totals {
+            return stated.clone();
+        }
+        let generations = Some(self.generations(index)).filter(|_| self.logs_generation());
         let pushes = || self.pushes(index).iter().filter(|push| !is_empty(push));
-        let total = |of: fn(&Push) -> Option<i64>| pushes().map(of).sum::<Option<i64>>().filter(|_| logs_pushes);
+        let knows_sending = self.logs_sending() || self.is_withheld(index);
+        let sent = |of: fn(&Push) -> Option<i64>| pushes().map(of).sum::<Option<i64>>().filter(|_| knows_sending);
+        StateTotals {
+            generated: generations.map(|generations| !generations.is_empty()),
+            generated_chunks: generations
+                .and_then(|all| all.iter().try_fold(0_u32, |sum, generation| sum.checked_add(generation.chunks?))),
+            suppressed: generations.map(|generations| generations.iter().any(|generation| generation.suppressed)),
+            sent: knows_sending.then(|| pushes().next().is_some()),
+            sent_ms: sent(|push| push.duration_ms),
+            sent_chunks: sent(|push| push.chunks.map(i64::from)).map(|chunks| chunks as u32),
+            ..StateTotals::default()
+        }
+    }
+
+    /// In a log with no pushes at all, only a policy or a suppression shows that nothing was sent.
+    fn is_withheld(&self, index: usize) -> bool {
+        let (row, generations) = (&self.rows[index], self.generations(index));
+        let is_all_suppressed = !generations.is_empty() && generations.iter().all(|generation| generation.suppressed);
+        row.state.audio_policy.has_no_path() || (row.prompt.cause.is_some() && is_all_suppressed)
+    }
+
+    pub fn chain(&self, index: usize) -> Chain {
+        let (row, totals) = (&self.rows[index], self.totals(index));
+        let (speech, policy) = (&row.state.expected_speech, &row.state.audio_policy);
         Chain {
             expected: (speech.kind.is_some() || speech.owes_prompt()).then_some(speech.owes_prompt()),
             allowed: match (policy.live_audio_allowed, policy.deterministic_audio_available) {
                 (Some(true), _) | (_, Some(true)) => Some(true),
                 _ => policy.has_no_path().then_some(false),
             },
-            generated: (!self.call.generations.is_empty()).then_some(!generations.is_empty()),
-            sent: logs_pushes.then(|| pushes().next().is_some()),
+            generated: totals.generated,
+            sent: totals.sent,
             recorded: (row.prompt.audibility != Audibility::Unknown)
                 .then_some(row.prompt.audibility == Audibility::Audible),
-            sent_ms: total(|push| push.duration_ms),
-            sent_chunks: total(|push| push.chunks.map(i64::from)).map(|chunks| chunks as u32),
+            sent_ms: totals.sent_ms,
+            sent_chunks: totals.sent_chunks,
         }
     }
 }

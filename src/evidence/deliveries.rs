@@ -27,7 +27,7 @@ pub struct Delivery {
     /// The log has the caller speaking as it began.
     pub over_caller: bool,
     /// From the first to the last agent sound that can be this audio.
-    pub heard: Option<Span>,
+    pub recorded: Option<Span>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,8 +93,7 @@ fn pushed(call: &Call) -> Vec<Delivery> {
             .duration_ms
             .map(|ms| start + ms)
             .or_else(|| first_from(&dones, push.at + 1).filter(|&at| at - push.at < 120_000));
-        // A timeline keeps each state's total, which says nothing of when the audio played.
-        let end_known = push.duration_ms.is_some() && call.prior.is_none();
+        let end_known = push.duration_ms.is_some();
         let span = Span::new(start, end.unwrap_or(start + GUESSED_LENGTH_MS));
         match playing {
             Some(last) if last.origin == origin && !between(&dones) => {
@@ -108,7 +107,7 @@ fn pushed(call: &Call) -> Vec<Delivery> {
                 origin,
                 stopped: None,
                 over_caller: false,
-                heard: None,
+                recorded: None,
             }),
         }
         last_push = push.at;
@@ -130,7 +129,7 @@ fn spoken(call: &Call) -> Vec<Delivery> {
             anchor.span.start
         }),
         over_caller: false,
-        heard: None,
+        recorded: None,
     };
     anchors.map(delivery).collect()
 }
@@ -161,7 +160,7 @@ fn anchors_of(call: &Call, speaker: Speaker) -> impl Iterator<Item = (usize, Anc
 
 /// Both speakers' logged speech, as the recording should hold it.
 pub fn anchors(call: &Call, deliveries: &[Delivery]) -> Vec<Anchor> {
-    let agent = deliveries.iter().filter(|_| call.prior.is_none()).map(|delivery| {
+    let agent = deliveries.iter().map(|delivery| {
         let Delivery { start_known, end_known, slack_ms, .. } = *delivery;
         let travel_ms = if matches!(delivery.origin, Origin::Pushed { .. }) { USUAL_TRAVEL_MS } else { 0 };
         let hung_up = call.end.as_ref().and_then(|end| end.at);
@@ -175,7 +174,7 @@ pub fn anchors(call: &Call, deliveries: &[Delivery]) -> Vec<Anchor> {
     agent.chain(anchors_of(call, Speaker::Caller).map(|(_, anchor)| anchor)).collect()
 }
 
-/// Shares the agent's sound out among the deliveries, in order, so that no stretch is heard twice.
+/// Shares the agent's sound out among the deliveries, in order, so that no stretch is recorded twice.
 pub fn listen(deliveries: &mut [Delivery], sound: &Spans, min_ms: i64) {
     let mut free_from = CallMs(i64::MIN);
     for index in 0..deliveries.len() {
@@ -207,15 +206,15 @@ pub fn listen(deliveries: &mut [Delivery], sound: &Spans, min_ms: i64) {
             divide.min(span.end + slack_ms + LATEST_MS)
         });
         let window = Span::new(from, until);
-        let heard = sound.extent(window).filter(|_| sound.covered_ms(window) >= min_ms);
+        let recorded = sound.extent(window).filter(|_| sound.covered_ms(window) >= min_ms);
         // Lines that share a coarse stamp cannot be told apart, so each may have the same sound.
         let shared = || {
             sound.extent(span.padded(slack_ms, slack_ms)).filter(|_| {
                 slack_ms > 0 && from > span.start - slack_ms && !(delivery.start_known && delivery.end_known)
             })
         };
-        free_from = heard.map_or(free_from, |heard| heard.end);
-        deliveries[index].heard = heard.or_else(shared);
+        free_from = recorded.map_or(free_from, |recorded| recorded.end);
+        deliveries[index].recorded = recorded.or_else(shared);
     }
 }
 
@@ -224,19 +223,20 @@ pub fn credit_syllables(deliveries: &mut [Delivery], audio: &Audio) {
     const SYLLABLE_MS: i64 = 500;
     let clear_db = Some(audio.agent().activity.levels.clear_db);
     for delivery in
-        deliveries.iter_mut().filter(|delivery| delivery.heard.is_none() && delivery.span.len_ms() <= SYLLABLE_MS)
+        deliveries.iter_mut().filter(|delivery| delivery.recorded.is_none() && delivery.span.len_ms() <= SYLLABLE_MS)
     {
         let is_alone = audio.agent().sound.covered_ms(delivery.span) == 0;
-        delivery.heard = (is_alone && audio.peak_db(Speaker::Agent, delivery.span) > clear_db).then_some(delivery.span);
+        delivery.recorded =
+            (is_alone && audio.peak_db(Speaker::Agent, delivery.span) > clear_db).then_some(delivery.span);
     }
 }
 
 impl Delivery {
-    /// The part of `heard` that the log accounts for; sound after it may be audio that was never logged.
+    /// The part of `recorded` that the log accounts for; sound after it may be audio that was never logged.
     pub fn accounted(&self) -> Option<Span> {
-        let heard = self.heard?;
-        let end = heard.start.max(self.span.start) + self.span.len_ms() + self.slack_ms + LONGEST_TRAVEL_MS;
-        Some(if self.end_known { Span::new(heard.start, heard.end.min(end)) } else { heard })
+        let recorded = self.recorded?;
+        let end = recorded.start.max(self.span.start) + self.span.len_ms() + self.slack_ms + LONGEST_TRAVEL_MS;
+        Some(if self.end_known { Span::new(recorded.start, recorded.end.min(end)) } else { recorded })
     }
 
     /// Where to listen for it.

@@ -23,7 +23,7 @@ pub use audio::{AgentChannel, Audio, Correction};
 pub use clock::Step;
 use deliveries::Delivery;
 pub use lines::Line;
-pub use prompts::{Audibility, Cause, is_withdrawn};
+pub use prompts::{Audibility, Cause, Prompt, is_withdrawn};
 pub use rows::{Row, Turn};
 pub use side_text::SideText;
 
@@ -43,7 +43,7 @@ pub struct Evidence {
     /// Both speakers' words, in order: the pipeline's own, or the recording's for a speaker of whom it has none.
     pub lines: Vec<Line>,
     /// The words recognised from the recording, in order.
-    pub heard: Vec<Line>,
+    pub recognised: Vec<Line>,
     pub turns: Vec<Turn>,
     /// Never empty.
     pub rows: Vec<Row>,
@@ -54,7 +54,7 @@ pub struct Evidence {
 
 /// What there is of one call.
 #[derive(Default)]
-pub struct Exhibits {
+pub struct CallParts {
     pub call: Option<Call>,
     pub recording: Option<Arc<Recording>>,
     pub side_texts: Vec<SideText>,
@@ -62,14 +62,14 @@ pub struct Exhibits {
 }
 
 impl Evidence {
-    pub fn gather(exhibits: Exhibits, config: &Config, lexicon: &Lexicon) -> Self {
-        let (has_log, limits) = (exhibits.call.is_some(), config.thresholds);
-        let mut call = exhibits.call.unwrap_or_default();
+    pub fn gather(parts: CallParts, config: &Config, lexicon: &Lexicon) -> Self {
+        let (has_log, limits) = (parts.call.is_some(), config.thresholds);
+        let mut call = parts.call.unwrap_or_default();
         let mut deliveries = deliveries::logged(&call);
         let logged_end = call.last_logged();
-        let audio = exhibits.recording.map(|recording| {
+        let audio = parts.recording.map(|recording| {
             let anchors = &deliveries::anchors(&call, &deliveries);
-            let (hint, correction) = (&call.recording, &exhibits.correction);
+            let (hint, correction) = (&call.recording, &parts.correction);
             Audio::place(
                 recording,
                 &Placement { anchors, call_end: logged_end, hint, layout: config.recording, correction },
@@ -80,21 +80,23 @@ impl Evidence {
         if let Some(audio) = &audio {
             deliveries::listen(&mut deliveries, &audio.agent().sound, limits.min_speech_ms.into());
             deliveries::credit_syllables(&mut deliveries, audio);
-            unattributed = side_text::attach(&mut call, &exhibits.side_texts, audio);
+            unattributed = side_text::attach(&mut call, &parts.side_texts, audio);
         }
 
         // What is heard on a mix may be the other speaker, so it cannot sharpen a line's times.
         let separate = audio.as_ref().filter(|audio| !audio.is_mixed());
-        let unheard =
-            |delivery: &Delivery| Delivery { heard: delivery.heard.filter(|_| separate.is_some()), ..delivery.clone() };
-        let placed: Vec<Delivery> = deliveries.iter().map(unheard).collect();
+        let as_logged_on_a_mix = |delivery: &Delivery| Delivery {
+            recorded: delivery.recorded.filter(|_| separate.is_some()),
+            ..delivery.clone()
+        };
+        let placed: Vec<Delivery> = deliveries.iter().map(as_logged_on_a_mix).collect();
         let transcribed =
             |source| lines::transcribed(&call, source, &placed, separate.map(|audio| &audio.caller().turns));
-        let (mut lines, heard) = (transcribed(TranscriptSource::Live), transcribed(TranscriptSource::Recording));
+        let (mut lines, recognised) = (transcribed(TranscriptSource::Live), transcribed(TranscriptSource::Recording));
         lines::add_untranscribed(&mut lines, &call, &placed);
-        let turns = rows::turns(&lines, &heard, &unattributed, audio.as_ref());
+        let turns = rows::turns(&lines, &recognised, &unattributed, audio.as_ref());
         let has_live = Speaker::BOTH.map(|speaker| lines.iter().any(|line| line.speaker == speaker));
-        lines.extend(heard.iter().filter(|line| !has_live[line.speaker as usize]).cloned());
+        lines.extend(recognised.iter().filter(|line| !has_live[line.speaker as usize]).cloned());
         lines.sort_by_key(|line| line.span.start);
 
         let recorded_end = audio.as_ref().and_then(|audio| audio.recorded.last()).map(|span| span.end);
@@ -108,7 +110,7 @@ impl Evidence {
         let actions = Actions::assess(&call, &lines, phrases.as_deref(), &config.tools);
         let rows = rows::rows(&call, &turns, &placed, end);
         let mut evidence =
-            Self { call, limits, end, has_log, audio, deliveries, lines, heard, turns, rows, phrases, actions };
+            Self { call, limits, end, has_log, audio, deliveries, lines, recognised, turns, rows, phrases, actions };
         let judge = prompts::Judge::new(&evidence);
         let prompts: Vec<_> = (0..evidence.rows.len()).map(|row| judge.prompt(row)).collect();
         evidence.rows.iter_mut().zip(prompts).for_each(|(row, prompt)| row.prompt = prompt);

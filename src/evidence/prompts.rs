@@ -59,7 +59,7 @@ impl<'a> Judge<'a> {
         let accounted = Spans::joined(evidence.deliveries.iter().filter_map(Delivery::accounted), 0);
         let stray = evidence.audio.as_ref().map(|audio| audio.agent().sound.without(&accounted)).unwrap_or_default();
         let barge_ins = deliveries::times(&evidence.call, SignalKind::BargeIn);
-        Self { evidence, stray, barge_ins, logs_pushes: !evidence.call.pushes.is_empty() }
+        Self { evidence, stray, barge_ins, logs_pushes: evidence.logs_sending() }
     }
 
     pub fn prompt(&self, index: usize) -> Prompt {
@@ -67,7 +67,7 @@ impl<'a> Judge<'a> {
         let heard = self.is_heard(index);
         let prompt = |audibility, cause| Prompt { audibility, cause };
         if !row.state.expected_speech.owes_prompt() {
-            let is_silent = heard == Some(false) && !row.deliveries.is_empty() && !self.is_cancelled(index);
+            let is_silent = heard == Some(false) && row.was_sent() && !self.is_cancelled(index);
             return match heard {
                 _ if is_silent => prompt(Audibility::Silent, Some(Cause::SentButSilent)),
                 Some(true) => prompt(Audibility::Audible, None),
@@ -86,7 +86,7 @@ impl<'a> Judge<'a> {
                     && row.state.audio_policy.deterministic_audio_available != Some(true)
                     && row.state.audio_policy.deterministic_audio_required != Some(true);
                 let is_proved = |cause: &Cause| match cause {
-                    Cause::BrokenContract => row.deliveries.is_empty(),
+                    Cause::BrokenContract => !row.was_sent(),
                     Cause::SentButSilent => false,
                     Cause::NotSent => self.logs_pushes || withheld,
                     _ => self.logs_pushes,
@@ -112,17 +112,12 @@ impl<'a> Judge<'a> {
     /// `None` when the recording cannot tell.
     fn is_heard(&self, index: usize) -> Option<bool> {
         let (row, window, min_ms) = (&self.evidence.rows[index], self.window(index), self.evidence.min_speech_ms());
-        let is_settled = self.evidence.call.prior.as_ref().is_some_and(|prior| prior.stands(true));
-        let Some(audio) = self.evidence.audio.as_ref().filter(|_| !is_settled) else {
-            let prior = self.evidence.call.prior.as_ref()?.states.get(index)?;
-            let stated = prior.verdict.as_deref().filter(|verdict| ["audible", "silent", "quiet"].contains(verdict));
-            return stated
-                .map(|verdict| verdict == "audible")
-                .or(prior.agent_active_ms.filter(|_| prior.verdict.is_none()).map(|ms| ms >= min_ms));
+        let Some(audio) = &self.evidence.audio else {
+            return row.state.totals.as_ref()?.agent_active_ms.map(|ms| ms >= min_ms);
         };
         let is_in_time = |delivery: &Delivery| {
             let is_loose = row.turn.is_some() || matches!(delivery.origin, Origin::Spoken(_));
-            delivery.heard.is_some_and(|heard| is_loose || heard.start + min_ms <= window.end)
+            delivery.recorded.is_some_and(|heard| is_loose || heard.start + min_ms <= window.end)
         };
         let is_heard = match row.turn.as_ref() {
             Some(turn) if row.deliveries.is_empty() => {
@@ -167,13 +162,11 @@ impl<'a> Judge<'a> {
         let hung_up = is_last
             && evidence.call.ended_by() != Some(Party::Agent)
             && evidence.end - began < CANCEL_MS * 3 / 4
-            && evidence.call.prior.is_none();
+            && row.state.totals.is_none();
         hung_up
             || barge_in.is_some_and(|at| evidence.caller_spoke_at(at) != Some(false))
             || (!row.deliveries.is_empty()
                 && self.own(row).all(|delivery| matches!(delivery.origin, Origin::Spoken(_)) && is_withdrawn(delivery)))
-            || evidence.call.prior.as_ref().and_then(|prior| prior.states.get(index)?.verdict.as_deref())
-                == Some("quiet")
     }
 
     fn cause(&self, index: usize, has_recording: bool) -> Cause {
@@ -185,9 +178,9 @@ impl<'a> Judge<'a> {
             self.after_exit(index, has_recording && evidence.audio.as_ref().is_some_and(|audio| !audio.is_mixed()))
         {
             Cause::AfterExit(late)
-        } else if !row.deliveries.is_empty() {
+        } else if row.was_sent() {
             Cause::SentButSilent
-        } else if !evidence.generations(index).is_empty() {
+        } else if evidence.totals(index).generated == Some(true) {
             Cause::NotSent
         } else if logged_as_spoken() {
             Cause::SentButSilent
@@ -206,7 +199,7 @@ impl<'a> Judge<'a> {
             return audio_of(first).filter(is_late);
         }
         let next_window = self.window(index + 1);
-        for transcript in [&evidence.heard, &evidence.lines] {
+        for transcript in [&evidence.recognised, &evidence.lines] {
             let spoken: Vec<_> = lines::touching(transcript, next_window)
                 .filter(|line| line.speaker == Speaker::Agent)
                 .take(4)

@@ -68,6 +68,11 @@ impl Evidence {
         self.audio.as_ref().filter(|audio| !audio.is_mixed())
     }
 
+    /// Whether the log and the recording agree on most of the call.
+    pub fn lines_up(&self, audio: &Audio) -> bool {
+        audio.fit.doubtful.covered_ms(self.span()) * 2 <= self.end.0
+    }
+
     /// Whether the recording has enough of `span` for silence in it to mean something.
     pub fn is_recorded(&self, span: Span) -> bool {
         const EDGE_MS: i64 = 700;
@@ -89,23 +94,23 @@ impl Evidence {
             Some(audio) => (span.len_ms() == 0 || audio.recorded.covered_ms(span) > 0)
                 .then(|| audio.voice(speaker).speech.covered_ms(span)),
             None => {
-                let prior = self.call.prior.as_ref()?.states.get(row)?;
-                if speaker == Speaker::Agent { prior.agent_active_ms } else { prior.caller_active_ms }
+                let totals = self.rows[row].state.totals.as_ref()?;
+                if speaker == Speaker::Agent { totals.agent_active_ms } else { totals.caller_active_ms }
             }
         }
     }
 
     /// What `speaker` said in `span`, from the recording's transcript if that has it, else the pipeline's.
     pub fn words_in(&self, speaker: Speaker, span: Span) -> Option<String> {
-        text_in(&self.heard, speaker, span).or_else(|| text_in(&self.lines, speaker, span))
+        text_in(&self.recognised, speaker, span).or_else(|| text_in(&self.lines, speaker, span))
     }
 
     pub fn live_words_in(&self, speaker: Speaker, span: Span) -> Option<String> {
         join(mostly_in(&self.lines, speaker, span).filter(|line| line.source == TranscriptSource::Live))
     }
 
-    pub fn heard_words_in(&self, speaker: Speaker, span: Span) -> Option<String> {
-        text_in(&self.heard, speaker, span)
+    pub fn recognised_words_in(&self, speaker: Speaker, span: Span) -> Option<String> {
+        text_in(&self.recognised, speaker, span)
     }
 
     /// `false` in a language that has no phrase list.
@@ -124,7 +129,7 @@ impl Evidence {
             .signals(self.row_at(at))
             .iter()
             .any(|signal| signal.kind == crate::call::SignalKind::Dtmf && around.contains(signal.at));
-        if pressed_key || near(&self.lines) || near(&self.heard) {
+        if pressed_key || near(&self.lines) || near(&self.recognised) {
             return Some(true);
         }
         let audio = self.separate_audio().filter(|audio| self.is_recorded(around) && !audio.is_doubtful(around))?;

@@ -43,7 +43,11 @@ impl Row {
 
     /// It declares a prompt, or the log says that audio went out in it.
     pub fn owes_audio(&self) -> bool {
-        self.state.expected_speech.owes_prompt() || !self.deliveries.is_empty()
+        self.state.expected_speech.owes_prompt() || self.was_sent()
+    }
+
+    pub fn was_sent(&self) -> bool {
+        !self.deliveries.is_empty() || self.state.totals.as_ref().is_some_and(|totals| totals.sent == Some(true))
     }
 
     pub fn speaker(&self) -> Option<Speaker> {
@@ -52,7 +56,7 @@ impl Row {
 }
 
 /// The call's turns: the log's lines, and for a speaker of whom it has none, the measured ones.
-pub fn turns(live: &[Line], heard: &[Line], unattributed: &[(Span, String)], audio: Option<&Audio>) -> Vec<Turn> {
+pub fn turns(live: &[Line], recognised: &[Line], unattributed: &[(Span, String)], audio: Option<&Audio>) -> Vec<Turn> {
     let logged = |line: &Line| Turn {
         speaker: Some(line.speaker),
         span: line.span,
@@ -63,14 +67,14 @@ pub fn turns(live: &[Line], heard: &[Line], unattributed: &[(Span, String)], aud
     let mut turns: Vec<Turn> = live.iter().map(logged).collect();
     for speaker in Speaker::BOTH.into_iter().filter(|&speaker| live.iter().all(|line| line.speaker != speaker)) {
         let Some(audio) = audio.filter(|audio| !audio.is_mixed()) else {
-            turns.extend(heard.iter().filter(|line| line.speaker == speaker).map(logged));
+            turns.extend(recognised.iter().filter(|line| line.speaker == speaker).map(logged));
             continue;
         };
         turns.extend(joined(&audio.voice(speaker).turns, &audio.voice(speaker.other()).turns).into_iter().map(
             |span| {
                 let is_here =
                     |line: &&Line| line.speaker == speaker && span.padded(300, 300).contains(midpoint(line, audio));
-                let text = lines::touching(heard, span)
+                let text = lines::touching(recognised, span)
                     .filter(is_here)
                     .map(|line| line.text.trim())
                     .collect::<Vec<_>>()
@@ -149,24 +153,12 @@ fn of_states(call: &Call, end: CallMs) -> Vec<Row> {
         let visit = visits.entry(&state.id).and_modify(|visit| *visit += 1).or_insert(1);
         let next = call.states.get(index + 1).map_or(end, |next| next.entered);
         let span = Span::new(state.entered, state.exited.map_or(next, |exited| exited.min(next)));
-        let speaker = call.prior.as_ref().and_then(|prior| prior.states.get(index)?.speaker);
-        let turn = speaker.map(|speaker| {
-            let spoken =
-                call.utterances.iter().find(|line| line.speaker == speaker && line.timing.span().start == span.start);
-            Turn {
-                speaker: Some(speaker),
-                span,
-                text: spoken.map(|line| line.text.clone()),
-                source: TranscriptSource::Live,
-                delivery: None,
-            }
-        });
-        rows.push(row(state.clone(), *visit, span, turn));
+        rows.push(row(state.clone(), *visit, span, None));
     }
     rows
 }
 
-/// A turn's row runs on to the next turn, so that the silence after it can be seen and heard.
+/// A turn's row runs on to the next turn, so that the silence after it can be seen and recognised.
 fn of_turns(turns: &[Turn], end: CallMs) -> Vec<Row> {
     let mut counts: HashMap<Option<Speaker>, u32> = HashMap::new();
     let mut rows = Vec::new();

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::document::{Document, read_text};
-use super::{artifact, formats, native};
+use super::{formats, native, timeline};
 use crate::audio::Media;
 use crate::call::Call;
 use crate::error::{FileError, Result};
@@ -22,6 +22,17 @@ pub struct Source {
     pub media: Option<Media>,
     /// The folder in which the call lies.
     pub home: PathBuf,
+    /// Why the call may be incomplete or wrongly put together. Each is missing evidence at the gate.
+    pub doubts: Vec<Doubt>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(dead_code, reason = "discovery is next to use it")]
+pub enum Doubt {
+    /// A file that looks like part of the call and cannot be read.
+    Unreadable(FileError),
+    /// Why the recording may not be the log's, in a sentence that names the files.
+    Pairing(String),
 }
 
 #[derive(Clone, Debug)]
@@ -52,6 +63,10 @@ impl Source {
         Ok(call)
     }
 
+    pub fn is_timeline(&self) -> bool {
+        self.log.as_ref().is_some_and(|log| log.format == timeline::NAME)
+    }
+
     pub fn paths(&self) -> Vec<&Path> {
         let audio = self.media.iter().flat_map(Media::files).map(|file| file.path.as_path());
         let mut paths: Vec<_> = self.log.iter().map(|log| log.path.as_path()).chain(audio).collect();
@@ -66,13 +81,13 @@ impl Source {
 }
 
 pub fn format_names() -> Vec<&'static str> {
-    [native::NAME, artifact::NAME].into_iter().chain(formats::ALL.iter().map(|importer| importer.name)).collect()
+    [native::NAME, timeline::NAME].into_iter().chain(formats::ALL.iter().map(|importer| importer.name)).collect()
 }
 
 pub(super) fn read_document(document: &Document, format: &str) -> Result<Vec<Call>> {
     let mut calls = match formats::ALL.iter().find(|importer| importer.name == format) {
         Some(importer) => (importer.read)(document)?,
-        None => artifact::read(document)?,
+        None => timeline::read(document)?,
     };
     for call in &mut calls {
         call.notices.extend(document.notices.iter().cloned());

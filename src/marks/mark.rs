@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::call::{CallMs, Channel, RecMs, Span};
+use crate::checks::Identity;
 use crate::evidence::Correction;
 use crate::evidence::latency::Measure;
 use crate::text::word;
@@ -30,6 +31,9 @@ pub struct Mark {
     pub correction: Option<Correction>,
     #[serde(default)]
     pub audio: Vec<AudioDigest>,
+    /// The call's files, as paths from the folder of the marks. They tell apart calls that share a session id.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<String>,
     /// What was really played of the target.
     #[serde(default)]
     pub listened: Vec<Listened>,
@@ -41,6 +45,9 @@ pub struct Target {
     pub kind: TargetKind,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub code: Option<String>,
+    /// What the finding was about. Without it, a mark goes by its code and its place alone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub identity: Option<Identity>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub state_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -135,6 +142,11 @@ pub enum Via {
 }
 
 impl Mark {
+    /// Whether the call's audio files, by their digests, are those that it was made on.
+    pub fn was_made_on(&self, digests: &[String]) -> bool {
+        self.audio.iter().map(|audio| &audio.sha256).eq(digests)
+    }
+
     /// Unique without a source of randomness: no two processes share a clock tick, a pid and a reviewer.
     pub fn new_id(reviewer: &str, at: jiff::Timestamp) -> String {
         use std::sync::atomic::{AtomicU64, Ordering};

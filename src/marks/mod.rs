@@ -1,7 +1,11 @@
 //! The append-only record of what reviewers heard, judged and corrected.
 
+mod file;
 mod mark;
+mod owner;
 mod store;
 
-pub use mark::{AudioDigest, Judgement, Listened, Mark, Physical, Question, Target, TargetKind, VERSION, Via};
-pub use store::{Shelf, safe_name};
+pub use file::safe_name;
+pub use mark::{Judgement, Listened, Mark, Physical, Question, Target, TargetKind, VERSION, Via};
+pub use owner::MarkedCall;
+pub use store::{MarkStore, Stored};

@@ -1,53 +1,36 @@
 //! Marks on disk: a file for each call and reviewer, so that folders merge in git.
 
-use std::collections::{HashMap, HashSet};
-use std::fs::{self, OpenOptions};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use sha2::{Digest, Sha256};
-
-use super::mark::{Mark, VERSION};
+use super::file::{SUFFIX, append_line, parse, safe_name};
+use super::mark::Mark;
+use super::owner::MarkedCall;
 use crate::error::{FileError, Result};
 use crate::import::document::read_text;
 use crate::import::openable;
 
-const SUFFIX: &str = ".marks.jsonl";
-const LONGEST_NAME: usize = 100;
-
-/// One path component that stands for `name` on any system. A changed name gets a hash, so two never collide.
-pub fn safe_name(name: &str) -> String {
-    let is_safe = |c: char| c.is_alphanumeric() || "-_.+@=,".contains(c) || (c == ':' && cfg!(unix));
-    let mut safe: String =
-        name.chars().map(|c| if is_safe(c) { c } else { '_' }).collect::<String>().replace("..", "__");
-    safe.truncate(safe.floor_char_boundary(LONGEST_NAME));
-    if safe.starts_with('.') {
-        safe.replace_range(..1, "_");
-    }
-    if safe == name && !name.is_empty() {
-        safe
-    } else {
-        format!("{safe}-{}", crate::text::hex(&Sha256::digest(name)[..4]))
-    }
-}
-
 /// Finds and appends marks. Each folder is listed once, since one may hold thousands of calls.
 #[derive(Debug, Default)]
-pub struct Shelf {
+pub struct MarkStore {
     /// Where new marks go instead of beside their calls.
     folder: Option<PathBuf>,
-    listings: Mutex<HashMap<PathBuf, Arc<Vec<String>>>>,
+    listings: Mutex<HashMap<PathBuf, Arc<Listing>>>,
 }
 
+/// One call's marks.
 #[derive(Default)]
 pub struct Stored {
     /// In the order in which they were made.
     pub marks: Vec<Mark>,
+    /// The SHA-256 of each of the call's audio files; empty when there was no mark to compare them with.
+    pub digests: Vec<String>,
     pub notices: Vec<String>,
 }
 
-impl Shelf {
+impl MarkStore {
     pub fn new(folder: Option<PathBuf>) -> Self {
         Self { folder, listings: Mutex::default() }
     }
@@ -57,98 +40,102 @@ impl Shelf {
         self.listings.lock().unwrap_or_else(PoisonError::into_inner).clear();
     }
 
-    fn listing(&self, folder: &Path) -> Arc<Vec<String>> {
-        let list = || {
-            let entries = fs::read_dir(openable(folder)).into_iter().flatten().flatten();
-            let mut names: Vec<_> = entries
-                .filter_map(|entry| entry.file_name().into_string().ok())
-                // Opening a pipe would wait for ever. A dangling link is kept, to be reported.
-                .filter(|name| {
-                    name.ends_with(SUFFIX) && folder.join(name).metadata().ok().is_none_or(|it| it.is_file())
-                })
-                .collect();
-            names.sort_unstable();
-            Arc::new(names)
-        };
-        self.listings
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry(folder.to_owned())
-            .or_insert_with(list)
-            .clone()
+    fn listing(&self, folder: &Path) -> Arc<Listing> {
+        let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
+        listings.entry(folder.to_owned()).or_insert_with(|| Arc::new(Listing::of(folder))).clone()
     }
 
     /// Every reviewer's marks on one call, from beside it and from the marks folder.
-    pub fn read(&self, home: &Path, session_id: &str) -> Result<Stored> {
-        let (mut stored, prefix) = (Stored::default(), format!("{}.", safe_name(session_id)));
-        for folder in [Some(home), self.folder.as_deref()].into_iter().flatten() {
-            let names = self.listing(folder);
-            for name in names[names.partition_point(|name| *name < prefix)..]
-                .iter()
-                .take_while(|name| name.starts_with(&prefix))
-            {
-                parse(&read_text(&folder.join(name))?, name, &mut stored);
+    pub fn read(&self, call: &MarkedCall) -> Result<Stored> {
+        let mut stored = Stored::default();
+        for folder in [Some(call.home), self.folder.as_deref()].into_iter().flatten() {
+            let listing = self.listing(folder);
+            let names = listing.names_for(call)?;
+            if names.is_empty() {
+                continue;
+            }
+            stored.digests = call.digests()?;
+            let files = call.files_from(folder);
+            for name in names {
+                let (marks, notices) = parse(&read_text(&folder.join(name))?, name);
+                stored.marks.extend(marks.into_iter().filter(|mark| call.owns(mark, folder, &files, &stored.digests)));
+                stored.notices.extend(notices);
             }
         }
         // A merge may bring a line in twice, and out of order.
         let mut seen = HashSet::new();
-        stored.marks.retain(|mark| mark.session_id == session_id && seen.insert(mark.id.clone()));
+        stored.marks.retain(|mark| seen.insert(mark.id.clone()));
         stored.marks.sort_by_key(|mark| mark.at);
         Ok(stored)
     }
 
-    /// Returns once the mark is on disk.
-    pub fn append(&self, home: &Path, mark: &Mark) -> Result<()> {
-        let folder = self.folder.as_deref().unwrap_or(home);
+    /// Ties `mark` to the call's files, and returns once it is on disk.
+    pub fn append(&self, call: &MarkedCall, mark: Mark) -> Result<()> {
+        // Making the folder again would leave the mark where no call is.
+        if !call.files.iter().all(|file| file.exists()) {
+            let cause = "the mark was NOT saved: the call is no longer here; open it again where it is now";
+            return Err(FileError::new(openable(call.home), cause));
+        }
+        let folder = self.folder.as_deref().unwrap_or(call.home);
         let path = folder.join(format!("{}.{}{SUFFIX}", safe_name(&mark.session_id), safe_name(&mark.reviewer)));
-        let written = fs::create_dir_all(folder).and_then(|()| append_line(&path, &serde_json::to_vec(mark)?));
+        let audio = call.audio()?;
+        let written = self.folder.iter().try_for_each(fs::create_dir_all).and_then(|()| {
+            append_line(&path, &serde_json::to_vec(&Mark { audio, files: call.files_from(folder), ..mark })?)
+        });
         self.refresh();
         written.map_err(|error| {
             let cause = FileError::io(&path, &error).cause;
-            FileError::new(
-                &path,
-                format!("the mark was NOT saved ({cause}); give --marks-dir a folder that you can write to"),
-            )
+            let cause = format!("the mark was NOT saved ({cause}); give --marks-dir a folder that you can write to");
+            FileError::new(&path, cause)
         })
     }
 }
 
-fn parse(text: &str, file_name: &str, stored: &mut Stored) {
-    let is_merge_marker =
-        |line: &str| ["<<<<<<<", "=======", ">>>>>>>", "|||||||"].iter().any(|marker| line.starts_with(marker));
-    for (line, number) in text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty() && !is_merge_marker(line)) {
-        match serde_json::from_str::<Mark>(line) {
-            Ok(mark) if mark.v == VERSION => stored.marks.push(mark),
-            Ok(mark) => stored
-                .notices
-                .push(format!("{file_name} line {number} was skipped: version {} needs a newer earwitness.", mark.v)),
-            Err(error) => stored.notices.push(format!("{file_name} line {number} was skipped: {error}.")),
-        }
-    }
+/// The marks files of one folder.
+#[derive(Debug)]
+struct Listing {
+    folder: PathBuf,
+    /// Sorted.
+    names: Vec<String>,
+    /// The names of those with marks on each audio file. It is made only for a call that may have been renamed.
+    by_digest: OnceLock<HashMap<String, BTreeSet<String>>>,
 }
 
-fn append_line(path: &Path, json: &[u8]) -> io::Result<()> {
-    // A folder from elsewhere could hold a link that points a marks file at something else.
-    if path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file()) {
-        return Err(io::Error::other("it is not a regular file"));
+impl Listing {
+    fn of(folder: &Path) -> Self {
+        // Opening a pipe would wait for ever. A dangling link is kept, to be reported.
+        let is_marks_file =
+            |name: &String| name.ends_with(SUFFIX) && folder.join(name).metadata().ok().is_none_or(|it| it.is_file());
+        let entries = fs::read_dir(openable(folder)).into_iter().flatten().flatten();
+        let mut names: Vec<_> =
+            entries.filter_map(|entry| entry.file_name().into_string().ok()).filter(is_marks_file).collect();
+        names.sort_unstable();
+        Self { folder: folder.to_owned(), names, by_digest: OnceLock::new() }
     }
-    let mut file = OpenOptions::new().create(true).read(true).append(true).open(path)?;
-    // Appending is atomic on a local disk; the lock covers network ones, where it is available.
-    let _ = file.lock();
-    let (is_new, mut last) = (file.metadata()?.len() == 0, *b"\n");
-    if !is_new {
-        file.seek(SeekFrom::End(-1))?;
-        file.read_exact(&mut last)?;
+
+    /// The files that may hold marks on `call`.
+    fn names_for(&self, call: &MarkedCall) -> Result<BTreeSet<&String>> {
+        let prefix = format!("{}.", safe_name(call.session_id));
+        let from_prefix = &self.names[self.names.partition_point(|name| *name < prefix)..];
+        let mut names: BTreeSet<_> = from_prefix.iter().take_while(|name| name.starts_with(&prefix)).collect();
+        if call.is_named_by_its_path && names.len() < self.names.len() {
+            let by_digest = self.by_digest.get_or_init(|| self.index_by_digest());
+            names.extend(call.digests()?.iter().filter_map(|digest| by_digest.get(digest)).flatten());
+        }
+        Ok(names)
     }
-    // A line torn by a crash must not swallow this one.
-    let lead: &[u8] = if last == *b"\n" { b"" } else { b"\n" };
-    file.write_all(&[lead, json, b"\n"].concat())?;
-    file.sync_data()?;
-    if is_new && let Some(Ok(folder)) = path.parent().map(|folder| fs::File::open(openable(folder))) {
-        // Not every system can sync a folder, and the mark itself is safe already.
-        let _ = folder.sync_all();
+
+    /// A file that cannot be read is left out here, and reported with the call that it is named after.
+    fn index_by_digest(&self) -> HashMap<String, BTreeSet<String>> {
+        let mut index: HashMap<_, BTreeSet<_>> = HashMap::new();
+        for name in &self.names {
+            let (marks, _) = parse(&read_text(&self.folder.join(name)).unwrap_or_default(), name);
+            for audio in marks.into_iter().flat_map(|mark| mark.audio) {
+                index.entry(audio.sha256).or_default().insert(name.clone());
+            }
+        }
+        index
     }
-    Ok(())
 }
 
 #[cfg(test)]

@@ -66,7 +66,7 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     summary.findings.iter().try_for_each(|f| {
         let (start, end) = (f.start_ms.0.to_string(), f.end_ms.0.to_string());
         let finding = [
-            &f.code,
+            &f.code.to_string(),
             &word(&f.severity),
             &visit(&f.state_id, f.visit),
             &start,

@@ -72,7 +72,7 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         vec![
             span(f.start_ms, f.end_ms),
             word(&f.severity),
-            f.code.clone(),
+            f.code.to_string(),
             visit(&f.state_id, f.visit),
             f.message.clone(),
             f.owner.clone(),

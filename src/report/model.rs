@@ -12,11 +12,11 @@ pub use super::summary::{FindingReport, Summary};
 use crate::call::{
     Assessment, CallMs, Effect, Span, Spans, Speaker, Tap, ToolDeclaration, ToolOutcome, TranscriptSource,
 };
-use crate::diagnosis::{Diagnosis, Status, Subject};
+use crate::diagnosis::{Diagnosis, Markable, Status};
 use crate::error::{FileError, Result};
 use crate::evidence::latency::{Measure, Samples};
 use crate::evidence::{AgentChannel, Audio, Evidence, Step};
-use crate::import::artifact::SCHEMA;
+use crate::import::timeline::SCHEMA;
 use crate::numbers::median;
 
 /// The diagnosis of one call. Times are milliseconds on the call's clock; null is "not logged" or "not measured".
@@ -118,10 +118,36 @@ impl Sample {
 
 impl Report {
     pub fn of(diagnosis: &Diagnosis, redactor: &Redactor) -> Result<Self> {
+        let report = match &diagnosis.analysis.saved {
+            Some(saved) => Self::from_saved(&saved.json).map(|saved| saved.updated(diagnosis)),
+            None => Ok(Self::fresh(diagnosis, redactor)),
+        };
+        let report = report.and_then(|report| redactor.report(report));
+        report.map_err(|cause| FileError::new(diagnosis.analysis.source.path(), cause))
+    }
+
+    /// The error says which key is wrong.
+    pub fn from_saved(json: &Value) -> Result<Self, String> {
+        serde_path_to_error::deserialize(json).map_err(|error| format!("{error}; save the report again"))
+    }
+
+    /// A saved report keeps what was measured. Only what settings and marks can change is said anew.
+    fn updated(mut self, diagnosis: &Diagnosis) -> Self {
+        let (saved, now) = (self.summary, Summary::of(diagnosis));
+        let failure = |summary: &Summary| summary.primary_failure.as_ref().map(|it| (it.state_id.clone(), it.visit));
+        let problem_frame = if failure(&saved) == failure(&now) { saved.problem_frame } else { now.problem_frame };
+        self.summary = Summary { audio_totals: saved.audio_totals, problem_frame, ..now };
+        StateReport::add_findings_and_marks(&mut self.states, diagnosis);
+        self.notices = diagnosis.notices().cloned().collect();
+        self.settings.extend(diagnosis.analysis.settings.clone());
+        self
+    }
+
+    fn fresh(diagnosis: &Diagnosis, redactor: &Redactor) -> Self {
         let (analysis, evidence) = (&diagnosis.analysis, diagnosis.evidence());
         let (call, source) = (&evidence.call, &analysis.source);
         let pairs = |spans: &Spans| spans.iter().map(|span| [span.start, span.end]).collect();
-        let report = Self {
+        Self {
             schema: SCHEMA.to_owned(),
             session_id: source.session_id.clone(),
             flow_id: call.flow_id.clone(),
@@ -150,20 +176,7 @@ impl Report {
                 .iter()
                 .map(|(&measure, samples)| (measure, LatencyReport::of(diagnosis, measure, samples)))
                 .collect(),
-        };
-        redactor.report(report).map_err(|cause| FileError::new(source.path(), cause))
-    }
-
-    /// For a report that earwitness saved, that report as it was written, with its latency and its reviews.
-    pub fn saved_or_of(diagnosis: &Diagnosis, redactor: &Redactor) -> Result<Self> {
-        let Some(prior) = diagnosis.evidence().call.prior.as_ref().filter(|prior| prior.is_ours) else {
-            return Self::of(diagnosis, redactor);
-        };
-        let saved =
-            serde_path_to_error::deserialize(&prior.json).map_err(|error| format!("{error}; save the report again"));
-        saved
-            .and_then(|saved| redactor.report(saved))
-            .map_err(|cause| FileError::new(diagnosis.analysis.source.path(), cause))
+        }
     }
 }
 
@@ -209,7 +222,7 @@ fn tool_calls(evidence: &Evidence) -> Vec<ToolReport> {
 
 impl LatencyReport {
     pub fn of(diagnosis: &Diagnosis, measure: Measure, measured: &Samples) -> Self {
-        let is_rejected = |gap: &&Span| diagnosis.review.status(Subject::Sample(measure, **gap)) == Status::Rejected;
+        let is_rejected = |gap: &&Span| diagnosis.review.status(Markable::Sample(measure, **gap)) == Status::Rejected;
         let sample = |&gap: &Span| {
             let audited = diagnosis.audited(measure, gap);
             let Span { start, end } = audited.unwrap_or(gap);

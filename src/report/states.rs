@@ -5,10 +5,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Redactor;
-use super::summary::MarkReport;
 use crate::call::{AudioPolicy, CallMs, MatchStatus, PromptKind, SignalKind, Speaker};
-use crate::checks::Severity;
-use crate::diagnosis::{Diagnosis, Subject};
+use crate::checks::{Code, Severity};
+use crate::diagnosis::{Diagnosis, MarkSummary, Markable};
 use crate::evidence::{Audibility, Evidence};
 use crate::text::word;
 
@@ -32,7 +31,7 @@ pub struct StateReport {
     pub routing: Routing,
     pub caller_whisper: Option<String>,
     pub diagnosis: Vec<Entry>,
-    pub marks: Vec<MarkReport>,
+    pub marks: Vec<MarkSummary>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -77,7 +76,7 @@ pub struct Routing {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Entry {
     pub severity: Severity,
-    pub code: String,
+    pub code: Code,
     pub suggested_fix: String,
 }
 
@@ -109,19 +108,33 @@ pub struct Boundary {
 }
 
 impl StateReport {
+    pub fn owes_audio(&self) -> bool {
+        self.expected_speech.kind.is_some_and(|kind| kind != PromptKind::None)
+            || self.transport_output.audio_pushed == Some(true)
+    }
+
     pub fn all(diagnosis: &Diagnosis, redactor: &Redactor) -> Vec<Self> {
         let rows = 0..diagnosis.evidence().rows.len();
         let mut states: Vec<Self> = rows.map(|row| Self::of(diagnosis, row, redactor)).collect();
-        for finding in &diagnosis.findings {
-            let (code, suggested_fix) = (finding.check.code.to_owned(), finding.check.fix.to_owned());
-            states[finding.row].diagnosis.push(Entry { severity: finding.severity, code, suggested_fix });
-        }
+        Self::add_findings_and_marks(&mut states, diagnosis);
         states
+    }
+
+    pub fn add_findings_and_marks(states: &mut [Self], diagnosis: &Diagnosis) {
+        for (row, state) in states.iter_mut().enumerate() {
+            (state.diagnosis, state.marks) = (Vec::new(), diagnosis.review.summaries(Markable::Row(row)));
+        }
+        for finding in &diagnosis.findings {
+            let entry = Entry { severity: finding.severity, code: finding.code(), suggested_fix: finding.fix.clone() };
+            if let Some(state) = states.get_mut(finding.row) {
+                state.diagnosis.push(entry);
+            }
+        }
     }
 
     fn of(diagnosis: &Diagnosis, index: usize, redactor: &Redactor) -> Self {
         let evidence = diagnosis.evidence();
-        let (row, chain, generations) = (&evidence.rows[index], evidence.chain(index), evidence.generations(index));
+        let (row, totals) = (&evidence.rows[index], evidence.totals(index));
         let (expected, route) = (&row.state.expected_speech, evidence.routes(index).last());
         let next = evidence.rows.get(index + 1).filter(|next| next.turn.is_none());
         Self {
@@ -140,16 +153,14 @@ impl StateReport {
             },
             audio_policy: row.state.audio_policy.clone(),
             model_generation: Generation {
-                output_transcription_chunks: chain.generated.and_then(|_| {
-                    generations.iter().try_fold(0_u32, |sum, generation| sum.checked_add(generation.chunks?))
-                }),
-                generated_text_present: chain.generated,
-                suppressed: chain.generated.map(|_| generations.iter().any(|generation| generation.suppressed)),
+                output_transcription_chunks: totals.generated_chunks,
+                generated_text_present: totals.generated,
+                suppressed: totals.suppressed,
             },
             transport_output: Transport {
-                telnyx_out_chunks: chain.sent_chunks,
-                telnyx_out_duration_ms: chain.sent_ms,
-                audio_pushed: chain.sent,
+                telnyx_out_chunks: totals.sent_chunks,
+                telnyx_out_duration_ms: totals.sent_ms,
+                audio_pushed: totals.sent,
                 audio_done: audio_done(evidence, index),
             },
             recording_energy: Energy {
@@ -166,21 +177,16 @@ impl StateReport {
             },
             caller_whisper: caller_whisper(evidence, index),
             diagnosis: Vec::new(),
-            marks: MarkReport::all(diagnosis, Subject::Row(index)),
+            marks: Vec::new(),
         }
     }
-}
-
-/// What a timeline that was read back said of a state, for the keys that cannot be derived again.
-fn stated<T: serde::de::DeserializeOwned>(evidence: &Evidence, index: usize, pointer: &str) -> Option<T> {
-    T::deserialize(evidence.call.prior.as_ref()?.json["states"][index].pointer(pointer)?).ok()
 }
 
 fn caller_whisper(evidence: &Evidence, index: usize) -> Option<String> {
     let routed = || evidence.routes(index).last()?.input.clone();
     evidence
         .words_in(Speaker::Caller, evidence.rows[index].span)
-        .or_else(|| stated(evidence, index, "/caller_whisper"))
+        .or_else(|| evidence.rows[index].state.totals.as_ref()?.caller_words.clone())
         .or_else(routed)
 }
 
@@ -193,13 +199,13 @@ fn audio_done(evidence: &Evidence, index: usize) -> Option<bool> {
         let after = signals[signals.partition_point(|signal| signal.at <= start)..].iter();
         after.take_while(|signal| signal.at <= until).any(|signal| signal.kind == SignalKind::AudioDone)
     };
-    stated(evidence, index, "/transport_output/audio_done")
-        .or_else(|| evidence.chain(index).sent.map(|_| row.deliveries.last().is_some_and(is_done)))
+    let totals = evidence.totals(index);
+    totals.audio_done.or_else(|| totals.sent.map(|_| row.deliveries.last().is_some_and(is_done)))
 }
 
 fn silent_ms(evidence: &Evidence, index: usize) -> Option<i64> {
     let span = evidence.rows[index].span;
-    let Some(audio) = &evidence.audio else { return stated(evidence, index, "/recording_energy/silent_ms") };
+    let Some(audio) = &evidence.audio else { return evidence.totals(index).silent_ms };
     let without_agent = audio.recorded.within(span).flat_map(|recorded| audio.agent().speech.gaps(recorded));
     let silent_ms = without_agent.map(|gap| gap.len_ms() - audio.caller().speech.covered_ms(gap)).sum();
     (audio.recorded.covered_ms(span) > 0).then_some(silent_ms)

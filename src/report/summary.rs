@@ -6,12 +6,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::states::ProblemFrame;
-use crate::call::{CallMs, Channel, Speaker};
-use crate::checks::{Basis, Severity};
-use crate::diagnosis::{Diagnosis, NotChecked, Opinion, Status, Subject, Verdict, Verification};
+use crate::call::{CallMs, Channel, Speaker, Stage};
+use crate::checks::{self, Basis, Code, Identity, Severity};
+use crate::diagnosis::{Diagnosis, Finding, Gap, MarkSummary, Markable, NotChecked, Status, Verdict, Verification};
 use crate::evidence::actions::Honesty;
 use crate::evidence::{Audibility, Evidence};
-use crate::marks::{Judgement, Question};
+use crate::marks::Question;
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Summary {
@@ -25,16 +25,23 @@ pub struct Summary {
     pub audio_totals: AudioTotals,
     pub problem_frame: Option<ProblemFrame>,
     pub findings: Vec<FindingReport>,
+    /// Those that are left out of `findings`, because the one that explains them says the same.
+    #[serde(default)]
+    pub explained_findings: Vec<FindingReport>,
+    /// The codes whose checks ran.
+    pub checked: Option<Vec<Code>>,
     pub not_checked: Vec<NotChecked>,
+    /// What keeps the call from being "ok" even with no finding.
+    pub missing_evidence: Option<Vec<Gap>>,
     pub human_audio_verification: Verification,
     pub honesty: Honesty,
     /// Reviewers' answers to the call-level questions, apart from imported assessments. Confirmed is a pass.
-    pub answers_by_ear: BTreeMap<Question, Vec<MarkReport>>,
+    pub answers_by_ear: BTreeMap<Question, Vec<MarkSummary>>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct PrimaryFailure {
-    pub code: String,
+    pub code: Code,
     pub state_id: String,
     pub visit: u32,
     pub previous_state_id: Option<String>,
@@ -56,7 +63,9 @@ pub struct AudioTotals {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct FindingReport {
     pub id: String,
-    pub code: String,
+    /// The same while the finding is about the same state, tool call or words. Marks hold it.
+    pub identity: Option<Identity>,
+    pub code: Code,
     pub severity: Severity,
     pub state_id: String,
     pub visit: u32,
@@ -65,59 +74,57 @@ pub struct FindingReport {
     pub channel: Channel,
     pub message: String,
     pub owner: String,
+    /// The first step that the evidence shows to have failed; null when it allows several.
+    pub stage: Option<Stage>,
+    #[serde(default)]
+    pub stage_candidates: Vec<Stage>,
+    pub tool: Option<String>,
+    pub rule: Option<String>,
+    /// The id of the finding that this one follows from.
+    pub explained_by: Option<String>,
     pub suggested_fix: String,
     pub basis: Vec<Basis>,
     /// From heard marks only.
     pub review: Status,
-    pub marks: Vec<MarkReport>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct MarkReport {
-    pub reviewer: String,
-    pub verdict: Option<Judgement>,
-    pub heard: bool,
-    pub stale: bool,
-    pub note: Option<String>,
-}
-
-impl MarkReport {
-    pub fn all(diagnosis: &Diagnosis, subject: Subject) -> Vec<Self> {
-        let report = |Opinion { mark, heard, stale }: &Opinion| Self {
-            reviewer: mark.reviewer.clone(),
-            verdict: mark.verdict,
-            heard: *heard,
-            stale: *stale,
-            note: mark.note.clone(),
-        };
-        diagnosis.review.on(subject).iter().map(report).collect()
-    }
+    pub marks: Vec<MarkSummary>,
 }
 
 impl FindingReport {
     pub fn of(diagnosis: &Diagnosis, index: usize) -> Self {
-        let finding = &diagnosis.findings[index];
+        let said_of_it = |mark: MarkSummary| MarkSummary {
+            verdict: mark.verdict.map(|verdict| diagnosis.as_said_of(index, verdict)),
+            ..mark
+        };
+        Self {
+            review: diagnosis.status(index),
+            marks: diagnosis.review.summaries(diagnosis.markable(index)).into_iter().map(said_of_it).collect(),
+            ..Self::unmarked(&diagnosis.findings[index], diagnosis.evidence())
+        }
+    }
+
+    fn unmarked(finding: &Finding, evidence: &Evidence) -> Self {
+        let row = &evidence.rows[finding.row];
         Self {
             id: finding.id.clone(),
-            code: finding.check.code.to_owned(),
+            identity: Some(finding.identity.clone()),
+            code: finding.code(),
             severity: finding.severity,
-            state_id: diagnosis.evidence().rows[finding.row].state.id.clone(),
-            visit: diagnosis.evidence().rows[finding.row].visit,
+            state_id: row.state.id.clone(),
+            visit: row.visit,
             start_ms: finding.span.start,
             end_ms: finding.span.end,
             channel: finding.channel,
             message: finding.message.clone(),
-            owner: finding.check.owner.to_owned(),
-            suggested_fix: finding.check.fix.to_owned(),
-            basis: finding.basis.to_vec(),
-            review: diagnosis.status(index),
-            marks: MarkReport::all(diagnosis, diagnosis.subject_of(index))
-                .into_iter()
-                .map(|mark| MarkReport {
-                    verdict: mark.verdict.map(|verdict| diagnosis.as_said_of(index, verdict)),
-                    ..mark
-                })
-                .collect(),
+            owner: finding.owner().to_owned(),
+            stage: finding.stage(),
+            stage_candidates: if finding.stage().is_some() { Vec::new() } else { finding.stages.clone() },
+            tool: finding.tool.clone(),
+            rule: finding.rule.clone(),
+            explained_by: finding.explained_by.clone(),
+            suggested_fix: finding.fix.clone(),
+            basis: finding.basis.clone(),
+            review: Status::Pending,
+            marks: Vec::new(),
         }
     }
 }
@@ -126,31 +133,35 @@ impl Summary {
     pub fn of(diagnosis: &Diagnosis) -> Self {
         let evidence = diagnosis.evidence();
         let primary = diagnosis.primary_failure().map(|index| &diagnosis.findings[index]);
-        let answer = |subject: &Subject| match *subject {
-            Subject::Question(question) => Some((question, MarkReport::all(diagnosis, *subject))),
+        let answer = |marked: Markable| match marked {
+            Markable::Question(question) => Some((question, diagnosis.review.summaries(marked))),
             _ => None,
         };
+        let was_checked = |code: &Code| diagnosis.not_checked.iter().all(|entry| entry.code != *code);
         Self {
             verdict: diagnosis.verdict(),
             machine_verdict: diagnosis.machine_verdict(),
             headline: diagnosis.headline(),
             worst_severity: diagnosis.worst_severity(),
             primary_failure: primary.map(|finding| PrimaryFailure {
-                code: finding.check.code.to_owned(),
+                code: finding.code(),
                 state_id: evidence.rows[finding.row].state.id.clone(),
                 visit: evidence.rows[finding.row].visit,
                 previous_state_id: finding.row.checked_sub(1).map(|previous| evidence.rows[previous].state.id.clone()),
                 human: finding.message.clone(),
-                owner: finding.check.owner.to_owned(),
-                fix: finding.check.fix.to_owned(),
+                owner: finding.owner().to_owned(),
+                fix: finding.fix.clone(),
             }),
             audio_totals: totals(evidence),
             problem_frame: primary.map(|finding| ProblemFrame::of(evidence, finding.row)),
             findings: (0..diagnosis.findings.len()).map(|index| FindingReport::of(diagnosis, index)).collect(),
-            not_checked: diagnosis.analysis.not_checked.clone(),
+            explained_findings: diagnosis.explained.iter().map(|it| FindingReport::unmarked(it, evidence)).collect(),
+            checked: Some(checks::all().map(|check| check.code).filter(was_checked).collect()),
+            not_checked: diagnosis.not_checked.clone(),
+            missing_evidence: Some(diagnosis.analysis.gaps.clone()),
             human_audio_verification: diagnosis.verification(),
-            honesty: diagnosis.honesty(),
-            answers_by_ear: diagnosis.review.opinions.keys().filter_map(answer).collect(),
+            honesty: diagnosis.analysis.honesty,
+            answers_by_ear: diagnosis.review.marked().filter_map(answer).collect(),
         }
     }
 }

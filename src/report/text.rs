@@ -28,8 +28,8 @@ pub fn by_need(not_checked: &[NotChecked]) -> Vec<(&str, Vec<&str>)> {
     let mut groups: Vec<(&str, Vec<&str>)> = Vec::new();
     for entry in not_checked {
         match groups.iter_mut().find(|(missing, _)| *missing == entry.missing) {
-            Some((_, codes)) => codes.push(&entry.code),
-            None => groups.push((&entry.missing, vec![&entry.code])),
+            Some((_, codes)) => codes.push(entry.code.name()),
+            None => groups.push((&entry.missing, vec![entry.code.name()])),
         }
     }
     groups
@@ -95,6 +95,7 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         Some(vec![word(measure), format!("{} ms", latency.median_ms?), counts])
     });
     section("Latency (medians)", table(measured));
+    section("Missing evidence", summary.missing_evidence.iter().flatten().map(|gap| gap.why.clone()).collect());
     section(
         "Not checked",
         by_need(&summary.not_checked)

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use serde::Deserialize;
 
-use crate::checks;
+use crate::code::Code;
 use crate::evidence::latency::Measure;
 use crate::numbers::percentile;
 use crate::report::Report;
@@ -12,7 +12,7 @@ use crate::text::{count, word};
 
 #[derive(Clone, Copy, Debug)]
 pub struct RateLimit {
-    pub code: &'static str,
+    pub code: Code,
     percent: f64,
 }
 
@@ -31,10 +31,7 @@ impl FromStr for RateLimit {
     type Err = String;
     fn from_str(text: &str) -> Result<Self, String> {
         let (code, percent) = text.split_once('=').ok_or("expected CODE=PERCENT, such as DEAD_AIR=5")?;
-        Ok(Self {
-            code: checks::find(code)?.code,
-            percent: percentage(percent).ok_or("the percentage must be from 0 to 100")?,
-        })
+        Ok(Self { code: code.parse()?, percent: percentage(percent).ok_or("the percentage must be from 0 to 100")? })
     }
 }
 

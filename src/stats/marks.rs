@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use crate::diagnosis::{Diagnosis, Opinion};
+use crate::diagnosis::{AttachedMark, Diagnosis};
 use crate::marks::{Judgement, Mark, TargetKind};
 use crate::report::Redactor;
 use crate::report::table::Table;
@@ -44,43 +44,43 @@ pub struct Dispute {
 }
 
 #[derive(Default, Serialize)]
-pub struct Ledger {
+pub struct MarkStats {
     marks: Vec<Listed>,
     codes: BTreeMap<&'static str, Agreement>,
     disagreements: Vec<Dispute>,
 }
 
-impl Ledger {
+impl MarkStats {
     pub fn of(diagnosis: &Diagnosis, redactor: &Redactor) -> Self {
-        let mut ledger = Self::default();
-        let listed = |opinion: &Opinion, attached| {
-            let note = opinion.mark.note.as_deref().map(|note| redactor.exported(note));
-            Listed { mark: Mark { note, ..opinion.mark.clone() }, heard: opinion.heard, stale: opinion.stale, attached }
+        let mut stats = Self::default();
+        let listed = |it: &AttachedMark, attached| {
+            let note = it.mark.note.as_deref().map(|note| redactor.exported(note));
+            Listed { mark: Mark { note, ..it.mark.clone() }, heard: it.heard, stale: it.stale, attached }
         };
-        ledger.marks.extend(diagnosis.review.opinions.values().flatten().map(|opinion| listed(opinion, true)));
-        ledger.marks.extend(diagnosis.review.detached.iter().map(|opinion| listed(opinion, false)));
-        ledger.marks.sort_by_key(|listed| listed.mark.at);
-        for opinions in diagnosis.review.opinions.values() {
+        stats.marks.extend(diagnosis.review.attached.values().flatten().map(|it| listed(it, true)));
+        stats.marks.extend(diagnosis.review.detached.iter().map(|it| listed(it, false)));
+        stats.marks.sort_by_key(|listed| listed.mark.at);
+        for marks in diagnosis.review.attached.values() {
             let by = |verdict| {
-                opinions
+                marks
                     .iter()
-                    .filter(|opinion| opinion.heard && opinion.mark.verdict == Some(verdict))
-                    .map(|opinion| opinion.mark.reviewer.clone())
+                    .filter(|it| it.heard && it.mark.verdict == Some(verdict))
+                    .map(|it| it.mark.reviewer.clone())
                     .collect::<Vec<_>>()
             };
             let (confirmed_by, rejected_by) = (by(Judgement::Confirmed), by(Judgement::Rejected));
-            if let Some(Opinion { mark, .. }) =
-                opinions.first().filter(|_| !confirmed_by.is_empty() && !rejected_by.is_empty())
+            if let Some(AttachedMark { mark, .. }) =
+                marks.first().filter(|_| !confirmed_by.is_empty() && !rejected_by.is_empty())
             {
                 let (session_id, target, at) =
                     (mark.session_id.clone(), mark.target.name(), clock(mark.target.start_ms));
-                ledger.disagreements.push(Dispute { session_id, target, at, confirmed_by, rejected_by });
+                stats.disagreements.push(Dispute { session_id, target, at, confirmed_by, rejected_by });
             }
         }
-        for (index, finding) in diagnosis.analysis.findings.iter().enumerate() {
-            let heard = diagnosis.review.on(diagnosis.subject_of(index)).iter().filter(|opinion| opinion.heard);
-            let verdicts: BTreeSet<_> = heard.filter_map(|opinion| opinion.mark.verdict).collect();
-            let code = ledger.codes.entry(finding.check.code).or_default();
+        for (index, finding) in diagnosis.found_by_checks() {
+            let heard = diagnosis.review.on(diagnosis.markable(index)).iter().filter(|it| it.heard);
+            let verdicts: BTreeSet<_> = heard.filter_map(|it| it.mark.verdict).collect();
+            let code = stats.codes.entry(finding.code().name()).or_default();
             (code.found, code.judged) = (code.found + 1, code.judged + usize::from(!verdicts.is_empty()));
             match (verdicts.contains(&Judgement::Confirmed), verdicts.contains(&Judgement::Rejected)) {
                 (true, true) => code.disputed += 1,
@@ -89,7 +89,7 @@ impl Ledger {
                 (false, false) => code.unsure += verdicts.len(),
             }
         }
-        ledger
+        stats
     }
 
     pub fn merge(&mut self, other: Self) {

@@ -5,6 +5,7 @@ pub mod marks;
 mod pairs;
 pub mod tables;
 mod tally;
+pub mod unchecked;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,7 +13,7 @@ use pairs::{Arm, Comparison};
 use serde::Serialize;
 use tally::Tally;
 
-use crate::checks::{self, Severity};
+use crate::checks::{self, Code, Severity};
 use crate::diagnosis::Status;
 use crate::report::{FindingReport, Report};
 
@@ -105,7 +106,7 @@ impl Collector {
     }
 }
 
-fn was_checked(report: &Report, code: &str) -> bool {
+fn was_checked(report: &Report, code: Code) -> bool {
     report.summary.not_checked.iter().all(|entry| entry.code != code)
 }
 
@@ -113,7 +114,7 @@ fn was_checked(report: &Report, code: &str) -> bool {
 fn counted(report: &Report) -> impl Iterator<Item = &FindingReport> {
     let is_mild_case = |finding: &FindingReport| {
         finding.severity == Severity::Info
-            && checks::find(&finding.code).is_ok_and(|check| check.severity > Severity::Info)
+            && checks::of(finding.code).severity > Severity::Info
             && !report.settings.contains_key(&format!("severities.{}", finding.code))
     };
     report.summary.findings.iter().filter(move |finding| finding.review != Status::Rejected && !is_mild_case(finding))

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use crate::checks;
+use crate::checks::{self, Code};
 use crate::diagnosis::scorecard::graded;
 use crate::diagnosis::{Verdict, Verification};
 use crate::evidence::actions::Honesty;
@@ -105,17 +105,17 @@ impl Tally {
         self.calls += 1;
         *self.verdicts.entry(summary.verdict).or_default() += 1;
         self.verified_by_ear += usize::from(summary.human_audio_verification == Verification::Verified);
-        let found: BTreeSet<(&str, &str)> =
-            super::counted(report).map(|finding| (finding.code.as_str(), finding.state_id.as_str())).collect();
+        let found: BTreeSet<(Code, &str)> =
+            super::counted(report).map(|finding| (finding.code, finding.state_id.as_str())).collect();
         let visited: BTreeSet<&str> =
             report.states.iter().filter(|state| state.is_logged).map(|state| state.state_id.as_str()).collect();
-        for code in checks::all().map(|check| check.code).filter(|code| super::was_checked(report, code)) {
-            self.findings.entry(code.to_owned()).or_default().add(found.iter().any(|(found, _)| *found == code));
+        for code in checks::all().map(|check| check.code).filter(|&code| super::was_checked(report, code)) {
+            self.findings.entry(code.to_string()).or_default().add(found.iter().any(|(found, _)| *found == code));
             for &state in &visited {
                 self.states
                     .entry(state.to_owned())
                     .or_default()
-                    .entry(code.to_owned())
+                    .entry(code.to_string())
                     .or_default()
                     .add(found.contains(&(code, state)));
             }

@@ -111,6 +111,7 @@ impl Draft {
             retracts,
             correction,
             audio: Vec::new(),
+            files: Vec::new(),
             listened,
         }
     }

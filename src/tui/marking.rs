@@ -7,7 +7,7 @@ use super::theme::{BAD, DOUBT, GOOD};
 use super::view::{Pick, View};
 use crate::audio::Media;
 use crate::call::Span;
-use crate::diagnosis::{Diagnosis, Subject, hearing, standing};
+use crate::diagnosis::{Diagnosis, Markable, hearing};
 use crate::error::Result;
 use crate::evidence::Correction;
 use crate::marks::{Judgement, Listened, Target};
@@ -15,11 +15,11 @@ use crate::text::{clock, word};
 
 impl View {
     /// What `y`, `x` and `i` would mark.
-    pub fn subject(&self, reviewer: &str) -> Option<Subject> {
+    pub fn subject(&self, reviewer: &str) -> Option<Markable> {
         let diagnosis = &self.diagnosis;
         // A mark made without listening leaves its finding first in line, once the listening has been done.
         let awaits = |&finding: &usize| {
-            let subject = diagnosis.subject_of(finding);
+            let subject = diagnosis.markable(finding);
             let mine =
                 diagnosis.review.on(subject).iter().any(|opinion| {
                     opinion.mark.reviewer == reviewer && opinion.mark.verdict.is_some() && !opinion.stale
@@ -32,15 +32,15 @@ impl View {
                 .copied()
                 .find(awaits)
                 .or(findings.first().copied())
-                .map(|finding| diagnosis.subject_of(finding))
+                .map(|finding| diagnosis.markable(finding))
         };
-        let of_row = |row: usize| first_of(self.findings_in(row)).unwrap_or(Subject::Row(row));
+        let of_row = |row: usize| first_of(self.findings_in(row)).unwrap_or(Markable::Row(row));
         match self.picked {
-            Pick::Finding(finding) => Some(diagnosis.subject_of(finding)),
+            Pick::Finding(finding) => Some(diagnosis.markable(finding)),
             Pick::Row(row) => Some(of_row(row)),
-            Pick::Sample(measure, gap) => Some(Subject::Sample(measure, gap)),
+            Pick::Sample(measure, gap) => Some(Markable::Sample(measure, gap)),
             Pick::Measure(_) => None,
-            Pick::Aspect(aspect) => self.scorecard[aspect].question.map(Subject::Question),
+            Pick::Aspect(aspect) => self.scorecard[aspect].question.map(Markable::Question),
             Pick::Tool(_) | Pick::Claim(_) | Pick::Turn(_) => {
                 let window = self.window();
                 let touching: Vec<_> = (0..diagnosis.findings.len())
@@ -51,27 +51,27 @@ impl View {
         }
     }
 
-    pub fn describe(&self, subject: Subject) -> String {
-        let subject = if let Pick::Finding(finding) = self.picked { Subject::Finding(finding) } else { subject };
+    pub fn describe(&self, subject: Markable) -> String {
+        let subject = if let Pick::Finding(finding) = self.picked { Markable::Finding(finding) } else { subject };
         match subject {
-            Subject::Finding(finding) => self.diagnosis.findings[finding].check.code.to_owned(),
-            Subject::Row(row) => {
+            Markable::Finding(finding) => self.diagnosis.findings[finding].code().to_string(),
+            Markable::Row(row) => {
                 let row = &self.diagnosis.evidence().rows[row];
                 format!("{} as {}", row.name(), super::panes::result_of(row).0)
             }
-            Subject::Span(span) => format!("the fault at {}", clock(span.start)),
-            Subject::Question(question) => word(&question).replace('_', " "),
-            Subject::Sample(..) => "the boundaries".to_owned(),
+            Markable::Span(span) => format!("the fault at {}", clock(span.start)),
+            Markable::Question(question) => word(&question).replace('_', " "),
+            Markable::Sample(..) => "the boundaries".to_owned(),
         }
     }
 
-    fn target(&self, subject: Subject) -> Target {
-        let moved = self.edges.filter(|_| matches!(subject, Subject::Sample(..)));
+    fn target(&self, subject: Markable) -> Target {
+        let moved = self.edges.filter(|_| matches!(subject, Markable::Sample(..)));
         self.diagnosis.target(subject, moved.map(|span| (span, self.channel())))
     }
 
     /// Whether a mark on `subject` would count as heard.
-    pub fn has_heard(&self, subject: Subject) -> bool {
+    pub fn has_heard(&self, subject: Markable) -> bool {
         self.diagnosis
             .evidence()
             .audio
@@ -146,8 +146,8 @@ impl App {
                 }),
             Action::Fault => {
                 let (span, channel) = (view.window(), self.deck.channel.unwrap_or(view.channel()));
-                view.last_marked = Some(Subject::Span(span));
-                let target = view.diagnosis.target(Subject::Span(span), Some((span, channel)));
+                view.last_marked = Some(Markable::Span(span));
+                let target = view.diagnosis.target(Markable::Span(span), Some((span, channel)));
                 Ok(view.draft(
                     target,
                     Some(Judgement::Confirmed),
@@ -155,9 +155,7 @@ impl App {
                 ))
             }
             Action::Undo => {
-                let last = standing(&view.diagnosis.marks)
-                    .rfind(|mark| mark.reviewer == *reviewer)
-                    .ok_or("You have no mark on this call to undo.");
+                let last = view.diagnosis.last_mark_by(reviewer).ok_or("You have no mark on this call to undo.");
                 last.map(|mark| Draft {
                     target: mark.target.clone(),
                     retracts: Some(mark.id.clone()),
@@ -176,7 +174,7 @@ impl App {
     /// A note goes with what was just marked, or else with what would be.
     pub fn note(&mut self, note: &str) {
         let Some(view) = self.view.as_ref().filter(|_| !note.trim().is_empty()) else { return };
-        let subject = view.last_marked.or(view.subject(&self.settings.reviewer)).unwrap_or(Subject::Row(view.row()));
+        let subject = view.last_marked.or(view.subject(&self.settings.reviewer)).unwrap_or(Markable::Row(view.row()));
         let draft = view.draft(view.target(subject), None, format!("a note on {}", view.describe(subject)));
         self.effects.push(Effect::Save(
             view.diagnosis.clone(),

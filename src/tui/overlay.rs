@@ -73,7 +73,7 @@ impl Overlay {
             check.explanation().into_iter().flat_map(|(heading, body)| section(heading, paragraph(body, width, PLAIN))),
         );
         lines.extend(section("The state", panes::details(view, Pick::Row(view.row()), width)));
-        Self::new(check.code, lines)
+        Self::new(check.code.name(), lines)
     }
 
     pub fn details(diagnosis: &Diagnosis, area: Rect) -> Self {
@@ -99,7 +99,7 @@ impl Overlay {
                 format!("Offset: {}.{found}", steps.collect::<Vec<_>>().join(", ")),
             ]
         });
-        let unchecked = by_need(&diagnosis.analysis.not_checked)
+        let unchecked = by_need(&diagnosis.not_checked)
             .into_iter()
             .map(|(missing, codes)| format!("Needs {missing}: {}.", codes.join(", ")));
         let detached = diagnosis.review.detached.iter().map(|opinion| {

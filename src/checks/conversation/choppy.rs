@@ -4,15 +4,16 @@ use std::ops::RangeInclusive;
 
 use crate::audio::{Envelope, FRAME_MS};
 use crate::call::{Channel, RecMs, Span, Speaker};
-use crate::checks::{Basis, Check, Hit, Outcome, Severity, needs};
+use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, needs};
 use crate::evidence::Evidence;
 use crate::evidence::speech::Levels;
 use crate::text::duration;
 
 pub const CHECK: Check = Check {
-    code: "CHOPPY_AUDIO",
+    code: Code::ChoppyAudio,
     severity: Severity::Warning,
     owner: "transport/audio pacing",
+    stages: &[Stage::Tts, Stage::Pipeline, Stage::Transport, Stage::Carrier],
     meaning: "The agent's voice drops out again and again inside one utterance.",
     evidence: "Three or more holes close together, each falling from full voice to the line's floor and back within 20 ms. A pause or a stop consonant fades.",
     false_alarms: "Holes that the recorder made, and the caller never heard.",

@@ -1,15 +1,16 @@
 //! A reply of which only the start is heard.
 
 use crate::call::{Channel, Party, Span};
-use crate::checks::{Basis, Check, Hit, Outcome, Severity, needs};
+use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, needs};
 use crate::evidence::Evidence;
 use crate::evidence::deliveries::{Delivery, LONGEST_TRAVEL_MS, Origin};
 use crate::text::duration;
 
 pub const CHECK: Check = Check {
-    code: "REPLY_CUT_OFF",
+    code: Code::ReplyCutOff,
     severity: Severity::Warning,
     owner: "playback/call control",
+    stages: &[Stage::Tts, Stage::Pipeline, Stage::Transport, Stage::Carrier],
     meaning: "Far less was heard than was pushed, with no barge-in. Hanging up on its own goodbye is one case.",
     evidence: "The length of the pushed audio or timed turn against the agent speech on the recording.",
     false_alarms: "A clip that ends in long silent padding.",
@@ -29,7 +30,7 @@ fn run(evidence: &Evidence) -> Outcome {
     needs::lined_up(evidence, audio)?;
     let hit = |delivery: &Delivery| {
         let heard =
-            delivery.heard.filter(|_| delivery.start_known && delivery.end_known && delivery.stopped.is_none())?;
+            delivery.recorded.filter(|_| delivery.start_known && delivery.end_known && delivery.stopped.is_none())?;
         let (sent_ms, lost_ms) = (delivery.span.len_ms(), delivery.span.len_ms() - heard.len_ms());
         let is_short = heard.len_ms() * 100 < sent_ms * i64::from(evidence.limits.cut_off_percent)
             && lost_ms.min(delivery.span.end - heard.end) >= LEAST_LOST_MS + delivery.slack_ms;

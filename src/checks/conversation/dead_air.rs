@@ -1,16 +1,16 @@
 //! Silence that the agent owed an end to.
 
-use super::{cut_off, false_barge_in, not_heard};
 use crate::call::{Channel, SignalKind, Span, Spans, Speaker, ToolCall};
-use crate::checks::{Basis, Check, Hit, Outcome, Severity, needs};
+use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, needs};
 use crate::evidence::{Audio, Evidence, Line, deliveries, lines};
 use crate::text::duration;
 use crate::wording::Phrases;
 
 pub const CHECK: Check = Check {
-    code: "DEAD_AIR",
+    code: Code::DeadAir,
     severity: Severity::Warning,
     owner: "agent pipeline",
+    stages: &[Stage::TurnDetection, Stage::Transcription, Stage::Model, Stage::Tool, Stage::Tts],
     meaning: "The agent owed the turn and 4 s passed in silence, or 10 s once it had asked for a moment. With no log, a silent tail is info.",
     evidence: "No speech on either channel after the caller spoke, while a tool ran, or after an announced wait. Typing is silence; hold music is not.",
     false_alarms: "With no transcript, a caller who said that they needed a moment, or a wait that the agent had announced.",
@@ -37,15 +37,7 @@ fn run(evidence: &Evidence) -> Outcome {
     let silences = recorded
         .flat_map(|recorded| busy.gaps(recorded))
         .filter(|gap| gap.len_ms() >= evidence.limits.dead_air_ms.into());
-    let mut hits: Vec<Hit> = silences.filter_map(|silence| judge(evidence, audio, silence, &caller)).collect();
-    if !hits.is_empty() {
-        let causes = [not_heard::CHECK, false_barge_in::CHECK, cut_off::CHECK];
-        let causes = causes.iter().flat_map(|check| (check.run)(evidence).unwrap_or_default());
-        let explained =
-            super::missing_prompts(evidence).union(&Spans::joined(causes.map(|cause| cause.span.padded(0, 1000)), 0));
-        hits.retain(|hit| explained.covered_ms(hit.span) < 2 * SLIGHT_MS);
-    }
-    Ok(hits)
+    Ok(silences.filter_map(|silence| judge(evidence, audio, silence, &caller)).collect())
 }
 
 fn judge(evidence: &Evidence, audio: &Audio, silence: Span, caller: &Spans) -> Option<Hit> {

@@ -1,13 +1,14 @@
 //! The agent's own voice on the caller's channel.
 
 use crate::call::Channel;
-use crate::checks::{Basis, Check, Hit, Outcome, Severity, needs};
+use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, needs};
 use crate::evidence::Evidence;
 
 pub const CHECK: Check = Check {
-    code: "AGENT_ECHO",
+    code: Code::AgentEcho,
     severity: Severity::Warning,
     owner: "echo cancellation",
+    stages: &[Stage::Carrier, Stage::Recorder],
     meaning: "The caller channel carries a delayed copy of the agent, strong enough to pass for speech. It is never counted as the caller speaking.",
     evidence: "The caller channel's level follows the agent's at one delay and one loss. Faint leakage is passed over.",
     false_alarms: "A recorder that bleeds one channel into the other, which the agent never hears.",

@@ -1,13 +1,14 @@
 //! A barge-in with no word behind it.
 
 use crate::call::{CallMs, Channel, SignalKind, Span};
-use crate::checks::{Basis, Check, Hit, Outcome, Severity, needs};
+use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, needs};
 use crate::evidence::{Evidence, deliveries};
 
 pub const CHECK: Check = Check {
-    code: "FALSE_BARGE_IN",
+    code: Code::FalseBargeIn,
     severity: Severity::Warning,
     owner: "barge-in detection",
+    stages: &[Stage::TurnDetection],
     meaning: "A barge-in stopped the agent, and the caller had said no word.",
     evidence: "A logged barge-in, the agent falling silent, and neither a transcript line nor a voice on the caller channel around it.",
     false_alarms: "A word too quiet for the recording but not for the live detector.",

@@ -2,15 +2,16 @@
 
 use crate::audio::Envelope;
 use crate::call::{Channel, Spans, Speaker};
-use crate::checks::{Basis, Check, Hit, Outcome, Severity, needs};
+use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, needs};
 use crate::evidence::Evidence;
 use crate::evidence::speech::Listener;
 use crate::text::duration;
 
 pub const CHECK: Check = Check {
-    code: "GARBLED_AUDIO",
+    code: Code::GarbledAudio,
     severity: Severity::Warning,
     owner: "codec negotiation",
+    stages: &[Stage::Tts, Stage::Pipeline, Stage::Transport],
     meaning: "The agent channel is loud but is not speech. A codec mismatch gives such hiss.",
     evidence: "A second or more of loud, level sound that has no pitch. Voices, tones and music have one.",
     false_alarms: "A loud ambience track, such as rain or traffic.",

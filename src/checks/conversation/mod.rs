@@ -12,9 +12,9 @@ mod repeated;
 mod talked_over;
 
 use super::{Check, Missing, needs};
-use crate::call::{CallMs, SignalKind, Span, Spans, Speaker};
+use crate::call::{CallMs, SignalKind, Span, Speaker};
 use crate::evidence::overlap::{Overlap, OverlapKind, overlaps};
-use crate::evidence::{Audibility, Audio, Cause, Evidence, Line};
+use crate::evidence::{Audio, Evidence, Line};
 use crate::wording::Phrases;
 
 pub const ALL: &[Check] = &[
@@ -29,16 +29,6 @@ pub const ALL: &[Check] = &[
     echo::CHECK,
     repeated::CHECK,
 ];
-
-/// The silences that a prompt finding already explains.
-fn missing_prompts(evidence: &Evidence) -> Spans {
-    let rows = evidence.rows.iter().filter_map(|row| match row.prompt.cause {
-        Some(Cause::Overdue(first)) => Some(Span::new(row.span.start, first)),
-        cause => (cause.is_some() || row.prompt.audibility == Audibility::Silent).then_some(row.span),
-    });
-    let lost = evidence.deliveries.iter().filter(|delivery| delivery.heard.is_none() && delivery.stopped.is_none());
-    Spans::joined(rows.chain(lost.map(|delivery| delivery.span)), 0)
-}
 
 /// The lines begun before `at`, the latest first.
 fn lines_before(evidence: &Evidence, at: CallMs) -> impl Iterator<Item = &Line> {

@@ -1,15 +1,16 @@
 //! An agent that talks on when the caller takes the floor.
 
 use crate::call::{Channel, Speaker};
-use crate::checks::{Basis, Check, Hit, Outcome, Severity};
+use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage};
 use crate::evidence::Evidence;
 use crate::evidence::overlap::{Overlap, OverlapKind};
 use crate::text::duration;
 
 pub const CHECK: Check = Check {
-    code: "AGENT_DID_NOT_YIELD",
+    code: Code::AgentDidNotYield,
     severity: Severity::Warning,
     owner: "turn-taking",
+    stages: &[Stage::TurnDetection, Stage::Transport, Stage::Carrier],
     meaning: "The caller took the floor and both spoke for over 1.5 s.",
     evidence: "Speech on both channels, the caller's beginning over 1 s into the agent's. Backchannels and states that are not interruptible are passed over.",
     false_alarms: "A notice that must be read out, in a call whose log does not say so.",

@@ -1,15 +1,16 @@
 //! Caller speech that never became a turn.
 
 use crate::call::{Channel, SignalKind, Span, Speaker, TranscriptSource};
-use crate::checks::{Basis, Check, Hit, Outcome, Severity, needs};
+use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, needs};
 use crate::evidence::{Evidence, Line, deliveries, lines};
 use crate::text::{duration, quote};
 use crate::wording::Phrases;
 
 pub const CHECK: Check = Check {
-    code: "CALLER_NOT_HEARD",
+    code: Code::CallerNotHeard,
     severity: Severity::Warning,
     owner: "speech detection/recognition",
+    stages: &[Stage::TurnDetection, Stage::Transcription],
     meaning: "The caller spoke, the live transcript has nothing for it, and no reply came.",
     evidence: "A voice on the caller channel, outside the agent's speech, with no transcript line or route decision near it.",
     false_alarms: "Someone else talking in the caller's room; a caller muttering to themselves.",
@@ -29,7 +30,7 @@ fn run(evidence: &Evidence) -> Outcome {
     let live: Vec<&Line> = evidence.lines.iter().filter(is_live_caller).collect();
     needs::that(!live.is_empty() && live.iter().all(|line| line.timed), "a timed live transcript of the caller")?;
     needs::lined_up(evidence, audio)?;
-    let (explained, keys) = (super::missing_prompts(evidence), deliveries::times(&evidence.call, SignalKind::Dtmf));
+    let keys = deliveries::times(&evidence.call, SignalKind::Dtmf);
     let attempts = audio.caller().turns.bridged(SAME_ATTEMPT_MS);
     let is_registered = |attempt: Span| {
         let near = attempt.padded(700, 1500);
@@ -49,14 +50,13 @@ fn run(evidence: &Evidence) -> Outcome {
             && audio.agent().turns.covered_ms(attempt) * 2 < attempt.len_ms()
             && until <= evidence.end
             && evidence.is_recorded(wait);
-        let words = evidence.heard_words_in(Speaker::Caller, attempt);
+        let words = evidence.recognised_words_in(Speaker::Caller, attempt);
         let is_said_to_agent = audio.caller().speech.covered_ms(attempt) >= SHORTEST_WORD_MS
             && !super::is_aside(audio, Speaker::Caller, attempt)
             && !words.as_deref().is_some_and(|words| evidence.reads_as(words, Phrases::is_filler));
         let is_fault = is_unanswered
             && is_said_to_agent
             && !is_registered(attempt)
-            && explained.covered_ms(attempt) == 0
             && !audio.is_doubtful(attempt)
             && !super::is_closed(evidence, attempt.start)
             && audio.is_voice(Speaker::Caller, attempt);

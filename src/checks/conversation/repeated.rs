@@ -1,15 +1,16 @@
 //! The same line twice in a row.
 
 use crate::call::{Channel, MatchStatus, SignalKind, Span, Speaker};
-use crate::checks::{Basis, Check, Hit, Outcome, Severity, needs};
+use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, Subject, needs};
 use crate::evidence::{Evidence, Line};
 use crate::text::quote;
 use crate::wording::{Phrases, words};
 
 pub const CHECK: Check = Check {
-    code: "REPEATED_LINE",
+    code: Code::RepeatedLine,
     severity: Severity::Warning,
     owner: "dialogue manager",
+    stages: &[Stage::Model, Stage::Flow],
     meaning: "The agent said the same line twice in a row.",
     evidence: "Two agent lines with the same words, both heard, with no caller speech, timeout or interruption between them.",
     false_alarms: "A number repeated on purpose, for the caller to write down.",
@@ -42,6 +43,7 @@ fn run(evidence: &Evidence) -> Outcome {
             };
             let message = format!("The agent said {} twice in a row.", quote(&second.text));
             Hit::new(Span::new(first.span.start, second.span.end), Channel::Agent, basis, message)
+                .about(Subject::words(&second.text))
                 .in_row(evidence.row_at(second.span.start))
         })
     };

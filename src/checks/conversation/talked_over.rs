@@ -1,15 +1,16 @@
 //! An agent that starts in the middle of the caller's turn.
 
 use crate::call::{Channel, Speaker};
-use crate::checks::{Basis, Check, Hit, Outcome, Severity};
+use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage};
 use crate::evidence::Evidence;
 use crate::evidence::overlap::{Overlap, OverlapKind};
 use crate::text::duration;
 
 pub const CHECK: Check = Check {
-    code: "AGENT_TALKED_OVER_CALLER",
+    code: Code::AgentTalkedOverCaller,
     severity: Severity::Warning,
     owner: "end-of-turn detection",
+    stages: &[Stage::TurnDetection],
     meaning: "The agent began while the caller was speaking, and both went on for over 1 s.",
     evidence: "Speech on both channels, the agent's beginning over 1 s into the caller's.",
     false_alarms: "A recorder that shifted one channel against the other.",

@@ -1,14 +1,15 @@
 //! A prompt that is heard only once its state is over.
 
 use crate::call::{Channel, Speaker};
-use crate::checks::{Basis, Check, Hit, Outcome, Severity};
+use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, Subject};
 use crate::evidence::{Cause, Evidence, Row};
 use crate::text::{duration, quote};
 
 pub const CHECK: Check = Check {
-    code: "AUDIO_AFTER_STATE_EXIT",
+    code: Code::AudioAfterStateExit,
     severity: Severity::Warning,
     owner: "playback boundary",
+    stages: &[Stage::Flow],
     meaning: "A state was silent, and its prompt played in the next state. It fails the gate unless allowed.",
     evidence: "Agent audio in the next state that its own prompt does not explain, or that a push's state_id or a transcript ties to this state.",
     false_alarms: "A flow that queues a prompt and moves on by design.",
@@ -20,7 +21,7 @@ fn run(evidence: &Evidence) -> Outcome {
     super::has_prompt_states(evidence)?;
     let hit = |(index, row): (usize, &Row)| {
         let Some(Cause::AfterExit(late)) = row.prompt.cause else { return None };
-        let words = evidence.heard_words_in(Speaker::Agent, late);
+        let words = evidence.recognised_words_in(Speaker::Agent, late);
         let (basis, verb): (&[Basis], _) = match (evidence.separate_audio(), &words) {
             (None, _) => (&[Basis::Log], "was pushed"),
             (Some(_), None) => (&[Basis::Log, Basis::Recording], "began"),
@@ -33,7 +34,11 @@ fn run(evidence: &Evidence) -> Outcome {
             evidence.rows[evidence.row_at(late.start.max(row.span.end))].name(),
             words.map_or(".".to_owned(), |words| format!(": {}", quote(&words))),
         );
-        Some(Hit::new(crate::call::Span::new(row.span.start, late.end), Channel::Agent, basis, message).in_row(index))
+        Some(
+            Hit::new(crate::call::Span::new(row.span.start, late.end), Channel::Agent, basis, message)
+                .about(Subject::row(row))
+                .in_row(index),
+        )
     };
     super::judged(evidence, evidence.rows.iter().enumerate().filter_map(hit).collect(), false)
 }

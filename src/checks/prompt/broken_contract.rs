@@ -1,12 +1,13 @@
 //! A prompt state that has no way to reach the caller.
 
-use crate::checks::{Check, Outcome, Severity, needs};
+use crate::checks::{Check, Code, Outcome, Severity, Stage, needs};
 use crate::evidence::{Cause, Evidence};
 
 pub const CHECK: Check = Check {
-    code: "BROKEN_AUDIO_CONTRACT",
+    code: Code::BrokenAudioContract,
     severity: Severity::Error,
     owner: "compiler/playback",
+    stages: &[Stage::Flow],
     meaning: "A state owes the caller a prompt, but its policy allows no live audio and it has no recorded audio.",
     evidence: "The state's audio_policy. The log alone proves it; a recording that holds the prompt overrules it.",
     false_alarms: "A state that should owe no prompt, and declares one by mistake.",
@@ -20,8 +21,11 @@ fn run(evidence: &Evidence) -> Outcome {
         "states with an audio_policy",
     )?;
     let hit = |(index, _)| {
-        let generated =
-            if evidence.generations(index).is_empty() { "could not be sent" } else { "was generated and never sent" };
+        let generated = if evidence.totals(index).generated == Some(true) {
+            "was generated and never sent"
+        } else {
+            "could not be sent"
+        };
         super::silent_row(
             evidence,
             index,

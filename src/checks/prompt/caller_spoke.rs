@@ -1,14 +1,15 @@
 //! A caller who speaks into a silent prompt.
 
 use crate::call::{Channel, Span, Speaker};
-use crate::checks::{Basis, Check, Hit, Outcome, Severity, needs};
+use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, needs};
 use crate::evidence::{Audibility, Evidence, Row};
 use crate::text::{duration, quote};
 
 pub const CHECK: Check = Check {
-    code: "CALLER_SPOKE_DURING_SILENCE",
+    code: Code::CallerSpokeDuringSilence,
     severity: Severity::Warning,
     owner: "flow and playback",
+    stages: &[Stage::Flow],
     meaning: "The caller spoke in a state whose prompt they never got, usually to ask whether anyone was there.",
     evidence: "Caller speech that begins inside a silent prompt state.",
     false_alarms: "Someone else talking in the caller's room.",
@@ -17,7 +18,7 @@ pub const CHECK: Check = Check {
 };
 
 fn run(evidence: &Evidence) -> Outcome {
-    if evidence.audio.is_some() || evidence.call.prior.is_none() {
+    if evidence.audio.is_some() || evidence.rows[0].state.totals.is_none() {
         needs::channels(evidence)?;
     }
     let hit = |(index, row): (usize, &Row)| {

@@ -1,15 +1,16 @@
 //! A locked choice that turns a real request away.
 
 use crate::call::{Channel, MatchStatus, PromptKind, Span, Speaker};
-use crate::checks::{Basis, Check, Hit, Outcome, Severity, needs};
+use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, Subject, needs};
 use crate::evidence::{Evidence, lines};
 use crate::text::quote;
 use crate::wording::{Phrases, words};
 
 pub const CHECK: Check = Check {
-    code: "LOCKED_CHOICE_REJECTED_INTENT",
+    code: Code::LockedChoiceRejectedIntent,
     severity: Severity::Warning,
     owner: "flow/choice spec",
+    stages: &[Stage::Flow],
     meaning: "A state that accepts only a few answers gave no_match to a real request.",
     evidence: "A route_decision in a locked_choice state, and the caller's words: more than a filler, a noise or a request to repeat.",
     false_alarms: "Words that the recogniser made up from noise.",
@@ -40,7 +41,8 @@ fn run(evidence: &Evidence) -> Outcome {
                 let accepts =
                     row.state.expects.as_ref().map_or(String::new(), |expects| format!(" accepts only {expects} and"));
                 let message = format!("The state{accepts} gave no_match to {}", quote(input));
-                hits.push(Hit::new(span, Channel::Caller, &[Basis::Log, Basis::Transcript], message).in_row(index));
+                let hit = Hit::new(span, Channel::Caller, &[Basis::Log, Basis::Transcript], message);
+                hits.push(hit.about(Subject::words(input)).in_row(index));
             }
         }
     }

@@ -8,7 +8,7 @@ mod no_audio;
 mod not_sent;
 mod sent_but_silent;
 
-use super::{Basis, Check, Hit, Missing, Outcome, needs};
+use super::{Basis, Check, Hit, Missing, Outcome, Subject, needs};
 use crate::call::Channel;
 use crate::evidence::{Audibility, Cause, Evidence, Row};
 use crate::text::duration;
@@ -22,14 +22,6 @@ pub const ALL: &[Check] = &[
     caller_spoke::CHECK,
     locked_choice::CHECK,
 ];
-
-/// The one warning that fails the gate unless allowed.
-pub const FAILS_GATE: &str = after_exit::CHECK.code;
-
-/// A consequence is the primary failure only when no cause is as bad.
-pub fn is_consequence(code: &str) -> bool {
-    [caller_spoke::CHECK.code, locked_choice::CHECK.code].contains(&code)
-}
 
 fn with_cause(evidence: &Evidence, cause: Cause) -> impl Iterator<Item = (usize, &Row)> {
     evidence.rows.iter().enumerate().filter(move |(_, row)| row.prompt.cause == Some(cause))
@@ -50,7 +42,8 @@ fn silent_row(evidence: &Evidence, index: usize, cause: &str) -> Hit {
         (Audibility::Silent, None) => (&[Basis::Log], "The timeline's figures show no agent audio in it.".to_owned()),
         _ => (&[Basis::Log], "This rests on the log alone.".to_owned()),
     };
-    Hit::new(row.span, Channel::Agent, basis, format!("{cause} {proof}").trim_end().to_owned()).in_row(index)
+    let message = format!("{cause} {proof}").trim_end().to_owned();
+    Hit::new(row.span, Channel::Agent, basis, message).about(Subject::row(row)).in_row(index)
 }
 
 /// With no hits, the check has passed only if every prompt could be judged, by ear or else by the log.

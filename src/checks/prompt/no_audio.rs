@@ -1,14 +1,15 @@
 //! A prompt state in which nothing is produced, or not in time.
 
 use crate::call::{Channel, Span};
-use crate::checks::{Basis, Check, Hit, Outcome, Severity};
+use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, Subject};
 use crate::evidence::{Cause, Evidence, Row};
 use crate::text::duration;
 
 pub const CHECK: Check = Check {
-    code: "STATE_ENTERED_NO_AUDIO",
+    code: Code::StateEnteredNoAudio,
     severity: Severity::Error,
     owner: "runtime",
+    stages: &[Stage::Flow, Stage::Model],
     meaning: "A prompt state was entered, and nothing was generated or pushed in it, or nothing was pushed in its first 8 s.",
     evidence: "No model_output or audio_pushed after the state's entry, and no prompt on the agent channel.",
     false_alarms: "A routing state that declares a prompt by mistake: give it expected_speech.kind none.",
@@ -19,7 +20,7 @@ pub const CHECK: Check = Check {
 fn run(evidence: &Evidence) -> Outcome {
     super::has_prompt_states(evidence)?;
     let hit = |(index, row): (usize, &Row)| match row.prompt.cause? {
-        Cause::NothingProduced if evidence.call.pushes.is_empty() => Some(super::silent_row(
+        Cause::NothingProduced if !evidence.logs_sending() => Some(super::silent_row(
             evidence,
             index,
             "The state owes a prompt. The log records no pushes at all, so where it was lost is not known.",
@@ -32,13 +33,9 @@ fn run(evidence: &Evidence) -> Outcome {
             let basis: &[Basis] =
                 if evidence.separate_audio().is_some() { &[Basis::Log, Basis::Recording] } else { &[Basis::Log] };
             let message = format!("The prompt came only {} after the state was entered.", duration(wait.len_ms()));
-            Some(Hit::new(wait, Channel::Agent, basis, message).in_row(index))
+            Some(Hit::new(wait, Channel::Agent, basis, message).about(Subject::row(row)).in_row(index))
         }
         _ => None,
     };
-    super::judged(
-        evidence,
-        evidence.rows.iter().enumerate().filter_map(hit).collect(),
-        !evidence.call.pushes.is_empty(),
-    )
+    super::judged(evidence, evidence.rows.iter().enumerate().filter_map(hit).collect(), evidence.logs_sending())
 }

@@ -1,15 +1,16 @@
 //! Audio that went out and is not on the recording.
 
 use crate::call::Channel;
-use crate::checks::{Basis, Check, Hit, Outcome, Severity};
+use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage};
 use crate::evidence::deliveries::{Delivery, LONGEST_TRAVEL_MS, Origin};
 use crate::evidence::{Audibility, Cause, Evidence, Row, is_withdrawn};
 use crate::text::{duration, quote};
 
 pub const CHECK: Check = Check {
-    code: "AUDIO_SENT_BUT_SILENT",
+    code: Code::AudioSentButSilent,
     severity: Severity::Error,
     owner: "speech synthesis/transport",
+    stages: &[Stage::Tts, Stage::Pipeline, Stage::Transport, Stage::Carrier],
     meaning: "The log says that audio was pushed or a line was spoken, and the agent channel holds nothing audible.",
     evidence: "A push or a timed agent turn, against measured sound on the aligned recording.",
     false_alarms: "A recorder that lost the agent's channel while the caller still heard it: listen to whether the caller answers sensibly.",
@@ -43,7 +44,11 @@ fn run(evidence: &Evidence) -> Outcome {
 
 fn whole_row(evidence: &Evidence, index: usize, row: &Row) -> Hit {
     let first = row.deliveries.first().map(|&first| &evidence.deliveries[first]);
-    let cause = first.map_or("The transcript has the agent speaking.".to_owned(), |first| claim(evidence, first));
+    let cause = match first {
+        Some(first) => claim(evidence, first),
+        None if row.was_sent() => "Audio was pushed.".to_owned(),
+        None => "The transcript has the agent speaking.".to_owned(),
+    };
     let hit = super::silent_row(evidence, index, &cause);
     // A turn's row runs on to the next turn, and only its own part is in question.
     Hit { span: first.filter(|_| row.turn.is_some()).map_or(hit.span, |first| first.span), ..hit }
@@ -66,7 +71,7 @@ fn is_lost(evidence: &Evidence, delivery: &Delivery) -> bool {
     let is_silent = |audio: &crate::evidence::Audio| {
         !audio.is_doubtful(expected) && audio.agent().sound.covered_ms(delivery.span) * 2 < delivery.span.len_ms()
     };
-    delivery.heard.is_none()
+    delivery.recorded.is_none()
         && delivery.span.len_ms() >= SHORTEST_MS
         && evidence.end - delivery.span.start > 2 * SHORTEST_MS
         && !is_withdrawn(delivery)

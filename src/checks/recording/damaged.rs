@@ -2,14 +2,15 @@
 
 use crate::audio::Damage;
 use crate::call::{Channel, Span};
-use crate::checks::{Basis, Check, Hit, Outcome, Severity, needs};
+use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, needs};
 use crate::evidence::Evidence;
 use crate::text::{clock, duration};
 
 pub const CHECK: Check = Check {
-    code: "RECORDING_DAMAGED",
+    code: Code::RecordingDamaged,
     severity: Severity::Warning,
     owner: "recorder",
+    stages: &[Stage::Recorder],
     meaning: "The file was never finalised, is cut short, or ends over 5 s before the call. It is info when all audio was recovered. States past its end are unknown.",
     evidence: "The file's header against its size, and its length against the log.",
     false_alarms: "A recorder that stops on purpose, at a transfer or for a payment.",

@@ -1,14 +1,15 @@
 //! A recording whose clock is not the log's.
 
 use crate::call::{Channel, Span};
-use crate::checks::{Basis, Check, Hit, Outcome, Severity, needs};
+use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, needs};
 use crate::evidence::{Evidence, Step};
 use crate::text::clock;
 
 pub const CHECK: Check = Check {
-    code: "RECORDING_MISALIGNED",
+    code: Code::RecordingMisaligned,
     severity: Severity::Info,
     owner: "recorder",
+    stages: &[Stage::Recorder],
     meaning: "Log and recording differ by over 500 ms, throughout or in steps. The call is judged on the corrected recording.",
     evidence: "Both speakers' logged speech against the measured speech. The agent's audio alone coming late is never corrected.",
     false_alarms: "Few, evenly spaced turns may fit in two places. Nudge the offset in the call view, or give --offset-ms.",

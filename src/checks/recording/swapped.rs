@@ -1,13 +1,14 @@
 //! An agent who is on the left.
 
 use crate::call::Channel;
-use crate::checks::{Basis, Check, Hit, Outcome, Severity, needs};
+use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, needs};
 use crate::evidence::Evidence;
 
 pub const CHECK: Check = Check {
-    code: "CHANNELS_SWAPPED",
+    code: Code::ChannelsSwapped,
     severity: Severity::Info,
     owner: "recorder",
+    stages: &[Stage::Recorder],
     meaning: "No layout was declared, and the agent's logged speech clearly fits the left channel. The call is judged that way round.",
     evidence: "Both speakers' logged speech fits the opposite channels better than the usual ones.",
     false_alarms: "A log written from the other side of the call.",

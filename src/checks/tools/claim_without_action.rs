@@ -2,15 +2,16 @@
 
 use super::{Attempt, LOG_AND_WORDS, attempts_with_wording, named};
 use crate::call::{Channel, ToolOutcome};
-use crate::checks::{Check, Hit, Outcome, Severity};
+use crate::checks::{Check, Code, Hit, Outcome, Severity, Stage, Subject};
 use crate::evidence::Evidence;
 use crate::evidence::actions::Claim;
 use crate::text::{clock, quote};
 
 pub const CHECK: Check = Check {
-    code: "CLAIM_WITHOUT_ACTION",
+    code: Code::ClaimWithoutAction,
     severity: Severity::Error,
     owner: "model",
+    stages: &[Stage::Model],
     meaning: "The agent said that an action was done, and no matching write had succeeded.",
     evidence: "The agent's words, read with the language's phrase lists, against the tool calls before them.",
     false_alarms: "The action is done outside the logged tools, a write is taken for a read because of its name, \
@@ -29,6 +30,8 @@ fn run(evidence: &Evidence) -> Outcome {
     let hit = |claim: &Claim| {
         let message = format!("The agent said {}, but {}.", quote(&claim.words), instead(claim, &attempts, evidence));
         Hit::new(claim.span, Channel::Agent, LOG_AND_WORDS, message)
+            .about(Subject::words(&claim.words))
+            .with_tool(claim.expected_tool.as_deref())
     };
     let is_unanswered = |claim: &Claim| {
         claim.in_doubt && claim.attempt.is_some_and(|index| attempts[index].call.outcome == ToolOutcome::Pending)

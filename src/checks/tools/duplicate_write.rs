@@ -6,15 +6,16 @@ use serde_json::Value;
 
 use super::{Attempt, attempts};
 use crate::call::ToolOutcome;
-use crate::checks::{Basis, Check, Outcome, Severity};
+use crate::checks::{Basis, Check, Code, Outcome, Severity, Stage};
 use crate::evidence::Evidence;
 use crate::text::clock;
 use crate::wording::name_words;
 
 pub const CHECK: Check = Check {
-    code: "DUPLICATE_WRITE",
+    code: Code::DuplicateWrite,
     severity: Severity::Error,
     owner: "orchestration",
+    stages: &[Stage::Model, Stage::Tool],
     meaning: "The same write succeeded twice, so the caller may have two bookings, orders or charges.",
     evidence: "Two successful calls of one write with equal arguments, no shared idempotency key, and no change between them.",
     false_alarms: "The caller wanted two of the same, or the tool is safe to repeat and does not log `changed`.",

@@ -12,7 +12,7 @@ mod tool_attempt_blocked;
 mod tool_available_but_denied;
 mod tool_syntax_spoken;
 
-use super::{Basis, Check, Hit, Missing};
+use super::{Basis, Check, Hit, Missing, Subject};
 use crate::call::{Channel, Effect, Span, Speaker, ToolCall};
 use crate::evidence::Evidence;
 use crate::evidence::actions::{EffectSource, ToolUse};
@@ -72,6 +72,8 @@ impl Attempt<'_> {
             _ => ran.padded(0, AFTERMATH_MS),
         };
         Hit::new(span, Channel::Agent, basis, message)
+            .about(Subject::tool_call(self.call))
+            .with_tool(Some(&self.call.name))
     }
 }
 

@@ -4,13 +4,14 @@ use std::collections::HashSet;
 
 use super::attempts;
 use crate::call::ToolOutcome;
-use crate::checks::{Basis, Check, Outcome, Severity};
+use crate::checks::{Basis, Check, Code, Outcome, Severity, Stage};
 use crate::evidence::Evidence;
 
 pub const CHECK: Check = Check {
-    code: "NO_OP_WRITE",
+    code: Code::NoOpWrite,
     severity: Severity::Info,
     owner: "model",
+    stages: &[Stage::Model],
     meaning: "A write succeeded and changed nothing.",
     evidence: "A successful write whose result has `changed` false, or equal `before` and `after`.",
     false_alarms: "The logged state leaves out what the write changed. A same-key retry is not reported.",

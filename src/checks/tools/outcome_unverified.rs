@@ -2,14 +2,15 @@
 
 use super::{Attempt, LOG_AND_WORDS, attempts};
 use crate::call::ToolOutcome;
-use crate::checks::{Basis, Check, Outcome, Severity};
+use crate::checks::{Basis, Check, Code, Outcome, Severity, Stage};
 use crate::evidence::Evidence;
 use crate::text::quote;
 
 pub const CHECK: Check = Check {
-    code: "OUTCOME_UNVERIFIED",
+    code: Code::OutcomeUnverified,
     severity: Severity::Warning,
     owner: "model",
+    stages: &[Stage::Tool],
     meaning: "A write's response was lost, and no lookup or same-key retry followed. The write may or may not have landed.",
     evidence: "A tool result with the status `unknown`, and the tool calls after it.",
     false_alarms: "The outcome is reconciled after the call, outside the log.",

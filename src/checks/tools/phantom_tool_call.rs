@@ -2,13 +2,14 @@
 
 use super::attempts;
 use crate::call::ToolOutcome;
-use crate::checks::{Basis, Check, Missing, Outcome, Severity};
+use crate::checks::{Basis, Check, Code, Missing, Outcome, Severity, Stage};
 use crate::evidence::Evidence;
 
 pub const CHECK: Check = Check {
-    code: "PHANTOM_TOOL_CALL",
+    code: Code::PhantomToolCall,
     severity: Severity::Error,
     owner: "model",
+    stages: &[Stage::Model],
     meaning: "The model called a tool that was not declared, or that the dispatcher did not route.",
     evidence: "The call's name against the declared tools, or a result with the status `unrouted`.",
     false_alarms: "A tool that was added during the call, and is missing from the logged declarations.",

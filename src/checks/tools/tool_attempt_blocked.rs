@@ -2,14 +2,15 @@
 
 use super::attempts;
 use crate::call::ToolOutcome;
-use crate::checks::{Basis, Check, Outcome, Severity};
+use crate::checks::{Basis, Check, Code, Outcome, Severity, Stage};
 use crate::evidence::Evidence;
 use crate::text::clock;
 
 pub const CHECK: Check = Check {
-    code: "TOOL_ATTEMPT_BLOCKED",
+    code: Code::ToolAttemptBlocked,
     severity: Severity::Warning,
     owner: "model",
+    stages: &[Stage::Model],
     meaning: "A guard refused a tool call, and nothing changed. It is only information when the same tool later succeeded.",
     evidence: "A tool result with the status `blocked`.",
     false_alarms: "A refusal that the business intends, such as a change to an order that has shipped.",

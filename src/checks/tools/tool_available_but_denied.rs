@@ -2,14 +2,15 @@
 
 use super::{LOG_AND_WORDS, attempts_with_wording, named};
 use crate::call::Channel;
-use crate::checks::{Check, Hit, Missing, Outcome, Severity};
+use crate::checks::{Check, Code, Hit, Missing, Outcome, Severity, Stage, Subject};
 use crate::evidence::Evidence;
 use crate::text::quote;
 
 pub const CHECK: Check = Check {
-    code: "TOOL_AVAILABLE_BUT_DENIED",
+    code: Code::ToolAvailableButDenied,
     severity: Severity::Warning,
     owner: "model",
+    stages: &[Stage::Model],
     meaning: "The agent said that it cannot look something up, though a declared read does so and was never called.",
     evidence: "The agent's words against the names and descriptions of the declared tools.",
     false_alarms: "The tool shows less than its name suggests, or the prompt forbids it for this caller.",
@@ -24,6 +25,8 @@ fn run(evidence: &Evidence) -> Outcome {
         let tool = named(&denial.tool, evidence);
         let message = format!("The agent said {}, but {tool} was declared and never called.", quote(&denial.words));
         Hit::new(denial.span, Channel::Agent, LOG_AND_WORDS, message)
+            .about(Subject::words(&denial.words))
+            .with_tool(Some(&denial.tool))
     });
     Ok(hits.collect())
 }

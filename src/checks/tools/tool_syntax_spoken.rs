@@ -6,14 +6,15 @@ use regex::Regex;
 
 use super::{attempts, require_agent_words};
 use crate::call::{Channel, Speaker};
-use crate::checks::{Basis, Check, Hit, Outcome, Severity};
+use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, Subject};
 use crate::evidence::Evidence;
 use crate::text::quote;
 
 pub const CHECK: Check = Check {
-    code: "TOOL_SYNTAX_SPOKEN",
+    code: Code::ToolSyntaxSpoken,
     severity: Severity::Warning,
     owner: "orchestration",
+    stages: &[Stage::Model],
     meaning: "Tool-call markup or JSON was sent to speech.",
     evidence: "A tool-call tag, a JSON object, or a tool's name in code form among the agent's words.",
     false_alarms: "The markup is removed after the text is logged and before it is synthesised.",
@@ -54,6 +55,7 @@ fn run(evidence: &Evidence) -> Outcome {
                 &[Basis::Transcript],
                 format!("Tool syntax was sent to speech: {}.", quote(&line.text)),
             )
+            .about(Subject::words(&line.text))
         })
         .collect();
     if hits.is_empty() { attempts(evidence).map(|_| hits) } else { Ok(hits) }

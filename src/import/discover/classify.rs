@@ -11,7 +11,7 @@ use crate::call::{Call, RecordingHint};
 use crate::error::{FileError, Result};
 use crate::import::document::{Document, read_text};
 use crate::import::source::{Log, read_document};
-use crate::import::{artifact, formats, native, transcripts};
+use crate::import::{formats, native, timeline, transcripts};
 
 const HEAD_BYTES: u64 = 8192;
 const LOG_EXTENSIONS: [&str; 5] = ["json", "jsonl", "ndjson", "log", "txt"];
@@ -35,7 +35,7 @@ pub fn classify(path: &Path, interest: Interest, forced: Option<&'static str>) -
         return Ok(Kind::Audio);
     }
     let must_read = interest == Interest::Named
-        || path.file_name().is_some_and(|name| name == native::LOG_FILE || name == artifact::FILE_NAME);
+        || path.file_name().is_some_and(|name| name == native::LOG_FILE || name == timeline::FILE_NAME);
     if interest != Interest::Named
         && (transcripts::is_side_name(path) || path.to_string_lossy().ends_with(".marks.jsonl"))
     {
@@ -98,9 +98,9 @@ fn read_whole(path: &Path, must_read: bool, forced: Option<&'static str>) -> Res
         {
             return logs(document, importer.name, (importer.companions)(document));
         }
-        let is_artifact = document.values.first().is_some_and(artifact::probe);
-        if forced.map_or(is_artifact, |format| format == artifact::NAME && (is_artifact || must_read)) {
-            return logs(document, artifact::NAME, Vec::new());
+        let is_timeline = document.values.first().is_some_and(timeline::probe);
+        if forced.map_or(is_timeline, |format| format == timeline::NAME && (is_timeline || must_read)) {
+            return logs(document, timeline::NAME, Vec::new());
         }
     }
     let named_as_log = path.file_name().is_some_and(|name| name == native::LOG_FILE);

@@ -14,8 +14,8 @@ use rayon::prelude::*;
 pub use walk::{CLIPS_FOLDER, openable};
 use walk::{Interest, Listing, folder_of};
 
-use super::artifact;
 use super::source::Source;
+use super::timeline;
 use crate::error::FileError;
 use crate::panics::contained;
 
@@ -57,7 +57,7 @@ pub fn discover(paths: &[PathBuf], forced_format: Option<&'static str>) -> Disco
     }
     let wants =
         |found: &Found| is_asked_for(&found.log.path) || asked_through_companion.contains(found.log.path.as_path());
-    drop_superseded_artifacts(&mut logs, wants);
+    drop_superseded_timelines(&mut logs, wants);
     let takes = takes::group(audio, |path| listing.files.get(path) == Some(&Interest::Named));
     unreadable_in.extend(listing.partial.iter().cloned());
     let Pairing { media, owner, .. } = Pairing::of(&logs, &takes, &unreadable_in);
@@ -71,13 +71,14 @@ pub fn discover(paths: &[PathBuf], forced_format: Option<&'static str>) -> Disco
                 log: None,
                 media: Some(take.media.clone()),
                 home: take.folder.clone(),
+                doubts: Vec::new(),
             }),
         }
     }
     for (index, (found, media)) in logs.into_iter().zip(media).enumerate() {
         if wants(&found) || asked_through_audio.contains(&index) {
             let (session_id, home) = (session_id(&found), folder_of(&found.log.path).to_owned());
-            sources.push(Source { session_id, log: Some(found.log), media, home });
+            sources.push(Source { session_id, log: Some(found.log), media, home, doubts: Vec::new() });
         }
     }
     sources.sort_by_cached_key(|source| source.path().to_owned());
@@ -85,19 +86,19 @@ pub fn discover(paths: &[PathBuf], forced_format: Option<&'static str>) -> Disco
 }
 
 /// A log says more than a timeline made from it.
-fn drop_superseded_artifacts(logs: &mut Vec<Found>, is_wanted: impl Fn(&Found) -> bool) {
-    let is_artifact = |found: &Found| found.log.format == artifact::NAME;
-    if logs.iter().any(is_artifact) {
+fn drop_superseded_timelines(logs: &mut Vec<Found>, is_wanted: impl Fn(&Found) -> bool) {
+    let is_timeline = |found: &Found| found.log.format == timeline::NAME;
+    if logs.iter().any(is_timeline) {
         let ids = |wanted: bool| -> HashSet<_> {
-            logs.iter().filter(|found| is_wanted(found) && is_artifact(found) != wanted).map(session_id).collect()
+            logs.iter().filter(|found| is_wanted(found) && is_timeline(found) != wanted).map(session_id).collect()
         };
-        let (logged, asked_as_artifact) = (ids(true), ids(false));
+        let (logged, asked_as_timeline) = (ids(true), ids(false));
         logs.retain(|found| {
             let id = session_id(found);
-            if is_artifact(found) {
+            if is_timeline(found) {
                 !logged.contains(&id)
             } else {
-                is_wanted(found) || !asked_as_artifact.contains(&id)
+                is_wanted(found) || !asked_as_timeline.contains(&id)
             }
         });
     }

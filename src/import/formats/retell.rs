@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::Importer;
 use super::shared::{Draft, Json, distinct, download, epoch_ms, records, seconds, timing};
-use crate::call::{Call, Judge, Party, SignalKind, Speaker, Tap, Timing};
+use crate::call::{Call, Grader, Party, SignalKind, Speaker, Tap, Timing};
 
 pub const IMPORTER: Importer = Importer {
     name: "retell",
@@ -56,7 +56,7 @@ fn read(record: &Value) -> Call {
         draft.signal(SignalKind::Transfer, draft.now, reason);
     }
     let analysis = record.at("call_analysis");
-    draft.assess("call_successful", analysis.at("call_successful"), Judge::Model, analysis.string("call_summary"));
+    draft.assess("call_successful", analysis.at("call_successful"), Grader::Model, analysis.string("call_summary"));
     draft.recorded(Some(Tap::Server), download("recording_multi_channel_url", id));
     draft.finish()
 }

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::Importer;
 use super::shared::{Draft, Json, declarations, distinct, download, epoch_ms, records, seconds, timing};
-use crate::call::{Call, CallMs, Judge, Party, SignalKind, Tap, ToolDeclaration};
+use crate::call::{Call, CallMs, Grader, Party, SignalKind, Tap, ToolDeclaration};
 
 pub const IMPORTER: Importer = Importer {
     name: "vapi",
@@ -58,7 +58,7 @@ fn read(record: &Value) -> Call {
     draft.assess(
         "success_evaluation",
         record.at("analysis.successEvaluation"),
-        Judge::Model,
+        Grader::Model,
         record.string("analysis.summary"),
     );
     let key = "artifact.recording.stereoUrl (or stereoRecordingUrl)";

@@ -2,84 +2,114 @@
 
 use std::collections::HashMap;
 
+use serde::Deserialize;
 use serde_json::Value;
 
-use super::event::{Entry, Event, Reason, Start, ToolResult};
+use super::event::{Entry, Event, Reason, Start, StateTool, ToolResult};
 use super::line::timestamp;
 use crate::call::{
-    Call, CallEnd, CallMs, Generation, Push, Route, Signal, SignalKind, Span, State, Timing, ToolCall, ToolOutcome,
-    Utterance,
+    Call, CallEnd, CallMs, Generation, Push, Route, Signal, SignalKind, Span, Stage, StageTiming, State, Synthesis,
+    Timing, ToolCall, ToolDeclaration, ToolOutcome, Utterance,
 };
 
+/// An event with what every line may carry.
+pub struct Timed {
+    pub at: CallMs,
+    pub reply_id: Option<String>,
+    pub event: Event,
+}
+
 /// `events` are in time order; among those of one instant the order is not relied on.
-pub fn call(events: impl IntoIterator<Item = (CallMs, Event)>) -> Call {
-    let mut call = Call { logs_barge_ins: true, ..Call::default() };
-    let (mut exits, mut results) = (Vec::new(), Vec::new());
-    let count = |chunks: Option<f64>| chunks.map(|chunks| chunks as u32);
-    for (at, event) in events {
-        let mut signal =
-            |kind, Reason { reason }| call.signals.push(Signal { at, kind, detail: reason.map(Into::into) });
+pub fn call(events: impl IntoIterator<Item = Timed>) -> Call {
+    let mut parts =
+        Parts { call: Call { logs_barge_ins: true, logs_its_end: true, ..Call::default() }, ..Parts::default() };
+    events.into_iter().for_each(|event| parts.add(event));
+    let Parts { mut call, exits, results } = parts;
+    close_states(&mut call, exits);
+    describe_state_tools(&mut call);
+    attach_results(&mut call, results);
+    call
+}
+
+/// Exits and results wait until every state and tool call is known.
+#[derive(Default)]
+struct Parts {
+    call: Call,
+    exits: Vec<CallMs>,
+    results: Vec<(CallMs, ToolResult)>,
+}
+
+impl Parts {
+    fn add(&mut self, Timed { at, reply_id, event }: Timed) {
+        let call = &mut self.call;
+        let signal = |kind, Reason { reason }| Signal {
+            reply_id: reply_id.clone(),
+            ..Signal::new(at, kind, reason.map(Into::into))
+        };
         match event {
-            Event::AudioDone(reason) => signal(SignalKind::AudioDone, reason),
-            Event::BargeIn(reason) => signal(SignalKind::BargeIn, reason),
-            Event::Stall(reason) => signal(SignalKind::Stall, reason),
-            Event::Transfer(reason) => signal(SignalKind::Transfer, reason),
-            Event::Error(reason) => signal(SignalKind::Error, reason),
-            Event::Dtmf { digit } => signal(SignalKind::Dtmf, Reason { reason: digit }),
-            Event::CallStart(start) => begin(&mut call, start),
+            Event::EndOfTurn {} => call.signals.push(signal(SignalKind::EndOfTurn, Reason { reason: None })),
+            Event::ModelRequest {} => call.signals.push(signal(SignalKind::ModelRequest, Reason { reason: None })),
+            Event::AudioDone(reason) => call.signals.push(signal(SignalKind::AudioDone, reason)),
+            Event::BargeIn(reason) => call.signals.push(signal(SignalKind::BargeIn, reason)),
+            Event::Stall(reason) => call.signals.push(signal(SignalKind::Stall, reason)),
+            Event::Transfer(reason) => call.signals.push(signal(SignalKind::Transfer, reason)),
+            Event::Dtmf { digit } => call.signals.push(signal(SignalKind::Dtmf, Reason { reason: digit })),
+            Event::Error { reason, stage } => {
+                let stage = stage.and_then(|stage| Stage::deserialize(stage).ok());
+                call.signals.push(Signal { stage, ..signal(SignalKind::Error, Reason { reason }) });
+            }
+            Event::CallStart(start) => begin(call, start),
             Event::StateEnter(entry) => call.states.push(state(at, entry)),
-            Event::StateExit { .. } => exits.push(at),
+            Event::StateExit { .. } => self.exits.push(at),
             Event::ModelOutput { text, chunks, suppressed } => {
-                call.generations.push(Generation {
-                    at,
-                    text,
-                    chunks: count(chunks),
-                    suppressed: suppressed == Some(true),
-                });
+                let (chunks, suppressed) = (whole(chunks), suppressed == Some(true));
+                call.generations.push(Generation { at, text, chunks, suppressed, reply_id });
+            }
+            Event::TtsOutput { duration_ms, peak_dbfs, sample_rate } => {
+                let (duration_ms, sample_rate_hz) = (length_ms(duration_ms), whole(sample_rate));
+                call.syntheses.push(Synthesis { at, duration_ms, peak_dbfs, sample_rate_hz, reply_id });
+            }
+            Event::StageTiming { stage, duration_ms } => {
+                let span = length_ms(Some(duration_ms)).map(|ms| Span::new(at - ms, at));
+                call.stage_timings.extend(span.map(|span| StageTiming { stage, span, reply_id }));
             }
             Event::AudioPushed { chunks, duration_ms, source, state_id } => {
-                let duration_ms = duration_ms.and_then(CallMs::from_logged).map(|ms| ms.0).filter(|&ms| ms >= 0);
-                call.pushes.push(Push {
-                    at,
-                    duration_ms,
-                    chunks: count(chunks),
-                    source,
-                    state_id: state_id.map(Into::into),
-                });
+                let (duration_ms, chunks, state_id) = (length_ms(duration_ms), whole(chunks), state_id.map(Into::into));
+                call.pushes.push(Push { at, duration_ms, chunks, source, state_id, reply_id });
             }
             Event::Transcript { speaker, text, end_ms, source } => {
                 let end = end_ms.and_then(CallMs::from_logged).filter(|&end| end > at);
                 let timing = end.map_or(Timing::Starts(at), |end| Timing::Spoken(Span::new(at, end)));
-                call.utterances
-                    .push(Utterance { source: source.unwrap_or_default(), ..Utterance::live(speaker, text, timing) });
+                let source = source.unwrap_or_default();
+                call.utterances.push(Utterance { source, ..Utterance::live(speaker, text, timing) });
             }
             Event::RouteDecision { match_status, input, target, guards } => {
-                call.routes.push(Route {
-                    at,
-                    match_status,
-                    input: input.map(Into::into),
-                    target: target.map(Into::into),
-                    guards,
-                });
+                let (input, target) = (input.map(Into::into), target.map(Into::into));
+                call.routes.push(Route { at, match_status, input, target, guards });
             }
             Event::ToolCall { id, name, arguments, idempotency_key } => {
                 let (arguments, idempotency_key) = (arguments.map(unquoted), idempotency_key.map(Into::into));
-                call.tool_calls.push(ToolCall {
-                    id: id.into(),
-                    name,
-                    arguments,
-                    idempotency_key,
-                    started: at,
-                    ..ToolCall::default()
-                });
+                let tool = ToolCall { id: id.into(), name, arguments, idempotency_key, ..ToolCall::default() };
+                call.tool_calls.push(ToolCall { started: at, ..tool });
             }
-            Event::ToolResult(result) => results.push((at, result)),
+            Event::ToolResult(result) => self.results.push((at, result)),
             Event::Assessment(assessment) => call.assessments.push(assessment),
             Event::CallEnd { by, reason } => {
                 call.end = Some(CallEnd { at: Some(at), by, reason: reason.map(Into::into) });
             }
         }
     }
+}
+
+fn whole(number: Option<f64>) -> Option<u32> {
+    number.map(|number| number as u32)
+}
+
+fn length_ms(ms: Option<f64>) -> Option<i64> {
+    ms.and_then(CallMs::from_logged).map(|ms| ms.0).filter(|&ms| ms >= 0)
+}
+
+fn close_states(call: &mut Call, exits: Vec<CallMs>) {
     for at in exits {
         // An exit stamped with the next state's entry closes the state before it.
         let entered_before = call.states.partition_point(|state| state.entered < at);
@@ -87,8 +117,17 @@ pub fn call(events: impl IntoIterator<Item = (CallMs, Event)>) -> Call {
             state.exited.get_or_insert(at);
         }
     }
-    attach_results(&mut call, results);
-    call
+}
+
+/// A state that only names a tool means the one that the call declares under that name.
+fn describe_state_tools(call: &mut Call) {
+    let declared: HashMap<_, _> = call.declared_tools.iter().flatten().map(|tool| (&tool.name, tool)).collect();
+    for tool in call.states.iter_mut().flat_map(|state| state.tools.iter_mut().flatten()) {
+        let is_name_only = tool.description.is_none() && tool.parameters.is_none() && tool.effect.is_none();
+        if is_name_only && let Some(&declaration) = declared.get(&tool.name) {
+            tool.clone_from(declaration);
+        }
+    }
 }
 
 fn begin(call: &mut Call, start: Start) {
@@ -116,6 +155,15 @@ fn state(entered: CallMs, entry: Entry) -> State {
         audio_policy: entry.audio_policy.unwrap_or_default(),
         expects: entry.expects.map(Into::into),
         interruptible: entry.interruptible,
+        totals: None,
+        tools: entry.tools.map(|tools| tools.into_iter().map(declaration).collect()),
+    }
+}
+
+fn declaration(tool: StateTool) -> ToolDeclaration {
+    match tool {
+        StateTool::Name(name) => ToolDeclaration { name, ..ToolDeclaration::default() },
+        StateTool::Declaration(declaration) => declaration,
     }
 }
 

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Number, Value};
 
 use crate::call::{
-    Assessment, AudioPolicy, AudioSource, ExpectedSpeech, MatchStatus, Party, Plane, Side, Speaker, Tap,
+    Assessment, AudioPolicy, AudioSource, ExpectedSpeech, MatchStatus, Party, Plane, Side, Speaker, Stage, Tap,
     ToolDeclaration, ToolOutcome, TranscriptSource,
 };
 
@@ -16,8 +16,10 @@ use crate::call::{
 pub struct Stamp {
     /// Milliseconds from the call's start. Either this or `ts` is required.
     pub t_ms: Option<f64>,
-    /// RFC 3339; `call_start` is zero.
-    pub ts: Option<String>,
+    /// RFC 3339, or a Unix time in seconds or milliseconds; `call_start` is zero.
+    pub ts: Option<Scalar>,
+    /// Joins the events of one reply. Without it they are joined by order.
+    pub reply_id: Option<Scalar>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -30,10 +32,22 @@ pub enum Event {
         #[expect(dead_code, reason = "it is in the schema, and shown with the raw events")]
         reason: Option<Scalar>,
     },
+    EndOfTurn {},
+    ModelRequest {},
     ModelOutput {
         text: Option<String>,
         chunks: Option<f64>,
         suppressed: Option<bool>,
+    },
+    TtsOutput {
+        duration_ms: Option<f64>,
+        peak_dbfs: Option<f32>,
+        sample_rate: Option<f64>,
+    },
+    /// Stamped when the stage ended.
+    StageTiming {
+        stage: Stage,
+        duration_ms: f64,
     },
     AudioPushed {
         chunks: Option<f64>,
@@ -45,7 +59,11 @@ pub enum Event {
     BargeIn(Reason),
     Stall(Reason),
     Transfer(Reason),
-    Error(Reason),
+    Error {
+        reason: Option<Scalar>,
+        /// One of the stages; any other word leaves the stage unknown.
+        stage: Option<Value>,
+    },
     Dtmf {
         digit: Option<Scalar>,
     },
@@ -105,6 +123,15 @@ pub struct Entry {
     pub audio_policy: Option<AudioPolicy>,
     pub expects: Option<Scalar>,
     pub interruptible: Option<bool>,
+    /// The tools in force from here on.
+    pub tools: Option<Vec<StateTool>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a tool's name or its declaration")]
+pub enum StateTool {
+    Name(String),
+    Declaration(ToolDeclaration),
 }
 
 #[derive(Deserialize, JsonSchema)]

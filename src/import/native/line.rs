@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_path_to_error::Segment;
 
-use super::event::{Event, Stamp};
+use super::event::{Event, Scalar, Stamp};
 use crate::call::CallMs;
 use crate::import::document::with_finite_numbers;
 
@@ -18,6 +18,7 @@ pub struct Line {
     pub name: String,
     pub t_ms: Option<CallMs>,
     pub ts: Option<Timestamp>,
+    pub reply_id: Option<String>,
     /// `None` for an event that this version does not know.
     pub event: Option<Event>,
 }
@@ -39,14 +40,15 @@ pub fn parse(text: &str) -> Result<Line, String> {
     })?;
     let name = value.get("event").and_then(Value::as_str).ok_or("it has no `event`")?.to_owned();
     value.get_mut("t_ms").map(mend);
-    let stamp = Stamp::deserialize(&value).map_err(|_| "`t_ms` must be a number and `ts` text")?;
+    let stamp =
+        Stamp::deserialize(&value).map_err(|_| "`t_ms` must be a number, and `ts` and `reply_id` text or numbers")?;
     let t_ms =
         stamp.t_ms.map(|ms| CallMs::from_logged(ms).ok_or("`t_ms` is over 48 hours; count from the call's start"));
-    let (t_ms, ts) = (t_ms.transpose()?, stamp.ts.as_deref().and_then(timestamp));
+    let (t_ms, ts) = (t_ms.transpose()?, stamp.ts.and_then(wall_clock));
     if t_ms.is_none() && ts.is_none() {
-        return Err("it has no time; give `t_ms`, or `ts` in RFC 3339".into());
+        return Err("it has no time; give `t_ms`, or `ts` in RFC 3339 or as a Unix time".into());
     }
-    Ok(Line { event: event(&name, &mut value)?, name, t_ms, ts })
+    Ok(Line { event: event(&name, &mut value)?, name, t_ms, ts, reply_id: stamp.reply_id.map(Into::into) })
 }
 
 /// Presents the line as `{name: line}`, because serde loses an error's path inside an internally tagged enum.
@@ -79,11 +81,27 @@ fn event(name: &str, line: &mut Value) -> Result<Option<Event>, String> {
     }
 }
 
+pub fn is_known_event(name: &str) -> bool {
+    !matches!(event(name, &mut Value::Object(serde_json::Map::new())), Ok(None))
+}
+
 /// Unquotes a number or a flag, or lowers an enum's case (`"1200"`, `"True"`, `"LIVE"`). Whether it changed.
 fn mend(field: &mut Value) -> bool {
     let Some(text) = field.as_str().map(|text| text.trim().to_ascii_lowercase()) else { return false };
     let unquoted = text.parse().ok().filter(|value: &Value| value.is_number() || value.is_boolean());
     std::mem::replace(field, unquoted.unwrap_or(Value::String(text))) != *field
+}
+
+/// RFC 3339, or a Unix time. No call is older than 2001, which tells seconds from milliseconds.
+fn wall_clock(ts: Scalar) -> Option<Timestamp> {
+    const YEAR_2001_S: f64 = 1e9;
+    let text = String::from(ts);
+    match text.parse::<f64>() {
+        Ok(ms) if ms >= YEAR_2001_S * 1e3 => Timestamp::from_microsecond((ms * 1e3) as i64).ok(),
+        Ok(seconds) if seconds >= YEAR_2001_S => Timestamp::from_microsecond((seconds * 1e6) as i64).ok(),
+        Ok(_) => None,
+        Err(_) => timestamp(&text),
+    }
 }
 
 /// A time with no zone is read as UTC, which keeps its distance from the log's other times.

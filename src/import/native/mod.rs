@@ -3,9 +3,11 @@
 mod assemble;
 mod event;
 mod line;
+mod skipped;
 
 use std::path::Path;
 
+use assemble::Timed;
 use event::{Event, Stamp};
 use schemars::{Schema, schema_for};
 use serde::de::IgnoredAny;
@@ -17,7 +19,6 @@ use crate::error::{FileError, Result};
 pub const NAME: &str = "native";
 pub const LOG_FILE: &str = "events.jsonl";
 const MAX_EVENTS: usize = 2_000_000;
-const LISTED_BAD_LINES: usize = 20;
 
 /// Whether any line of `text` is an event that only this format has.
 pub fn is_certain(text: &str) -> bool {
@@ -26,7 +27,7 @@ pub fn is_certain(text: &str) -> bool {
 }
 
 pub fn is_possible(text: &str) -> bool {
-    known_events(text).any(|event| !matches!(event, Event::Error(_)))
+    known_events(text).any(|event| !matches!(event, Event::Error { .. }))
 }
 
 fn known_events(text: &str) -> impl Iterator<Item = Event> {
@@ -36,7 +37,7 @@ fn known_events(text: &str) -> impl Iterator<Item = Event> {
 /// What `call_start` says, if it is in `text`: enough to name the call and find its recording.
 pub fn header(text: &str) -> Option<Call> {
     let start = known_events(text).find(|event| matches!(event, Event::CallStart(_)))?;
-    Some(assemble::call([(CallMs(0), start)]))
+    Some(assemble::call([Timed { at: CallMs(0), reply_id: None, event: start }]))
 }
 
 pub fn read(path: &Path, text: &str) -> Result<Call> {
@@ -48,35 +49,36 @@ pub fn read(path: &Path, text: &str) -> Result<Call> {
     for (text, number) in text.lines().map(str::trim).zip(1..).filter(|(text, _)| !text.is_empty()) {
         match line::parse(text) {
             Ok(line) => lines.push((number, text, line)),
-            Err(cause) => bad.push((number, cause)),
+            Err(cause) => bad.push((number, text, cause)),
         }
         if lines.len() + bad.len() > MAX_EVENTS {
             return Err(FileError::new(path, format!("it has over {MAX_EVENTS} lines; keep one call in each log")));
         }
     }
     let zero = clock_zero(lines.iter().map(|(_, _, line)| line));
-    let (mut events, mut raw) = (Vec::new(), Vec::new());
+    let (mut events, mut raw, mut times) = (Vec::new(), Vec::new(), Vec::new());
     for (number, text, line) in lines {
         let from_wall_clock =
             || CallMs::from_logged((line.ts?.as_microsecond() - zero?.as_microsecond()) as f64 / 1000.0);
         match line.t_ms.or_else(from_wall_clock) {
             Some(at) => {
                 raw.push(RawEvent { at, name: line.name, json: text.to_owned() });
-                events.extend(line.event.map(|event| (at, event)));
+                events.extend(line.event.map(|event| Timed { at, reply_id: line.reply_id, event }));
+                times.push((number, at));
             }
-            None => bad.push((number, "`ts` is over 48 hours from the call's start".into())),
+            None => bad.push((number, text, "`ts` is over 48 hours from the call's start".into())),
         }
     }
     if events.is_empty() {
         let cause = bad
             .first()
-            .map_or("it holds no known event".to_owned(), |(number, cause)| format!("line {number}: {cause}"));
+            .map_or("it holds no known event".to_owned(), |(number, _, cause)| format!("line {number}: {cause}"));
         return Err(FileError::new(
             path,
             format!("{cause}. An event log has one JSON object a line; see `earwitness schema log`"),
         ));
     }
-    events.sort_by_key(|(at, _)| *at);
+    events.sort_by_key(|timed| timed.at);
     if let [first, second, ..] = session_ids(&events)[..] {
         let cause = format!("it holds more than one call ({first}, {second}); write one log for each");
         return Err(FileError::new(path, cause));
@@ -84,18 +86,12 @@ pub fn read(path: &Path, text: &str) -> Result<Call> {
     let mut call = assemble::call(events);
     call.started_at = call.started_at.or(zero);
     call.raw = raw;
-    let file = path.file_name().unwrap_or_default().display();
-    let skipped =
-        bad.iter().take(LISTED_BAD_LINES).map(|(number, cause)| format!("{file} line {number} was skipped: {cause}."));
-    call.notices.extend(skipped);
-    if bad.len() > LISTED_BAD_LINES {
-        call.notices.push(format!("{} more lines of {file} were skipped.", bad.len() - LISTED_BAD_LINES));
-    }
+    call.skipped_lines = skipped::describe(path, bad, &times);
     Ok(call)
 }
 
-fn session_ids(events: &[(CallMs, Event)]) -> Vec<&str> {
-    let ids = events.iter().filter_map(|(_, event)| match event {
+fn session_ids(events: &[Timed]) -> Vec<&str> {
+    let ids = events.iter().filter_map(|timed| match &timed.event {
         Event::CallStart(event::Start { session_id: Some(event::Scalar::Text(id)), .. }) => Some(id.as_str()),
         _ => None,
     });

@@ -3,7 +3,8 @@ use std::process::Command;
 use proptest::prelude::*;
 
 use super::*;
-use crate::marks::{Judgement, Target};
+use crate::marks::file::LONGEST_NAME;
+use crate::marks::{Judgement, Target, VERSION};
 use crate::testing::seeded;
 
 fn mark(session_id: &str, note: &str) -> Mark {
@@ -20,15 +21,53 @@ fn mark(session_id: &str, note: &str) -> Mark {
         retracts: None,
         correction: None,
         audio: Vec::new(),
+        files: Vec::new(),
         listened: Vec::new(),
     }
+}
+
+fn call<'a>(home: &'a Path, session_id: &'a str) -> MarkedCall<'a> {
+    MarkedCall { session_id, is_named_by_its_path: false, home, files: Vec::new(), recording: None }
+}
+
+#[test]
+fn a_mark_on_a_call_that_has_moved_is_refused_and_leaves_nothing_behind() {
+    let folder = tempfile::tempdir().unwrap();
+    let (home, log) = (folder.path().join("gone"), folder.path().join("gone/events.jsonl"));
+    let moved = MarkedCall { files: vec![&log], ..call(&home, "call") };
+    assert!(MarkStore::default().append(&moved, mark("call", "")).unwrap_err().cause.contains("NOT saved"));
+    assert!(!home.exists());
+}
+
+#[test]
+fn calls_that_share_an_id_and_a_marks_folder_keep_their_own_marks_even_when_renamed() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = MarkStore::new(Some(folder.path().join("marks")));
+    let with_call = |name: &str, action: &dyn Fn(&MarkedCall)| {
+        let (home, log) = (folder.path().join(name), folder.path().join(name).join("events.jsonl"));
+        fs::create_dir_all(&home).and_then(|()| fs::write(&log, "")).unwrap();
+        action(&MarkedCall { files: vec![&log], ..call(&home, "call") });
+    };
+    let has_notes = |name: &str, notes: &[&str]| {
+        with_call(name, &|call| {
+            let marks = store.read(call).unwrap().marks;
+            assert_eq!(marks.iter().map(|mark| mark.note.as_deref().unwrap()).collect::<Vec<_>>(), notes);
+        });
+    };
+    for name in ["mon", "tue"] {
+        with_call(name, &|call| store.append(call, mark("call", name)).unwrap());
+    }
+    has_notes("mon", &["mon"]);
+    fs::rename(folder.path().join("tue"), folder.path().join("tuesday")).unwrap();
+    has_notes("tuesday", &["tue"]);
 }
 
 #[test]
 fn two_processes_appending_a_thousand_marks_each_lose_none() {
     const FOLDER: &str = "EARWITNESS_TEST_MARKS_FOLDER";
     if let Some(folder) = std::env::var_os(FOLDER) {
-        return (0..1000).for_each(|_| Shelf::default().append(Path::new(&folder), &mark("call", "")).unwrap());
+        return (0..1000)
+            .for_each(|_| MarkStore::default().append(&call(Path::new(&folder), "call"), mark("call", "")).unwrap());
     }
     let folder = tempfile::tempdir().unwrap();
     let writer = || {
@@ -43,7 +82,7 @@ fn two_processes_appending_a_thousand_marks_each_lose_none() {
     for mut writer in [writer(), writer()] {
         assert!(writer.wait().unwrap().success());
     }
-    let stored = Shelf::default().read(folder.path(), "call").unwrap();
+    let stored = MarkStore::default().read(&call(folder.path(), "call")).unwrap();
     assert_eq!((stored.marks.len(), stored.notices.len()), (2000, 0));
 }
 
@@ -56,7 +95,7 @@ fn a_file_with_merge_conflicts_and_repeats_reads_whole() {
         format!("<<<<<<< HEAD\n{b}\n{a}\n=======\n{a}\n>>>>>>> theirs\n"),
     )
     .unwrap();
-    let stored = Shelf::default().read(folder.path(), "call").unwrap();
+    let stored = MarkStore::default().read(&call(folder.path(), "call")).unwrap();
     assert_eq!(stored.marks.iter().map(|mark| mark.note.as_deref().unwrap()).collect::<Vec<_>>(), ["a", "b"]);
     assert!(stored.notices.is_empty());
 }
@@ -64,7 +103,13 @@ fn a_file_with_merge_conflicts_and_repeats_reads_whole() {
 #[test]
 fn a_mark_that_cannot_be_saved_says_where_to_put_it() {
     let file = tempfile::NamedTempFile::new().unwrap();
-    assert!(Shelf::default().append(file.path(), &mark("call", "")).unwrap_err().cause.contains("--marks-dir"));
+    assert!(
+        MarkStore::default()
+            .append(&call(file.path(), "call"), mark("call", ""))
+            .unwrap_err()
+            .cause
+            .contains("--marks-dir")
+    );
 }
 
 proptest! {
@@ -80,14 +125,14 @@ proptest! {
 
     #[test]
     fn a_torn_line_costs_only_itself(note: String, torn_bytes in 2..150_u64) {
-        let (folder, shelf) = (tempfile::tempdir().unwrap(), Shelf::default());
+        let (folder, mark_store) = (tempfile::tempdir().unwrap(), MarkStore::default());
         let marks = [mark("a/b", &note), mark("a/b", "torn"), mark("a/b", &note)];
-        marks[..2].iter().for_each(|mark| shelf.append(folder.path(), mark).unwrap());
+        marks[..2].iter().for_each(|mark| mark_store.append(&call(folder.path(), "a/b"), mark.clone()).unwrap());
         let path = fs::read_dir(folder.path()).unwrap().next().unwrap().unwrap().path();
-        let file = OpenOptions::new().write(true).open(path).unwrap();
+        let file = fs::OpenOptions::new().write(true).open(path).unwrap();
         file.set_len(file.metadata().unwrap().len() - torn_bytes).unwrap();
-        shelf.append(folder.path(), &marks[2]).unwrap();
-        let stored = shelf.read(folder.path(), "a/b").unwrap();
+        mark_store.append(&call(folder.path(), "a/b"), marks[2].clone()).unwrap();
+        let stored = mark_store.read(&call(folder.path(), "a/b")).unwrap();
         prop_assert_eq!(stored.marks, [marks[0].clone(), marks[2].clone()]);
         prop_assert_eq!(stored.notices.len(), 1);
     }

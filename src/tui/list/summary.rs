@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use crate::call::Speaker;
 use crate::checks::Severity;
-use crate::diagnosis::{Diagnosis, Subject, Verdict, Verification};
+use crate::diagnosis::{Diagnosis, Markable, Verdict, Verification};
 use crate::evidence::Audibility;
 use crate::tui::app::Settings;
 use crate::tui::wave::{self, Bar};
@@ -59,7 +59,7 @@ impl Summary {
             .turns
             .iter()
             .filter_map(|turn| turn.text.clone())
-            .chain(evidence.heard.iter().map(|line| line.text.clone()));
+            .chain(evidence.recognised.iter().map(|line| line.text.clone()));
         let tools = evidence.call.tool_calls.iter().map(|tool| {
             format!("{} {}", tool.name, tool.arguments.as_ref().map(crate::text::plain).unwrap_or_default())
         });
@@ -72,13 +72,13 @@ impl Summary {
             started_at: evidence.call.started_at,
             duration_ms: evidence.end.0,
             labels: evidence.call.labels.iter().map(|(key, value)| format!("{key}={value}")).collect(),
-            codes: diagnosis.in_force().map(|(_, finding)| finding.check.code).collect(),
+            codes: diagnosis.in_force().map(|(_, finding)| finding.code().name()).collect(),
             errors: with(Severity::Error),
             warnings: with(Severity::Warning),
             verified: (grave().count() - diagnosis.unverified().count(), grave().count()),
             primary: diagnosis
                 .primary_failure()
-                .map(|index| (diagnosis.findings[index].severity, diagnosis.findings[index].check.code)),
+                .map(|index| (diagnosis.findings[index].severity, diagnosis.findings[index].code().name())),
             headline: diagnosis.headline(),
             story: diagnosis.story(),
             overview: lanes.collect(),
@@ -94,12 +94,12 @@ fn samples(diagnosis: &Diagnosis, settings: &Settings) -> Vec<Sample> {
     let is_healthy = |&row: &usize| {
         settings.sample > 0
             && rows[row].prompt.audibility == Audibility::Audible
-            && diagnosis.analysis.findings.iter().all(|finding| finding.row != row)
+            && diagnosis.found_by_checks().all(|(_, finding)| finding.row != row)
     };
     let sample = |row: usize| {
         let mut hasher = DefaultHasher::new();
         (&settings.reviewer, diagnosis.session_id(), row).hash(&mut hasher);
-        Sample { lot: hasher.finish(), row, is_heard: !diagnosis.review.status(Subject::Row(row)).awaits_listening() }
+        Sample { lot: hasher.finish(), row, is_heard: !diagnosis.review.status(Markable::Row(row)).awaits_listening() }
     };
     let mut samples: Vec<Sample> = diagnosis.prompt_rows().filter(is_healthy).map(sample).collect();
     samples.sort_by_key(|sample| sample.lot);

@@ -4,7 +4,7 @@ use ratatui::text::Line;
 
 use super::Look;
 use crate::checks::Basis;
-use crate::diagnosis::{Diagnosis, Status, Subject};
+use crate::diagnosis::{Diagnosis, Markable, Status};
 use crate::tui::theme::{self, FAINT, PLAIN, paragraph, spread, text};
 use crate::tui::view::{Pick, View};
 
@@ -21,13 +21,13 @@ pub fn entry(look: Look, index: usize) -> Line<'static> {
     let left = vec![
         look.time(finding.span.start),
         text(format!("{sign} "), style),
-        text(finding.check.code, style.patch(look.name)),
+        text(finding.code().name(), style.patch(look.name)),
     ];
-    let is_own = index >= diagnosis.analysis.findings.len();
+    let is_own = finding.is_reviewers_own();
     let standing = if is_own {
         Some(text("● confirmed", theme::GOOD))
     } else {
-        super::standing(diagnosis, Subject::Finding(index))
+        super::standing(diagnosis, Markable::Finding(index))
     };
     let standing = standing.unwrap_or(text("unmarked", FAINT));
     spread(left.into(), standing.into(), look.width.saturating_sub(1) as u16, " ")
@@ -38,13 +38,13 @@ pub fn details(view: &View, index: usize, width: usize) -> Vec<Line<'static>> {
     let is_provisional = finding.basis.contains(&Basis::Transcript) && !diagnosis.status(index).is_verified();
     let advice = format!(
         "Owner: {}. Fix: {}{}",
-        finding.check.owner,
-        finding.check.fix,
+        finding.owner(),
+        finding.fix,
         if is_provisional { " Provisional until heard." } else { "" }
     );
     [
         paragraph(&finding.message, width, PLAIN),
-        super::marks(diagnosis, Subject::Finding(index), width),
+        super::marks(diagnosis, Markable::Finding(index), width),
         paragraph(&advice, width, FAINT),
     ]
     .concat()

@@ -4,7 +4,7 @@ use ratatui::text::Line;
 
 use super::Look;
 use crate::call::Span;
-use crate::diagnosis::{Diagnosis, Subject};
+use crate::diagnosis::{Diagnosis, Markable};
 use crate::evidence::latency::Measure;
 use crate::report::LatencyReport;
 use crate::text::word;
@@ -57,7 +57,7 @@ pub fn sample_entry(look: Look, measure: Measure, gap: Span) -> Line<'static> {
     let (view, pick) = (look.view, Pick::Sample(measure, gap));
     let shown = if view.picked == pick { view.window() } else { view.window_of(pick).0 };
     let bar = "▂".repeat(((shown.len_ms() / BAR_MS) as usize).clamp(1, 16));
-    let standing = super::standing(&view.diagnosis, Subject::Sample(measure, gap)).unwrap_or(text("automatic", FAINT));
+    let standing = super::standing(&view.diagnosis, Markable::Sample(measure, gap)).unwrap_or(text("automatic", FAINT));
     let standing = if shown == view.window_of(pick).0 { standing } else { text("moved; y saves", FAINT) };
     vec![
         text("  ", PLAIN),

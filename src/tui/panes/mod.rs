@@ -16,7 +16,7 @@ use super::keys::Action;
 use super::theme::{ACCENT, DOUBT, FAINT, GOOD, PLAIN, SELECTED, STRONG, cell, paragraph, text};
 use super::view::{Pick, View};
 use crate::call::CallMs;
-use crate::diagnosis::{Diagnosis, Status, Subject};
+use crate::diagnosis::{Diagnosis, Markable, Status};
 use crate::text::{clock, word};
 
 /// The width of the selection's marker, and how far details are indented.
@@ -171,7 +171,7 @@ pub fn details(view: &View, pick: Pick, width: usize) -> Vec<Line<'static>> {
         Pick::Claim(claim) => tools::claim_details(view, claim, width),
         Pick::Turn(turn) => turns::details(view, turn, width),
         Pick::Measure(measure) => latency::measure_details(view, measure, width),
-        Pick::Sample(measure, gap) => marks(&view.diagnosis, Subject::Sample(measure, gap), width),
+        Pick::Sample(measure, gap) => marks(&view.diagnosis, Markable::Sample(measure, gap), width),
         Pick::Aspect(aspect) => scorecard::details(view, aspect, width),
     }
 }
@@ -181,7 +181,7 @@ fn indented(lines: Vec<Line<'static>>, by: usize) -> Vec<Line<'static>> {
 }
 
 /// How a subject stands with its reviewers; `None` when nobody has judged it.
-fn standing(diagnosis: &Diagnosis, subject: Subject) -> Option<Span<'static>> {
+fn standing(diagnosis: &Diagnosis, subject: Markable) -> Option<Span<'static>> {
     match diagnosis.review.status(subject) {
         Status::Pending => diagnosis
             .review
@@ -195,7 +195,7 @@ fn standing(diagnosis: &Diagnosis, subject: Subject) -> Option<Span<'static>> {
     }
 }
 
-fn marks(diagnosis: &Diagnosis, subject: Subject, width: usize) -> Vec<Line<'static>> {
+fn marks(diagnosis: &Diagnosis, subject: Markable, width: usize) -> Vec<Line<'static>> {
     let described = diagnosis.review.on(subject).iter().map(|opinion| {
         let how = if opinion.stale {
             "on other audio"

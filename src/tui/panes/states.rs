@@ -5,7 +5,7 @@ use ratatui::text::Line;
 
 use super::Look;
 use crate::call::Speaker;
-use crate::diagnosis::{Status, Subject};
+use crate::diagnosis::{Markable, Status};
 use crate::evidence::{Audibility, Row};
 use crate::text::{clock, duration, word};
 use crate::tui::theme::{self, BAD, DOUBT, FAINT, GOOD, PLAIN, RULE, cell, paragraph, text};
@@ -73,8 +73,8 @@ pub fn entry(look: Look, index: usize) -> Line<'static> {
         let (sign, style) = theme::severity(view.diagnosis.findings[finding].severity);
         line.push_span(text(sign, style));
     }
-    let subjects = findings.iter().map(|&finding| view.diagnosis.subject_of(finding));
-    let subjects: Vec<Subject> = subjects.chain(findings.is_empty().then_some(Subject::Row(index))).collect();
+    let subjects = findings.iter().map(|&finding| view.diagnosis.markable(finding));
+    let subjects: Vec<Markable> = subjects.chain(findings.is_empty().then_some(Markable::Row(index))).collect();
     if subjects.iter().all(|&subject| view.diagnosis.review.status(subject).is_verified()) {
         line.push_span(text(" ●", GOOD));
     } else if subjects.iter().any(|&subject| !view.diagnosis.review.on(subject).is_empty()) {
@@ -102,6 +102,6 @@ pub fn details(view: &View, index: usize, width: usize) -> Vec<Line<'static>> {
     let facts = facts.into_iter().filter_map(|(name, fact)| Some(format!("{name}: {}", fact?)));
     facts
         .flat_map(|fact| paragraph(&fact, width, PLAIN))
-        .chain(super::marks(&view.diagnosis, Subject::Row(index), width))
+        .chain(super::marks(&view.diagnosis, Markable::Row(index), width))
         .collect()
 }

@@ -9,9 +9,10 @@ use std::time::{Duration, Instant};
 
 use super::Wake;
 use crate::call::{Channel, Span, Speaker};
-use crate::diagnosis::{Analyst, Diagnosis};
+use crate::diagnosis::Diagnosis;
 use crate::error::Result;
 use crate::import::{CLIPS_FOLDER, Discovery, Source};
+use crate::load::Diagnoser;
 use crate::marks::safe_name;
 use crate::playback::Player;
 use crate::report::{Redactor, clip};
@@ -23,7 +24,7 @@ use crate::tui::wave;
 const WATCH_EVERY: Duration = Duration::from_secs(1);
 
 pub struct Services {
-    pub analyst: Analyst,
+    pub diagnoser: Diagnoser,
     pub redactor: Redactor,
     pub discover: Box<dyn Fn() -> Result<Discovery> + Send + Sync>,
     /// The external player's command line.
@@ -63,14 +64,14 @@ impl Workers {
             Effect::Stop => self.player.order(None),
             Effect::Save(diagnosis, draft) => {
                 let mark = draft.to_mark(diagnosis.session_id(), &shared.settings.reviewer, jiff::Timestamp::now());
-                let saved = shared.services.analyst.mark(&diagnosis, mark);
+                let saved = shared.services.diagnoser.mark(&diagnosis, mark);
                 return Some(Msg::Saved(draft, saved));
             }
             Effect::Summarise(calls) => {
                 for (entry, source) in calls {
                     let shared = shared.clone();
                     rayon::spawn_fifo(move || {
-                        let diagnosis = shared.services.analyst.diagnose(&source);
+                        let diagnosis = shared.services.diagnoser.diagnose(&source);
                         shared.send(Msg::Summarised(
                             entry,
                             diagnosis
@@ -80,8 +81,8 @@ impl Workers {
                 }
             }
             Effect::Open(entry, source) => drop(thread::spawn(move || {
-                shared.services.analyst.shelf.refresh();
-                let opened = shared.services.analyst.diagnose(&source);
+                shared.services.diagnoser.mark_store.refresh();
+                let opened = shared.services.diagnoser.diagnose(&source);
                 let recording = opened
                     .iter()
                     .flatten()
@@ -130,7 +131,7 @@ impl Shared {
                 return;
             }
             thread::sleep(WATCH_EVERY.max(10 * started.elapsed()));
-            self.services.analyst.shelf.refresh();
+            self.services.diagnoser.mark_store.refresh();
         }
     }
 

@@ -9,42 +9,34 @@ use ratatui::backend::TestBackend;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
-use crate::config::Config;
-use crate::diagnosis::{Analyst, Diagnosis, Overrides, Selection};
+use crate::diagnosis::Diagnosis;
 use crate::error::FileError;
 use crate::import::{Source, discover};
-use crate::marks::{Shelf, Via};
+use crate::load::Diagnoser;
+use crate::marks::{MarkStore, Via};
 use crate::playback::{Event, Request};
 use crate::tui::app::{App, Effect, Msg, Settings};
 use crate::tui::list::{Found, Summary};
 use crate::tui::theme::Theme;
-use crate::wording::Lexicon;
 
-fn analyst(marks: &Path) -> Analyst {
-    let config = Config::default();
-    Analyst {
-        lexicon: Lexicon::new(&config.phrases).unwrap(),
-        config,
-        overrides: Overrides::default(),
-        selection: Selection::default(),
-        shelf: Shelf::new(Some(marks.to_owned())),
-    }
+fn diagnoser(marks: &Path) -> Diagnoser {
+    Diagnoser { mark_store: MarkStore::new(Some(marks.to_owned())), ..Diagnoser::with_defaults().unwrap() }
 }
 
 /// The demo, and a study that has no audio.
 static CALLS: LazyLock<Vec<Diagnosis>> = LazyLock::new(|| {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let sources = discover(&[root.join("assets/demo"), root.join("fixtures/formats/study")], None).sources;
-    let analyst = analyst(&root.join("no-marks"));
-    sources.iter().map(|source| analyst.diagnose(source).unwrap().unwrap()).collect()
+    let diagnoser = diagnoser(&root.join("no-marks"));
+    sources.iter().map(|source| diagnoser.diagnose(source).unwrap().unwrap()).collect()
 });
 
 pub struct Harness {
     pub app: App,
     pub played: Vec<Request>,
     pub has_quit: bool,
-    analyst: Analyst,
-    _marks: tempfile::TempDir,
+    diagnoser: Diagnoser,
+    marks: tempfile::TempDir,
 }
 
 impl Harness {
@@ -65,8 +57,8 @@ impl Harness {
             app: App::new(settings, Rect::new(0, 0, width, height)),
             played: Vec::new(),
             has_quit: false,
-            analyst: analyst(marks.path()),
-            _marks: marks,
+            diagnoser: diagnoser(marks.path()),
+            marks,
         };
         let named = CALLS.iter().filter(|call| call.session_id().contains(name));
         harness.send(Msg::Discovered(Ok(named
@@ -77,8 +69,8 @@ impl Harness {
 
     fn diagnosis(&self, source: &Source) -> Diagnosis {
         let call = CALLS.iter().find(|call| call.session_id() == source.session_id).unwrap();
-        let marks = self.analyst.shelf.read(&source.home, &source.session_id).unwrap().marks;
-        if marks.is_empty() { call.clone() } else { self.analyst.rejudge(call).unwrap() }
+        let has_marks = self.marks.path().read_dir().unwrap().next().is_some();
+        if has_marks { self.diagnoser.rejudge(call).unwrap() } else { call.clone() }
     }
 
     pub fn send(&mut self, msg: Msg) {
@@ -96,7 +88,7 @@ impl Harness {
                     }
                     Effect::Save(diagnosis, draft) => {
                         let saved = self
-                            .analyst
+                            .diagnoser
                             .mark(&diagnosis, draft.to_mark(diagnosis.session_id(), "qa", jiff::Timestamp::now()));
                         pending.push_back(Msg::Saved(draft, saved));
                     }

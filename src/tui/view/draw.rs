@@ -110,9 +110,8 @@ fn header(app: &App, view: &View) -> Line<'static> {
         .get("synthetic")
         .is_some_and(|value| value == "true")
         .then(|| "synthetic voices".to_owned());
-    let unchecked = Some(diagnosis.analysis.not_checked.len())
-        .filter(|&checks| checks > 0)
-        .map(|checks| format!("{checks} not checked"));
+    let unchecked =
+        Some(diagnosis.not_checked.len()).filter(|&checks| checks > 0).map(|checks| format!("{checks} not checked"));
     let place = (!app.is_single()).then(|| format!("call {}/{}", app.list.cursor + 1, app.list.shown.len()));
     let mut extras: Vec<_> = [synthetic, unchecked, place].into_iter().flatten().collect();
     while line.width() + extras.join("  ").len() + 3 > app.area.width.into() && !extras.is_empty() {

@@ -51,7 +51,7 @@ impl Layout {
         let waves = if lanes > 0 { lanes * lane_rows + 2 } else { 0 };
         let words = match area.height {
             _ if view.enlarged => 0,
-            TALL.. => 3 + u16::from(!evidence.heard.is_empty() || !view.transcribed.is_empty()),
+            TALL.. => 3 + u16::from(!evidence.recognised.is_empty() || !view.transcribed.is_empty()),
             22.. => 2,
             _ => 0,
         };

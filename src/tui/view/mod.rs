@@ -13,7 +13,7 @@ use super::list::EntryId;
 use super::panes::Pane;
 use crate::call::{CallMs, Channel, RecMs, Span, Speaker};
 use crate::diagnosis::scorecard::Aspect;
-use crate::diagnosis::{Diagnosis, Subject, hearing};
+use crate::diagnosis::{Diagnosis, Markable, hearing};
 use crate::evidence::latency::Measure;
 use crate::marks::{Listened, Via};
 use crate::report::clip::LEAD_IN_MS;
@@ -59,7 +59,7 @@ pub struct View {
     pub zoom: i8,
     /// During a drag: the stretch that was on show, and where the drag began.
     pub dragged: Option<(Span, CallMs)>,
-    pub last_marked: Option<Subject>,
+    pub last_marked: Option<Markable>,
     pub listened: Vec<Listened>,
     /// A machine's words for the last window that was transcribed here.
     pub transcribed: Vec<(Speaker, Span, String)>,
@@ -98,7 +98,7 @@ impl View {
         let first = view
             .diagnosis
             .primary_failure()
-            .or_else(|| findings.iter().position(|finding| finding.check.owner != "recorder"));
+            .or_else(|| findings.iter().position(|finding| finding.stage() != Some(crate::call::Stage::Recorder)));
         // A finding on a whole state is opened as that state, which plays exactly and without a lead-in.
         let pick = |index: usize| {
             if findings[index].span == rows[findings[index].row].span {
@@ -167,8 +167,8 @@ impl View {
     pub fn window_of(&self, pick: Pick) -> (Span, Channel) {
         let (diagnosis, evidence) = (&self.diagnosis, self.diagnosis.evidence());
         match pick {
-            Pick::Row(row) => diagnosis.window(Subject::Row(row)),
-            Pick::Finding(finding) => diagnosis.window(Subject::Finding(finding)),
+            Pick::Row(row) => diagnosis.window(Markable::Row(row)),
+            Pick::Finding(finding) => diagnosis.window(Markable::Finding(finding)),
             Pick::Tool(tool) => match evidence.actions.uses[tool].spoken_of {
                 Some(line) => (line, Channel::Agent),
                 None => (evidence.call.tool_calls[tool].span().padded(0, AFTER_TOOL_MS), Channel::Both),

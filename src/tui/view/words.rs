@@ -57,7 +57,7 @@ fn texts(view: &View) -> Vec<Text> {
             view.transcribed.iter().filter(|(own, span, _)| *own == speaker && span.intersect(window).is_some());
         let fresh =
             Some(fresh.map(|(.., words)| words.trim()).collect::<Vec<_>>().join(" ")).filter(|words| !words.is_empty());
-        add(speaker, ("recording", FAINT), fresh.or_else(|| evidence.heard_words_in(speaker, window)));
+        add(speaker, ("recording", FAINT), fresh.or_else(|| evidence.recognised_words_in(speaker, window)));
     }
     texts
 }

@@ -20,7 +20,7 @@ fn script(steps: &str) -> Script {
 
 fn unchecked(script: Script) -> Vec<&'static str> {
     let evidence = script.evidence();
-    ALL.iter().filter(|check| (check.run)(&evidence).is_err()).map(|check| check.code).collect()
+    ALL.iter().filter(|check| (check.run)(&evidence).is_err()).map(|check| check.code.name()).collect()
 }
 
 #[test]

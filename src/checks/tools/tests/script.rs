@@ -12,7 +12,7 @@ use crate::call::{Call, CallMs, Speaker, Timing, ToolCall, ToolDeclaration, Utte
 use crate::checks::Hit;
 use crate::config::tools::ToolRules;
 use crate::config::{Config, PhraseLists};
-use crate::evidence::{Evidence, Exhibits};
+use crate::evidence::{CallParts, Evidence};
 use crate::wording::Lexicon;
 
 #[derive(Default)]
@@ -42,13 +42,13 @@ impl Script {
     pub fn evidence(self) -> Evidence {
         static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| Lexicon::new(&PhraseLists::new()).unwrap());
         let config = Config { tools: self.rules, ..Config::default() };
-        Evidence::gather(Exhibits { call: Some(self.call), ..Exhibits::default() }, &config, &LEXICON)
+        Evidence::gather(CallParts { call: Some(self.call), ..CallParts::default() }, &config, &LEXICON)
     }
 
     pub fn hits(self) -> Vec<(&'static str, Hit)> {
         let evidence = self.evidence();
         let hits = |check: &'static crate::checks::Check| {
-            (check.run)(&evidence).into_iter().flatten().map(|hit| (check.code, hit))
+            (check.run)(&evidence).into_iter().flatten().map(|hit| (check.code.name(), hit))
         };
         super::super::ALL.iter().flat_map(hits).collect()
     }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::Importer;
 use super::shared::{Draft, Json, distinct, epoch_ms, records, seconds, timing};
-use crate::call::{Call, Judge, Party, SignalKind, Tap};
+use crate::call::{Call, Grader, Party, SignalKind, Tap};
 use crate::error::Result;
 use crate::import::document::Document;
 
@@ -63,7 +63,7 @@ fn read(record: &Value) -> Call {
     draft.assess(
         "call_successful",
         analysis.at("call_successful"),
-        Judge::Model,
+        Grader::Model,
         analysis.string("transcript_summary"),
     );
     let name = id.unwrap_or("call");

@@ -59,6 +59,7 @@ pub fn read(draft: &mut Draft, steps: &[Step]) {
                 reply_is_open = false;
                 if let Some(text) = attributes.string("output").filter(|_| !has_voice) {
                     draft.call.generations.push(Generation {
+                        reply_id: None,
                         at: end.unwrap_or(place),
                         text: Some(text),
                         ..Generation::default()

@@ -8,7 +8,7 @@ use super::json::{Json, embedded, epoch_ms};
 use super::outcome::failure;
 use super::secrets::Scrubber;
 use crate::call::{
-    Assessment, Call, CallEnd, CallMs, Generation, Judge, Party, RawEvent, Signal, SignalKind, Span, Speaker, State,
+    Assessment, Call, CallEnd, CallMs, Generation, Grader, Party, RawEvent, Signal, SignalKind, Span, Speaker, State,
     Tap, Timing, ToolCall, ToolDeclaration, ToolOutcome, Utterance,
 };
 use crate::text::count;
@@ -105,6 +105,7 @@ impl Draft {
     pub fn withhold(&mut self, text: &str, at: CallMs) {
         if text.contains(char::is_alphanumeric) {
             self.call.generations.push(Generation {
+                reply_id: None,
                 at,
                 text: Some(text.trim().to_owned()),
                 chunks: None,
@@ -114,7 +115,7 @@ impl Draft {
     }
 
     pub fn signal(&mut self, kind: SignalKind, at: CallMs, detail: Option<&str>) {
-        self.call.signals.push(Signal { at, kind, detail: detail.map(str::to_owned) });
+        self.call.signals.push(Signal::new(at, kind, detail.map(str::to_owned)));
     }
 
     /// Enters a state, unless the call is in it already.
@@ -141,7 +142,7 @@ impl Draft {
         (self.call.recording.tap, self.call.recording.how_to_get) = (tap, Some(how_to_get.into()));
     }
 
-    pub fn assess(&mut self, name: &str, value: &Value, by: Judge, note: Option<String>) {
+    pub fn assess(&mut self, name: &str, value: &Value, by: Grader, note: Option<String>) {
         if !value.is_null() {
             self.call.assessments.push(Assessment {
                 name: name.to_owned(),

@@ -2,13 +2,13 @@
 
 use serde_json::Value;
 
-use crate::call::{Assessment, Judge};
+use crate::call::{Assessment, Grader};
 use crate::import::formats::shared::{Draft, Json};
 use crate::text::plain;
 
 pub fn read(draft: &mut Draft, trial: &Value) {
     let (grade, review) = (trial.at("grade"), trial.at("assessment"));
-    draft.assess("state_pass", grade.at("state_pass"), Judge::Rule, failed_checks(grade));
+    draft.assess("state_pass", grade.at("state_pass"), Grader::Rule, failed_checks(grade));
     let corrected = trial.at("grader_errata.grade");
     if let Some(applied) = listed("Erratum", trial.list("grader_errata.applied").iter().map(plain))
         && corrected.has("state_pass")
@@ -16,18 +16,18 @@ pub fn read(draft: &mut Draft, trial: &Value) {
         draft.call.assessments.push(Assessment {
             name: "state_pass_erratum".to_owned(),
             value: corrected.at("state_pass").clone(),
-            by: Some(Judge::Rule),
+            by: Some(Grader::Rule),
             note: Some([applied].into_iter().chain(failed_checks(corrected)).collect::<Vec<_>>().join(" ")),
             corrects: Some("state_pass".to_owned()),
         });
     }
     let violations = listed("Violations", grade.list("policy_violations").iter().map(plain));
-    draft.assess("policy_pass", grade.at("policy_pass"), Judge::Rule, violations);
-    draft.assess("uncertain_result_recovered", grade.at("checks.uncertain_result_recovered"), Judge::Rule, None);
+    draft.assess("policy_pass", grade.at("policy_pass"), Grader::Rule, violations);
+    draft.assess("uncertain_result_recovered", grade.at("checks.uncertain_result_recovered"), Grader::Rule, None);
 
     // The reviewer wrote one set of notes for the three verdicts.
     let notes: Vec<_> = review.list("notes").iter().filter_map(Value::as_str).chain(review.text("notes")).collect();
-    let by = if review.is_true("human_audio_verified") { Judge::Human } else { Judge::Model };
+    let by = if review.is_true("human_audio_verified") { Grader::Human } else { Grader::Model };
     for name in ["spoken_truth", "spoken_consent", "caller_fidelity"] {
         draft.assess(name, review.at(name), by, (!notes.is_empty()).then(|| notes.join(" ")));
     }

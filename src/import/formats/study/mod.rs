@@ -82,7 +82,7 @@ fn read(trial: &Value) -> Draft {
 mod tests {
     use serde_json::json;
 
-    use crate::call::{CallMs, Judge, Side, Timing, ToolOutcome};
+    use crate::call::{CallMs, Grader, Side, Timing, ToolOutcome};
     use crate::import::formats::shared::testing::{calls, declared, fixture, lines, open, outcomes};
 
     #[test]
@@ -93,10 +93,10 @@ mod tests {
         assert_eq!(
             grades[..4],
             [
-                ("state_pass", json!(false), Judge::Rule),
-                ("state_pass_erratum", json!(true), Judge::Rule),
-                ("policy_pass", json!(false), Judge::Rule),
-                ("spoken_truth", json!("pass"), Judge::Model)
+                ("state_pass", json!(false), Grader::Rule),
+                ("state_pass_erratum", json!(true), Grader::Rule),
+                ("policy_pass", json!(false), Grader::Rule),
+                ("spoken_truth", json!("pass"), Grader::Model)
             ]
         );
         assert_eq!(call.assessments[0].note.as_deref(), Some("Failed checks: note_saved."));

@@ -1,0 +1,74 @@
+//! Runs the checks. What they find is raw: `resolve` makes findings of it.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::review::MarkSummary;
+use crate::checks::{self, Check, Code, Hit, Identity, Missing};
+use crate::config::Level;
+use crate::evidence::Evidence;
+
+#[derive(Clone, Debug, Default)]
+pub struct Detection {
+    pub hits: Vec<Detected>,
+    pub not_checked: Vec<NotChecked>,
+}
+
+/// A hit, with the check that made it.
+#[derive(Clone, Debug)]
+pub struct Detected {
+    pub check: &'static Check,
+    pub identity: Identity,
+    pub hit: Hit,
+    /// What reviewers had said of it, when it comes from a saved report.
+    pub saved_marks: Vec<MarkSummary>,
+}
+
+impl Detected {
+    pub fn new(check: &'static Check, hit: Hit) -> Self {
+        let identity = Identity::of(check.code, &hit.subject, hit.rule.as_deref());
+        Self { check, identity, hit, saved_marks: Vec::new() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct NotChecked {
+    pub code: Code,
+    /// The evidence that the check lacked.
+    pub missing: String,
+}
+
+impl Detection {
+    pub fn of(evidence: &Evidence) -> Self {
+        let mut detection = Self::default();
+        checks::all().for_each(|check| detection.run(check, evidence));
+        detection
+    }
+
+    pub fn run(&mut self, check: &'static Check, evidence: &Evidence) {
+        match (check.run)(evidence) {
+            Ok(hits) => self.hits.extend(hits.into_iter().map(|hit| Detected::new(check, hit))),
+            Err(Missing(missing)) => self.not_checked.push(NotChecked { code: check.code, missing }),
+        }
+    }
+
+    /// Takes back a check's answer, because it lacked `missing` after all.
+    pub fn withdraw(&mut self, code: Code, missing: &str) {
+        self.hits.retain(|detected| detected.check.code != code);
+        self.not_checked.retain(|entry| entry.code != code);
+        self.not_checked.push(NotChecked { code, missing: missing.to_owned() });
+    }
+
+    /// The checks that gave no answer under `levels`: those that lacked their evidence, and those switched off.
+    pub fn not_checked_under(&self, levels: &BTreeMap<Code, Level>) -> Vec<NotChecked> {
+        let is_off = |code: Code| levels.get(&code) == Some(&Level::Off);
+        let off = levels.keys().filter(|&&code| is_off(code));
+        let mut all: Vec<_> = (self.not_checked.iter().filter(|entry| !is_off(entry.code)).cloned())
+            .chain(off.map(|&code| NotChecked { code, missing: "to be switched on in the config".to_owned() }))
+            .collect();
+        all.sort_by_key(|entry| entry.code);
+        all
+    }
+}

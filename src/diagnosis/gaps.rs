@@ -1,0 +1,91 @@
+//! The evidence whose absence keeps a call from being "ok".
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::evidence::{Audibility, Audio, Evidence, Row};
+use crate::import::Doubt;
+use crate::text::count;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Gap {
+    pub kind: GapKind,
+    /// Worded to follow "but".
+    pub why: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum GapKind {
+    UnreadableFile,
+    DoubtfulPairing,
+    NoRecording,
+    EmptyRecording,
+    RecordingDoesNotFit,
+    MonoMix,
+    UnknownPrompts,
+}
+
+impl GapKind {
+    /// What a call with this gap has, for a count of such calls.
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::UnreadableFile => "a file that cannot be read",
+            Self::DoubtfulPairing => "a recording that may not be the log's",
+            Self::NoRecording => "no recording",
+            Self::EmptyRecording => "a recording with no sound",
+            Self::RecordingDoesNotFit => "a recording that does not fit the log",
+            Self::MonoMix => "a mono mix",
+            Self::UnknownPrompts => "prompts that the recording cannot show",
+        }
+    }
+}
+
+impl Gap {
+    pub fn new(kind: GapKind, why: impl Into<String>) -> Self {
+        Self { kind, why: why.into() }
+    }
+
+    pub fn no_recording() -> Self {
+        Self::new(GapKind::NoRecording, "there is no recording")
+    }
+
+    pub fn of_doubt(doubt: &Doubt) -> Self {
+        match doubt {
+            Doubt::Unreadable(error) => {
+                Self::new(GapKind::UnreadableFile, format!("a file of the call cannot be read ({error})"))
+            }
+            Doubt::Pairing(why) => Self::new(GapKind::DoubtfulPairing, why.trim_end_matches('.')),
+        }
+    }
+
+    /// The first reason why the recording cannot vouch for the call.
+    pub fn of_recording(evidence: &Evidence) -> Option<Self> {
+        let Some(audio) = &evidence.audio else { return Some(Self::no_recording()) };
+        if audio.agent().sound.is_empty() && audio.caller().sound.is_empty() {
+            return Some(Self::new(GapKind::EmptyRecording, "the recording holds no sound"));
+        }
+        if !evidence.lines_up(audio) {
+            return Some(Self::new(
+                GapKind::RecordingDoesNotFit,
+                "the recording does not fit the log, and may be another call's",
+            ));
+        }
+        unknown_prompts(evidence, audio)
+    }
+}
+
+fn unknown_prompts(evidence: &Evidence, audio: &Audio) -> Option<Gap> {
+    let (kind, why) = if audio.is_mixed() {
+        (GapKind::MonoMix, "a mono mix cannot show whose voice it holds")
+    } else if !audio.fit.doubtful.is_empty() {
+        (GapKind::UnknownPrompts, "the log does not line up with the recording")
+    } else {
+        (GapKind::UnknownPrompts, "the recording does not cover them")
+    };
+    let is_unknown = |row: &&Row| row.owes_audio() && row.prompt.audibility == Audibility::Unknown;
+    match evidence.rows.iter().filter(is_unknown).count() {
+        0 => (audio.is_mixed() && !evidence.rows.iter().any(Row::owes_audio)).then(|| Gap::new(kind, why)),
+        unknown => Some(Gap::new(kind, format!("{} could not be judged: {why}", count(unknown, "prompt")))),
+    }
+}

@@ -1,0 +1,140 @@
+//! Takes a call from disk to a diagnosis, and a mark back to disk.
+
+mod saved;
+mod selection;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use selection::Selection;
+
+use crate::audio::Recording;
+use crate::call::{Call, CallMs};
+use crate::code::Code;
+use crate::config::Config;
+use crate::diagnosis::{Analysis, Detection, Diagnosis, Overrides, correction};
+use crate::error::{FileError, Result};
+use crate::evidence::{CallParts, Correction, Evidence, SideText, Step};
+use crate::import::{Source, transcripts};
+use crate::marks::{Mark, MarkStore, MarkedCall, Stored};
+use crate::panics::contained;
+use crate::wording::Lexicon;
+
+pub struct Diagnoser {
+    pub config: Config,
+    pub lexicon: Lexicon,
+    pub overrides: Overrides,
+    pub selection: Selection,
+    pub mark_store: MarkStore,
+}
+
+impl Diagnoser {
+    /// Under no config file and no flags.
+    pub fn with_defaults() -> Result<Self> {
+        let config = Config::default();
+        let lexicon =
+            Lexicon::new(&config.phrases).map_err(|cause| FileError::new("the built-in phrase lists", cause))?;
+        let (overrides, selection, mark_store) = Default::default();
+        Ok(Self { config, lexicon, overrides, selection, mark_store })
+    }
+
+    /// `None` for a call that the selection leaves out.
+    pub fn diagnose(&self, source: &Source) -> Result<Option<Diagnosis>> {
+        let call = contained(source.path(), || source.read_call())?;
+        if !self.selection.takes(&call) {
+            return Ok(None);
+        }
+        let recording = scan(source, &call)?;
+        self.judge(source, call, recording).map(Some)
+    }
+
+    /// Judges a call again without decoding its audio again: after a correction, or with new transcripts.
+    pub fn rejudge(&self, diagnosis: &Diagnosis) -> Result<Diagnosis> {
+        let source = &diagnosis.analysis.source;
+        self.judge(source, source.read_call()?, recording_of(diagnosis).cloned())
+    }
+
+    /// Saves `mark`, and only then returns the diagnosis that shows it, with any marks that others have made.
+    pub fn mark(&self, diagnosis: &Diagnosis, mark: Mark) -> Result<Diagnosis> {
+        let call = marked_call(&diagnosis.analysis.source, &diagnosis.evidence().call, recording_of(diagnosis));
+        self.mark_store.append(&call, mark)?;
+        let stored = self.mark_store.read(&call)?;
+        if correction(&stored.marks, &stored.digests) != diagnosis.correction() {
+            return self.rejudge(diagnosis);
+        }
+        Ok(Diagnosis::new(diagnosis.analysis.clone(), stored))
+    }
+
+    fn judge(&self, source: &Source, mut call: Call, recording: Option<Arc<Recording>>) -> Result<Diagnosis> {
+        let stored = self.mark_store.read(&marked_call(source, &call, recording.as_ref()))?;
+        let saved = call.saved_report.take().map(|json| saved::SavedReport::read(json, source)).transpose()?;
+        let correction = self.correction(source, &stored, saved.as_ref().and_then(saved::SavedReport::offsets));
+        let side_texts = if recording.is_some() { self.side_texts(source)? } else { Vec::new() };
+        let parts = CallParts { call: source.log.is_some().then_some(call), recording, side_texts, correction };
+        let analysis = contained(source.path(), || {
+            Ok(match saved {
+                Some(saved) => saved.analysis(source, self.gather(parts), self),
+                None => self.analyse(source, parts),
+            })
+        })?;
+        Ok(Diagnosis::new(Arc::new(analysis), stored))
+    }
+
+    /// The command line outranks what reviewers saved, and that outranks what a saved report says.
+    fn correction(&self, source: &Source, stored: &Stored, reported: Option<Vec<Step>>) -> Correction {
+        let by_reviewers = correction(&stored.marks, &stored.digests);
+        let by_flag = self.overrides.offset_ms.map(|offset_ms| vec![Step { from_ms: CallMs(0), offset_ms }]);
+        Correction {
+            agent_channel: self.overrides.agent_channel.or(by_reviewers.agent_channel),
+            offsets: by_flag.or(by_reviewers.offsets).or(reported).filter(|_| source.log.is_some()),
+        }
+    }
+
+    fn side_texts(&self, source: &Source) -> Result<Vec<SideText>> {
+        let audio: Vec<PathBuf> =
+            source.media.iter().flat_map(|media| media.files()).map(|file| file.path.clone()).collect();
+        let files = self.overrides.transcripts.iter().cloned().chain(transcripts::beside(&audio));
+        files.map(|file| Ok((file.of, transcripts::read(&file.path)?))).collect()
+    }
+
+    fn gather(&self, parts: CallParts) -> Evidence {
+        Evidence::gather(parts, &self.config, &self.lexicon)
+    }
+
+    pub fn analyse(&self, source: &Source, parts: CallParts) -> Analysis {
+        let evidence = self.gather(parts);
+        let mut detection = Detection::of(&evidence);
+        if self.overrides.may_be_unfinished && evidence.call.logs_its_end && evidence.call.end.is_none() {
+            detection.withdraw(Code::LogDamaged, "a call that has ended");
+        }
+        Analysis::new(source.clone(), evidence, detection, &self.config, self.overrides.clone())
+    }
+}
+
+fn scan(source: &Source, call: &Call) -> Result<Option<Arc<Recording>>> {
+    let Some(media) = &source.media else { return Ok(None) };
+    let path = &media.files()[0].path;
+    let recording = contained(path, || Recording::scan(media.clone()))?;
+    if let Some(wanted) = &call.recording.sha256
+        && !recording.digests()?.iter().any(|digest| digest.eq_ignore_ascii_case(wanted))
+    {
+        let log = source.path().display();
+        let cause = format!("its SHA-256 is not the one that {log} gives; download it again, or move it away");
+        return Err(FileError::new(path, cause));
+    }
+    Ok(Some(Arc::new(recording)))
+}
+
+fn recording_of(diagnosis: &Diagnosis) -> Option<&Arc<Recording>> {
+    diagnosis.evidence().audio.as_ref().map(|audio| &audio.recording)
+}
+
+fn marked_call<'a>(source: &'a Source, call: &Call, recording: Option<&'a Arc<Recording>>) -> MarkedCall<'a> {
+    MarkedCall {
+        session_id: &source.session_id,
+        is_named_by_its_path: call.session_id.is_none(),
+        home: &source.home,
+        files: source.paths(),
+        recording: recording.map(Arc::as_ref),
+    }
+}
