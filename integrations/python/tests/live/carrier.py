@@ -1,0 +1,144 @@
+"""A carrier that speaks Twilio's media stream, and the caller behind it. The agent runs in a process of its own."""
+
+import asyncio
+import base64
+import json
+import os
+import sys
+import time
+from pathlib import Path
+
+import websockets
+
+from live import NO_TELEMETRY, script
+from live.script import Fault
+from live.voices import AGENT_VOICE, CALLER_VOICE, LINE_RATE, speak, to_mulaw
+
+FRAMEWORKS = ["pipecat", "livekit"]
+
+PACKET_S = 0.02
+PACKET_BYTES = round(PACKET_S * LINE_RATE)
+MULAW_SILENCE = b"\xff"
+# Only a call that hangs comes near this.
+CALL_TIMEOUT_S = 300
+# Resamplers keep back the last few samples of a reply.
+LENGTH_TOLERANCE_S = 0.15
+CALLER_PAUSE_S = 0.7
+BARGE_IN_AFTER_S = 2.2
+PATIENCE_S = 4
+
+
+async def place_call(framework, fault, root):
+    """Returns the folder that the agent's recorder wrote."""
+    agent = await asyncio.create_subprocess_exec(
+        *[sys.executable, "-m", f"live.{framework}_agent", fault, Path(root).absolute()],
+        cwd=Path(__file__).parents[1],
+        env=os.environ | NO_TELEMETRY,
+        stdout=asyncio.subprocess.PIPE,
+    )
+    try:
+        async with asyncio.timeout(CALL_TIMEOUT_S):
+            port = await _told(agent, "port")
+            async with websockets.connect(f"ws://127.0.0.1:{port}/", proxy=None, ping_interval=None) as socket:
+                folder = await _told(agent, "folder")
+                async with Line(socket) as line:
+                    await _converse(line, agent, fault)
+            status = await agent.wait()
+            assert status == 0 or fault is Fault.KILLED, f"the agent exited with status {status}"
+            return Path(folder)
+    finally:
+        if agent.returncode is None:
+            agent.kill()
+            await agent.wait()
+
+
+async def _converse(line, agent, fault):
+    async def listen_to(text):
+        await line.listen_for(line.length_s[text] - LENGTH_TOLERANCE_S)
+        await _told(agent, "quiet")
+        await asyncio.sleep(CALLER_PAUSE_S)
+
+    await listen_to(script.GREETING)
+    await line.say(script.BOOK)
+    await line.listen_for(BARGE_IN_AFTER_S)
+    await line.say(script.ASK_HOURS, wait_for_clear=True)
+    await _told(agent, "quiet")
+    if fault is Fault.KILLED:
+        await line.listen_for(1)
+        agent.kill()
+        return
+    if fault in script.LOSES_THE_REPLY:
+        await _told(agent, "failed")
+        await asyncio.sleep(PATIENCE_S)
+    else:
+        await listen_to(script.HOURS)
+    await line.say(script.THANKS)
+    await listen_to(script.FAREWELL)
+
+
+async def _told(agent, topic):
+    async for line in agent.stdout:
+        word, _, rest = line.decode().strip().partition(" ")
+        if word == topic:
+            return rest
+    raise AssertionError(f"the agent exited before it told its {topic}")
+
+
+class Line:
+    """Sends a packet every 20 ms, and counts the agent's audio since the caller last spoke."""
+
+    def __init__(self, socket):
+        self._socket = socket
+        self._unsent = b""
+        self._received_s = 0.0
+        self._cleared = False
+        for text in script.CALLER_LINES:
+            speak(text, CALLER_VOICE, LINE_RATE)
+        replies = [script.GREETING, *script.ANSWERS.values()]
+        self.length_s = {text: len(speak(text, AGENT_VOICE, LINE_RATE)) / 2 / LINE_RATE for text in replies}
+
+    async def __aenter__(self):
+        self._tasks = [asyncio.create_task(self._send()), asyncio.create_task(self._receive())]
+        return self
+
+    async def __aexit__(self, *_error):
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    async def say(self, text, wait_for_clear=False):
+        self._unsent = to_mulaw(speak(text, CALLER_VOICE, LINE_RATE))
+        self._cleared, self._received_s = False, 0.0
+        await self._until(lambda: not self._unsent and (self._cleared or not wait_for_clear))
+
+    async def listen_for(self, seconds):
+        await self._until(lambda: self._received_s >= seconds)
+
+    async def _until(self, condition):
+        while not condition():
+            assert not any(task.done() for task in self._tasks), "the agent hung up"
+            await asyncio.sleep(PACKET_S)
+
+    async def _send(self):
+        due = time.monotonic()
+        while True:
+            packet, self._unsent = self._unsent[:PACKET_BYTES], self._unsent[PACKET_BYTES:]
+            await self._socket.send(media_message(packet.ljust(PACKET_BYTES, MULAW_SILENCE)))
+            due += PACKET_S
+            await asyncio.sleep(due - time.monotonic())
+
+    async def _receive(self):
+        async for text in self._socket:
+            message = json.loads(text)
+            if message["event"] == "media":
+                self._received_s += len(payload(message)) / LINE_RATE
+            elif message["event"] == "clear":
+                self._cleared, self._received_s = True, 0.0
+
+
+def media_message(mulaw):
+    return json.dumps({"event": "media", "media": {"payload": base64.b64encode(mulaw).decode()}})
+
+
+def payload(message):
+    return base64.b64decode(message["media"]["payload"])
