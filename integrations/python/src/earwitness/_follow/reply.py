@@ -112,7 +112,7 @@ class Reply:
     def end_synthesis(self, at_ms: float, *, cancelled: bool = False) -> None:
         synthesis, self._synthesis = self._synthesis, None
         # Synthesis that was cancelled before its first audio did not return "nothing": it never returned.
-        if synthesis is None or (cancelled and not synthesis.duration_ms):
+        if synthesis is None or (cancelled and not synthesis.duration_ms and not self.has_failed):
             return
         self.log(
             "tts_output",

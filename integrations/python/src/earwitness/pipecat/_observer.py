@@ -137,8 +137,10 @@ class CallObserver(BaseObserver):
             case frames.ErrorFrame():
                 stage = _failed_stage(frame, frame.processor or source)
                 reply = {"model": self._replies.at_model, "tts": self._replies.at_synthesiser}.get(stage or "")
-                reply_id = reply.id if reply else None
-                self._call.event("error", at_ms=at_ms, reply_id=reply_id, stage=stage, reason=frame.error)
+                if reply:
+                    reply.failed(stage, frame.error, at_ms)
+                else:
+                    self._call.event("error", at_ms=at_ms, stage=stage, reason=frame.error)
             case frames.EndFrame() | frames.CancelFrame():
                 # A cancelled pipeline does not say who ended the call; an orderly end is the agent's choice.
                 if self._ended_by is None and isinstance(frame, frames.EndFrame):

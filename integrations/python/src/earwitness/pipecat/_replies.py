@@ -56,7 +56,9 @@ class Replies:
         match frame:
             case frames.LLMFullResponseStartFrame() if frame.id in self._by_marker:
                 self._text_at_synthesiser = self._by_marker[frame.id]
-            case frames.LLMFullResponseEndFrame():
+            case frames.LLMFullResponseEndFrame() if self._text_at_synthesiser:
+                # A service that times out may send no TTSStoppedFrame.
+                self._text_at_synthesiser.end_synthesis(at_ms)
                 self._text_at_synthesiser = None
             case frames.AggregatedTextFrame() if frame.will_be_spoken and not isinstance(frame, frames.TTSTextFrame):
                 reply = self._reply_in_context(frame.context_id)
