@@ -6,7 +6,7 @@ import secrets
 import time
 import weakref
 from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from pathlib import Path
 from typing import Literal
 
@@ -39,7 +39,7 @@ class CallWriter:
     ) -> None:
         """`sample_rate` is the recording's. Audio at any other rate is converted."""
         self._zero = time.monotonic()
-        started_at = datetime.now(UTC)
+        started_at = datetime.now(timezone.utc)
         self.folder = Path(root).absolute() / _folder_name(started_at, session_id)
         self._store = Store(self.folder, sample_rate)
         # A writer that is dropped unclosed must not keep its thread and its files.
