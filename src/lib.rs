@@ -13,6 +13,7 @@ mod contract;
 mod diagnosis;
 mod error;
 mod evidence;
+mod files;
 mod import;
 mod load;
 mod marks;

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use crate::error::{FileError, Result};
-use crate::import::openable;
+use crate::files::openable;
 use crate::text::printable_json;
 
 /// Writes beside `path` and renames, so a full disk leaves the old file, and a link is replaced, not followed.

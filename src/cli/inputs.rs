@@ -14,7 +14,7 @@ use crate::config::Config;
 use crate::diagnosis::Overrides;
 use crate::error::FileError;
 use crate::import::transcripts::{SideFile, Track};
-use crate::import::{self, Discovery, Source};
+use crate::import::{self, Discovery, Doubt, Source};
 use crate::load::{Diagnoser, Selection};
 use crate::marks::MarkStore;
 use crate::report::Redactor;
@@ -145,7 +145,10 @@ impl Inputs {
             if found.sources.iter().any(|source| source.log.is_some()) {
                 found.sources.retain(|source| source.log.is_some());
             }
-            found.sources.iter_mut().for_each(|source| source.media = Some(Media::One(recording.clone().into())));
+            for source in &mut found.sources {
+                source.media = Some(Media::One(recording.clone().into()));
+                source.doubts.retain(|doubt| !matches!(doubt, Doubt::Pairing(_)));
+            }
         }
         let is_for_one =
             options.recording.is_some() || options.agent_transcript.is_some() || options.caller_transcript.is_some();
@@ -162,7 +165,7 @@ impl Inputs {
     /// Whether `file` lies in the call's own folder or one that the user named. A log may give any recording's path.
     pub fn covers(&self, source: &Source, file: &Path) -> bool {
         let real_folder =
-            |path: &Path| import::openable(if path.is_dir() { path } else { path.parent()? }).canonicalize().ok();
+            |path: &Path| crate::files::openable(if path.is_dir() { path } else { path.parent()? }).canonicalize().ok();
         let named = self.paths.iter().chain(&self.options.recording).map(PathBuf::as_path).chain([source.path()]);
         real_folder(file).is_some_and(|folder| named.filter_map(real_folder).any(|named| folder.starts_with(named)))
     }

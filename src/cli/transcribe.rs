@@ -102,7 +102,7 @@ impl Run<'_> {
 /// A transcript is named for its audio's file, so every call of such an export would take it for its own.
 fn refuse_shared_export(source: &Source) -> Result<()> {
     let holds_audio = |path: &Path| source.media.iter().flat_map(Media::files).any(|file| file.path == path);
-    match source.log.as_ref().filter(|log| log.parsed.is_some() && holds_audio(&log.path)) {
+    match source.log.as_ref().filter(|log| log.shares_file && holds_audio(&log.path)) {
         Some(log) => {
             Err(FileError::new(&log.path, "it holds the audio of several calls; save each call in its own file"))
         }

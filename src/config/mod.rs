@@ -70,7 +70,7 @@ pub struct Review {
 
 impl Config {
     pub fn read(path: &Path) -> Result<Self> {
-        let text = crate::import::document::read_text(path)?;
+        let text = crate::files::read_text(path)?;
         let mut config: Self = toml::from_str(&text).map_err(|error| {
             let line = error.span().map_or(1, |at| text.bytes().take(at.start).filter(|&b| b == b'\n').count() + 1);
             FileError::new(path, format!("line {line}: {}", error.message().trim()))

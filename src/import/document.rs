@@ -1,14 +1,13 @@
 //! A log file as a stream of JSON values: one document, JSON Lines, or indented values among lines of text.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use crate::call::SkippedLine;
 use crate::error::{FileError, Result};
+use crate::files::{decode, file_name, read_bytes};
 use crate::text::count;
-
-const MAX_BYTES: u64 = 512 << 20;
 
 #[derive(Clone, Debug)]
 pub struct Document {
@@ -16,7 +15,9 @@ pub struct Document {
     pub values: Vec<Value>,
     /// What was skipped, each a sentence for the user.
     pub notices: Vec<String>,
-    /// The file as it is on disk, for hashes.
+    /// The same lines, one by one.
+    pub skipped_lines: Vec<SkippedLine>,
+    /// The file as it was read, for hashes.
     pub bytes: Vec<u8>,
 }
 
@@ -27,40 +28,19 @@ impl Document {
 
     pub fn parse(path: impl AsRef<Path>, bytes: impl Into<Vec<u8>>) -> Result<Self> {
         let (path, bytes) = (path.as_ref(), bytes.into());
-        let (values, skipped) =
-            scan(&with_finite_numbers(decode(&bytes))).map_err(|cause| FileError::new(path, cause))?;
-        Ok(Self { path: path.to_owned(), values, notices: skipped_notice(&skipped).into_iter().collect(), bytes })
+        let text = with_finite_numbers(decode(&bytes));
+        let (values, skipped) = scan(&text).map_err(|cause| FileError::new(path, cause))?;
+        let (notices, skipped_lines) =
+            (skipped_notice(&skipped).into_iter().collect(), describe_skipped(path, &text, &skipped));
+        Ok(Self { path: path.to_owned(), values, notices, skipped_lines, bytes })
     }
-}
 
-/// A text file in UTF-8 or UTF-16, without its byte order mark. Invalid bytes become U+FFFD.
-pub fn read_text(path: &Path) -> Result<String> {
-    Ok(decode(&read_bytes(path)?))
-}
-
-fn read_bytes(path: &Path) -> Result<Vec<u8>> {
-    let io = |error| FileError::io(path, &error);
-    let too_large = || FileError::new(path, "the log is larger than 512 MiB; split it into smaller files");
-    let file = std::fs::File::open(path).map_err(io)?;
-    if file.metadata().map_err(io)?.len() > MAX_BYTES {
-        return Err(too_large());
-    }
-    // A pipe has no length, and a running agent's log may grow.
-    let mut bytes = Vec::new();
-    file.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(io)?;
-    if bytes.len() as u64 > MAX_BYTES { Err(too_large()) } else { Ok(bytes) }
-}
-
-fn decode(bytes: &[u8]) -> String {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [1..=127, 0, 1..=127, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0, 1..=127, 0, 1..=127, ..] => utf16(bytes, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
+    /// The entries of a log: its lines, its one array, or the array under `events`.
+    pub fn entries(&self) -> &[Value] {
+        match &self.values[..] {
+            [only] => only.as_array().or(only["events"].as_array()).unwrap_or(&self.values),
+            lines => lines,
+        }
     }
 }
 
@@ -173,6 +153,17 @@ fn explain(error: &serde_json::Error, line: usize) -> String {
     format!("line {line}, column {}: {cause}; export the file again", error.column().max(1))
 }
 
+/// `numbers` are in order. Damaged JSON may have been part of the call; an application's own message was not.
+fn describe_skipped(path: &Path, text: &str, numbers: &[usize]) -> Vec<SkippedLine> {
+    let lines = text.lines().zip(1..=numbers.last().copied().unwrap_or(0));
+    let describe = |(line, number): (&str, usize)| {
+        let is_json = line.trim_start().starts_with('{') || line.contains("\":");
+        let cause = if is_json { "its JSON is damaged" } else { "it is not JSON" }.to_owned();
+        SkippedLine { file: file_name(path), number, cause, after: None, could_change_verdict: is_json }
+    };
+    lines.filter(|(_, number)| numbers.binary_search(number).is_ok()).map(describe).collect()
+}
+
 fn skipped_notice(lines: &[usize]) -> Option<String> {
     const LISTED: usize = 5;
     let listed = lines.iter().take(LISTED).map(|line| format!("line {line}")).collect::<Vec<_>>().join(", ");
@@ -198,6 +189,7 @@ mod tests {
                 Document::parse("log", format!("{{\"n\":1}}\r\n{cut}\r\n{{\"n\":3}}\r\n{{\"n\":4}}")).unwrap();
             assert_eq!(document.values, [json!({"n": 1}), json!({"n": 3}), json!({"n": 4})], "{cut}");
             assert_eq!(document.notices, ["Skipped 1 line of damaged JSON or other text: line 2."]);
+            assert!(matches!(document.skipped_lines[..], [SkippedLine { number: 2, could_change_verdict: true, .. }]));
         }
     }
 
@@ -236,12 +228,5 @@ mod tests {
         for bytes in [text.as_bytes(), &little, &big, &little[2..]] {
             assert_eq!(Document::parse("log", bytes).unwrap().values, [json!({"word": "șase"})]);
         }
-    }
-
-    #[test]
-    fn an_oversized_file_is_refused_unread() {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        file.as_file().set_len(MAX_BYTES + 1).unwrap();
-        assert!(read_text(file.path()).unwrap_err().cause.contains("512 MiB"));
     }
 }

@@ -3,10 +3,11 @@
 mod discover;
 pub mod document;
 pub mod formats;
+mod labels;
 pub mod native;
 mod source;
 pub mod timeline;
 pub mod transcripts;
 
-pub use discover::{CLIPS_FOLDER, Discovery, discover, openable};
+pub use discover::{CLIPS_FOLDER, Discovery, discover};
 pub use source::{Doubt, Source, format_names};

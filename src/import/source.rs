@@ -4,16 +4,17 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::document::{Document, read_text};
+use super::document::Document;
 use super::{formats, native, timeline};
 use crate::audio::Media;
 use crate::call::Call;
 use crate::error::{FileError, Result};
+use crate::files::read_text;
 
 /// Every claim is compared with every tool.
 const MAX_TOOLS: usize = 1000;
 
-/// A log, a recording, or both. It is small, so that thousands can be listed before any is read.
+/// A log, a recording, or both.
 #[derive(Clone, Debug)]
 pub struct Source {
     /// The log's session id, else the name of its file or folder.
@@ -27,7 +28,6 @@ pub struct Source {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(dead_code, reason = "discovery is next to use it")]
 pub enum Doubt {
     /// A file that looks like part of the call and cannot be read.
     Unreadable(FileError),
@@ -39,7 +39,9 @@ pub enum Doubt {
 pub struct Log {
     pub path: PathBuf,
     pub format: &'static str,
-    /// Kept when the file holds many calls, so that it is parsed only once.
+    /// The file holds other calls too.
+    pub shares_file: bool,
+    /// Kept from discovery, so that an export is parsed only once.
     pub parsed: Option<Arc<Call>>,
 }
 
@@ -91,6 +93,7 @@ pub(super) fn read_document(document: &Document, format: &str) -> Result<Vec<Cal
     };
     for call in &mut calls {
         call.notices.extend(document.notices.iter().cloned());
+        call.skipped_lines.extend(document.skipped_lines.iter().filter(|line| line.could_change_verdict).cloned());
     }
     Ok(calls)
 }

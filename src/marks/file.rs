@@ -7,7 +7,7 @@ use std::path::Path;
 use sha2::{Digest, Sha256};
 
 use super::mark::{Mark, VERSION};
-use crate::import::openable;
+use crate::files::openable;
 
 pub const SUFFIX: &str = ".marks.jsonl";
 pub const LONGEST_NAME: usize = 100;

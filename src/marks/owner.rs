@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use super::mark::{AudioDigest, Mark};
 use crate::audio::Recording;
 use crate::error::Result;
-use crate::import::openable;
+use crate::files::openable;
 
 /// What the store must know of a call to find its marks.
 pub struct MarkedCall<'a> {

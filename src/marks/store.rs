@@ -9,8 +9,7 @@ use super::file::{SUFFIX, append_line, parse, safe_name};
 use super::mark::Mark;
 use super::owner::MarkedCall;
 use crate::error::{FileError, Result};
-use crate::import::document::read_text;
-use crate::import::openable;
+use crate::files::{openable, read_text};
 
 /// Finds and appends marks. Each folder is listed once, since one may hold thousands of calls.
 #[derive(Debug, Default)]

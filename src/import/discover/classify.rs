@@ -1,129 +1,226 @@
 //! Tells what a file is, by its content.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
+use super::pairing::Seeker;
+use super::resemblance::{self, Resembles, Unreadable};
 use super::walk::Interest;
 use crate::audio::{has_audio_extension, sniff_is_audio};
 use crate::call::{Call, RecordingHint};
 use crate::error::{FileError, Result};
-use crate::import::document::{Document, read_text};
+use crate::files::{self, folder_of, has_extension, without_gz};
+use crate::import::document::Document;
 use crate::import::source::{Log, read_document};
 use crate::import::{formats, native, timeline, transcripts};
 
+/// Enough to tell audio, and to find the `call_start` of the usual log.
 const HEAD_BYTES: u64 = 8192;
+/// A longer file is read whole only if this much of its start gives a reason to.
+const SAMPLE_BYTES: u64 = 4 << 20;
+const SMALL_FILE_BYTES: usize = 1 << 20;
+/// Exports are kept parsed until their files add up to this. Later ones are parsed again when they are judged.
+const KEPT_BYTES: usize = 32 << 20;
 const LOG_EXTENSIONS: [&str; 5] = ["json", "jsonl", "ndjson", "log", "txt"];
 const PROBED_LINES: usize = 200;
 
 pub enum Kind {
     Audio,
-    Logs { calls: Vec<Found>, companions: Vec<PathBuf> },
+    Logs {
+        calls: Vec<FoundLog>,
+        companions: Vec<PathBuf>,
+    },
+    Unreadable(Unreadable),
+    /// Words for one channel, or marks: they are looked for when their call is judged.
+    Attachment,
     Unrelated,
 }
 
-/// A call's log, with as much of it as pairing needs.
-pub struct Found {
+pub struct FoundLog {
     pub log: Log,
-    pub session_id: Option<String>,
+    pub seeker: Seeker,
     pub hint: RecordingHint,
 }
 
-pub fn classify(path: &Path, interest: Interest, forced: Option<&'static str>) -> Result<Kind> {
-    if has_audio_extension(path) {
-        return Ok(Kind::Audio);
+impl FoundLog {
+    fn new(log: Log, session_id: Option<String>, hint: RecordingHint) -> Self {
+        let mut seeker = Seeker::new(&log.path);
+        seeker.session_id = session_id.filter(|id| !id.trim().is_empty());
+        seeker.name = seeker.name.filter(|_| !log.shares_file);
+        let mut beside = hint.paths.iter().map(|path| folder_of(&log.path).join(path));
+        let embedded = hint.embedded.as_ref().map(|audio| audio.path.clone());
+        seeker.declared = embedded.or_else(|| beside.find(|path| path.is_file()));
+        Self { log, seeker, hint }
     }
-    let must_read = interest == Interest::Named
-        || path.file_name().is_some_and(|name| name == native::LOG_FILE || name == timeline::FILE_NAME);
-    if interest != Interest::Named
-        && (transcripts::is_side_name(path) || path.to_string_lossy().ends_with(".marks.jsonl"))
-    {
-        return Ok(Kind::Unrelated);
+}
+
+pub struct Classifier {
+    forced_format: Option<&'static str>,
+    kept_bytes: AtomicUsize,
+}
+
+/// The file being classified.
+#[derive(Clone, Copy)]
+struct Candidate<'a> {
+    path: &'a Path,
+    /// The user named it, or it has a name that only logs have, so it is an error if it cannot be read.
+    must_be_read: bool,
+}
+
+impl Classifier {
+    pub fn new(forced_format: Option<&'static str>) -> Self {
+        Self { forced_format, kept_bytes: AtomicUsize::new(0) }
     }
-    let may_be_log = path
-        .extension()
-        .is_some_and(|extension| LOG_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)));
-    let mut head = Vec::new();
-    if let Err(error) = File::open(path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head)) {
-        let may_be_call =
-            must_read || path.extension().is_some_and(|extension| extension == "json" || extension == "jsonl");
-        return if may_be_call { Err(FileError::io(path, &error)) } else { Ok(Kind::Unrelated) };
-    }
-    if sniff_is_audio(&head) {
-        return Ok(Kind::Audio);
-    }
-    let head = String::from_utf8_lossy(&head);
-    let head = head.trim_start_matches('\u{feff}').trim_start();
-    if forced.is_none_or(|format| format == native::NAME) {
-        // The usual log begins with `call_start`, and need not be read further until it is judged.
-        if let Some(header) = native::header(head) {
-            return Ok(native_log(path, Some(header)));
+
+    pub fn classify(&self, path: &Path, interest: Interest) -> Kind {
+        let is_named = interest == Interest::Named;
+        if has_audio_extension(path) && without_gz(path) == path {
+            return Kind::Audio;
+        }
+        if !is_named && (transcripts::is_side_name(path) || path.to_string_lossy().ends_with(".marks.jsonl")) {
+            return Kind::Attachment;
+        }
+        let has_reserved_name =
+            [native::LOG_FILE, timeline::FILE_NAME].iter().any(|name| without_gz(path).ends_with(name));
+        let file = Candidate { path, must_be_read: is_named || has_reserved_name };
+        let kind = crate::panics::contained(path, || self.by_content(file));
+        match kind.unwrap_or_else(|error| unreadable(error, Resembles::Export)) {
+            Kind::Unreadable(file) if is_named => unreadable(file.error, Resembles::Export),
+            kind => kind,
         }
     }
-    if must_read || may_be_log || head.starts_with(['{', '[']) {
-        read_whole(path, must_read, forced)
-    } else {
-        Ok(Kind::Unrelated)
+
+    fn allows(&self, format: &str) -> bool {
+        self.forced_format.is_none_or(|forced| forced == format)
     }
+
+    fn by_content(&self, file: Candidate) -> Result<Kind> {
+        let path = file.path;
+        let head = match files::read_start(path, HEAD_BYTES) {
+            Ok(head) => head,
+            Err(error) if has_extension(path, &["json", "jsonl"]) => return Err(error),
+            Err(error) if has_extension(path, &LOG_EXTENSIONS) => return Ok(damaged(file, "", error)),
+            Err(error) => return if file.must_be_read { Err(error) } else { Ok(Kind::Unrelated) },
+        };
+        if sniff_is_audio(&head) {
+            let is_packed = without_gz(path) != path;
+            return if is_packed {
+                Err(FileError::new(path, "it is gzipped audio; unpack it"))
+            } else {
+                Ok(Kind::Audio)
+            };
+        }
+        let head = files::decode(&head);
+        // The usual log begins with `call_start`, and need not be read further until it is judged.
+        if let Some(header) = native::header(&head).filter(|_| self.allows(native::NAME)) {
+            return Ok(native_log(path, Some(header)));
+        }
+        let may_be_log = has_extension(path, &LOG_EXTENSIONS) || head.trim_start().starts_with(['{', '[']);
+        if !file.must_be_read && !may_be_log {
+            return Ok(Kind::Unrelated);
+        }
+        self.by_whole_content(file)
+    }
+
+    fn by_whole_content(&self, file: Candidate) -> Result<Kind> {
+        let mut bytes = files::read_start(file.path, SAMPLE_BYTES)?;
+        let mut text = files::decode(&bytes);
+        if !file.must_be_read && bytes.len() > SMALL_FILE_BYTES && !resemblance::may_hold_a_call(&text) {
+            return Ok(Kind::Unrelated);
+        }
+        if bytes.len() as u64 == SAMPLE_BYTES {
+            bytes = match files::read_bytes(file.path) {
+                Ok(bytes) => bytes,
+                Err(error) => return Ok(damaged(file, &text, error)),
+            };
+            text = files::decode(&bytes);
+        }
+        if let Some(cause) = resemblance::stand_in_cause(&text) {
+            return Ok(damaged(file, &text, FileError::new(file.path, cause)));
+        }
+        self.by_text(file, &text, bytes)
+    }
+
+    fn by_text(&self, file: Candidate, text: &str, bytes: Vec<u8>) -> Result<Kind> {
+        let is_forced = self.forced_format.is_some() && file.must_be_read;
+        let opening = first_lines(text);
+        if self.allows(native::NAME) && (is_forced || native::is_certain(opening)) {
+            return Ok(native_log(file.path, native::header(text)));
+        }
+        let document = Document::parse(file.path, bytes);
+        if let Ok(document) = &document
+            && let Some(export) = self.export(document, is_forced)
+        {
+            return export;
+        }
+        if self.allows(native::NAME) {
+            let lines = native::event_lines(text);
+            if native::is_possible(first_lines(&lines)) {
+                return Ok(native_log(file.path, native::header(&lines)));
+            }
+        }
+        Ok(match document {
+            Ok(document) => unknown(file, &document),
+            Err(error) => damaged(file, text, error),
+        })
+    }
+
+    /// The calls of a platform's export or of a saved report.
+    fn export(&self, document: &Document, is_forced: bool) -> Option<Result<Kind>> {
+        let mut importers = formats::ALL.iter().filter(|importer| self.allows(importer.name));
+        if let Some(importer) = importers.find(|importer| is_forced || (importer.probe)(document)) {
+            return Some(self.logs(document, importer.name, (importer.companions)(document)));
+        }
+        let is_report = is_forced || document.values.first().is_some_and(timeline::probe);
+        (is_report && self.allows(timeline::NAME)).then(|| self.logs(document, timeline::NAME, Vec::new()))
+    }
+
+    fn logs(&self, document: &Document, format: &'static str, companions: Vec<PathBuf>) -> Result<Kind> {
+        let calls = read_document(document, format)?;
+        let shares_file = calls.len() > 1;
+        let size = document.bytes.len();
+        let is_kept = shares_file || self.kept_bytes.fetch_add(size, Ordering::Relaxed) + size <= KEPT_BYTES;
+        let found = |(call, number): (Call, usize)| {
+            let numbered = || shares_file.then(|| format!("{}-{number}", super::naming::id_of_file(&document.path)));
+            let (session_id, hint) = (call.session_id.clone().or_else(numbered), call.recording.clone());
+            let parsed = is_kept.then(|| Arc::new(call));
+            FoundLog::new(Log { path: document.path.clone(), format, shares_file, parsed }, session_id, hint)
+        };
+        Ok(Kind::Logs { calls: calls.into_iter().zip(1..).map(found).collect(), companions })
+    }
+}
+
+fn first_lines(text: &str) -> &str {
+    &text[..text.match_indices('\n').nth(PROBED_LINES).map_or(text.len(), |(at, _)| at)]
 }
 
 fn native_log(path: &Path, header: Option<Call>) -> Kind {
     let header = header.unwrap_or_default();
-    let log = Log { path: path.to_owned(), format: native::NAME, parsed: None };
-    Kind::Logs {
-        calls: vec![Found { log, session_id: header.session_id, hint: header.recording }],
-        companions: Vec::new(),
-    }
+    let log = Log { path: path.to_owned(), format: native::NAME, shares_file: false, parsed: None };
+    Kind::Logs { calls: vec![FoundLog::new(log, header.session_id, header.recording)], companions: Vec::new() }
 }
 
-fn read_whole(path: &Path, must_read: bool, forced: Option<&'static str>) -> Result<Kind> {
-    let text = match read_text(path) {
-        Err(_) if !must_read => return Ok(Kind::Unrelated),
-        text => text?,
-    };
-    let opening = &text[..text.match_indices('\n').nth(PROBED_LINES).map_or(text.len(), |(at, _)| at)];
-    let native = || Ok(native_log(path, native::header(&text)));
-    if forced.map_or_else(
-        || native::is_certain(opening),
-        |format| format == native::NAME && (must_read || native::is_possible(opening)),
-    ) {
-        return native();
-    }
-    let document = Document::read(path);
-    let importers = || formats::ALL.iter().filter(|importer| forced.is_none_or(|format| format == importer.name));
-    if let Ok(document) = &document {
-        if let Some(importer) =
-            importers().find(|importer| (importer.probe)(document) || (forced.is_some() && must_read))
-        {
-            return logs(document, importer.name, (importer.companions)(document));
-        }
-        let is_timeline = document.values.first().is_some_and(timeline::probe);
-        if forced.map_or(is_timeline, |format| format == timeline::NAME && (is_timeline || must_read)) {
-            return logs(document, timeline::NAME, Vec::new());
-        }
-    }
-    let named_as_log = path.file_name().is_some_and(|name| name == native::LOG_FILE);
-    if forced.is_none() && (named_as_log || native::is_possible(opening)) {
-        return native();
-    }
-    match document {
-        Err(error) if must_read || formats::looks_like_export(&text) => Err(error),
-        Ok(_) if must_read => Err(FileError::new(path, "not a call in any known format; name one with --input-format")),
-        _ => Ok(Kind::Unrelated),
-    }
+fn unreadable(error: FileError, resembles: Resembles) -> Kind {
+    Kind::Unreadable(Unreadable { error, resembles })
 }
 
-fn logs(document: &Document, format: &'static str, companions: Vec<PathBuf>) -> Result<Kind> {
-    let calls = read_document(document, format)?;
-    let shares_file = calls.len() > 1;
-    let found = |(call, number): (Call, usize)| Found {
-        session_id: call
-            .session_id
-            .clone()
-            .or_else(|| shares_file.then(|| format!("{}-{number}", super::name_of(&document.path)))),
-        hint: call.recording.clone(),
-        log: Log { path: document.path.clone(), format, parsed: shares_file.then(|| Arc::new(call)) },
-    };
-    Ok(Kind::Logs { calls: calls.into_iter().zip(1..).map(found).collect(), companions })
+fn damaged(file: Candidate, text: &str, error: FileError) -> Kind {
+    let resembles = if file.must_be_read { Some(Resembles::Export) } else { resemblance::of_damaged(file.path, text) };
+    resembles.map_or(Kind::Unrelated, |resembles| unreadable(error, resembles))
+}
+
+/// Sound JSON that no reader took.
+fn unknown(file: Candidate, document: &Document) -> Kind {
+    match resemblance::of_unknown(document) {
+        Some((Resembles::Log, cause)) if file.must_be_read => {
+            unreadable(FileError::new(file.path, cause), Resembles::Call)
+        }
+        _ if file.must_be_read => {
+            let cause = "not a call in any known format; name one with --input-format";
+            unreadable(FileError::new(file.path, cause), Resembles::Export)
+        }
+        Some((resembles, cause)) => unreadable(FileError::new(file.path, cause), resembles),
+        None => Kind::Unrelated,
+    }
 }

@@ -4,8 +4,10 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::names::Name;
 use crate::audio::has_audio_extension;
 use crate::error::FileError;
+use crate::files::{folder_of, openable};
 
 /// Where evidence is handed off to by default. Its clips are not calls.
 pub const CLIPS_FOLDER: &str = "earwitness-clips";
@@ -30,15 +32,6 @@ pub struct Listing {
     followed: HashSet<PathBuf>,
 }
 
-pub fn folder_of(path: &Path) -> &Path {
-    path.parent().unwrap_or(Path::new(""))
-}
-
-/// A bare file name has the empty path for a folder, which the system does not know.
-pub fn openable(folder: &Path) -> &Path {
-    if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
-}
-
 impl Listing {
     pub fn of(paths: &[PathBuf]) -> Self {
         let mut listing = Self::default();
@@ -55,9 +48,9 @@ impl Listing {
             }
         }
         let named = listing.files.iter().filter(|(_, interest)| **interest == Interest::Named);
-        let stems = named.filter_map(|(path, _)| Some(path.file_stem()?.to_owned())).collect();
+        let names = named.map(|(path, _)| Name::of_file(path)).collect();
         for folder in folders_of_named {
-            listing.add_neighbours(folder, &stems);
+            listing.add_neighbours(folder, &names);
         }
         listing
     }
@@ -109,14 +102,14 @@ impl Listing {
         }
     }
 
-    fn add_neighbours(&mut self, folder: &Path, named_stems: &HashSet<std::ffi::OsString>) {
+    fn add_neighbours(&mut self, folder: &Path, names: &HashSet<Name>) {
         let entries = fs::read_dir(openable(folder)).into_iter().flatten().flatten();
         let visible = entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
         let files = visible.map(|entry| folder.join(entry.file_name())).filter(|path| path.is_file());
         let (audio, mut others): (Vec<_>, Vec<_>) = files.partition(|path| has_audio_extension(path));
         if others.len() > FEW_NEIGHBOURS {
             self.partial.insert(folder.to_owned());
-            others.retain(|path| path.file_stem().is_some_and(|stem| named_stems.contains(stem)));
+            others.retain(|path| names.contains(&Name::of_file(path)));
         }
         for path in audio.into_iter().chain(others) {
             self.add(path, Interest::Neighbour);

@@ -4,14 +4,15 @@ mod assemble;
 mod event;
 mod line;
 mod skipped;
+mod wrapped;
 
 use std::path::Path;
 
 use assemble::Timed;
 use event::{Event, Stamp};
 use schemars::{Schema, schema_for};
-use serde::de::IgnoredAny;
 use serde_json::json;
+pub use wrapped::event_lines;
 
 use crate::call::{Call, CallMs, RawEvent};
 use crate::error::{FileError, Result};
@@ -41,10 +42,7 @@ pub fn header(text: &str) -> Option<Call> {
 }
 
 pub fn read(path: &Path, text: &str) -> Result<Call> {
-    // With an event on each line, the last of an array would pass for the whole call.
-    if serde_json::from_str::<Vec<IgnoredAny>>(text).is_ok() {
-        return Err(FileError::new(path, "it is one JSON array; put each event on its own line with `jq -c '.[]'`"));
-    }
+    let text = event_lines(text);
     let (mut lines, mut bad) = (Vec::new(), Vec::new());
     for (text, number) in text.lines().map(str::trim).zip(1..).filter(|(text, _)| !text.is_empty()) {
         match line::parse(text) {

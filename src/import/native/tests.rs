@@ -51,8 +51,8 @@ fn other_spellings_of_a_value_are_read_and_call_text_is_left_alone() {
 }
 
 #[test]
-fn an_array_of_events_is_refused_with_the_way_to_convert_it() {
-    assert!(read(Path::new("x"), &format!("[\n{}\n]", LOG.join(",\n"))).unwrap_err().cause.contains("jq -c"));
+fn an_array_of_events_is_read_whole() {
+    assert_eq!(read(Path::new("x"), &format!("[\n{}\n]", LOG.join(",\n"))).unwrap().raw.len(), LOG.len());
 }
 
 #[test]

@@ -8,9 +8,10 @@ use std::path::Path;
 
 pub use names::{SideFile, Track, beside, is_side_name, name};
 
-use super::document::{Document, read_text};
+use super::document::Document;
 use crate::call::{CallMs, RecMs, Span};
 use crate::error::{FileError, Result};
+use crate::files::read_text;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Segment {

@@ -1,0 +1,139 @@
+//! Reading text files however they were saved, and the folders of paths.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use flate2::bufread::MultiGzDecoder;
+
+use crate::error::{FileError, Result};
+
+const MAX_BYTES: u64 = 512 << 20;
+const GZIP_SIGNATURE: [u8; 2] = [0x1f, 0x8b];
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(Path::new(""))
+}
+
+/// A bare file name has the empty path for a folder, which the system does not know.
+pub fn openable(folder: &Path) -> &Path {
+    if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
+}
+
+/// The last part of `path`, for a message.
+pub fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// The path that a file would have if it were not gzipped.
+pub fn without_gz(path: &Path) -> std::path::PathBuf {
+    if path.extension().is_some_and(|last| last.eq_ignore_ascii_case("gz")) {
+        path.with_extension("")
+    } else {
+        path.into()
+    }
+}
+
+/// Whether the extension, under any `.gz`, is one of these in any letter case.
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    without_gz(path).extension().is_some_and(|own| extensions.iter().any(|known| own.eq_ignore_ascii_case(known)))
+}
+
+/// The file's name without its extension or any `.gz`.
+pub fn stem_of(path: &Path) -> String {
+    without_gz(path).file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+pub fn read_text(path: &Path) -> Result<String> {
+    Ok(decode(&read_bytes(path)?))
+}
+
+/// The whole file, unpacked if it is gzipped.
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    let too_large = || FileError::new(path, "the log is larger than 512 MiB; split it into smaller files");
+    if path.metadata().is_ok_and(|metadata| metadata.len() > MAX_BYTES) {
+        return Err(too_large());
+    }
+    // A pipe has no length, a running agent's log may grow, and a packed file is larger than it looks.
+    let bytes = read_start(path, MAX_BYTES + 1)?;
+    if bytes.len() as u64 > MAX_BYTES { Err(too_large()) } else { Ok(bytes) }
+}
+
+/// Up to `limit` bytes from the start of the file, unpacked if it is gzipped.
+pub fn read_start(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let io_error = |error: io::Error| FileError::io(path, &error);
+    let mut file = BufReader::new(File::open(path).map_err(io_error)?);
+    let mut bytes = Vec::new();
+    if file.fill_buf().map_err(io_error)?.starts_with(&GZIP_SIGNATURE) {
+        let damaged = |error| FileError::new(path, format!("its gzip data is damaged ({error}); copy the file again"));
+        MultiGzDecoder::new(file).take(limit).read_to_end(&mut bytes).map_err(damaged)?;
+    } else {
+        file.take(limit).read_to_end(&mut bytes).map_err(io_error)?;
+    }
+    Ok(bytes)
+}
+
+/// Text in UTF-8, UTF-16 or Windows-1252, without its byte order mark. Invalid bytes become U+FFFD.
+pub fn decode(bytes: &[u8]) -> String {
+    // A byte order mark overrules the guess.
+    let (text, ..) = guess_encoding(bytes).decode(bytes);
+    text.into_owned()
+}
+
+fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
+    match bytes {
+        [1..=127, 0, 1..=127, 0, ..] => UTF_16LE,
+        [0, 1..=127, 0, 1..=127, ..] => UTF_16BE,
+        _ if is_legacy_text(bytes) => WINDOWS_1252,
+        _ => UTF_8,
+    }
+}
+
+/// Damaged UTF-8 still has some whole characters beyond ASCII, or only its last one is cut. Legacy text has neither.
+fn is_legacy_text(bytes: &[u8]) -> bool {
+    let is_invalid = str::from_utf8(bytes).is_err_and(|error| error.error_len().is_some());
+    is_invalid && bytes.utf8_chunks().all(|chunk| chunk.valid().is_ascii())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    #[test]
+    fn text_is_decoded_however_it_was_saved() {
+        let text = "\u{feff}It’s señor";
+        let little: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let big: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
+        for bytes in [text.as_bytes(), &little, &big, &little[2..], b"It\x92s se\xf1or"] {
+            assert_eq!(decode(bytes), "It’s señor");
+        }
+        assert_eq!(decode(b"se\xc3\xb1or \xff."), "señor \u{fffd}.");
+    }
+
+    #[test]
+    fn a_gzipped_file_is_unpacked_and_a_cut_one_is_refused() {
+        let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        packer.write_all(b"one line\n").unwrap();
+        let (packed, file) = (packer.finish().unwrap(), tempfile::NamedTempFile::new().unwrap());
+        std::fs::write(&file, &packed).unwrap();
+        assert_eq!(read_text(file.path()).unwrap(), "one line\n");
+        std::fs::write(&file, &packed[..packed.len() - 10]).unwrap();
+        assert!(read_text(file.path()).unwrap_err().cause.contains("gzip"));
+    }
+
+    #[test]
+    fn an_oversized_file_is_refused_unread() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        file.as_file().set_len(MAX_BYTES + 1).unwrap();
+        assert!(read_text(file.path()).unwrap_err().cause.contains("512 MiB"));
+    }
+
+    #[test]
+    fn gz_is_no_part_of_a_name() {
+        let path = Path::new("logs/call.7.JSONL.gz");
+        assert_eq!((stem_of(path).as_str(), has_extension(path, &["jsonl"])), ("call.7", true));
+    }
+}
