@@ -142,11 +142,21 @@ def test_wrong_arguments_never_raise_and_spoil_nothing_else(tmp_path, caplog):
     call.caller_audio("text", RATE)
     call.agent_audio(b"\0\0", 0)
     call.agent_audio(b"\0\0", RATE, encoding="opus")
+    call.agent_audio(b"\0\0", RATE, at_ms=time.time() * 1000)
     call.clear_agent_audio(at_ms="soon")
     call.agent_audio(level(2, 100), RATE, at_ms=500)
     assert runs(channels(finish(call, at_ms=1000))[1]) == [(2, 500, 600)]
     assert [event["event"] for event in events(call.folder)] == ["call_start", "call_end"]
     assert "the call goes on" in caplog.text
+
+
+def test_a_setting_that_cannot_be_used_gives_way_to_its_default(tmp_path, monkeypatch, caplog):
+    monkeypatch.chdir(tmp_path)
+    call = CallWriter(None, sample_rate=0)
+    call.agent_audio(level(2, 100), RATE)
+    assert channels(finish(call))[2] == 16_000
+    assert list((tmp_path / "calls").iterdir()) == [call.folder.absolute()]
+    assert "cannot record at 0 Hz" in caplog.text
 
 
 def test_a_folder_that_cannot_be_made_is_a_warning(tmp_path, caplog):

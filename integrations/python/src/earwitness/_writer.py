@@ -1,5 +1,6 @@
 """The plain writer, on which both frameworks' recorders are built."""
 
+import math
 import os
 import re
 import secrets
@@ -10,7 +11,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import Literal
 
-from earwitness._disk.pcm import Chunk, Encoding
+from earwitness._disk.pcm import SAMPLE_RATES, Chunk, Encoding
 from earwitness._disk.recording import Action, AudioStep
 from earwitness._disk.store import Store
 from earwitness._guard import never_raises
@@ -18,7 +19,11 @@ from earwitness._lines import event_line
 
 Party = Literal["agent", "caller", "system"]
 
+DEFAULT_ROOT = "calls"
+DEFAULT_SAMPLE_RATE = 16_000
 MAX_ID_IN_FOLDER_NAME = 64
+# A time this far ahead is on another clock. Taken at its word, it would fill the disk with silence.
+MAX_AHEAD_MS = 3_600_000
 
 
 class CallWriter:
@@ -30,18 +35,18 @@ class CallWriter:
 
     def __init__(
         self,
-        root: str | os.PathLike[str] = "calls",
+        root: str | os.PathLike[str] = DEFAULT_ROOT,
         *,
         session_id: str | None = None,
         labels: Mapping[str, str] | None = None,
         tools: Sequence[Mapping[str, object]] | None = None,
-        sample_rate: int = 16_000,
+        sample_rate: int = DEFAULT_SAMPLE_RATE,
     ) -> None:
         """`sample_rate` is the recording's. Audio at any other rate is converted."""
         self._zero = time.monotonic()
         started_at = datetime.now(timezone.utc)
-        self.folder = Path(root).absolute() / _folder_name(started_at, session_id)
-        self._store = Store(self.folder, sample_rate)
+        self.folder = (_absolute(root) or Path(DEFAULT_ROOT)) / _folder_name(started_at, session_id)
+        self._store = Store(self.folder, _usable_rate(sample_rate) or DEFAULT_SAMPLE_RATE)
         # A writer that is dropped unclosed must not keep its thread and its files.
         weakref.finalize(self, self._store.finish)
         self.event(
@@ -126,7 +131,24 @@ class CallWriter:
             self.close(by="system", reason=type(error).__name__)
 
     def _time(self, at_ms: float | None) -> float:
-        return self.now_ms() if at_ms is None else float(at_ms)
+        if at_ms is None:
+            return self.now_ms()
+        if not math.isfinite(at_ms) or at_ms > self.now_ms() + MAX_AHEAD_MS:
+            raise ValueError(f"at_ms={at_ms} is not a time from the start of the call")
+        return at_ms
+
+
+@never_raises
+def _absolute(root: str | os.PathLike[str]) -> Path:
+    """The files are opened later, when the working directory may have changed."""
+    return Path(root).absolute()
+
+
+@never_raises
+def _usable_rate(sample_rate: int) -> int:
+    if sample_rate not in SAMPLE_RATES:
+        raise ValueError(f"cannot record at {sample_rate!r} Hz")
+    return int(sample_rate)
 
 
 def _folder_name(started_at: datetime, session_id: str | None) -> str:

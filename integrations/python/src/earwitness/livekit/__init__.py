@@ -7,7 +7,7 @@ from typing import Any
 from livekit.agents import AgentSession
 
 from earwitness._guard import never_raises
-from earwitness._writer import CallWriter
+from earwitness._writer import DEFAULT_ROOT, CallWriter
 from earwitness.livekit._session import SessionRecorder
 
 __all__ = ["record"]
@@ -18,7 +18,7 @@ ROOM_SAMPLE_RATE = 24_000
 
 def record(
     session: AgentSession[Any],
-    root: str | os.PathLike[str] = "calls",
+    root: str | os.PathLike[str] = DEFAULT_ROOT,
     *,
     session_id: str | None = None,
     labels: Mapping[str, str] | None = None,

@@ -8,7 +8,7 @@ from pipecat.pipeline.worker import PipelineWorker
 
 from earwitness._follow.states import States, Tool
 from earwitness._guard import never_raises
-from earwitness._writer import CallWriter
+from earwitness._writer import DEFAULT_ROOT, DEFAULT_SAMPLE_RATE, CallWriter
 from earwitness.pipecat._observer import CallObserver
 from earwitness.pipecat._pipeline import follow_flow, initial_tools, on_caller_hang_up
 
@@ -20,7 +20,7 @@ __all__ = ["record"]
 
 def record(
     worker: PipelineWorker,
-    root: str | os.PathLike[str] = "calls",
+    root: str | os.PathLike[str] = DEFAULT_ROOT,
     *,
     flow: "FlowManager | None" = None,
     session_id: str | None = None,
@@ -31,7 +31,7 @@ def record(
     With `flow`, each Flows node is a state. The writer closes itself, and is returned for events of your own.
     """
     tools = initial_tools(worker) or []
-    sample_rate = _output_sample_rate(worker) or 16_000
+    sample_rate = _output_sample_rate(worker) or DEFAULT_SAMPLE_RATE
     call = CallWriter(root, session_id=session_id, labels=labels, tools=tools or None, sample_rate=sample_rate)
     _attach(call, worker, flow, tools)
     return call
