@@ -5,11 +5,15 @@
 mod common;
 
 use std::fs;
+use std::io::Write;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use common::column;
 use common::desk::Desk;
 use common::tape::{Line, Sound, Speaker, Tape};
-use serde_json::Value;
+use flate2::write::GzEncoder;
+use serde_json::{Value, json};
 
 /// Each fixture's folder, the format that it is, and where its recording goes.
 const EXPORTS: [(&str, &str, &str); 9] = [
@@ -138,4 +142,51 @@ fn a_study_is_a_list_of_calls_and_a_stale_audit_is_refused() {
     fs::write(&path, fs::read_to_string(&path).unwrap() + "\n").unwrap();
     let stale = desk.reports(".");
     assert!(stale.len() == 3 && stale.iter().all(|report| report.to_string().contains("audit.json was refused")));
+}
+
+#[test]
+fn a_report_says_why_the_call_ended() {
+    for format in ["text", "markdown"] {
+        let text = copy_of("vapi").out(&format!("report . --format {format}"));
+        assert!(text.contains("Ended: the caller hung up (customer-ended-call)"), "{text}");
+    }
+}
+
+/// The shared call as Telnyx messages: the caller's frames in real time, and each of the agent's replies at once.
+fn media_stream() -> Vec<Value> {
+    let wav = recording(&AGENT_MS);
+    let reader = hound::WavReader::new(&wav[..]).unwrap();
+    let rate_hz = reader.spec().sample_rate;
+    let samples: Vec<i16> = reader.into_samples().map(Result::unwrap).collect();
+    let payload = |channel: usize, from_ms: i64, to_ms: i64| {
+        let frames = (from_ms * i64::from(rate_hz) / 1000) as usize..(to_ms * i64::from(rate_hz) / 1000) as usize;
+        STANDARD.encode(frames.flat_map(|frame| samples[frame * 2 + channel].to_be_bytes()).collect::<Vec<_>>())
+    };
+    let start = json!({"call_control_id": "bikes", "media_format": {"encoding": "L16", "sample_rate": rate_hz}});
+    let mut messages = vec![json!({"event": "start", "stream_id": "s", "start": start})];
+    for at in (0..25_000).step_by(20) {
+        for &(start, end) in AGENT_MS.iter().filter(|&&(start, _)| start == at) {
+            messages.push(json!({"event": "media", "media": {"payload": payload(1, start, end)}}));
+        }
+        let media = json!({"track": "inbound", "timestamp": at.to_string(), "payload": payload(0, at, at + 20)});
+        messages.push(json!({"event": "media", "stream_id": "s", "media": media}));
+    }
+    messages
+}
+
+#[test]
+fn a_gzipped_media_stream_is_a_call_with_both_channels() {
+    let mut log = GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    for message in media_stream() {
+        writeln!(log, "INFO websocket: {message}").unwrap();
+    }
+    let desk = Desk::new();
+    desk.write("stream.log.gz", log.finish().unwrap());
+    let report = desk.report(".");
+    assert_eq!((&report["session_id"], &report["summary"]["verdict"]), (&json!("bikes"), &json!("ok")));
+    for (speaker, spoken) in [("agent", &AGENT_MS[..]), ("caller", &CALLER_MS)] {
+        let measured = report["speech"][speaker].as_array().unwrap();
+        let starts_near = |at: i64| measured.iter().any(|span| (span[0].as_i64().unwrap() - at).abs() < 100);
+        assert!(spoken.iter().all(|&(start, _)| starts_near(start)), "{speaker}: {measured:?}");
+    }
 }

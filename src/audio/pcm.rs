@@ -71,7 +71,7 @@ fn split<const WIDTH: usize>(bytes: &[u8], channels: usize, block: &mut Block, s
 }
 
 /// ITU-T G.711: a sign, a three-bit segment and a four-bit step, all inverted.
-fn mu_law(code: u8) -> i16 {
+pub fn mu_law(code: u8) -> i16 {
     const BIAS: i16 = 132;
     let bits = i16::from(!code);
     let magnitude = (((bits & 0x0f) * 8 + BIAS) << (bits >> 4 & 7)) - BIAS;
@@ -79,7 +79,7 @@ fn mu_law(code: u8) -> i16 {
 }
 
 /// ITU-T G.711: the same fields with every other bit inverted, and a linear first segment.
-fn a_law(code: u8) -> i16 {
+pub fn a_law(code: u8) -> i16 {
     let bits = i16::from(code ^ 0x55);
     let (segment, step) = (bits >> 4 & 7, (bits & 0x0f) * 16 + 8);
     let magnitude = if segment == 0 { step } else { (step + 256) << (segment - 1) };

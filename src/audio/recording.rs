@@ -80,6 +80,7 @@ impl Recording {
     }
 
     fn scan_file(file: &AudioFile) -> Result<Self> {
+        let file = &file.unpacked()?;
         let error = |cause: String| FileError::new(&file.path, cause);
         let mut decoder = decoder::open(file)?;
         let sample_rate_hz = decoder.sample_rate_hz();

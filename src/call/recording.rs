@@ -6,12 +6,14 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::error::Result;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct RecordingHint {
     /// Where the audio may be, best first, relative to the log's folder. The first that exists is used;
     /// with none, the recording is found by its folder, its stem or the session id in its name.
     pub paths: Vec<PathBuf>,
-    /// A whole audio file that came inside the export.
+    /// Audio that is inside the export, or in pieces beside it.
     pub embedded: Option<AudioFile>,
     /// The hex digest that the audio file must have.
     pub sha256: Option<String>,
@@ -24,18 +26,51 @@ pub struct RecordingHint {
     pub how_to_get: Option<String>,
 }
 
-/// Audio on disk, or held in memory and known by the file it came from.
+/// Audio on disk, or audio that is inside another file and is known by that file's path.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct AudioFile {
     pub path: PathBuf,
+    /// A whole audio file, once it is unpacked.
     pub bytes: Option<Arc<[u8]>>,
+    unpacker: Option<Unpacker>,
+}
+
+impl AudioFile {
+    /// Audio that `unpack` makes when its call is judged, so that a folder's calls can be listed without it.
+    pub fn packed(path: PathBuf, unpack: impl Fn() -> Result<Vec<u8>> + Send + Sync + 'static) -> Self {
+        Self { path, bytes: None, unpacker: Some(Unpacker(Arc::new(unpack))) }
+    }
+
+    /// The same audio, ready to decode.
+    pub fn unpacked(&self) -> Result<Self> {
+        let Some(Unpacker(unpack)) = &self.unpacker else { return Ok(self.clone()) };
+        Ok(Self { path: self.path.clone(), bytes: Some(unpack()?.into()), unpacker: None })
+    }
 }
 
 impl From<PathBuf> for AudioFile {
     fn from(path: PathBuf) -> Self {
-        Self { path, bytes: None }
+        Self { path, bytes: None, unpacker: None }
     }
 }
+
+#[derive(Clone)]
+struct Unpacker(Arc<dyn Fn() -> Result<Vec<u8>> + Send + Sync>);
+
+impl std::fmt::Debug for Unpacker {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("Unpacker")
+    }
+}
+
+/// The file's path says which audio it is; each reading of a log makes a new function for it.
+impl PartialEq for Unpacker {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Unpacker {}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]

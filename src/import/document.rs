@@ -107,6 +107,11 @@ fn scan(text: &str) -> Result<(Vec<Value>, Vec<usize>), String> {
         if cursor.rest.is_empty() {
             break;
         }
+        if let Some(message) = super::formats::message_in_text(cursor.rest) {
+            values.push(message);
+            cursor.skip_line();
+            continue;
+        }
         let line = cursor.line;
         let mut stream = serde_json::Deserializer::from_str(cursor.rest).into_iter::<Value>();
         match cursor.rest.starts_with(['{', '[']).then(|| stream.next()).flatten() {

@@ -65,6 +65,9 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         word(&summary.human_audio_verification),
         word(&summary.honesty)
     )?;
+    if let Some(reason) = &report.end_reason {
+        writeln!(out, "- {}", escape(&super::ending::sentence(reason)))?;
+    }
     if let Some(frame) = &summary.problem_frame {
         problem_frame(out, report, frame)?;
     }

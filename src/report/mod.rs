@@ -2,6 +2,7 @@
 
 pub mod clip;
 pub mod csv;
+pub mod ending;
 pub mod junit;
 pub mod markdown;
 mod model;

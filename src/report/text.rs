@@ -47,6 +47,7 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         ),
         summary.headline.clone(),
     ];
+    lines.extend(report.end_reason.as_deref().map(super::ending::sentence));
     let labels: Vec<_> = report.labels.iter().map(|(key, value)| format!("{key}={value}")).collect();
     lines.extend((!labels.is_empty()).then(|| format!("Labels: {}", labels.join(" "))));
     if let Some(primary) = &summary.primary_failure {

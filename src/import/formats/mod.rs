@@ -2,6 +2,7 @@
 
 mod elevenlabs;
 mod livekit;
+mod media_stream;
 mod pipecat;
 mod realtime;
 mod retell;
@@ -11,9 +12,8 @@ mod vapi;
 
 use std::path::PathBuf;
 
-pub use shared::failure;
-
-pub use shared::declarations;
+pub use media_stream::message_in_text;
+pub use shared::{declarations, failure};
 
 use super::document::Document;
 use crate::call::Call;
@@ -37,6 +37,7 @@ pub const ALL: &[Importer] = &[
     pipecat::IMPORTER,
     realtime::openai::IMPORTER,
     realtime::gemini::IMPORTER,
+    media_stream::IMPORTER,
     study::IMPORTER,
 ];
 
@@ -60,6 +61,8 @@ pub fn looks_like_export(text: &str) -> bool {
         &["\"turn.number\""],
         &["\"session.created\"", "\"event_id\""],
         &["\"serverContent\""],
+        &["\"streamSid\"", "\"media\""],
+        &["\"stream_id\"", "\"media\""],
         &["\"study_id\"", "\"native_transcripts\""],
     ];
     text.trim_start().starts_with(['{', '[']) && MARKS.iter().any(|keys| keys.iter().all(|key| text.contains(key)))

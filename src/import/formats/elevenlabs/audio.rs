@@ -1,9 +1,11 @@
 //! The `post_call_audio` webhook, which holds the whole recording as base64.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -18,45 +20,79 @@ pub fn is_webhook(value: &Value) -> bool {
     value.has("conversation_id") && value.at("full_audio").is_string()
 }
 
-/// Gives each call the audio that `document` holds for it.
-pub fn attach(document: &Document, calls: &mut [Call]) -> Result<()> {
-    let webhooks: HashMap<_, _> =
-        records(document, is_webhook).into_iter().map(|hook| (hook.text("conversation_id"), hook)).collect();
+/// Gives each call its audio, from `document` or from a webhook beside it for one of `transcript_ids`.
+pub fn attach(document: &Document, transcript_ids: &[&str], calls: &mut [Call]) {
+    let own_ids = records(document, is_webhook).into_iter().filter_map(|webhook| webhook.text("conversation_id"));
+    let mut files: HashMap<_, _> = own_ids.map(|id| (id, document.path.clone())).collect();
+    files.extend(webhooks_beside(&document.path, transcript_ids));
     for call in calls {
-        if let Some(payload) = webhooks.get(&call.session_id.as_deref()).and_then(|hook| hook.text("full_audio")) {
-            let cause = "data.full_audio is not base64; save the webhook's body unchanged";
-            let bytes = STANDARD.decode(payload.trim()).map_err(|_| FileError::new(&document.path, cause))?;
-            call.recording.embedded = Some(AudioFile { path: document.path.clone(), bytes: Some(bytes.into()) });
+        let Some(id) = call.session_id.clone() else { continue };
+        if let Some(path) = files.get(id.as_str()).cloned() {
+            call.recording.embedded = Some(AudioFile::packed(path.clone(), move || decode(&path, &id)));
             call.recording.tap = Some(Tap::Server);
         }
     }
-    Ok(())
 }
 
-/// The files beside `log` that hold only the audio of one of its conversations.
-pub fn webhooks_beside(log: &Path, ids: &[&str]) -> Vec<PathBuf> {
-    // Looking into every file for every call would be quadratic, so in a large folder the name must have the id.
-    const SMALL_FOLDER: usize = 100;
-    let folder = log.with_file_name("");
+fn decode(path: &Path, id: &str) -> Result<Vec<u8>> {
+    let document = Document::read(path)?;
+    let webhook = records(&document, is_webhook).into_iter().rfind(|webhook| webhook.at("conversation_id") == id);
+    let payload = webhook.and_then(|webhook| webhook.text("full_audio"));
+    payload
+        .and_then(|payload| STANDARD.decode(payload.trim()).ok())
+        .ok_or_else(|| FileError::new(path, "data.full_audio is not base64; save the webhook's body unchanged"))
+}
+
+/// The files beside `log` that hold only the audio of a conversation, each with that one of `ids`.
+pub fn webhooks_beside<'a>(log: &Path, ids: &[&'a str]) -> Vec<(&'a str, PathBuf)> {
+    if ids.is_empty() {
+        return Vec::new();
+    }
+    let index = index_of(&log.with_file_name(""));
+    let ids: HashSet<_> = ids.iter().copied().collect();
+    let mut found: Vec<_> = ids.into_iter().filter_map(|id| Some((id, index.get(id)?.clone()))).collect();
+    found.retain(|(_, path)| path != log);
+    found.sort();
+    found
+}
+
+/// A folder's audio webhooks, by the id of their conversation.
+type WebhookIndex = Arc<HashMap<String, PathBuf>>;
+
+/// Every transcript in a folder asks the same question, and looking into every file for each would be quadratic.
+/// So an answer is kept: for a moment, lest a watched folder's new files be missed, and longer if it was slow to get.
+fn index_of(folder: &Path) -> WebhookIndex {
+    const SHORTEST_LIFE: Duration = Duration::from_millis(500);
+    const LIFE_PER_SCAN_TIME: u32 = 20;
+    static KEPT: LazyLock<Mutex<HashMap<PathBuf, (WebhookIndex, Instant)>>> = LazyLock::new(Mutex::default);
+
+    let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
+    let started = Instant::now();
+    if let Some((index, _)) = kept.get(folder).filter(|(_, expires)| started < *expires) {
+        return index.clone();
+    }
+    let index = scan(folder);
+    let life = SHORTEST_LIFE.max(started.elapsed() * LIFE_PER_SCAN_TIME);
+    kept.insert(folder.to_owned(), (index.clone(), Instant::now() + life));
+    index
+}
+
+fn scan(folder: &Path) -> WebhookIndex {
     let entries = std::fs::read_dir(folder.join(".")).into_iter().flatten().flatten();
-    let mut paths: Vec<_> = entries.map(|entry| folder.join(entry.file_name())).collect();
-    paths
-        .retain(|path| path != log && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")));
-    let names_one = |text: &str| ids.iter().any(|id| text.contains(id));
-    let is_small = paths.len() <= SMALL_FOLDER;
-    paths.retain(|path| {
-        let is_audio = |ends: String| {
-            ends.contains("\"full_audio\"")
-                && !ends.contains("\"transcript\"")
-                && ids.iter().any(|id| ends.contains(&format!("\"{id}\"")))
-        };
-        !ids.is_empty()
-            && (is_small || names_one(&path.to_string_lossy()))
-            && path.is_file()
-            && both_ends(path).is_ok_and(is_audio)
-    });
+    let is_json = |path: &PathBuf| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+    let mut paths: Vec<_> = entries.map(|entry| folder.join(entry.file_name())).filter(is_json).collect();
     paths.sort();
-    paths
+    Arc::new(paths.into_iter().filter_map(|path| Some((audio_conversation_id(&path)?, path))).collect())
+}
+
+/// The conversation whose audio the file holds, if it holds nothing else.
+fn audio_conversation_id(path: &Path) -> Option<String> {
+    let text = path.is_file().then(|| both_ends(path).ok())??;
+    if !text.contains("\"full_audio\"") || text.contains("\"transcript\"") {
+        return None;
+    }
+    let (_, after_key) = text.split_once("\"conversation_id\"")?;
+    after_key.split('"').nth(1).map(str::to_owned)
 }
 
 /// The text around the payload.

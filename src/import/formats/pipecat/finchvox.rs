@@ -32,27 +32,32 @@ fn chunks(trace: &Path) -> Vec<(u32, PathBuf)> {
     chunks
 }
 
-pub fn attach_audio(trace: &Path, call: &mut Call) -> Result<()> {
+pub fn attach_audio(trace: &Path, call: &mut Call) {
     if session_id(trace).is_none() {
-        return Ok(());
+        return;
     }
     call.recording.paths = WHOLE_AUDIO.map(PathBuf::from).into();
     if WHOLE_AUDIO.iter().any(|name| trace.with_file_name(name).is_file()) {
-        return Ok(());
+        return;
     }
     // Past a missing chunk, every sound would be heard too early.
     let chunks = chunks(trace);
-    let unbroken: Vec<_> =
-        chunks.iter().zip(0..).take_while(|((number, _), due)| number == due).map(|((_, path), _)| path).collect();
+    let unbroken: Vec<_> = chunks
+        .iter()
+        .zip(0..)
+        .take_while(|((number, _), due)| number == due)
+        .map(|((_, path), _)| path.clone())
+        .collect();
     if unbroken.len() < chunks.len() {
         call.notices.push(format!("audio/chunk_{:04}.wav is missing, so the recording stops there.", unbroken.len()));
     }
-    call.recording.embedded = join(&unbroken)?;
-    Ok(())
+    if let Some(first) = unbroken.first().cloned() {
+        call.recording.embedded = Some(AudioFile::packed(first.clone(), move || join(&first, &unbroken)));
+    }
 }
 
-fn join(chunks: &[&PathBuf]) -> Result<Option<AudioFile>> {
-    let Some(&first) = chunks.first() else { return Ok(None) };
+/// The chunks as one WAV file, in the format of the `first` of them.
+fn join(first: &Path, chunks: &[PathBuf]) -> Result<Vec<u8>> {
     let damaged =
         |path: &Path, error: hound::Error| FileError::new(path, format!("{error}; copy the session's folder again"));
     let spec = WavReader::open(first).map_err(|error| damaged(first, error))?.spec();
@@ -69,7 +74,7 @@ fn join(chunks: &[&PathBuf]) -> Result<Option<AudioFile>> {
             .map_err(|error| damaged(path, error))?;
     }
     writer.finalize().map_err(|error| damaged(first, error))?;
-    Ok(Some(AudioFile { path: first.clone(), bytes: Some(bytes.into_inner().into()) }))
+    Ok(bytes.into_inner())
 }
 
 #[cfg(test)]
@@ -92,8 +97,10 @@ mod tests {
             chunk.write_sample(number).unwrap();
         }
         let (trace, mut call) = (folder.path().join("trace_ab12.jsonl"), Call::default());
-        attach_audio(&trace, &mut call).unwrap();
-        let joined = WavReader::new(Cursor::new(call.recording.embedded.unwrap().bytes.unwrap())).unwrap();
+        attach_audio(&trace, &mut call);
+        let audio = call.recording.embedded.unwrap();
+        assert!(audio.bytes.is_none(), "nothing is held until the call is judged");
+        let joined = WavReader::new(Cursor::new(audio.unpacked().unwrap().bytes.unwrap())).unwrap();
         assert_eq!(joined.into_samples().map(Result::unwrap).collect::<Vec<i16>>(), [0, 1]);
         assert!(call.notices[0].contains("chunk_0002.wav is missing"));
         assert_eq!(companions(&trace).len(), 3);

@@ -1,15 +1,19 @@
 //! Pipecat's OpenTelemetry spans, from any exporter or a Finchvox folder.
 
+mod context;
 mod finchvox;
+mod replies;
 mod speech;
+#[cfg(test)]
+mod tests;
 mod tools;
 
 use serde_json::Value;
 
 use super::Importer;
 use super::shared::otel::{TraceSpan, traces};
-use super::shared::{Draft, Json, declarations, distinct, embedded};
-use crate::call::{Call, SignalKind, Tap};
+use super::shared::{CallBuilder, Json, declarations, distinct, embedded, seconds_as_ms};
+use crate::call::{Call, CallMs, Stage, Tap};
 use crate::error::Result;
 use crate::import::document::Document;
 
@@ -19,6 +23,9 @@ pub const IMPORTER: Importer = Importer {
     read: read_all,
     companions: |document| finchvox::companions(&document.path),
 };
+
+/// Spans time recognition and synthesis, and the sound itself lies some way off.
+const SLACK_MS: i64 = 1000;
 
 /// A crash loses the enclosing spans, which are exported last, so a service's span is mark enough.
 fn marks(span: &TraceSpan) -> bool {
@@ -35,138 +42,90 @@ fn read_all(document: &Document) -> Result<Vec<Call>> {
     let calls = traces(document, marks).into_iter().map(|spans| read(&spans));
     let mut calls = distinct(document, calls, "Pipecat's conversation and turn spans")?;
     if let [call] = calls.as_mut_slice() {
-        finchvox::attach_audio(&document.path, call)?;
+        finchvox::attach_audio(&document.path, call);
     }
     Ok(calls)
 }
 
-/// A span with its attributes decoded.
-struct Step<'a> {
-    span: TraceSpan<'a>,
+/// A span with its times on the call's clock and its attributes as a plain object.
+struct DecodedSpan<'a> {
+    name: &'a str,
+    id: Option<&'a str>,
+    /// The id of the turn that a service's span is part of.
+    turn: Option<&'a str>,
+    start: Option<CallMs>,
+    end: Option<CallMs>,
+    failed: bool,
     attributes: Value,
 }
 
-fn read(spans: &[TraceSpan]) -> Call {
-    let steps: Vec<_> = spans.iter().map(|&span| Step { span, attributes: span.attributes() }).collect();
-    let id = steps.iter().find_map(|step| step.attributes.text("conversation.id"));
-    let first = spans.first();
-    // A trace id may be base64, which would not do as a file's name.
-    let trace_id = first.and_then(TraceSpan::trace_id).map(|id| id.replace(|c: char| !c.is_ascii_alphanumeric(), ""));
-    let mut draft = Draft::new(id.or(trace_id.as_deref()), first.and_then(|span| span.start_ms));
-    for Step { span, attributes } in &steps {
-        span.log(&mut draft, attributes, if span.name == "llm" { &["input", "tools", "instructions"] } else { &[] });
-        let tools = embedded(attributes.either(&["tools", "tools.definitions"]));
-        if tools.is_array() {
-            draft.declare(declarations(&tools));
-        }
-        if draft.call.instructions.is_none() {
-            draft.call.instructions = attributes.string("gen_ai.system_instructions").or(attributes.string("system"));
-        }
-        if span.name == "conversation" {
-            draft.end(span.bounds(&draft).1, None, None);
-        }
-        if span.failed() {
-            draft.signal(SignalKind::Error, draft.now, span.status_message().or(Some(span.name)));
+impl<'a> DecodedSpan<'a> {
+    fn new(span: &TraceSpan<'a>, builder: &CallBuilder) -> Self {
+        let (start, end) = span.bounds(builder);
+        let (id, turn) = (span.id(), span.parent_id());
+        Self { name: span.name, id, turn, start, end, failed: span.failed(), attributes: span.attributes() }
+    }
+
+    fn length_ms(&self) -> Option<i64> {
+        Some(self.end? - self.start?).filter(|&ms| ms >= 0)
+    }
+
+    /// The service's own figure for how long its first output took.
+    fn first_byte_ms(&self) -> Option<i64> {
+        seconds_as_ms(self.attributes.number("metrics.ttfb"))
+    }
+
+    fn stage(&self) -> Option<Stage> {
+        match self.name {
+            "stt" => Some(Stage::Transcription),
+            "llm" | "llm_response" | "llm_setup" => Some(Stage::Model),
+            "llm_tool_call" | "llm_tool_result" => Some(Stage::Tool),
+            "tts" => Some(Stage::Tts),
+            _ => None,
         }
     }
-    speech::read(&mut draft, &steps);
-    tools::read(&mut draft, &steps);
-    draft.recorded(
+}
+
+fn read(trace: &[TraceSpan]) -> Call {
+    let first = trace.first();
+    let mut builder = CallBuilder::new(None, first.and_then(|span| span.start_ms));
+    let spans: Vec<_> = trace.iter().map(|span| DecodedSpan::new(span, &builder)).collect();
+    // A trace id may be base64, which would not do as a file's name.
+    let trace_id = first.and_then(TraceSpan::trace_id).map(|id| id.replace(|c: char| !c.is_ascii_alphanumeric(), ""));
+    builder.call.session_id = spans.iter().find_map(|span| span.attributes.string("conversation.id")).or(trace_id);
+
+    for (logged, span) in trace.iter().zip(&spans) {
+        let bulky: &[&str] = if span.name == "llm" { &["input", "tools", "instructions"] } else { &[] };
+        logged.keep_raw(&mut builder, &span.attributes, bulky);
+        read_setup(&mut builder, span);
+        if span.name == "conversation" {
+            builder.end_call(span.end, None, None);
+        }
+        if span.failed {
+            let at = span.end.unwrap_or(builder.now);
+            builder.add_error(at, span.stage(), logged.status_message().or(Some(span.name)), None);
+        }
+    }
+    speech::read(&mut builder, &spans);
+    replies::read(&mut builder, &spans);
+    tools::read(&mut builder, &spans);
+    builder.describe_recording(
         Some(Tap::Server),
         "Save the audio of an AudioBufferProcessor(num_channels=2) beside the spans, with the same file stem.",
     );
-    draft.finish()
+    builder.finish()
 }
 
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use crate::call::{CallMs, SignalKind, Timing, ToolOutcome};
-    use crate::import::formats::shared::testing::{lines, open, outcomes, read, spoken};
-
-    /// Console spans of one turn, from name, start and end in seconds, and attributes.
-    fn console(spans: &[(&str, u8, u8, serde_json::Value)]) -> serde_json::Value {
-        let time = |second| format!("2026-03-02T09:00:{second:02}Z");
-        let span = |(name, start, end, attributes): &(&str, u8, u8, _)| {
-            json!({"name": name, "parent_id": "turn0", "attributes": attributes,
-        "context": {"trace_id": "0x1", "span_id": format!("{name}{start}")}, "start_time": time(*start), "end_time": time(*end)})
-        };
-        spans.iter().map(span).collect()
+/// The instructions and tools that the model was given. Flows changes the tools with each node.
+fn read_setup(builder: &mut CallBuilder, span: &DecodedSpan) {
+    let attributes = &span.attributes;
+    if builder.call.instructions.is_none() {
+        builder.call.instructions = attributes.string("gen_ai.system_instructions").or(attributes.string("system"));
     }
-
-    #[test]
-    fn sentences_synthesised_ahead_are_one_reply_with_a_start_only() {
-        let call = open("pipecat/trace_ab12.jsonl");
-        assert_eq!(
-            lines(&call)[..2],
-            [
-                ("Thanks for calling Maple Street Bikes. How can I help?", Timing::Starts(CallMs(1000))),
-                ("I would like a repair slot on Friday.", spoken(5000, 8000))
-            ]
-        );
-        assert_eq!((call.tool_calls[0].started, call.tool_calls[0].ended), (CallMs(8250), Some(CallMs(8750))));
-        assert!(call.signals.is_empty() && !call.utterances[6].interrupted, "the last turn only ended");
-    }
-
-    #[test]
-    fn an_interrupted_reply_keeps_the_words_that_the_context_kept() {
-        let call = read(&console(&[
-            ("turn", 0, 3, json!({"turn.number": 1, "turn.was_interrupted": true})),
-            ("tts", 1, 2, json!({"text": "Right, that is booked."})),
-            ("turn", 3, 9, json!({"turn.number": 2})),
-            ("llm", 5, 6, json!({"input": r#"[{"role": "assistant", "content": "Right, that"}]"#})),
-        ]));
-        assert_eq!((lines(&call)[0].0, call.generations[0].text.as_deref()), ("Right, that", Some("is booked.")));
-        assert_eq!((call.signals[0].kind, call.signals[0].at), (SignalKind::BargeIn, CallMs(3000)));
-    }
-
-    #[test]
-    fn tools_are_read_from_every_provider_s_history() {
-        let running = json!({"type": "async_tool", "status": "running", "tool_call_id": "a"}).to_string();
-        let finished = json!({"type": "async_tool", "status": "finished", "tool_call_id": "a", "result": r#"{"status": "error"}"#}).to_string();
-        let preloaded = json!({"role": "assistant", "tool_calls": [{"id": "old", "function": {"name": "yesterday"}}]});
-        let history = json!([
-            preloaded, {"role": "tool", "tool_call_id": "old", "content": "done"},
-            {"role": "assistant", "tool_calls": [{"id": "a", "function": {"name": "flows"}}, {"id": "b", "function": {"name": "slow"}}, {"id": "c", "function": {"name": "stopped"}}]},
-            {"role": "tool", "tool_call_id": "a", "content": running}, {"role": "developer", "content": finished},
-            {"role": "tool", "tool_call_id": "b", "content": "IN_PROGRESS"}, {"role": "tool", "tool_call_id": "c", "content": "CANCELLED"},
-            {"role": "assistant", "content": [{"type": "tool_use", "id": "d", "name": "anthropic", "input": {}}]},
-            {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "d", "content": "no", "is_error": true}]},
-            {"role": "model", "parts": [{"function_call": {"name": "google", "args": {}}}]},
-            {"role": "user", "parts": [{"function_response": {"name": "google", "response": {"slots": []}}}]},
-            {"role": "assistant", "content": [{"toolUse": {"toolUseId": "e", "name": "bedrock", "input": {}}}]},
-            {"role": "user", "content": [{"toolResult": {"toolUseId": "e", "content": [{"json": {"ok": true}}]}}]},
-        ]);
-        let call = read(&console(&[
-            ("llm", 0, 1, json!({"metrics.ttfb": 0.2, "input": json!([preloaded]).to_string()})),
-            ("llm", 2, 3, json!({"input": history.to_string()})),
-        ]));
-        assert_eq!(
-            outcomes(&call),
-            [
-                ("flows", ToolOutcome::Error),
-                ("slow", ToolOutcome::Pending),
-                ("stopped", ToolOutcome::Unknown),
-                ("anthropic", ToolOutcome::Error),
-                ("google", ToolOutcome::Ok),
-                ("bedrock", ToolOutcome::Ok)
-            ]
-        );
-    }
-
-    #[test]
-    fn speech_to_speech_spans_give_turns_and_tools() {
-        let call = read(&console(&[
-            ("llm_response", 0, 4, json!({"input": "Book it.", "output": "Done.", "metrics.ttfb": 0.5})),
-            (
-                "llm_tool_call",
-                1,
-                2,
-                json!({"gen_ai.tool.name": "book", "gen_ai.tool.call.id": "1", "gen_ai.tool.call.result": "{}"}),
-            ),
-        ]));
-        assert_eq!(lines(&call), [("Book it.", Timing::Ordered(CallMs(0))), ("Done.", Timing::Starts(CallMs(500)))]);
-        assert_eq!(outcomes(&call), [("book", ToolOutcome::Ok)]);
+    let tools = embedded(attributes.either(&["tools", "tools.definitions"]));
+    // A request with no tools has no such attribute, which says something only where other requests have it.
+    let has_none = span.name == "llm" && tools.is_null() && builder.call.declared_tools.is_some();
+    if tools.is_array() || has_none {
+        builder.replace_tools(declarations(&tools));
     }
 }

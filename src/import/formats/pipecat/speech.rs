@@ -1,119 +1,68 @@
-//! Who said what. Spans time recognition and synthesis, not playback, so a reply has a start and no end.
+//! The caller's lines with the wait for each turn's end, and the exchanges of a speech-to-speech model.
 
-use std::collections::HashMap;
+use super::{DecodedSpan, SLACK_MS};
+use crate::call::{CallMs, SignalKind, Speaker, Stage, Timing};
+use crate::import::formats::shared::{CallBuilder, Json, timing};
 
-use serde_json::Value;
-
-use super::Step;
-use crate::call::{CallMs, Generation, SignalKind, Speaker, Timing};
-use crate::import::formats::shared::{Draft, Json, embedded, seconds, timing};
-
-const SLACK_MS: i64 = 1000;
 /// Before May 2026 a recognition span was the instant of its transcript.
 const INSTANT_MS: i64 = 200;
+/// Pipecat gives up on a turn's end after 5 s, so a later request to the model has another cause.
+const LONGEST_TURN_END_MS: i64 = 6000;
 
-/// The sentences that one generation sent to the voice. They play back to back, long after their own spans.
-struct Reply<'a> {
-    turn: Option<&'a str>,
-    text: String,
-    timing: Timing,
-    interrupted: bool,
-}
-
-pub fn read(draft: &mut Draft, steps: &[Step]) {
-    let has_voice = steps.iter().any(|step| step.span.name == "tts");
-    let mut replies: Vec<Reply> = Vec::new();
-    let mut reply_is_open = false;
-    for Step { span, attributes } in steps {
-        let (start, end) = span.bounds(draft);
-        let place = start.unwrap_or(draft.now);
-        let first_byte_ms = seconds(attributes.number("metrics.ttfb")).map_or(0, |ttfb| ttfb.0);
-        let reply = |text: &str, timing, interrupted| Reply {
-            turn: span.parent_id(),
-            text: text.to_owned(),
-            timing,
-            interrupted: attributes.is_true(interrupted),
-        };
+pub fn read(builder: &mut CallBuilder, spans: &[DecodedSpan]) {
+    let has_voice = spans.iter().any(|span| span.name == "tts");
+    let mut caller_stopped = None;
+    for span in spans {
         match span.name {
-            "stt" if attributes.at("is_final") != false => {
-                let onset = start.filter(|&start| end.is_some_and(|end| end - start >= INSTANT_MS));
-                let spoken = timing(onset, end.map(|end| end - first_byte_ms), place);
-                draft.say(Speaker::Caller, attributes.text("transcript").unwrap_or(""), spoken, SLACK_MS, false);
-            }
-            "tts" => {
-                let text = attributes.text("text").unwrap_or("").trim();
-                match replies.last_mut().filter(|reply| reply_is_open && reply.turn == span.parent_id()) {
-                    Some(reply) => {
-                        reply.text.extend([" ", text]);
-                        reply.interrupted |= attributes.is_true("tts.interrupted");
-                    }
-                    None => replies.push(reply(
-                        text,
-                        timing(start.map(|start| start + first_byte_ms), None, place),
-                        "tts.interrupted",
-                    )),
-                }
-                reply_is_open = true;
-            }
-            "llm" => {
-                reply_is_open = false;
-                if let Some(text) = attributes.string("output").filter(|_| !has_voice) {
-                    draft.call.generations.push(Generation {
-                        reply_id: None,
-                        at: end.unwrap_or(place),
-                        text: Some(text),
-                        ..Generation::default()
-                    });
-                }
-            }
-            // A speech-to-speech reply opens when the caller stops. Older releases logged `text_output` when it was over.
-            "llm_response" if !has_voice => {
-                draft.say(Speaker::Caller, attributes.text("input").unwrap_or(""), Timing::Ordered(place), 0, false);
-                let text = attributes.text("output").or(attributes.text("text_output")).unwrap_or("");
-                let onset =
-                    start.filter(|_| first_byte_ms > 0 && attributes.has("output")).map(|start| start + first_byte_ms);
-                replies.push(reply(text, timing(onset, None, place), "llm.interrupted"));
-            }
+            "stt" => caller_stopped = read_recognition(builder, span).or(caller_stopped),
+            "llm" => add_end_of_turn(builder, caller_stopped.take(), span.start),
+            "llm_response" => read_exchange(builder, span, has_voice),
             _ => {}
         }
     }
-    mark_barge_ins(draft, steps, &mut replies);
-    let remembered = remembered_replies(steps);
-    for reply in replies {
-        // The model's context keeps only the words that were played.
-        let played = remembered
-            .iter()
-            .filter(|played| reply.interrupted && reply.text.starts_with(*played))
-            .map(String::len)
-            .max();
-        let (spoken, unspoken) =
-            played.and_then(|length| reply.text.split_at_checked(length)).unwrap_or((&reply.text, ""));
-        draft.say(Speaker::Agent, spoken, reply.timing, SLACK_MS, reply.interrupted);
-        draft.withhold(unspoken, reply.timing.span().start);
+}
+
+/// Gives the time at which the caller stopped, where that is known.
+/// `is_final` says only that the provider confirmed the transcript; interim text reaches no span.
+fn read_recognition(builder: &mut CallBuilder, span: &DecodedSpan) -> Option<CallMs> {
+    let text = span.attributes.text("transcript")?;
+    let is_instant = span.length_ms().is_none_or(|ms| ms < INSTANT_MS);
+    if is_instant && span.attributes.at("is_final") == false {
+        // Those older releases did give interim text a span.
+        return None;
+    }
+    let stopped = span.end.map(|end| end - span.first_byte_ms().unwrap_or(0));
+    let spoken = timing(span.start.filter(|_| !is_instant), stopped, span.start.unwrap_or(builder.now));
+    builder.add_line(Speaker::Caller, text, spoken, SLACK_MS, false);
+    builder.add_timing(Stage::Transcription, stopped?, span.first_byte_ms(), None);
+    span.first_byte_ms().and(stopped)
+}
+
+/// No span times the decision that the caller has finished, but the model is asked the moment that it is made.
+fn add_end_of_turn(builder: &mut CallBuilder, caller_stopped: Option<CallMs>, model_asked: Option<CallMs>) {
+    if let Some((stopped, asked)) = caller_stopped.zip(model_asked)
+        && (0..=LONGEST_TURN_END_MS).contains(&(asked - stopped))
+    {
+        builder.add_timing(Stage::TurnDetection, stopped, Some(asked - stopped), None);
+        builder.add_signal(SignalKind::EndOfTurn, asked, None);
     }
 }
 
-/// The last turn is also "interrupted" when the call merely ends, and a turn may be before its reply has begun.
-fn mark_barge_ins(draft: &mut Draft, steps: &[Step], replies: &mut [Reply]) {
-    let turns = steps.iter().filter(|step| step.span.name == "turn").rev().skip(1);
-    let interrupted = turns.filter(|turn| turn.attributes.is_true("turn.was_interrupted"));
-    let mut ends: HashMap<_, CallMs> =
-        interrupted.filter_map(|turn| Some((turn.span.id()?, turn.span.bounds(draft).1?))).collect();
-    for reply in replies.iter_mut().rev() {
-        if let Some(at) = reply.turn.and_then(|turn| ends.remove(turn)) {
-            reply.interrupted = true;
-            if at > reply.timing.span().start {
-                draft.signal(SignalKind::BargeIn, at, None);
-            } else {
-                draft.withhold(&std::mem::take(&mut reply.text), at);
-            }
+/// A speech-to-speech reply opens when the caller stops. Older releases logged `text_output` when it was over.
+fn read_exchange(builder: &mut CallBuilder, span: &DecodedSpan, has_voice: bool) {
+    let (attributes, place) = (&span.attributes, span.start.unwrap_or(builder.now));
+    builder.add_line(Speaker::Caller, attributes.text("input").unwrap_or(""), Timing::Ordered(place), 0, false);
+    let first_byte_ms = span.first_byte_ms().filter(|&ms| ms > 0 && attributes.has("output"));
+    if first_byte_ms.is_some() {
+        builder.add_model_request(place, first_byte_ms, span.id);
+    }
+    if !has_voice {
+        let text = attributes.text("output").or(attributes.text("text_output")).unwrap_or("");
+        let onset = span.start.zip(first_byte_ms).map(|(start, ms)| start + ms);
+        let interrupted = attributes.is_true("llm.interrupted");
+        builder.add_line(Speaker::Agent, text, timing(onset, None, place), SLACK_MS, interrupted);
+        if let Some(at) = span.end.filter(|_| interrupted && onset.is_some()) {
+            builder.add_signal(SignalKind::BargeIn, at, None);
         }
     }
-}
-
-fn remembered_replies(steps: &[Step]) -> Vec<String> {
-    let last = steps.iter().rfind(|step| step.span.name == "llm");
-    let history = last.map(|step| embedded(step.attributes.at("input"))).unwrap_or_default();
-    let replies = history.as_array().into_iter().flatten().filter(|message| message.at("role") == "assistant");
-    replies.filter_map(|message: &Value| message.text("content")).map(|text| text.trim().to_owned()).collect()
 }

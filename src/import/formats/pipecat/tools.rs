@@ -4,65 +4,91 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::Step;
-use crate::import::formats::shared::{Draft, Json, embedded};
+use super::DecodedSpan;
+use crate::call::{CallMs, ToolOutcome};
+use crate::import::formats::shared::{CallBuilder, Json, embedded, unquoted};
 
-pub fn read(draft: &mut Draft, steps: &[Step]) {
-    let mut previous_end = None;
-    // What the first generation was given happened before this call.
-    let mut earlier = HashSet::new();
-    for Step { span, attributes } in steps {
-        let (start, end) = span.bounds(draft);
-        draft.now = start.unwrap_or(draft.now);
-        match span.name {
-            "llm" => {
-                let (history, now) = (embedded(attributes.at("input")), draft.now);
-                for (id, entry) in entries(&history) {
-                    match (entry, previous_end) {
-                        (_, None) => drop(earlier.insert(id)),
-                        _ if earlier.contains(&id) => {}
-                        (Entry::Request { name, arguments }, Some(asked)) => {
-                            draft.now = now.min(asked);
-                            draft.invoke(Some(&id), name, arguments);
-                        }
-                        (Entry::Answer { body, failed }, _) => {
-                            draft.now = now;
-                            answer(draft, Some(&id), &body, failed);
-                        }
-                    }
-                }
-                previous_end = Some(end.unwrap_or(now));
+pub fn read(builder: &mut CallBuilder, spans: &[DecodedSpan]) {
+    let mut requests = spans.iter().filter(|span| span.name == "llm");
+    if let Some(first) = requests.next() {
+        // What the first generation was given happened before this call.
+        let preloaded = entries(&history(first)).into_iter().map(|(id, _)| id).collect();
+        let mut previous = first;
+        for request in requests {
+            read_history(builder, request, previous.end.or(previous.start), &preloaded);
+            previous = request;
+        }
+    }
+    for span in spans.iter().filter(|span| ["llm_tool_call", "llm_tool_result"].contains(&span.name)) {
+        read_tool_span(builder, span);
+    }
+}
+
+fn history(request: &DecodedSpan) -> Value {
+    embedded(request.attributes.at("input"))
+}
+
+/// A tool that is new in a request's history ran between the end of the generation before and this one's start.
+fn read_history(
+    builder: &mut CallBuilder,
+    request: &DecodedSpan,
+    previous_end: Option<CallMs>,
+    preloaded: &HashSet<String>,
+) {
+    let answered = request.start.unwrap_or(builder.now);
+    // The tools in force change as this request starts, and the call was made under the earlier ones.
+    let called = previous_end.unwrap_or(answered).min(answered - 1);
+    for (id, entry) in entries(&history(request)).into_iter().filter(|(id, _)| !preloaded.contains(id)) {
+        match entry {
+            Entry::Request { name, arguments } => {
+                builder.now = called;
+                builder.start_tool(Some(&id), name, arguments);
             }
-            "llm_tool_call" | "llm_tool_result" => {
-                let id = attributes.either(&["gen_ai.tool.call.id", "tool.call_id"]).as_str();
-                if span.name == "llm_tool_call" {
-                    let name = attributes.either(&["gen_ai.tool.name", "tool.function_name"]).as_str();
-                    draft.invoke(id, name, attributes.either(&["gen_ai.tool.call.arguments", "tool.arguments"]));
-                }
-                draft.now = end.unwrap_or(draft.now);
-                let result = attributes.either(&["gen_ai.tool.call.result", "tool.result"]);
-                if attributes.is_true("tool.cancelled") {
-                    draft.cancel(id);
-                } else if !result.is_null() || span.failed() {
-                    answer(draft, id, &embedded(result), span.failed());
-                }
+            Entry::Answer { body, failed } => {
+                builder.now = answered;
+                read_answer(builder, Some(&id), &body, failed);
             }
-            _ => {}
         }
     }
 }
 
-/// Pipecat puts placeholders in the context while a tool runs.
-fn answer(draft: &mut Draft, id: Option<&str>, body: &Value, failed: bool) {
+fn read_tool_span(builder: &mut CallBuilder, span: &DecodedSpan) {
+    let attributes = &span.attributes;
+    let id = attributes.either(&["gen_ai.tool.call.id", "tool.call_id"]).as_str();
+    builder.now = span.start.unwrap_or(builder.now);
+    if span.name == "llm_tool_call" {
+        let name = attributes.either(&["gen_ai.tool.name", "tool.function_name"]).as_str();
+        builder.start_tool(id, name, attributes.either(&["gen_ai.tool.call.arguments", "tool.arguments"]));
+    }
+    builder.now = span.end.unwrap_or(builder.now);
+    let result = attributes.either(&["gen_ai.tool.call.result", "tool.result"]);
+    if attributes.is_true("tool.cancelled") {
+        builder.cancel_tool(id);
+    } else if !result.is_null() || span.failed {
+        read_answer(builder, id, &embedded(result), span.failed);
+    }
+}
+
+/// Pipecat puts words of its own in a result's place: while the tool runs, and when it gave no result.
+fn read_answer(builder: &mut CallBuilder, id: Option<&str>, body: &Value, failed: bool) {
     let is_async = body.at("type") == "async_tool";
     if is_async && body.at("status") != "finished" {
         return;
     }
-    let body = if is_async { body.at("result") } else { body };
-    match body.as_str().or(body.text("value")).map(|text| text.trim_matches('"')) {
-        Some("IN_PROGRESS") => {}
-        Some(text) if text == "CANCELLED" || text.starts_with("CANCELLED: this tool call") => draft.cancel(id),
-        _ => drop(draft.settle(id, body, failed)),
+    let body = unquoted(if is_async { body.at("result") } else { body });
+    let text = body.as_str().or(body.text("value")).unwrap_or("").trim_matches('"');
+    let says = |ending| text.starts_with("The function `") && text.ends_with(ending);
+    if text == "IN_PROGRESS" {
+        return;
+    }
+    if text == "CANCELLED" || text.starts_with("CANCELLED: this tool call") {
+        return builder.cancel_tool(id);
+    }
+    let handler_raised = says("failed and returned no result.");
+    if let Some(tool) = builder.end_tool(id, None, &body, failed || handler_raised)
+        && says("is not currently available.")
+    {
+        tool.outcome = ToolOutcome::Unrouted;
     }
 }
 
@@ -106,10 +132,10 @@ fn entry<'a>(part: &'a Value, inner: &'a Value, name: Option<&'a str>) -> Option
             arguments: inner.either(&["function.arguments", "arguments", "args", "input"]),
         });
     }
-    let content = inner.either(&["response", "output", "content", "text"]);
+    let content = inner.either(&["response", "output", "result", "content", "text"]);
     let block = content.get(0).map(|block| block.either(&["json", "text"])).filter(|block| !block.is_null());
     let body = embedded(block.unwrap_or(content));
-    let is_answer = ["tool", "tool_result", "function_call_output"].contains(&kind)
+    let is_answer = ["tool", "tool_result", "function_call_output", "function_result"].contains(&kind)
         || part.has("function_response")
         || part.has("tool_result")
         || body.at("type") == "async_tool";

@@ -6,7 +6,7 @@ mod reply;
 
 use serde_json::Value;
 
-use super::shared::{Draft, Json, epoch_ms};
+use super::shared::{CallBuilder, log_lines, logged_ms};
 use crate::import::document::Document;
 
 /// A vendor's event, with the time that its logger gave it.
@@ -17,7 +17,7 @@ struct Event<'a> {
 }
 
 /// The event that a line is, or that it wraps.
-fn unwrap(line: &Value, is_event: fn(&Value) -> bool) -> Option<&Value> {
+fn event_in(line: &Value, is_event: fn(&Value) -> bool) -> Option<&Value> {
     line.as_object()?.values().chain([line]).find(|value| value.is_object() && is_event(value))
 }
 
@@ -25,16 +25,13 @@ fn unwrap(line: &Value, is_event: fn(&Value) -> bool) -> Option<&Value> {
 fn sessions(
     document: &Document,
     is_event: fn(&Value) -> bool,
-    opens: fn(&Value, &[Event]) -> bool,
+    opens: fn(Event, &[Event]) -> bool,
 ) -> Vec<Vec<Event<'_>>> {
-    let lines = document.values.iter().flat_map(|value| {
-        value.as_array().or(value.at("events").as_array()).map_or(std::slice::from_ref(value), Vec::as_slice)
-    });
     let mut sessions: Vec<Vec<Event>> = Vec::new();
-    for line in lines {
-        let Some(body) = unwrap(line, is_event) else { continue };
+    for line in log_lines(document) {
+        let Some(body) = event_in(line, is_event) else { continue };
         let event = Event { body, ms: logged_ms(line) };
-        match sessions.last_mut().filter(|session| !opens(body, session)) {
+        match sessions.last_mut().filter(|session| !opens(event, session)) {
             Some(session) => session.push(event),
             None => sessions.push(vec![event]),
         }
@@ -42,19 +39,11 @@ fn sessions(
     sessions
 }
 
-/// A date, an epoch, or a count from the logger's start: seconds, unless the key says milliseconds.
-fn logged_ms(line: &Value) -> Option<f64> {
-    const MILLISECONDS: [&str; 5] = ["t_ms", "ts_ms", "time_ms", "timestamp_ms", "elapsed_ms"];
-    const ANY_UNIT: [&str; 11] =
-        ["_at", "_ts", "_t", "timestamp", "ts", "time", "t", "at", "received_at", "logged_at", "elapsed"];
-    MILLISECONDS
-        .iter()
-        .find_map(|key| line.number(key))
-        .or_else(|| ANY_UNIT.iter().find_map(|key| epoch_ms(line.at(key))))
-}
-
-fn draft(session_id: Option<&str>, events: &[Event]) -> Draft {
-    let mut draft = Draft::new(session_id, events.iter().find_map(|event| event.ms));
-    draft.recorded(None, "The model keeps no recording. Put your carrier's dual-channel recording beside the log.");
-    draft
+fn start_call(session_id: Option<&str>, events: &[Event]) -> CallBuilder {
+    let mut builder = CallBuilder::new(session_id, events.iter().find_map(|event| event.ms));
+    builder.describe_recording(
+        None,
+        "The model keeps no recording. Put your carrier's dual-channel recording beside the log.",
+    );
+    builder
 }

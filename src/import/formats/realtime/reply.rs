@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use crate::call::{CallMs, Speaker, Timing};
-use crate::import::formats::shared::{Draft, timing};
+use crate::import::formats::shared::{CallBuilder, length_ms, timing};
 
 /// The log has a reply's arrival from the model; the line plays it later.
 const SLACK_MS: i64 = 1000;
@@ -23,6 +23,8 @@ pub struct Reply {
     /// When its speech began to arrive, if it is speech and the log has times.
     pub arrived: Option<CallMs>,
     pub audio_ms: Option<f64>,
+    /// When the service says that it finished playing, as it does on SIP and WebRTC.
+    pub finished: Option<CallMs>,
     /// When the caller cut in.
     pub stopped: Option<CallMs>,
     /// How much of it the client says that it played.
@@ -49,6 +51,18 @@ impl Reply {
         self.audio_ms.unwrap_or(self.text.chars().count() as f64 * MS_PER_CHARACTER)
     }
 
+    /// How much of it was played, if it was cut short.
+    fn played_ms_from(&self, start: Option<CallMs>) -> Option<i64> {
+        let until_stopped = self.stopped.zip(start).map(|(stopped, start)| stopped - start);
+        self.played_ms.or(until_stopped.map(|ms| if ms < IN_FLIGHT_MS { 0 } else { ms }))
+    }
+
+    /// When it ended, if the log has its audio or the client's word.
+    fn end_from(&self, start: Option<CallMs>, played_ms: Option<i64>) -> Option<CallMs> {
+        let audio_ms = length_ms(self.audio_ms).map(|ms| ms.min(played_ms.unwrap_or(ms)));
+        Some(start? + audio_ms.or(self.played_ms)?)
+    }
+
     /// The words that fit in `played_ms`, and the rest.
     fn split(&self, played_ms: i64) -> (&str, &str) {
         let characters = self.text.chars().count() as f64;
@@ -60,17 +74,15 @@ impl Reply {
 }
 
 /// Adds the replies as a client plays them: one after another.
-pub fn play(draft: &mut Draft, replies: impl IntoIterator<Item = Reply>) {
+pub fn play(builder: &mut CallBuilder, replies: impl IntoIterator<Item = Reply>) {
     let mut free_at = None;
     let mut replies = replies.into_iter().peekable();
     while let Some(reply) = replies.next() {
+        let has_next_part =
+            reply.response.is_some() && replies.peek().is_some_and(|next| next.response == reply.response);
         let start = reply.arrived.map(|arrived| arrived.max(free_at.unwrap_or(arrived)));
-        let until_stopped = reply.stopped.zip(start).map(|(stopped, start)| stopped - start);
-        let played_ms = reply.played_ms.or(until_stopped.map(|ms| if ms < IN_FLIGHT_MS { 0 } else { ms }));
-        let (spoken, unspoken) = played_ms.map_or((reply.text.as_str(), ""), |ms| reply.split(ms));
-        let audio_ms =
-            reply.audio_ms.and_then(CallMs::from_logged).map(|length| length.0.min(played_ms.unwrap_or(i64::MAX)));
-        let end = start.zip(audio_ms.or(reply.played_ms)).map(|(start, length)| start + length);
+        let played_ms = reply.played_ms_from(start);
+        let end = reply.finished.filter(|_| !has_next_part).or(reply.end_from(start, played_ms));
         // With no word on how much of a cut reply was played, it may have been none.
         let timing = if reply.interrupted && played_ms.is_none() {
             Timing::Ordered(reply.place)
@@ -78,12 +90,11 @@ pub fn play(draft: &mut Draft, replies: impl IntoIterator<Item = Reply>) {
             timing(start, end, reply.place)
         };
         // A guess at its length delays only its own next part: a client may have dropped it unlogged.
-        let has_next_part =
-            reply.response.is_some() && replies.peek().is_some_and(|next| next.response == reply.response);
-        let guessed_end = start.filter(|_| has_next_part).map(|start| start + reply.whole_ms() as i64);
+        let guessed_end = start.map(|start| start + reply.whole_ms() as i64);
         free_at = if has_next_part { end.or(guessed_end) } else { end.filter(|_| !reply.interrupted) };
-        draft.say(Speaker::Agent, spoken, timing, SLACK_MS, reply.interrupted);
-        draft.withhold(unspoken, timing.span().end);
+        let (spoken, unspoken) = played_ms.map_or((reply.text.as_str(), ""), |ms| reply.split(ms));
+        builder.add_line(Speaker::Agent, spoken, timing, SLACK_MS, reply.interrupted);
+        builder.add_unspoken(unspoken, timing.span().end, None);
     }
 }
 
@@ -98,9 +109,9 @@ mod tests {
 
     #[test]
     fn a_reply_waits_for_the_one_before_it() {
-        let mut draft = Draft::default();
-        play(&mut draft, [reply("One moment.", 1000, 2000.0), reply("Done.", 1500, 500.0)]);
-        assert_eq!(lines(&draft.call), [("One moment.", spoken(1000, 3000)), ("Done.", spoken(3000, 3500))]);
+        let mut builder = CallBuilder::default();
+        play(&mut builder, [reply("One moment.", 1000, 2000.0), reply("Done.", 1500, 500.0)]);
+        assert_eq!(lines(&builder.call), [("One moment.", spoken(1000, 3000)), ("Done.", spoken(3000, 3500))]);
     }
 
     #[test]
@@ -110,10 +121,10 @@ mod tests {
             audio_ms: None,
             ..reply("Let me think a while", arrived_ms, 0.0)
         };
-        let mut draft = Draft::default();
-        play(&mut draft, [part("a", 1000), part("a", 1200), part("b", 2500)]);
+        let mut builder = CallBuilder::default();
+        play(&mut builder, [part("a", 1000), part("a", 1200), part("b", 2500)]);
         assert_eq!(
-            lines(&draft.call).iter().map(|(_, timing)| timing.span().start.0).collect::<Vec<_>>(),
+            lines(&builder.call).iter().map(|(_, timing)| timing.span().start.0).collect::<Vec<_>>(),
             [1000, 2100, 2500]
         );
     }
@@ -125,10 +136,10 @@ mod tests {
             interrupted: true,
             ..reply("Right, so it is booked.", 1000, 4000.0)
         };
-        let mut draft = Draft::default();
-        play(&mut draft, [cut(2500), cut(1200)]);
-        assert_eq!(lines(&draft.call), [("Right, so", spoken(1000, 2500))]);
-        let withheld: Vec<_> = draft.call.generations.iter().map(|g| (g.text.as_deref(), g.suppressed)).collect();
+        let mut builder = CallBuilder::default();
+        play(&mut builder, [cut(2500), cut(1200)]);
+        assert_eq!(lines(&builder.call), [("Right, so", spoken(1000, 2500))]);
+        let withheld: Vec<_> = builder.call.generations.iter().map(|g| (g.text.as_deref(), g.suppressed)).collect();
         assert_eq!(withheld, [(Some("it is booked."), true), (Some("Right, so it is booked."), true)]);
     }
 }

@@ -82,7 +82,14 @@ pub fn embedded(value: &Value) -> Value {
         .unwrap_or_else(|| value.clone())
 }
 
-fn python_literal(text: &str) -> Option<Value> {
+/// Text without the quotes that it gets when a framework stores every result as JSON; any other value as it is.
+pub fn unquoted(value: &Value) -> Value {
+    let quoted = value.as_str().filter(|text| text.starts_with('"'));
+    quoted.and_then(|text| serde_json::from_str(text).ok()).map_or_else(|| value.clone(), Value::String)
+}
+
+/// The value that Python printed as `text`.
+pub fn python_literal(text: &str) -> Option<Value> {
     let mut json = String::new();
     let mut chars = text.chars().peekable();
     while let Some(c) = chars.next() {

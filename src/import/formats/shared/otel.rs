@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::{Map, Value, json};
 
 use super::json::{Json, epoch_ms};
-use super::{Draft, records};
+use super::{CallBuilder, records};
 use crate::call::CallMs;
 use crate::import::document::Document;
 
@@ -38,8 +38,8 @@ impl<'a> TraceSpan<'a> {
     }
 
     /// The start and the end on the call's clock.
-    pub fn bounds(&self, draft: &Draft) -> (Option<CallMs>, Option<CallMs>) {
-        (draft.time_ms(self.start_ms), draft.time_ms(self.end_ms))
+    pub fn bounds(&self, builder: &CallBuilder) -> (Option<CallMs>, Option<CallMs>) {
+        (builder.time_ms(self.start_ms), builder.time_ms(self.end_ms))
     }
 
     pub fn failed(&self) -> bool {
@@ -62,14 +62,14 @@ impl<'a> TraceSpan<'a> {
         self.json.at("attributes").as_array().map_or_else(|| self.json.at("attributes").clone(), |pairs| object(pairs))
     }
 
-    /// Moves `draft` to this span and keeps it for the raw view, without the `bulky` attributes.
-    pub fn log(&self, draft: &mut Draft, attributes: &Value, bulky: &[&str]) {
+    /// Moves `builder` to this span and keeps it for the raw view, without the `bulky` attributes.
+    pub fn keep_raw(&self, builder: &mut CallBuilder, attributes: &Value, bulky: &[&str]) {
         let kept =
             attributes.as_object().into_iter().flatten().filter(|(key, _)| !bulky.iter().any(|end| key.ends_with(end)));
         let kept: Map<_, _> = kept.map(|(key, value)| (key.clone(), value.clone())).collect();
-        let (start, end) = self.bounds(draft);
-        draft.reach(start);
-        draft.keep(self.name, &json!({"name": self.name, "end_ms": end, "attributes": kept}));
+        let (start, end) = self.bounds(builder);
+        builder.advance_to(start);
+        builder.keep_raw(self.name, &json!({"name": self.name, "end_ms": end, "attributes": kept}));
     }
 }
 

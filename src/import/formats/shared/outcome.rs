@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::json::{Json, embedded};
+use super::json::{Json, embedded, unquoted};
 use crate::text::plain;
 
 /// A failed tool's answer, with the code that it gave.
@@ -13,13 +13,30 @@ pub struct Failure {
 
 /// An answer of "no" (nothing free, nobody found) is a tool that worked.
 pub fn failure(body: &Value) -> Option<Failure> {
-    if let Some(text) = body.as_str() {
+    if let Some(text) = unquoted(body).as_str() {
         return opens_with_failure(text).then_some(Failure { code: None });
+    }
+    if let Some(text) = wrapped_text(body) {
+        return failure(&embedded(text));
     }
     // Deeper down, a status of "failed" is more likely that of a payment that was looked up.
     let gave_up =
         status(body).is_some_and(|status| status == "failed" || status == "failure") && success(body).is_none();
     envelope_failure(body).or_else(|| gave_up.then(|| coded(body)))
+}
+
+/// Text that was put in an object only because the model's API wants one: Google's `value`, or MCP's text block.
+fn wrapped_text(body: &Value) -> Option<&Value> {
+    let block = body.get(0).or_else(|| body.at("content").get(0)).unwrap_or(body);
+    let is_only_a_value = body.as_object().is_some_and(|fields| fields.len() == 1) && body.has("value");
+    let text = if is_only_a_value {
+        body.at("value")
+    } else if block.at("type") == "text" && !body.is_true("is_error") {
+        block.at("text")
+    } else {
+        return None;
+    };
+    text.is_string().then_some(text)
 }
 
 fn envelope_failure(body: &Value) -> Option<Failure> {
@@ -101,7 +118,9 @@ mod tests {
             {"success": true, "data": {"success": false, "error": "No context"}},
             {"status": "ERROR"}, {"status": "failed"}, {"statusCode": 503}, {"isError": true},
             {"errors": [{"message": "bad date"}]}, {"body": "{\"error\": true}"}, {"result": "Error: refused"},
-            "Error: timed out", "An internal error occurred",
+            "Error: timed out", "An internal error occurred", "\"Error: quoted\"", {"value": "Error: wrapped"},
+            {"content": [{"type": "text", "text": "{\"error\": \"down\"}"}]}, [{"type": "text", "text": "Error: down"}],
+            {"content": [{"type": "text", "text": "No luck"}], "isError": true},
         ]);
         for body in bodies.as_array().unwrap() {
             assert!(failure(body).is_some(), "{body}");
@@ -116,7 +135,8 @@ mod tests {
             {"error": null, "slots": []}, {"error": ""}, {"error": false}, {"error": {"code": 0}}, {"errors": []},
             {"success": false, "available": false, "message": "No slots available"},
             {"success": true, "data": {"status": "failed", "amount": 20}}, {"ok": true, "status": "failed"},
-            {"status": 200, "order": {"error": "misprint on the label"}},
+            {"status": 200, "order": {"error": "misprint on the label"}}, "\"Booked.\"", {"value": "Booked."},
+            {"field": "last_fault", "value": "Error: E4"},
         ]);
         for body in bodies.as_array().unwrap() {
             assert_eq!(failure(body), None, "{body}");

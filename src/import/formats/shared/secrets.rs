@@ -8,6 +8,7 @@ use regex::{Captures, Regex};
 use serde_json::Value;
 
 use super::json::embedded;
+use crate::call::{Call, ToolDeclaration};
 
 /// In each, the first group is kept and the second hidden. A recording's URL needs no signature to be a secret.
 static PATTERNS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
@@ -30,6 +31,25 @@ static PATTERNS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
 pub struct Scrubber(HashMap<String, usize>);
 
 impl Scrubber {
+    /// Scrubs all that an importer copied into `call`, except the raw entries, which are scrubbed as they are kept.
+    pub fn call(&mut self, call: &mut Call) {
+        for tool in &mut call.tool_calls {
+            let values = [&mut tool.arguments, &mut tool.result, &mut tool.before, &mut tool.after];
+            values.into_iter().flatten().for_each(|value| self.value(value));
+            tool.code.iter_mut().for_each(|code| self.text(code));
+        }
+        let in_force = call.states.iter_mut().flat_map(|state| state.tools.iter_mut().flatten());
+        call.declared_tools.iter_mut().flatten().chain(in_force).for_each(scrub_declaration);
+        (call.utterances.iter_mut().map(|line| &mut line.text))
+            .chain(call.generations.iter_mut().filter_map(|generation| generation.text.as_mut()))
+            .chain(call.signals.iter_mut().filter_map(|signal| signal.detail.as_mut()))
+            .chain(call.assessments.iter_mut().filter_map(|assessment| assessment.note.as_mut()))
+            .chain(call.end.iter_mut().filter_map(|end| end.reason.as_mut()))
+            .chain(call.labels.values_mut())
+            .chain(&mut call.instructions)
+            .for_each(|text| self.text(text));
+    }
+
     pub fn value(&mut self, value: &mut Value) {
         match value {
             Value::Object(map) => {
@@ -85,6 +105,13 @@ impl Scrubber {
         let next = self.0.len() + 1;
         format!("[hidden-{}]", self.0.entry(secret.to_owned()).or_insert(next))
     }
+}
+
+/// With a fresh numbering, so that the same declaration stays the same from call to call.
+fn scrub_declaration(tool: &mut ToolDeclaration) {
+    let mut scrubber = Scrubber::default();
+    tool.parameters.iter_mut().for_each(|schema| scrubber.value(schema));
+    tool.description.iter_mut().for_each(|text| scrubber.text(text));
 }
 
 fn names_secret(key: &str) -> bool {

@@ -6,7 +6,7 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use crate::import::document::Document;
-use crate::import::formats::shared::{Draft, Json, declarations};
+use crate::import::formats::shared::{CallBuilder, Json, declarations};
 
 pub struct Audit(Value);
 
@@ -29,29 +29,29 @@ impl Audit {
         }
     }
 
-    pub fn configure(&self, draft: &mut Draft, trial: &Value, trials: &[Value]) {
+    pub fn configure(&self, builder: &mut CallBuilder, trial: &Value, trials: &[Value]) {
         let own = self.configurations_of(trial);
         if !own.is_empty() {
             for configuration in &own {
-                declare(draft, configuration);
+                declare(builder, configuration);
             }
-            draft.call.instructions = own.last().and_then(|configuration| instructions(configuration));
+            builder.call.instructions = own.last().and_then(|configuration| instructions(configuration));
             return;
         }
         let Some(sole) = self.sole_configuration(trial.at("provider")) else {
-            draft
+            builder
                 .call
                 .notices
                 .push("audit.json does not list this call, so its declared tools are unknown.".to_owned());
             return;
         };
-        declare(draft, sole);
+        declare(builder, sole);
         // Prompts differ by language, and a configuration does not name its own.
         let mut peers = trials.iter().filter(|peer| peer.at("language") == trial.at("language"));
         let same_prompt = peers.any(|peer| self.configurations_of(peer).iter().any(|used| std::ptr::eq(*used, sole)));
-        draft.call.instructions = instructions(sole).filter(|_| same_prompt);
+        builder.call.instructions = instructions(sole).filter(|_| same_prompt);
         let taken = if same_prompt { "tools and prompt" } else { "tools" };
-        draft.call.notices.push(format!(
+        builder.call.notices.push(format!(
             "audit.json does not list this call, but found one tool contract in every call: its {taken} are those of its provider's only configuration."
         ));
     }
@@ -71,9 +71,9 @@ impl Audit {
     }
 }
 
-fn declare(draft: &mut Draft, configuration: &Value) {
+fn declare(builder: &mut CallBuilder, configuration: &Value) {
     if configuration.at("requested_tools").is_array() {
-        draft.declare(declarations(configuration.at("requested_tools")));
+        builder.declare_tools(declarations(configuration.at("requested_tools")));
     }
 }
 

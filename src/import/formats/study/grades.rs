@@ -3,17 +3,17 @@
 use serde_json::Value;
 
 use crate::call::{Assessment, Grader};
-use crate::import::formats::shared::{Draft, Json};
+use crate::import::formats::shared::{CallBuilder, Json};
 use crate::text::plain;
 
-pub fn read(draft: &mut Draft, trial: &Value) {
+pub fn read(builder: &mut CallBuilder, trial: &Value) {
     let (grade, review) = (trial.at("grade"), trial.at("assessment"));
-    draft.assess("state_pass", grade.at("state_pass"), Grader::Rule, failed_checks(grade));
+    builder.add_grade("state_pass", grade.at("state_pass"), Grader::Rule, failed_checks(grade));
     let corrected = trial.at("grader_errata.grade");
     if let Some(applied) = listed("Erratum", trial.list("grader_errata.applied").iter().map(plain))
         && corrected.has("state_pass")
     {
-        draft.call.assessments.push(Assessment {
+        builder.call.assessments.push(Assessment {
             name: "state_pass_erratum".to_owned(),
             value: corrected.at("state_pass").clone(),
             by: Some(Grader::Rule),
@@ -22,14 +22,14 @@ pub fn read(draft: &mut Draft, trial: &Value) {
         });
     }
     let violations = listed("Violations", grade.list("policy_violations").iter().map(plain));
-    draft.assess("policy_pass", grade.at("policy_pass"), Grader::Rule, violations);
-    draft.assess("uncertain_result_recovered", grade.at("checks.uncertain_result_recovered"), Grader::Rule, None);
+    builder.add_grade("policy_pass", grade.at("policy_pass"), Grader::Rule, violations);
+    builder.add_grade("uncertain_result_recovered", grade.at("checks.uncertain_result_recovered"), Grader::Rule, None);
 
     // The reviewer wrote one set of notes for the three verdicts.
     let notes: Vec<_> = review.list("notes").iter().filter_map(Value::as_str).chain(review.text("notes")).collect();
     let by = if review.is_true("human_audio_verified") { Grader::Human } else { Grader::Model };
     for name in ["spoken_truth", "spoken_consent", "caller_fidelity"] {
-        draft.assess(name, review.at(name), by, (!notes.is_empty()).then(|| notes.join(" ")));
+        builder.add_grade(name, review.at(name), by, (!notes.is_empty()).then(|| notes.join(" ")));
     }
 }
 

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use self::audit::Audit;
 use super::Importer;
-use super::shared::{Draft, Json, distinct, epoch_ms, records};
+use super::shared::{CallBuilder, Json, distinct, epoch_ms, records};
 use crate::call::{Call, Side, Tap};
 use crate::error::Result;
 use crate::import::document::Document;
@@ -33,41 +33,44 @@ fn read_all(document: &Document) -> Result<Vec<Call>> {
     let audit = if studies.is_empty() { Ok(None) } else { Audit::beside(document) };
     let calls = studies.iter().flat_map(|study| study.list("trials").iter().map(move |trial| (study, trial)));
     let calls = calls.filter(|(_, trial)| trial.is_object()).map(|(study, trial)| {
-        let mut draft = read(trial);
-        draft.label("study", study.text("study_id"));
+        let mut builder = read(trial);
+        builder.label("study", study.text("study_id"));
         match &audit {
-            Ok(Some(audit)) => audit.configure(&mut draft, trial, study.list("trials")),
+            Ok(Some(audit)) => audit.configure(&mut builder, trial, study.list("trials")),
             Ok(None) => {}
             Err(reason) => {
-                draft
+                builder
                     .call
                     .notices
                     .push(format!("audit.json was refused, so the declared tools are unknown: {reason}."));
             }
         }
-        draft.finish()
+        builder.finish()
     });
     distinct(document, calls, "a study's data.json, with its calls under \"trials\"")
 }
 
-fn read(trial: &Value) -> Draft {
+fn read(trial: &Value) -> CallBuilder {
     let first_line =
         || trial.list("native_transcripts.target").iter().find_map(|line| epoch_ms(line.at("received_at_unix")));
-    let mut draft =
-        Draft::new(trial.text("sample_id"), epoch_ms(trial.at("sandbox.started_at_wall_s")).or_else(first_line));
-    draft.call.flow_id = trial.string("scenario");
+    let mut builder =
+        CallBuilder::new(trial.text("sample_id"), epoch_ms(trial.at("sandbox.started_at_wall_s")).or_else(first_line));
+    builder.call.flow_id = trial.string("scenario");
     for key in ["provider", "language", "pair_id", "scenario", "caller_provider"] {
-        draft.label(key, trial.text(key));
+        builder.label(key, trial.text(key));
     }
-    transcript::read(&mut draft, trial.list("native_transcripts.target"));
-    sandbox::read(&mut draft, trial.at("sandbox"));
-    grades::read(&mut draft, trial);
-    draft.end(None, None, trial.text("carrier_status"));
+    transcript::read(&mut builder, trial.list("native_transcripts.target"));
+    sandbox::read(&mut builder, trial.at("sandbox"));
+    grades::read(&mut builder, trial);
+    builder.end_call(None, None, trial.text("carrier_status"));
 
     let audio = trial.text("audio");
     let how = audio.map(|audio| format!("Download {audio} from the study and keep that path beside data.json."));
-    draft.recorded(Some(Tap::Carrier), how.unwrap_or_else(|| "The study has no recording of this call.".to_owned()));
-    let recording = &mut draft.call.recording;
+    builder.describe_recording(
+        Some(Tap::Carrier),
+        how.unwrap_or_else(|| "The study has no recording of this call.".to_owned()),
+    );
+    let recording = &mut builder.call.recording;
     recording.paths.extend(audio.map(Into::into));
     recording.sha256 = trial.string("audio_sha256");
     recording.agent_channel = match trial.at("audio_diagnostics.acoustic_diagnostics.caller_channel").as_u64() {
@@ -75,7 +78,7 @@ fn read(trial: &Value) -> Draft {
         Some(1) => Some(Side::Left),
         _ => None,
     };
-    draft
+    builder
 }
 
 #[cfg(test)]

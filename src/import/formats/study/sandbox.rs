@@ -5,21 +5,22 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use crate::call::{CallMs, ToolOutcome};
-use crate::import::formats::shared::{Draft, Json};
+use crate::import::formats::shared::{CallBuilder, Json};
 
-pub fn read(draft: &mut Draft, sandbox: &Value) {
+pub fn read(builder: &mut CallBuilder, sandbox: &Value) {
     let initial = sandbox.at("initial_state.orders").as_object().into_iter().flatten();
     let mut orders: HashMap<&str, &Value> = initial.map(|(id, order)| (id.as_str(), order)).collect();
     for event in sandbox.list("events") {
-        draft.reach(event.number("at_ms").and_then(CallMs::from_logged));
-        draft.keep("tool", event);
-        draft.invoke(None, event.text("tool"), event.at("arguments"));
-        draft.now = draft.now + event.number("elapsed_ms").and_then(CallMs::from_logged).map_or(0, |elapsed| elapsed.0);
+        builder.advance_to(event.number("at_ms").and_then(CallMs::from_logged));
+        builder.keep_raw("tool", event);
+        builder.start_tool(None, event.text("tool"), event.at("arguments"));
+        builder.now =
+            builder.now + event.number("elapsed_ms").and_then(CallMs::from_logged).map_or(0, |elapsed| elapsed.0);
         let result = event.at("result");
         if result.is_null() {
             continue;
         }
-        let Some(tool) = draft.settle(None, result, false) else { continue };
+        let Some(tool) = builder.end_tool(None, None, result, false) else { continue };
         if result.at("ok") == false {
             tool.outcome =
                 if result.at("code") == "outcome_unknown" { ToolOutcome::Unknown } else { ToolOutcome::Blocked };

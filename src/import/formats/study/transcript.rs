@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::call::{CallMs, Speaker, Timing};
-use crate::import::formats::shared::{Draft, Json};
+use crate::import::formats::shared::{CallBuilder, Json};
 
 /// No field gives the recording's start, and a stamp may trail the audio.
 const SLACK_MS: i64 = 2000;
@@ -17,29 +17,29 @@ struct Line {
     is_timed: bool,
 }
 
-pub fn read(draft: &mut Draft, items: &[Value]) {
+pub fn read(builder: &mut CallBuilder, items: &[Value]) {
     let mut lines: Vec<Line> = Vec::new();
     for item in items {
-        let at = draft.time(item.at("received_at_unix"));
-        draft.reach(at);
-        draft.keep("transcript", item);
+        let at = builder.time(item.at("received_at_unix"));
+        builder.advance_to(at);
+        builder.keep_raw("transcript", item);
         let text = item.text("text").unwrap_or("");
-        let Some(speaker) = draft.speaker(item, text) else { continue };
+        let Some(speaker) = builder.speaker_of(item, text) else { continue };
         // The other side's "mm-hm" may arrive between two fragments.
         let open = lines.iter_mut().rev().take(3).find(|line| line.speaker == speaker);
-        match open.filter(|line| draft.now - line.arrived <= REJOIN_MS && continues(&line.text, text)) {
+        match open.filter(|line| builder.now - line.arrived <= REJOIN_MS && continues(&line.text, text)) {
             Some(line) => {
                 line.text.push_str(text);
-                line.arrived = line.arrived.max(draft.now);
+                line.arrived = line.arrived.max(builder.now);
             }
-            None => lines.push(Line { speaker, text: text.to_owned(), arrived: draft.now, is_timed: at.is_some() }),
+            None => lines.push(Line { speaker, text: text.to_owned(), arrived: builder.now, is_timed: at.is_some() }),
         }
     }
     for Line { speaker, text, arrived, is_timed } in lines {
         // A caller's line can arrive as late as the end of the reply to it.
         let timing =
             if speaker == Speaker::Agent && is_timed { Timing::Ends(arrived) } else { Timing::Ordered(arrived) };
-        draft.say(speaker, &text, timing, SLACK_MS, false);
+        builder.add_line(speaker, &text, timing, SLACK_MS, false);
     }
 }
 
