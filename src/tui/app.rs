@@ -1,165 +1,220 @@
-//! All that the interface knows, what can happen to it, and what it can ask for.
+//! Hands each message to the part that it concerns.
 
-use std::collections::VecDeque;
-
-use crossterm::event::{KeyEvent, MouseEvent};
+use crossterm::event::{MouseEvent, MouseEventKind};
 use ratatui::layout::Rect;
-use ratatui::style::Style;
-use tui_input::Input;
 
-use super::deck::Deck;
-use super::keys::Place;
-use super::list::{CallList, EntryId, Found, Summary};
+use super::draw::Scene;
+use super::keys::{self, Action, Screen};
+use super::message::{Msg, Typed};
+use super::new_mark::NewMark;
 use super::overlay::Overlay;
-use super::queue::{Item, Queue};
-use super::theme::Theme;
-use super::view::View;
-use crate::call::{Channel, Span, Speaker};
-use crate::diagnosis::Diagnosis;
-use crate::error::{FileError, Result};
-use crate::evidence::Correction;
-use crate::import::Source;
-use crate::marks::{Judgement, Listened, Mark, Target, VERSION};
-use crate::playback;
-
-#[derive(Clone, Debug)]
-pub struct Settings {
-    /// What was opened, for the list's heading.
-    pub title: String,
-    pub reviewer: String,
-    pub theme: Theme,
-    /// The state to open on.
-    pub state: Option<String>,
-    /// How many healthy windows the queue adds.
-    pub sample: usize,
-    pub watch: bool,
-    /// The error for when the paths hold no call that is wanted.
-    pub nothing_found: FileError,
-}
+use super::settings::Settings;
+use super::task::{Response, StatusLine, Task};
+use super::text_input::{Editing, Purpose, TextInput};
+use super::workspace::Workspace;
 
 pub struct App {
-    pub settings: Settings,
-    pub area: Rect,
-    pub list: CallList,
-    pub view: Option<View>,
-    /// The call that is being read, and where it is to open.
-    pub opening: Option<(EntryId, Option<Item>)>,
-    /// Keys pressed while a call was being read, to be acted on once it is there.
-    pub typed_ahead: VecDeque<KeyEvent>,
-    pub deck: Deck,
-    pub queue: Option<Queue>,
-    pub overlay: Option<Overlay>,
-    pub prompt: Option<(Prompt, Input)>,
-    /// Shown until the next key.
-    pub status: Option<(String, Style)>,
-    /// Collected during one update.
-    pub effects: Vec<Effect>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Prompt {
-    Filter,
-    Find,
-    Note,
-}
-
-pub enum Msg {
-    Key(KeyEvent),
-    Mouse(MouseEvent),
-    Resized(Rect),
-    /// Ctrl-Z, or the signal that it stands for.
-    Suspended,
-    /// Every call that the paths hold now.
-    Discovered(Result<Vec<Found>>),
-    /// `None` for a call that the selection leaves out.
-    Summarised(EntryId, Result<Option<Summary>>),
-    Opened(EntryId, Result<Option<Diagnosis>>),
-    /// The open call with a new mark, which is on disk.
-    Saved(Box<Draft>, Result<Diagnosis>),
-    Playback(u64, playback::Event),
-    Transcribed(EntryId, Result<Vec<(Speaker, Span, String)>>),
-    Done(Result<String>),
-}
-
-/// A mark, less what needs a clock or a file.
-#[derive(Clone, Debug, Default)]
-pub struct Draft {
-    pub target: Target,
-    pub verdict: Option<Judgement>,
-    pub note: Option<String>,
-    pub retracts: Option<String>,
-    pub correction: Option<Correction>,
-    pub listened: Vec<Listened>,
-    /// What to say once it is saved.
-    pub receipt: String,
-}
-
-impl Draft {
-    /// The audio's hashes are added when it is saved.
-    pub fn to_mark(&self, session_id: &str, reviewer: &str, at: jiff::Timestamp) -> Mark {
-        let Self { target, verdict, note, retracts, correction, listened, .. } = self.clone();
-        let (id, session_id, reviewer) = (Mark::new_id(reviewer, at), session_id.to_owned(), reviewer.to_owned());
-        Mark {
-            v: VERSION,
-            id,
-            session_id,
-            reviewer,
-            at,
-            target,
-            verdict,
-            note,
-            retracts,
-            correction,
-            audio: Vec::new(),
-            files: Vec::new(),
-            listened,
-        }
-    }
-}
-
-pub enum Effect {
-    Summarise(Vec<(EntryId, Source)>),
-    Open(EntryId, Source),
-    Play(playback::Request),
-    Stop,
-    Save(Diagnosis, Box<Draft>),
-    /// Write a finding's evidence, or with none a window's audio.
-    HandOff(Diagnosis, Option<usize>, Span, Channel),
-    Transcribe(EntryId, Diagnosis, Span),
-    Suspend,
-    Quit,
-    /// Quit because there is nothing to show.
-    Fail(FileError),
+    workspace: Workspace,
+    area: Rect,
+    overlay: Option<Overlay>,
+    input: Option<TextInput>,
+    status: Option<StatusLine>,
+    /// What a note typed now is about: the verdict just given, even if the queue has moved on.
+    just_judged: Option<Box<NewMark>>,
 }
 
 impl App {
     pub fn new(settings: Settings, area: Rect) -> Self {
-        Self {
-            settings,
-            area,
-            list: CallList::default(),
-            view: None,
-            opening: None,
-            typed_ahead: VecDeque::new(),
-            deck: Deck::default(),
-            queue: None,
-            overlay: None,
-            prompt: None,
-            status: None,
-            effects: Vec::new(),
+        let workspace = Workspace::new(settings);
+        Self { workspace, area, overlay: None, input: None, status: None, just_judged: None }
+    }
+
+    /// Acts on `msg`, and then on any keys that were waiting for it. It touches no file, clock or thread.
+    pub fn update(&mut self, msg: Msg) -> Vec<Task> {
+        let response = self.on_message(msg);
+        let mut tasks = self.show_status(response);
+        while let Some(typed) = self.workspace.release_key() {
+            let response = self.on_typed(&typed);
+            tasks.extend(self.show_status(response));
+        }
+        tasks
+    }
+
+    /// What to draw. Sorting and scrolling are done here, once for a frame however many messages came.
+    pub fn scene(&mut self) -> Scene<'_> {
+        self.workspace.settle(self.area);
+        Scene {
+            screen: self.screen(),
+            workspace: &self.workspace,
+            area: self.area,
+            overlay: self.overlay.as_ref(),
+            input: self.input.as_ref(),
+            status: self.status.as_ref(),
         }
     }
 
-    pub fn place(&self) -> Place {
-        if self.view.is_some() { Place::Call } else { Place::List }
+    pub fn resize(&mut self, area: Rect) {
+        self.area = area;
     }
 
-    /// Opened on one call, that call is the top.
-    pub fn is_single(&self) -> bool {
-        self.list.entries.len() == 1 && !self.settings.watch
+    fn screen(&self) -> Screen {
+        if self.workspace.view().is_some() { Screen::Call } else { Screen::List }
     }
 
-    pub fn say(&mut self, message: impl Into<String>, style: Style) {
-        self.status = Some((message.into(), style));
+    fn show_status(&mut self, response: Response) -> Vec<Task> {
+        self.status = response.status.or(self.status.take());
+        response.tasks
+    }
+
+    fn on_message(&mut self, msg: Msg) -> Response {
+        match msg {
+            Msg::Typed(typed) => self.act_or_hold(typed),
+            Msg::Mouse(mouse) => self.on_mouse(mouse),
+            Msg::Resized(area) => {
+                self.resize(area);
+                Response::none()
+            }
+            Msg::Suspended => self.suspend(),
+            Msg::Discovered(found) => self.workspace.on_discovered(found),
+            Msg::Summarised(request, summary) => self.workspace.on_summarised(request, summary),
+            Msg::Opened(request, opened) => self.workspace.on_opened(request, opened),
+            Msg::Saved(mark, saved) => {
+                self.just_judged = (saved.is_ok() && mark.is_verdict()).then(|| mark.clone());
+                self.workspace.on_saved(&mark, saved)
+            }
+            Msg::Playback(id, event) => self.workspace.in_call(|call| call.on_playback(id, &event)),
+            Msg::Transcribed(id, Ok(lines)) => self.workspace.in_call(|call| call.on_transcribed(id, lines)),
+            Msg::HandedOff(Ok(written)) => Response::success(written),
+            Msg::HandedOff(Err(error)) | Msg::Transcribed(_, Err(error)) => Response::error(&error),
+        }
+    }
+
+    fn action_of(&self, typed: &Typed) -> Option<Action> {
+        match typed {
+            Typed::Key(key) => keys::action(*key, self.screen()),
+            Typed::Paste(_) => None,
+        }
+    }
+
+    /// A key waits for the call that is opening or the mark that is being saved, since it is meant for what follows.
+    fn act_or_hold(&mut self, typed: Typed) -> Response {
+        let acts_now = match self.action_of(&typed) {
+            _ if !self.workspace.holds_keys() => true,
+            Some(Action::Suspend) => true,
+            // Pressed twice, it does not wait even for a mark.
+            Some(Action::Quit) => !self.workspace.waiting().is_saving() || self.workspace.waiting().has_held(&typed),
+            Some(Action::Back) => self.workspace.give_up_opening(),
+            _ => false,
+        };
+        if acts_now {
+            return self.on_typed(&typed);
+        }
+        self.workspace.hold_key(typed);
+        Response::none()
+    }
+
+    fn on_typed(&mut self, typed: &Typed) -> Response {
+        self.workspace.settle(self.area);
+        self.status = None;
+        match (self.action_of(typed), typed) {
+            (Some(Action::Quit), _) => Task::Quit.into(),
+            (Some(Action::Suspend), _) => self.suspend(),
+            _ if self.input.is_some() => self.edit_input(typed),
+            (_, Typed::Paste(_)) => {
+                Response::warning("The paste was ignored. Press m for a note or / to search first.")
+            }
+            (action, _) if self.overlay.is_some() => self.scroll_or_close_overlay(action),
+            (Some(action), _) => self.act(action),
+            (None, _) => Response::none(),
+        }
+    }
+
+    fn suspend(&mut self) -> Response {
+        self.workspace.in_call(|call| call.playback.pause()).then(Task::Suspend.into())
+    }
+
+    fn scroll_or_close_overlay(&mut self, action: Option<Action>) -> Response {
+        let scrolled =
+            self.overlay.as_mut().zip(action).is_some_and(|(overlay, action)| overlay.scroll(action, self.area));
+        if !scrolled {
+            self.overlay = None;
+        }
+        Response::none()
+    }
+
+    fn act(&mut self, action: Action) -> Response {
+        if !self.stays_with_verdict(action) {
+            self.just_judged = None;
+        }
+        self.overlay = Overlay::opened_by(action, self.workspace.view(), self.area);
+        self.input = self.input_opened_by(action);
+        if self.overlay.is_some() || self.input.is_some() {
+            return Response::none();
+        }
+        match (action, self.screen()) {
+            (Action::Queue, _) => self.workspace.toggle_queue(),
+            (Action::Back, _) if self.workspace.queue().is_some() => self.workspace.toggle_queue(),
+            (_, Screen::List) => self.workspace.act_in_list(action, self.area),
+            (_, Screen::Call) => self.workspace.act_in_call(action, self.area),
+        }
+    }
+
+    /// Whether a note after `action` is still about the last verdict. In the queue, playing turns to the next item.
+    fn stays_with_verdict(&self, action: Action) -> bool {
+        match action {
+            Action::Note | Action::Pause | Action::Help => true,
+            Action::Play(_) | Action::Enter => self.workspace.queue().is_none(),
+            _ => false,
+        }
+    }
+
+    fn input_opened_by(&self, action: Action) -> Option<TextInput> {
+        match (action, self.workspace.view()) {
+            (Action::Search, None) => Some(TextInput::new(Purpose::Filter, self.workspace.list().filter())),
+            (Action::Search, Some(_)) => Some(TextInput::new(Purpose::Find, "")),
+            (Action::Note, Some(view)) => {
+                let about = self.just_judged.clone().unwrap_or_else(|| Box::new(view.empty_note()));
+                Some(TextInput::new(Purpose::Note(about), ""))
+            }
+            _ => None,
+        }
+    }
+
+    fn edit_input(&mut self, typed: &Typed) -> Response {
+        let Some(mut input) = self.input.take() else { return Response::none() };
+        let editing = input.edit(typed);
+        let text = input.text();
+        let response = match (&input.purpose, editing) {
+            (Purpose::Filter, Editing::Cancelled) => self.workspace.set_filter(""),
+            (Purpose::Filter, Editing::GoesOn) => self.workspace.set_filter(text),
+            (Purpose::Find, Editing::Accepted) => self.workspace.in_call(|call| call.find(text)),
+            (Purpose::Note(about), Editing::Accepted) if !text.trim().is_empty() => {
+                self.workspace.save(about.clone().with_note(text))
+            }
+            _ => Response::none(),
+        };
+        self.input = (editing == Editing::GoesOn).then_some(input);
+        response
+    }
+
+    fn on_mouse(&mut self, mouse: MouseEvent) -> Response {
+        if self.input.is_some() || self.workspace.holds_keys() {
+            return Response::none();
+        }
+        self.workspace.settle(self.area);
+        let (wheel, is_click) = (keys::wheel(mouse), matches!(mouse.kind, MouseEventKind::Down(_)));
+        if wheel.is_some() || is_click {
+            self.just_judged = None;
+        }
+        let area = self.area;
+        match (self.screen(), wheel) {
+            (_, Some(rows)) if self.overlay.is_some() => self.scroll_or_close_overlay(Some(Action::Move(3 * rows))),
+            _ if self.overlay.is_some() && is_click => self.scroll_or_close_overlay(None),
+            _ if self.overlay.is_some() => Response::none(),
+            (Screen::Call, _) => self.workspace.in_call(|call| call.on_mouse(mouse, area)),
+            (Screen::List, Some(rows)) => self.act(Action::Move(rows)),
+            (Screen::List, None) if is_click => self.workspace.click_in_list(mouse, area),
+            (Screen::List, None) => Response::none(),
+        }
     }
 }

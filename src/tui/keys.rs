@@ -1,16 +1,17 @@
 //! The one table that drives dispatch, the help screen and the manual.
 
-use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseEvent, MouseEventKind};
 
 use crate::call::Channel;
 use crate::marks::Judgement;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
-    Step(isize),
+    /// By so many rows, downwards.
+    Move(isize),
     Page(isize),
-    /// To the first entry, or the last.
-    End(bool),
+    First,
+    Last,
     Enter,
     Back,
     Quit,
@@ -32,15 +33,16 @@ pub enum Action {
     PlayOn,
     GainDb(i8),
     Speed(isize),
-    /// Moves the window's start, or its end, to the playhead.
-    Edge(bool),
+    /// Moves the window's start to the playhead.
+    SetStart,
+    SetEnd,
     ShiftWindowMs(i64),
     Judge(Judgement),
     Fault,
     Note,
     Undo,
     NudgeMs(i64),
-    Swap,
+    SwapChannels,
     HandOff,
     Transcribe,
     Explain,
@@ -49,10 +51,13 @@ pub enum Action {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
-    Anywhere,
+pub enum Screen {
     List,
     Call,
+}
+
+impl Screen {
+    const ALL: &[Self] = &[Self::List, Self::Call];
 }
 
 pub struct Binding {
@@ -65,7 +70,7 @@ pub struct Binding {
 
 pub struct Group {
     pub title: &'static str,
-    pub place: Place,
+    pub screens: &'static [Screen],
     pub bindings: &'static [Binding],
 }
 
@@ -77,11 +82,11 @@ use Action as A;
 
 #[rustfmt::skip]
 pub const GROUPS: [Group; 6] = [
-    Group { title: "Anywhere", place: Place::Anywhere, bindings: &[
-        Binding { keys: &[("j", A::Step(1)), ("k", A::Step(-1))], aliases: &[("Down", A::Step(1)), ("Up", A::Step(-1))], help: "down, up; arrows too" },
+    Group { title: "Anywhere", screens: Screen::ALL, bindings: &[
+        Binding { keys: &[("j", A::Move(1)), ("k", A::Move(-1))], aliases: &[("Down", A::Move(1)), ("Up", A::Move(-1))], help: "down, up; arrows too" },
         Binding { keys: &[("Ctrl-d", A::Page(1)), ("Ctrl-u", A::Page(-1))], help: "a page down, up",
             aliases: &[("Ctrl-f", A::Page(1)), ("Ctrl-b", A::Page(-1)), ("Page Down", A::Page(1)), ("Page Up", A::Page(-1))] },
-        Binding { keys: &[("g", A::End(false)), ("G", A::End(true))], aliases: &[("Home", A::End(false)), ("End", A::End(true))], help: "first, last" },
+        Binding { keys: &[("g", A::First), ("G", A::Last)], aliases: &[("Home", A::First), ("End", A::Last)], help: "first, last" },
         bind(&[("Enter", A::Enter)], "open a call; play the selection"),
         bind(&[("/", A::Search)], "filter calls; find words in one"),
         bind(&[("v", A::Queue)], "start or leave the listening queue"),
@@ -89,10 +94,10 @@ pub const GROUPS: [Group; 6] = [
         Binding { keys: &[("q", A::Back)], aliases: &[("Esc", A::Back)], help: "back; quit at the top" },
         bind(&[("Ctrl-c", A::Quit), ("Ctrl-z", A::Suspend)], "quit, suspend"),
     ] },
-    Group { title: "Call list", place: Place::List, bindings: &[
+    Group { title: "Call list", screens: &[Screen::List], bindings: &[
         bind(&[("s", A::Sort), ("S", A::Reverse)], "sort by the next column; reverse"),
     ] },
-    Group { title: "Look", place: Place::Call, bindings: &[
+    Group { title: "Look", screens: &[Screen::Call], bindings: &[
         bind(&[("n", A::NextFinding(1)), ("N", A::NextFinding(-1))], "next, previous finding"),
         bind(&[(">", A::NextCall(1)), ("<", A::NextCall(-1))], "next, previous call"),
         Binding { keys: &[("Tab", A::NextPane(1)), ("z", A::Enlarge)], aliases: &[("Back Tab", A::NextPane(-1))], help: "next pane; enlarge it" },
@@ -102,7 +107,7 @@ pub const GROUPS: [Group; 6] = [
         bind(&[("r", A::Raw)], "the window's raw log events"),
         bind(&[("t", A::Transcribe)], "transcribe the window"),
     ] },
-    Group { title: "Listen", place: Place::Call, bindings: &[
+    Group { title: "Listen", screens: &[Screen::Call], bindings: &[
         bind(&[("a", A::Play(Channel::Agent)), ("c", A::Play(Channel::Caller)), ("b", A::Play(Channel::Both))], "play the agent, the caller, both"),
         bind(&[("Space", A::Pause)], "pause, resume"),
         Binding { keys: &[("h", A::SeekMs(-1000)), ("l", A::SeekMs(1000))], aliases: &[("Left", A::SeekMs(-1000)), ("Right", A::SeekMs(1000))], help: "seek by 1 s" },
@@ -110,18 +115,18 @@ pub const GROUPS: [Group; 6] = [
         bind(&[("L", A::Loop), ("p", A::PlayOn)], "loop; play on through the call"),
         bind(&[("{", A::Speed(-1)), ("}", A::Speed(1))], "slower, faster, at the same pitch"),
         bind(&[("9", A::GainDb(-6)), ("0", A::GainDb(6))], "quieter, louder"),
-        bind(&[("[", A::Edge(false)), ("]", A::Edge(true))], "start, end the window at the playhead"),
+        bind(&[("[", A::SetStart), ("]", A::SetEnd)], "start, end the window at the playhead"),
         bind(&[("(", A::ShiftWindowMs(-500)), (")", A::ShiftWindowMs(500))], "move the window"),
     ] },
-    Group { title: "Judge", place: Place::Call, bindings: &[
+    Group { title: "Judge", screens: &[Screen::Call], bindings: &[
         bind(&[("y", A::Judge(Judgement::Confirmed)), ("x", A::Judge(Judgement::Rejected)), ("i", A::Judge(Judgement::Unsure))], "confirm, reject, unsure"),
         bind(&[("f", A::Fault)], "mark the window as a fault"),
         bind(&[("m", A::Note), ("u", A::Undo)], "add a note; undo"),
         bind(&[("w", A::HandOff)], "write the clip and its ticket note"),
     ] },
-    Group { title: "Correct the recording", place: Place::Call, bindings: &[
+    Group { title: "Correct the recording", screens: &[Screen::Call], bindings: &[
         bind(&[("o", A::NudgeMs(-100)), ("O", A::NudgeMs(100))], "offset down, up by 100 ms"),
-        bind(&[("X", A::Swap)], "swap the channels"),
+        bind(&[("X", A::SwapChannels)], "swap the channels"),
     ] },
 ];
 
@@ -131,8 +136,8 @@ impl Binding {
     }
 }
 
-pub fn available(place: Place) -> impl Iterator<Item = (&'static str, Action)> {
-    let groups = GROUPS.iter().filter(move |group| group.place == place || group.place == Place::Anywhere);
+pub fn available(screen: Screen) -> impl Iterator<Item = (&'static str, Action)> {
+    let groups = GROUPS.iter().filter(move |group| group.screens.contains(&screen));
     groups.flat_map(|group| group.bindings).flat_map(|binding| binding.keys.iter().chain(binding.aliases)).copied()
 }
 
@@ -145,22 +150,23 @@ fn name(key: KeyEvent) -> String {
     if key.modifiers.contains(KeyModifiers::CONTROL) { format!("Ctrl-{name}") } else { name }
 }
 
-pub fn action(key: KeyEvent, place: Place) -> Option<Action> {
+pub fn action(key: KeyEvent, screen: Screen) -> Option<Action> {
     let name = name(key);
-    available(place).find(|(bound, _)| *bound == name).map(|(_, action)| action)
+    available(screen).find(|(bound, _)| *bound == name).map(|(_, action)| action)
 }
 
-/// The key press that stands for an action bound to one character.
-pub fn press(wanted: Action) -> Option<KeyEvent> {
-    available(Place::Call)
-        .find(|(_, action)| *action == wanted)
-        .and_then(|(name, _)| name.parse().ok())
-        .map(|c| KeyCode::Char(c).into())
+/// How many rows a turn of the wheel moves down by.
+pub fn wheel(mouse: MouseEvent) -> Option<isize> {
+    match mouse.kind {
+        MouseEventKind::ScrollDown => Some(1),
+        MouseEventKind::ScrollUp => Some(-1),
+        _ => None,
+    }
 }
 
 /// The first key of each action, joined as the footer shows them: `y/x/i`.
-pub fn hint(actions: &[Action], place: Place) -> String {
-    let key = |wanted: &Action| available(place).find(|(_, action)| action == wanted).map(|(name, _)| name);
+pub fn hint(actions: &[Action], screen: Screen) -> String {
+    let key = |wanted: &Action| available(screen).find(|(_, action)| action == wanted).map(|(name, _)| name);
     actions.iter().filter_map(key).collect::<Vec<_>>().join("/")
 }
 
@@ -172,9 +178,9 @@ mod tests {
 
     #[test]
     fn no_key_does_two_things() {
-        for place in [Place::List, Place::Call] {
+        for &screen in Screen::ALL {
             let mut seen = HashSet::new();
-            assert_eq!(available(place).find(|(name, _)| !seen.insert(*name)), None);
+            assert_eq!(available(screen).find(|(name, _)| !seen.insert(*name)), None);
         }
     }
 
@@ -182,7 +188,7 @@ mod tests {
     fn named_keys_are_spelled_as_crossterm_spells_them() {
         use KeyCode as K;
         for code in [K::Down, K::PageDown, K::Home, K::Enter, K::Esc, K::Tab, K::BackTab, K::Left, K::Char(' ')] {
-            assert!(action(code.into(), Place::Call).is_some(), "{code}");
+            assert!(action(code.into(), Screen::Call).is_some(), "{code}");
         }
     }
 }

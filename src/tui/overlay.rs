@@ -6,9 +6,9 @@ use ratatui::text::Line;
 use ratatui::widgets::{Block, BorderType, Clear, Widget};
 
 use super::keys::{Action, GROUPS, Group};
-use super::panes;
 use super::theme::{ACCENT, DOUBT, FAINT, PLAIN, RULE, STRONG, cell, paragraph, put_all, text};
-use super::view::{Pick, View};
+use super::view::{Entry, View};
+use super::{cursor, panes};
 use crate::diagnosis::Diagnosis;
 use crate::report::text::by_need;
 use crate::text::{clock, word};
@@ -42,7 +42,18 @@ impl Overlay {
         Self { title: title.into(), lines, top: 0 }
     }
 
-    pub fn help(area: Rect) -> Self {
+    /// `None` for an action that opens no overlay.
+    pub fn opened_by(action: Action, view: Option<&View>, area: Rect) -> Option<Self> {
+        match action {
+            Action::Help => Some(Self::help(area)),
+            Action::Explain => Some(Self::explanation(view?, area)),
+            Action::Details => Some(Self::details(view?.diagnosis(), area)),
+            Action::Raw => Some(Self::raw(view?, area)),
+            _ => None,
+        }
+    }
+
+    fn help(area: Rect) -> Self {
         let group = |group: &Group| {
             section(
                 group.title,
@@ -62,21 +73,21 @@ impl Overlay {
         Self::new("Keys", lines)
     }
 
-    pub fn explanation(view: &View, area: Rect) -> Self {
+    fn explanation(view: &View, area: Rect) -> Self {
         let width = text_width(area);
-        let Some(index) = view.finding_in_hand() else {
-            return Self::new("Selection", panes::details(view, view.picked, width));
+        let Some(index) = view.current_finding() else {
+            return Self::new("Selection", panes::details(view, view.selected(), width));
         };
-        let check = view.diagnosis.findings[index].check;
-        let mut lines = section("In this call", panes::details(view, Pick::Finding(index), width));
+        let check = view.diagnosis().findings[index].check;
+        let mut lines = section("In this call", panes::details(view, Entry::Finding(index), width));
         lines.extend(
             check.explanation().into_iter().flat_map(|(heading, body)| section(heading, paragraph(body, width, PLAIN))),
         );
-        lines.extend(section("The state", panes::details(view, Pick::Row(view.row()), width)));
+        lines.extend(section("The state", panes::details(view, Entry::Row(view.row()), width)));
         Self::new(check.code.name(), lines)
     }
 
-    pub fn details(diagnosis: &Diagnosis, area: Rect) -> Self {
+    fn details(diagnosis: &Diagnosis, area: Rect) -> Self {
         let (width, evidence) = (text_width(area), diagnosis.evidence());
         let wrapped = |sentences: Vec<String>, style| {
             sentences.into_iter().flat_map(move |sentence| paragraph(&sentence, width, style))
@@ -111,6 +122,10 @@ impl Overlay {
             )
         });
         let sections = [
+            section(
+                "Missing evidence",
+                wrapped(diagnosis.analysis.gaps.iter().map(|gap| gap.why.clone()).collect(), DOUBT),
+            ),
             section("Notices", wrapped(diagnosis.notices().cloned().collect(), DOUBT)),
             section("Not checked", wrapped(unchecked.collect(), PLAIN)),
             section("Recording", wrapped(recording.collect(), PLAIN)),
@@ -137,10 +152,9 @@ impl Overlay {
         Self::new(diagnosis.session_id(), sections.concat())
     }
 
-    pub fn raw(view: &View, area: Rect) -> Self {
+    fn raw(view: &View, area: Rect) -> Self {
         let window = view.window().padded(500, 500);
-        let events =
-            view.diagnosis.evidence().call.raw.iter().filter(|event| window.contains(event.at)).take(MOST_RAW_EVENTS);
+        let events = view.evidence().call.raw.iter().filter(|event| window.contains(event.at)).take(MOST_RAW_EVENTS);
         let event = |event: &crate::call::RawEvent| {
             let heading = Line::from(vec![text(clock(event.at), FAINT), text(format!("  {}", event.name), STRONG)]);
             [heading].into_iter().chain(paragraph(
@@ -163,7 +177,7 @@ impl Overlay {
     /// Returns whether `action` was one that scrolls; any other closes the overlay.
     pub fn scroll(&mut self, action: Action, area: Rect) -> bool {
         let rows = usize::from(self.frame(area).height).saturating_sub(2);
-        panes::moved(action, self.top, self.lines.len().saturating_sub(rows) + 1, rows)
+        cursor::moved(action, self.top, self.lines.len().saturating_sub(rows) + 1, rows)
             .inspect(|&top| self.top = top)
             .is_some()
     }

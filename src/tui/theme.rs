@@ -25,7 +25,7 @@ pub const NOTE: Style = Style::new().fg(Color::Blue);
 pub const DIFFERS: Style = DOUBT.add_modifier(Modifier::UNDERLINED);
 
 /// Every glyph of ours with its ASCII twin.
-const TWINS: [(&str, &str); 2] = [("▁▂▃▄▅▆▇█", "_..:==##"), ("─━│┊╭╮╰╯▌✗✓●·›…▲▼▶‖→↳◆", "-=|:++++>x+*->~^v>|>>t")];
+const TWINS: [(&str, &str); 2] = [("▁▂▃▄▅▆▇█", "_..:==##"), ("─━│┊╭╮╰╯▌✗✓●·›…▲▼▶‖→↳◆↵", "-=|:++++>x+*->~^v>|>>t/")];
 
 /// Screens are drawn one way, and then reduced to what the terminal or its user wants.
 #[derive(Clone, Copy, Debug)]
@@ -96,6 +96,23 @@ fn leading(text: &str, width: usize) -> String {
         used <= width
     };
     text.graphemes(true).take_while(fits).collect()
+}
+
+/// As much of the end of `text` as fits `width` cells.
+pub fn trailing(text: &str, width: usize) -> &str {
+    let (mut start, mut used) = (text.len(), 0);
+    for (at, grapheme) in text.grapheme_indices(true).rev() {
+        used += grapheme.width();
+        if used > width {
+            break;
+        }
+        start = at;
+    }
+    &text[start..]
+}
+
+pub fn indented(lines: Vec<Line<'static>>, by: usize) -> Vec<Line<'static>> {
+    lines.into_iter().map(|line| [cell("", by, PLAIN)].into_iter().chain(line).collect()).collect()
 }
 
 pub fn paragraph(content: &str, width: usize, style: Style) -> Vec<Line<'static>> {

@@ -1,5 +1,6 @@
 //! Energy as bars. Both channels share one fixed scale, and a cell shows its peak.
 
+use ratatui::layout::Rect;
 use ratatui::text::Line;
 
 use super::theme::{self, FAINT, RULE, cell};
@@ -23,6 +24,11 @@ pub enum Bar {
 /// The speaker of each lane; `None` for a mix.
 pub fn lanes(audio: &Audio) -> &'static [Option<Speaker>] {
     if audio.is_mixed() { &[None] } else { &[Some(Speaker::Agent), Some(Speaker::Caller)] }
+}
+
+/// How many cells a lane across `area` has.
+pub fn lane_cells(area: Rect) -> usize {
+    usize::from(area.width).saturating_sub(GUTTER + 1)
 }
 
 /// The part of `span` that cell `index` of `cells` covers.

@@ -67,3 +67,13 @@ fn one_key_writes_the_clip_and_its_note() {
     assert!(heard.channels.len() == 2 && heard.length_ms() > 2000);
     assert_eq!(desk.ids("."), ["unsent"], "the clip is not taken for a call");
 }
+
+#[test]
+fn a_paste_is_text_and_never_keys() {
+    let desk = Desk::with(&[stock::unsent()]);
+    let mut terminal = Terminal::open(&desk, "calls");
+    terminal.paste("fix your query").wait_for("The paste was ignored");
+    terminal.press("m").paste("one\ryes").press("\r").wait_for("Saved: a note");
+    let marks = marks(&desk, "calls/unsent/unsent.tester.marks.jsonl");
+    assert_eq!((marks.len(), &marks[0]["note"]), (1, &json!("one\nyes")));
+}

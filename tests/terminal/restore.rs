@@ -6,7 +6,7 @@ use crate::terminal::Terminal;
 
 fn in_use(desk: &Desk) -> Terminal {
     let mut terminal = Terminal::open(desk, "calls");
-    terminal.wait_until("the terminal to be taken", |terminal| terminal.taken() == [true; 4]);
+    terminal.wait_until("the terminal to be taken", |terminal| terminal.taken() == [true; 5]);
     terminal
 }
 
@@ -43,7 +43,7 @@ fn while_suspended_and_it_is_taken_again_on_continuing() {
     let mut terminal = in_use(&desk);
     terminal.press("j").wait_for("mark ask").press("\x1a").wait_until_restored();
     // It restores the terminal just before it stops, so the first signal may come too soon.
-    terminal.wait_until("the program to go on", |terminal| terminal.signal("CONT").taken() == [true; 4]);
+    terminal.wait_until("the program to go on", |terminal| terminal.signal("CONT").taken() == [true; 5]);
     terminal.wait_for("mark ask").press("k").wait_for("mark greet");
     assert_eq!(terminal.press("q").wait_until_restored().exit_code(), 0);
 }

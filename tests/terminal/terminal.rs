@@ -69,6 +69,12 @@ impl Terminal {
         self
     }
 
+    /// As a terminal does: between brackets only if the program has asked for them.
+    pub fn paste(&mut self, text: &str) -> &mut Self {
+        let wants_brackets = self.parser.lock().unwrap().screen().bracketed_paste();
+        self.press(&if wants_brackets { format!("\x1b[200~{text}\x1b[201~") } else { text.to_owned() })
+    }
+
     pub fn text(&self) -> String {
         self.parser.lock().unwrap().screen().contents()
     }
@@ -101,17 +107,23 @@ impl Terminal {
         self.child.wait().unwrap().exit_code()
     }
 
-    /// Which of these the program holds: the alternate screen, the mouse, the cursor, the line's modes.
-    pub fn taken(&self) -> [bool; 4] {
+    /// Which of these the program holds: the alternate screen, the mouse, the cursor, pasting, the line's modes.
+    pub fn taken(&self) -> [bool; 5] {
         let parser = self.parser.lock().unwrap();
         let screen = parser.screen();
         let has_mouse = screen.mouse_protocol_mode() != vt100::MouseProtocolMode::None;
-        [screen.alternate_screen(), has_mouse, screen.hide_cursor(), modes(&self.pty) != self.first_modes]
+        [
+            screen.alternate_screen(),
+            has_mouse,
+            screen.hide_cursor(),
+            screen.bracketed_paste(),
+            modes(&self.pty) != self.first_modes,
+        ]
     }
 
     #[track_caller]
     pub fn wait_until_restored(&mut self) -> &mut Self {
-        self.wait_until("the terminal to be restored", |terminal| terminal.taken() == [false; 4])
+        self.wait_until("the terminal to be restored", |terminal| terminal.taken() == [false; 5])
     }
 }
 

@@ -1,86 +1,34 @@
 //! Draws the call list.
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Constraint, Rect};
+use ratatui::layout::Rect;
 use ratatui::text::Line;
 
-use super::{CallList, Column, Entry, Summary, filter};
+use super::layout::{Layout, MARGIN, columns};
+use super::{CallList, CallSummary, Column, ListedCall, filter};
 use crate::diagnosis::{Verdict, Verification};
 use crate::text::{count, length, word};
-use crate::tui::app::App;
+use crate::tui::settings::Settings;
 use crate::tui::theme::{
     self, ACCENT, BAD, FAINT, GOOD, PLAIN, SELECTED, STRONG, cell, paragraph, put, put_all, rule, spread, text,
 };
 use crate::tui::wave;
 
-const MARGIN: usize = 2;
-
-pub struct Layout {
-    title: Rect,
-    pub header: Rect,
-    pub rows: Rect,
-    preview: Rect,
-}
-
-impl Layout {
-    pub fn of(area: Rect) -> Self {
-        let preview = match area.height {
-            30.. => 9,
-            22.. => 6,
-            _ => 0,
-        };
-        let heights = [
-            Constraint::Length(2),
-            Constraint::Length(1),
-            Constraint::Fill(1),
-            Constraint::Length(preview),
-            Constraint::Length(2),
-        ];
-        let [title, header, rows, preview, _] = ratatui::layout::Layout::vertical(heights).areas(area);
-        Self { title, header, rows, preview }
-    }
-}
-
-/// Each column with its width, the space after it included.
-pub fn columns(list: &CallList, width: u16) -> [(Column, usize); 6] {
-    let width = usize::from(width);
-    let longest = list.entries.values().map(|entry| entry.name.len()).max().unwrap_or(0);
-    let has_starts = width >= 100 && list.summaries().any(|(_, summary)| summary.started_at.is_some());
-    let widths = [
-        longest.clamp(6, (width / 4).max(6)) + 2,
-        15,
-        if has_starts || list.sort == Column::Started { 19 } else { 0 },
-        8,
-        8,
-    ];
-    let rest = width.saturating_sub(MARGIN + widths.iter().sum::<usize>());
-    Column::ALL.map(|column| (column, widths.get(column as usize).copied().unwrap_or(rest)))
-}
-
-pub fn column_at(list: &CallList, width: u16, x: u16) -> Option<Column> {
-    let mut edge = MARGIN;
-    let reaches = |(_, width): &(Column, usize)| {
-        edge += width;
-        edge > x.into()
-    };
-    columns(list, width).into_iter().find(reaches).map(|(column, _)| column)
-}
-
-pub fn draw(app: &App, buffer: &mut Buffer) {
-    let (list, layout) = (&app.list, Layout::of(app.area));
-    let columns = columns(list, app.area.width);
-    put(buffer, layout.title, 0, &title(app));
+pub fn draw(list: &CallList, settings: &Settings, area: Rect, buffer: &mut Buffer) {
+    let layout = Layout::of(area);
+    let columns = columns(list, area.width);
+    put(buffer, layout.title, 0, &title(list, settings, area));
     let heading = |(column, width): (Column, usize)| {
         let name = ["CALL", "VERDICT", "STARTED (UTC)", "LENGTH", "HEARD", "WHAT HAPPENED"][column as usize];
-        if column == list.sort {
-            cell(format!("{name}{}", if list.reversed { "▲" } else { "▼" }), width, ACCENT)
+        if column == list.order.column {
+            cell(format!("{name}{}", if list.order.is_reversed { "▲" } else { "▼" }), width, ACCENT)
         } else {
             cell(name, width, FAINT)
         }
     };
-    put(buffer, layout.header, 0, &[cell("", MARGIN, PLAIN)].into_iter().chain(columns.map(heading)).collect());
+    put(buffer, layout.headings, 0, &[cell("", MARGIN, PLAIN)].into_iter().chain(columns.map(heading)).collect());
     for (index, id) in list.shown.iter().enumerate().skip(list.top).take(layout.rows.height.into()) {
-        if let Some(entry) = list.entries.get(id) {
+        if let Some(entry) = list.calls.get(*id) {
             put(
                 buffer,
                 layout.rows,
@@ -89,7 +37,7 @@ pub fn draw(app: &App, buffer: &mut Buffer) {
             );
         }
     }
-    match list.selected().and_then(|id| list.entries.get(&id)) {
+    match list.selected().and_then(|id| list.calls.get(id)) {
         Some(entry) => put_all(buffer, layout.preview, &preview(entry, list, layout.preview)),
         None if !list.filter.is_empty() => {
             put(buffer, layout.rows, 0, &text("  No call fits the filter. Press q to clear it.", FAINT).into());
@@ -101,11 +49,9 @@ pub fn draw(app: &App, buffer: &mut Buffer) {
     }
 }
 
-fn title(app: &App) -> Line<'static> {
-    let list = &app.list;
-    let all = count(list.entries.len(), "call");
-    let mut left =
-        Line::from(vec![text(" earwitness  ", ACCENT), text(&app.settings.title, STRONG), text("  ", PLAIN)]);
+fn title(list: &CallList, settings: &Settings, area: Rect) -> Line<'static> {
+    let all = count(list.len(), "call");
+    let mut left = Line::from(vec![text(" earwitness  ", ACCENT), text(&settings.title, STRONG), text("  ", PLAIN)]);
     left.push_span(text(if list.filter.is_empty() { all } else { format!("{} of {all}", list.shown.len()) }, PLAIN));
     for verdict in Verdict::ALL {
         let calls = list.summaries().filter(|(_, summary)| summary.verdict == verdict).count();
@@ -118,13 +64,13 @@ fn title(app: &App) -> Line<'static> {
     );
     let right = match () {
         () if !list.is_discovered => "looking for calls… ".to_owned(),
-        () if app.settings.watch => "watching ".to_owned(),
+        () if settings.watch => "watching ".to_owned(),
         () => String::new(),
     };
-    spread(left, text(right, FAINT).into(), app.area.width, " ")
+    spread(left, text(right, FAINT).into(), area.width, " ")
 }
 
-fn row(entry: &Entry, [name, verdict, started, len, heard, rest]: [usize; 6], is_selected: bool) -> Line<'static> {
+fn row(entry: &ListedCall, [name, verdict, started, len, heard, rest]: [usize; 6], is_selected: bool) -> Line<'static> {
     let mut line = Line::from(vec![
         cell(if is_selected { "▌" } else { "" }, MARGIN, ACCENT),
         cell(shortened(&entry.name, name - 2), name - 2, if is_selected { SELECTED } else { PLAIN }),
@@ -132,10 +78,11 @@ fn row(entry: &Entry, [name, verdict, started, len, heard, rest]: [usize; 6], is
     ]);
     match &entry.summary {
         None => line.push_span(text("…", FAINT)),
+        Some(_) if entry.is_outdated() => line.push_span(text("updating…", FAINT)),
         Some(Err(error)) => line.extend([cell("✗ unreadable", verdict, BAD), text(&error.cause, PLAIN)]),
         Some(Ok(summary)) => {
             let (label, style) = theme::verdict(summary.verdict);
-            let (judged, all) = summary.verified;
+            let (judged, all) = (summary.verified, summary.to_verify);
             let progress = match summary.verification {
                 Verification::Verified => cell("✓ all", heard, GOOD),
                 Verification::Stale => cell("stale", heard, theme::DOUBT),
@@ -151,7 +98,7 @@ fn row(entry: &Entry, [name, verdict, started, len, heard, rest]: [usize; 6], is
             ]);
             let code = summary.primary.map(|(severity, code)| text(format!("{code}  "), theme::severity(severity).1));
             let room = rest.saturating_sub(code.as_ref().map_or(0, ratatui::text::Span::width));
-            let gist = summary.story.as_ref().filter(|_| code.is_none()).unwrap_or(&summary.headline);
+            let gist = summary.story.as_ref().filter(|_| summary.verdict == Verdict::Ok).unwrap_or(&summary.headline);
             line.extend(code.into_iter().chain((room > 12).then(|| cell(gist, room, FAINT))));
         }
     }
@@ -169,7 +116,7 @@ fn shortened(name: &str, width: usize) -> String {
     }
 }
 
-fn preview(entry: &Entry, list: &CallList, area: Rect) -> Vec<Line<'static>> {
+fn preview(entry: &ListedCall, list: &CallList, area: Rect) -> Vec<Line<'static>> {
     let width = usize::from(area.width).saturating_sub(1);
     let labels = entry
         .summary
@@ -178,7 +125,7 @@ fn preview(entry: &Entry, list: &CallList, area: Rect) -> Vec<Line<'static>> {
         .flat_map(|summary| &summary.labels)
         .map(|label| text(format!(" {label} "), FAINT));
     let mut lines = vec![rule(vec![text(&entry.name, STRONG)], labels.collect(), area.width)];
-    let prose = match &entry.summary {
+    let prose = match entry.summary.as_ref().filter(|_| !entry.is_outdated()) {
         None => paragraph("Analysing…", width, FAINT),
         Some(Err(error)) => paragraph(&error.to_string(), width, BAD),
         Some(Ok(summary)) => {
@@ -199,7 +146,7 @@ fn preview(entry: &Entry, list: &CallList, area: Rect) -> Vec<Line<'static>> {
 }
 
 /// The line that a search found, if there is one, then the call in brief.
-fn described(summary: &Summary, filter: &str, width: usize) -> Vec<Line<'static>> {
+fn described(summary: &CallSummary, filter: &str, width: usize) -> Vec<Line<'static>> {
     let found = filter::terms(filter).into_iter().find_map(|term| {
         let (before, after) = summary.text.lines().find_map(|line| line.split_once(&term))?;
         let before = &before[before.floor_char_boundary(before.len().saturating_sub(width / 3))..];
@@ -211,5 +158,6 @@ fn described(summary: &Summary, filter: &str, width: usize) -> Vec<Line<'static>
         ]))
     });
     let story = summary.story.iter().map(|story| Line::from(vec![text("tools: ", FAINT), text(story, PLAIN)]));
-    found.into_iter().chain(paragraph(&summary.headline, width, PLAIN)).chain(story).collect()
+    let gaps = summary.gaps.iter().map(|why| Line::from(text(format!("Not fully checked: {why}."), theme::DOUBT)));
+    found.into_iter().chain(paragraph(&summary.headline, width, PLAIN)).chain(gaps).chain(story).collect()
 }

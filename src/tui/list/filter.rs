@@ -1,6 +1,6 @@
 //! The list's filter: every term must hold.
 
-use super::Entry;
+use super::ListedCall;
 use crate::text::word;
 
 pub const HELP: &str = "words, \"a phrase\", code:dead_air, verdict:broken, label:k=v, review:pending";
@@ -11,12 +11,12 @@ pub fn terms(filter: &str) -> Vec<String> {
     let parts = filter.split('"').enumerate();
     let terms =
         parts.flat_map(|(index, part)| if index % 2 == 1 { vec![part] } else { part.split_whitespace().collect() });
-    terms.filter(|term| !term.is_empty()).map(str::to_owned).collect()
+    terms.filter(|term| !term.is_empty()).map(|term| term.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
 }
 
-pub fn matches(entry: &Entry, term: &str) -> bool {
-    let in_name = || entry.name.to_lowercase().contains(term);
-    let Some(Ok(summary)) = &entry.summary else { return in_name() };
+pub fn matches(call: &ListedCall, term: &str) -> bool {
+    let in_name = || call.name.to_lowercase().contains(term);
+    let Some(Ok(summary)) = &call.summary else { return in_name() };
     let in_codes = |wanted: &str| summary.codes.iter().any(|code| code.to_lowercase().contains(wanted));
     let in_labels = |wanted: &str| summary.labels.iter().any(|label| label.to_lowercase().contains(wanted));
     match term.split_once(':') {

@@ -7,15 +7,16 @@ use jiff::Timestamp;
 use crate::call::Speaker;
 use crate::checks::Severity;
 use crate::diagnosis::{Diagnosis, Markable, Verdict, Verification};
+use crate::error::Result;
 use crate::evidence::Audibility;
-use crate::tui::app::Settings;
+use crate::tui::settings::Settings;
 use crate::tui::wave::{self, Bar};
 
 /// Enough for the widest preview to look like the call.
 const OVERVIEW_CELLS: usize = 240;
 
 #[derive(Clone, Debug)]
-pub struct Summary {
+pub struct CallSummary {
     pub verdict: Verdict,
     pub verification: Verification,
     pub started_at: Option<Timestamp>,
@@ -25,10 +26,13 @@ pub struct Summary {
     /// The errors and warnings in force.
     pub errors: usize,
     pub warnings: usize,
-    /// Of all errors and warnings, how many a person has judged by ear, and how many there are.
-    pub verified: (usize, usize),
+    /// All errors and warnings, and how many of them a person has judged by ear.
+    pub to_verify: usize,
+    pub verified: usize,
     pub primary: Option<(Severity, &'static str)>,
     pub headline: String,
+    /// The missing evidence that the headline does not tell of.
+    pub gaps: Vec<String>,
     pub story: Option<String>,
     /// The agent's and the caller's, or one for a mix.
     pub overview: Vec<(Option<Speaker>, Vec<Bar>)>,
@@ -36,18 +40,23 @@ pub struct Summary {
     pub text: String,
     /// The findings that the queue has yet to play, by id.
     pub unheard: Vec<(Severity, String)>,
-    pub samples: Vec<Sample>,
+    pub healthy_rows: Vec<HealthyRow>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Sample {
+pub struct HealthyRow {
     /// As good as random, and the same in each of a reviewer's sittings.
-    pub lot: u64,
-    pub row: usize,
+    pub rank: u64,
+    pub index: usize,
     pub is_heard: bool,
 }
 
-impl Summary {
+impl CallSummary {
+    pub fn of_result(diagnosed: &Result<Option<Diagnosis>>, settings: &Settings) -> Result<Option<Self>> {
+        let diagnosis = diagnosed.as_ref().map_err(Clone::clone)?;
+        Ok(diagnosis.as_ref().map(|diagnosis| Self::of(diagnosis, settings)))
+    }
+
     pub fn of(diagnosis: &Diagnosis, settings: &Settings) -> Self {
         let evidence = diagnosis.evidence();
         let with = |severity| diagnosis.in_force().filter(|(_, finding)| finding.severity == severity).count();
@@ -75,21 +84,28 @@ impl Summary {
             codes: diagnosis.in_force().map(|(_, finding)| finding.code().name()).collect(),
             errors: with(Severity::Error),
             warnings: with(Severity::Warning),
-            verified: (grave().count() - diagnosis.unverified().count(), grave().count()),
+            to_verify: grave().count(),
+            verified: grave().count() - diagnosis.unverified().count(),
             primary: diagnosis
                 .primary_failure()
                 .map(|index| (diagnosis.findings[index].severity, diagnosis.findings[index].code().name())),
             headline: diagnosis.headline(),
+            gaps: gaps_beside_headline(diagnosis),
             story: diagnosis.story(),
             overview: lanes.collect(),
             text: words.chain(tools).collect::<Vec<_>>().join("\n").to_lowercase(),
             unheard: unheard.map(|(_, finding)| (finding.severity, finding.id.clone())).collect(),
-            samples: samples(diagnosis, settings),
+            healthy_rows: healthy_rows(diagnosis, settings),
         }
     }
 }
 
-fn samples(diagnosis: &Diagnosis, settings: &Settings) -> Vec<Sample> {
+fn gaps_beside_headline(diagnosis: &Diagnosis) -> Vec<String> {
+    let in_headline = usize::from(diagnosis.primary_failure().is_none());
+    diagnosis.analysis.gaps.iter().skip(in_headline).map(|gap| gap.why.clone()).collect()
+}
+
+fn healthy_rows(diagnosis: &Diagnosis, settings: &Settings) -> Vec<HealthyRow> {
     let rows = &diagnosis.evidence().rows;
     let is_healthy = |&row: &usize| {
         settings.sample > 0
@@ -99,10 +115,14 @@ fn samples(diagnosis: &Diagnosis, settings: &Settings) -> Vec<Sample> {
     let sample = |row: usize| {
         let mut hasher = DefaultHasher::new();
         (&settings.reviewer, diagnosis.session_id(), row).hash(&mut hasher);
-        Sample { lot: hasher.finish(), row, is_heard: !diagnosis.review.status(Markable::Row(row)).awaits_listening() }
+        HealthyRow {
+            rank: hasher.finish(),
+            index: row,
+            is_heard: !diagnosis.review.status(Markable::Row(row)).awaits_listening(),
+        }
     };
-    let mut samples: Vec<Sample> = diagnosis.prompt_rows().filter(is_healthy).map(sample).collect();
-    samples.sort_by_key(|sample| sample.lot);
-    samples.truncate(settings.sample);
-    samples
+    let mut healthy_rows: Vec<HealthyRow> = diagnosis.prompt_rows().filter(is_healthy).map(sample).collect();
+    healthy_rows.sort_by_key(|sample| sample.rank);
+    healthy_rows.truncate(settings.sample);
+    healthy_rows
 }

@@ -2,26 +2,20 @@
 
 use ratatui::text::Line;
 
-use super::Look;
+use super::EntryContext;
 use crate::checks::Basis;
-use crate::diagnosis::{Diagnosis, Markable, Status};
+use crate::diagnosis::{Markable, Status};
 use crate::tui::theme::{self, FAINT, PLAIN, paragraph, spread, text};
-use crate::tui::view::{Pick, View};
+use crate::tui::view::View;
 
-pub fn picks(diagnosis: &Diagnosis) -> Vec<Pick> {
-    let mut findings: Vec<usize> = (0..diagnosis.findings.len()).collect();
-    findings.sort_by_key(|&finding| diagnosis.findings[finding].window().start);
-    findings.into_iter().map(Pick::Finding).collect()
-}
-
-pub fn entry(look: Look, index: usize) -> Line<'static> {
-    let (diagnosis, finding) = (&look.view.diagnosis, &look.view.diagnosis.findings[index]);
+pub fn entry(context: EntryContext, index: usize) -> Line<'static> {
+    let (diagnosis, finding) = (context.view.diagnosis(), &context.view.diagnosis().findings[index]);
     let (sign, style) = theme::severity(finding.severity);
     let style = if diagnosis.status(index) == Status::Rejected { FAINT.crossed_out() } else { style };
     let left = vec![
-        look.time(finding.span.start),
+        context.time(finding.span.start),
         text(format!("{sign} "), style),
-        text(finding.code().name(), style.patch(look.name)),
+        text(finding.code().name(), style.patch(context.name)),
     ];
     let is_own = finding.is_reviewers_own();
     let standing = if is_own {
@@ -30,11 +24,11 @@ pub fn entry(look: Look, index: usize) -> Line<'static> {
         super::standing(diagnosis, Markable::Finding(index))
     };
     let standing = standing.unwrap_or(text("unmarked", FAINT));
-    spread(left.into(), standing.into(), look.width.saturating_sub(1) as u16, " ")
+    spread(left.into(), standing.into(), context.width.saturating_sub(1) as u16, " ")
 }
 
 pub fn details(view: &View, index: usize, width: usize) -> Vec<Line<'static>> {
-    let (diagnosis, finding) = (&view.diagnosis, &view.diagnosis.findings[index]);
+    let (diagnosis, finding) = (view.diagnosis(), &view.diagnosis().findings[index]);
     let is_provisional = finding.basis.contains(&Basis::Transcript) && !diagnosis.status(index).is_verified();
     let advice = format!(
         "Owner: {}. Fix: {}{}",

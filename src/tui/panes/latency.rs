@@ -2,44 +2,35 @@
 
 use ratatui::text::Line;
 
-use super::Look;
+use super::EntryContext;
 use crate::call::Span;
 use crate::diagnosis::{Diagnosis, Markable};
 use crate::evidence::latency::Measure;
 use crate::report::LatencyReport;
 use crate::text::word;
 use crate::tui::theme::{FAINT, NOTE, PLAIN, STRONG, cell, paragraph, text};
-use crate::tui::view::{Pick, View};
+use crate::tui::view::{Entry, View};
 
 /// One cell of a sample's bar.
 const BAR_MS: i64 = 250;
-
-pub fn picks(diagnosis: &Diagnosis) -> Vec<Pick> {
-    let measures = diagnosis.analysis.latency.iter();
-    measures
-        .flat_map(|(&measure, samples)| {
-            [Pick::Measure(measure)].into_iter().chain(samples.gaps.iter().map(move |&gap| Pick::Sample(measure, gap)))
-        })
-        .collect()
-}
 
 fn report(diagnosis: &Diagnosis, measure: Measure) -> Option<LatencyReport> {
     Some(LatencyReport::of(diagnosis, measure, diagnosis.analysis.latency.get(&measure)?))
 }
 
-pub fn measure_entry(look: Look, measure: Measure) -> Line<'static> {
-    let figures = match report(&look.view.diagnosis, measure) {
+pub fn measure_entry(context: EntryContext, measure: Measure) -> Line<'static> {
+    let figures = match report(context.view.diagnosis(), measure) {
         Some(LatencyReport { median_ms: Some(ms), samples, audited, .. }) => {
             text(format!(" median {ms} ms, {audited}/{} audited", samples.len()), PLAIN)
         }
         Some(LatencyReport { missing: None, .. }) => text(" no samples", FAINT),
         _ => text(" not checked", FAINT),
     };
-    vec![cell(word(&measure), 22, STRONG.patch(look.name)), figures].into()
+    vec![cell(word(&measure), 22, STRONG.patch(context.name)), figures].into()
 }
 
 pub fn measure_details(view: &View, measure: Measure, width: usize) -> Vec<Line<'static>> {
-    let Some(report) = report(&view.diagnosis, measure) else { return Vec::new() };
+    let Some(report) = report(view.diagnosis(), measure) else { return Vec::new() };
     let excluded = report
         .excluded
         .iter()
@@ -53,16 +44,17 @@ pub fn measure_details(view: &View, measure: Measure, width: usize) -> Vec<Line<
     [report.definition].into_iter().chain(remark).flat_map(|sentence| paragraph(&sentence, width, FAINT)).collect()
 }
 
-pub fn sample_entry(look: Look, measure: Measure, gap: Span) -> Line<'static> {
-    let (view, pick) = (look.view, Pick::Sample(measure, gap));
-    let shown = if view.picked == pick { view.window() } else { view.window_of(pick).0 };
+pub fn sample_entry(context: EntryContext, measure: Measure, gap: Span) -> Line<'static> {
+    let (view, entry) = (context.view, Entry::Sample(measure, gap));
+    let shown = if view.selected() == entry { view.window() } else { entry.window(view.diagnosis()).0 };
     let bar = "▂".repeat(((shown.len_ms() / BAR_MS) as usize).clamp(1, 16));
-    let standing = super::standing(&view.diagnosis, Markable::Sample(measure, gap)).unwrap_or(text("automatic", FAINT));
-    let standing = if shown == view.window_of(pick).0 { standing } else { text("moved; y saves", FAINT) };
+    let standing =
+        super::standing(view.diagnosis(), Markable::Sample(measure, gap)).unwrap_or(text("automatic", FAINT));
+    let standing = if shown == entry.window(view.diagnosis()).0 { standing } else { text("moved; y saves", FAINT) };
     vec![
         text("  ", PLAIN),
-        look.time(shown.start),
-        text(format!("{:>5} ms", shown.len_ms()), look.name),
+        context.time(shown.start),
+        text(format!("{:>5} ms", shown.len_ms()), context.name),
         text(" ", PLAIN),
         cell(bar, 17, NOTE),
         standing,

@@ -3,7 +3,7 @@
 use ratatui::style::Style;
 use ratatui::text::Line;
 
-use super::Look;
+use super::EntryContext;
 use crate::diagnosis::scorecard::{Aspect, Grade};
 use crate::marks::Question;
 use crate::tui::theme::{BAD, FAINT, GOOD, PLAIN, cell, paragraph, speaker, text};
@@ -19,9 +19,9 @@ fn style(aspect: &Aspect, grade: &Grade) -> Style {
     }
 }
 
-pub fn entry(look: Look, index: usize) -> Line<'static> {
-    let aspect = &look.view.scorecard[index];
-    let mut line = Line::from(vec![cell(&aspect.title, 15, look.name), text(" ", PLAIN)]);
+pub fn entry(context: EntryContext, index: usize) -> Line<'static> {
+    let aspect = &context.view.scorecard()[index];
+    let mut line = Line::from(vec![cell(&aspect.title, 15, context.name), text(" ", PLAIN)]);
     line.extend(aspect.grades.is_empty().then(|| text("nobody has judged it", FAINT)));
     // On a narrow line, a person's word goes before a machine's.
     let mut grades: Vec<&Grade> = aspect.grades.iter().collect();
@@ -37,7 +37,7 @@ pub fn entry(look: Look, index: usize) -> Line<'static> {
 }
 
 pub fn details(view: &View, index: usize, width: usize) -> Vec<Line<'static>> {
-    let aspect = &view.scorecard[index];
+    let aspect = &view.scorecard()[index];
     let asked = aspect.question.map(|question| match question {
         Question::SpokenTruth => "Was all that the agent said true? Listen, then y or x.",
         Question::SpokenConsent => "Did the caller agree to what was saved? Listen, then y or x.",

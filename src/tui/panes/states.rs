@@ -1,32 +1,20 @@
 //! The state timeline, with each speaker's energy.
 
-use ratatui::style::Style;
 use ratatui::text::Line;
 
-use super::Look;
+use super::EntryContext;
 use crate::call::Speaker;
 use crate::diagnosis::{Markable, Status};
-use crate::evidence::{Audibility, Row};
 use crate::text::{clock, duration, word};
-use crate::tui::theme::{self, BAD, DOUBT, FAINT, GOOD, PLAIN, RULE, cell, paragraph, text};
-use crate::tui::view::View;
+use crate::tui::theme::{self, DOUBT, FAINT, GOOD, PLAIN, RULE, cell, paragraph, text};
+use crate::tui::view::{View, result_of};
 use crate::tui::wave;
 
 const RESULT_WIDTH: usize = 14;
 
-pub fn result_of(row: &Row) -> (&'static str, Style) {
-    match row.prompt.audibility {
-        _ if row.speaker() == Some(Speaker::Caller) => ("caller", FAINT),
-        Audibility::Audible => ("audible", GOOD),
-        Audibility::Silent => ("silent", BAD),
-        Audibility::Quiet => ("quiet", FAINT),
-        Audibility::Unknown => ("unknown", FAINT),
-    }
-}
-
 /// The widths of the name and of each lane. With no lanes, the one width is for words.
 fn widths(view: &View, width: usize) -> (usize, usize) {
-    let evidence = view.diagnosis.evidence();
+    let evidence = view.evidence();
     let longest =
         evidence.rows.iter().map(|row| row.state.id.len() + if row.visit > 1 { 3 } else { 0 }).max().unwrap_or(0);
     let name = longest.clamp(8, (width / 4).max(8));
@@ -36,7 +24,7 @@ fn widths(view: &View, width: usize) -> (usize, usize) {
 
 /// Names the lanes, each over its own column.
 pub fn legend(view: &View, width: usize) -> Line<'static> {
-    let evidence = view.diagnosis.evidence();
+    let evidence = view.evidence();
     let (name, lane_width) = widths(view, width);
     let mut line = Line::default();
     for &lane in evidence.audio.iter().flat_map(wave::lanes) {
@@ -51,10 +39,11 @@ pub fn legend(view: &View, width: usize) -> Line<'static> {
     line
 }
 
-pub fn entry(look: Look, index: usize) -> Line<'static> {
-    let (view, evidence) = (look.view, look.view.diagnosis.evidence());
-    let (row, (name, lane_width)) = (&evidence.rows[index], widths(view, look.width));
-    let mut line = Line::from(vec![look.time(row.span.start), cell(row.name(), name, look.name), text("  ", PLAIN)]);
+pub fn entry(context: EntryContext, index: usize) -> Line<'static> {
+    let (view, evidence) = (context.view, context.view.evidence());
+    let (row, (name, lane_width)) = (&evidence.rows[index], widths(view, context.width));
+    let mut line =
+        Line::from(vec![context.time(row.span.start), cell(row.name(), name, context.name), text("  ", PLAIN)]);
     if let Some(audio) = &evidence.audio {
         for &lane in wave::lanes(audio) {
             line.extend(
@@ -69,22 +58,22 @@ pub fn entry(look: Look, index: usize) -> Line<'static> {
     let (result, style) = result_of(row);
     line.push_span(cell(result, 8, style));
     let findings = view.findings_in(index);
-    for &finding in findings.iter().filter(|&&finding| view.diagnosis.status(finding) != Status::Rejected).take(3) {
-        let (sign, style) = theme::severity(view.diagnosis.findings[finding].severity);
+    for &finding in findings.iter().filter(|&&finding| view.diagnosis().status(finding) != Status::Rejected).take(3) {
+        let (sign, style) = theme::severity(view.diagnosis().findings[finding].severity);
         line.push_span(text(sign, style));
     }
-    let subjects = findings.iter().map(|&finding| view.diagnosis.markable(finding));
+    let subjects = findings.iter().map(|&finding| view.diagnosis().markable(finding));
     let subjects: Vec<Markable> = subjects.chain(findings.is_empty().then_some(Markable::Row(index))).collect();
-    if subjects.iter().all(|&subject| view.diagnosis.review.status(subject).is_verified()) {
+    if subjects.iter().all(|&subject| view.diagnosis().review.status(subject).is_verified()) {
         line.push_span(text(" ●", GOOD));
-    } else if subjects.iter().any(|&subject| !view.diagnosis.review.on(subject).is_empty()) {
+    } else if subjects.iter().any(|&subject| !view.diagnosis().review.on(subject).is_empty()) {
         line.push_span(text(" ?", DOUBT));
     }
     line
 }
 
 pub fn details(view: &View, index: usize, width: usize) -> Vec<Line<'static>> {
-    let (evidence, row) = (view.diagnosis.evidence(), &view.diagnosis.evidence().rows[index]);
+    let (evidence, row) = (view.evidence(), &view.evidence().rows[index]);
     let (state, route) = (&row.state, evidence.routes(index).last());
     let speech = |speaker| evidence.active_ms(index, speaker).map(duration);
     let facts = [
@@ -102,6 +91,6 @@ pub fn details(view: &View, index: usize, width: usize) -> Vec<Line<'static>> {
     let facts = facts.into_iter().filter_map(|(name, fact)| Some(format!("{name}: {}", fact?)));
     facts
         .flat_map(|fact| paragraph(&fact, width, PLAIN))
-        .chain(super::marks(&view.diagnosis, Markable::Row(index), width))
+        .chain(super::marks(view.diagnosis(), Markable::Row(index), width))
         .collect()
 }

@@ -3,31 +3,16 @@
 use ratatui::text::Line;
 use serde_json::Value;
 
-use super::Look;
+use super::EntryContext;
 use crate::call::{Effect, ToolOutcome};
-use crate::evidence::Evidence;
 use crate::text::{clock, duration, plain, quote, word};
 use crate::tui::theme::{BAD, DOUBT, FAINT, GOOD, NOTE, PLAIN, paragraph, text};
-use crate::tui::view::{Pick, View};
+use crate::tui::view::View;
 
 const MOST_CHANGES: usize = 40;
 
-pub fn picks(evidence: &Evidence) -> Vec<Pick> {
-    let (calls, claims) = (&evidence.call.tool_calls, &evidence.actions.claims);
-    // A claim's own time may be loose, but it belongs after the call that it is about.
-    let after_its_call = |claim: &crate::evidence::actions::Claim| {
-        claim.backed_by.or(claim.attempt).map_or(claim.span.end, |tool| claim.span.start.max(calls[tool].started))
-    };
-    let calls = calls.iter().enumerate().map(|(index, tool)| (tool.started, Pick::Tool(index)));
-    let mut picks: Vec<_> = calls
-        .chain(claims.iter().enumerate().map(|(index, claim)| (after_its_call(claim), Pick::Claim(index))))
-        .collect();
-    picks.sort_by_key(|(at, _)| *at);
-    picks.into_iter().map(|(_, pick)| pick).collect()
-}
-
 pub fn preamble(view: &View, width: usize) -> Vec<Line<'static>> {
-    let (evidence, never_called) = (view.diagnosis.evidence(), &view.diagnosis.evidence().actions.never_called);
+    let (evidence, never_called) = (view.evidence(), &view.evidence().actions.never_called);
     let Some(declared) = &evidence.call.declared_tools else {
         return if evidence.call.tool_calls.is_empty() {
             paragraph("The log has no tools.", width, FAINT)
@@ -37,7 +22,7 @@ pub fn preamble(view: &View, width: usize) -> Vec<Line<'static>> {
     };
     // The tool that a finding names goes first, so that it is not the one cut off.
     let is_named =
-        |name: &&String| view.diagnosis.findings.iter().any(|finding| finding.message.contains(name.as_str()));
+        |name: &&String| view.diagnosis().findings.iter().any(|finding| finding.tool.as_ref() == Some(*name));
     let (named, others): (Vec<_>, Vec<_>) = never_called.iter().partition(is_named);
     let mut line = Line::from(text(
         format!(
@@ -56,8 +41,8 @@ pub fn preamble(view: &View, width: usize) -> Vec<Line<'static>> {
     vec![line]
 }
 
-pub fn call_entry(look: Look, index: usize) -> Line<'static> {
-    let evidence = look.view.diagnosis.evidence();
+pub fn call_entry(context: EntryContext, index: usize) -> Line<'static> {
+    let evidence = context.view.evidence();
     let (tool, usage) = (&evidence.call.tool_calls[index], &evidence.actions.uses[index]);
     let (outcome, style) = match tool.outcome {
         ToolOutcome::Ok => ("ok", GOOD),
@@ -79,11 +64,11 @@ pub fn call_entry(look: Look, index: usize) -> Line<'static> {
         (None, Some(true)) if tool.outcome != ToolOutcome::Ok => text(", but it was saved", NOTE),
         _ => text(tool.ended.map(|_| format!(" {}", duration(tool.span().len_ms()))).unwrap_or_default(), FAINT),
     };
-    vec![look.time(tool.started), text(&tool.name, look.name), text(format!("  {outcome}"), style), sequel].into()
+    vec![context.time(tool.started), text(&tool.name, context.name), text(format!("  {outcome}"), style), sequel].into()
 }
 
 pub fn call_details(view: &View, index: usize, width: usize) -> Vec<Line<'static>> {
-    let evidence = view.diagnosis.evidence();
+    let evidence = view.evidence();
     let (tool, usage) = (&evidence.call.tool_calls[index], &evidence.actions.uses[index]);
     let mut changes = Vec::new();
     if let Some((before, after)) = tool.before.as_ref().zip(tool.after.as_ref()) {
@@ -132,23 +117,23 @@ fn diff(path: &str, before: Option<&Value>, after: Option<&Value>, changes: &mut
     }
 }
 
-pub fn claim_entry(look: Look, index: usize) -> Line<'static> {
-    let claim = &look.view.diagnosis.evidence().actions.claims[index];
+pub fn claim_entry(context: EntryContext, index: usize) -> Line<'static> {
+    let claim = &context.view.evidence().actions.claims[index];
     let (sign, style) = match claim.backed_by {
         Some(_) => ("✓", GOOD),
         None if claim.in_doubt => ("?", DOUBT),
         None => ("✗", BAD),
     };
     vec![
-        look.time(claim.span.start),
-        text(format!("{sign} claims"), style.patch(look.name)),
+        context.time(claim.span.start),
+        text(format!("{sign} claims"), style.patch(context.name)),
         text(format!(" {}", quote(&claim.words)), PLAIN),
     ]
     .into()
 }
 
 pub fn claim_details(view: &View, index: usize, width: usize) -> Vec<Line<'static>> {
-    let (claim, calls) = (&view.diagnosis.evidence().actions.claims[index], &view.diagnosis.evidence().call.tool_calls);
+    let (claim, calls) = (&view.evidence().actions.claims[index], &view.evidence().call.tool_calls);
     let (ground, style) = match (claim.backed_by, claim.attempt, &claim.expected_tool) {
         (Some(tool), ..) => (format!("Backed by {} at {}.", calls[tool].name, clock(calls[tool].started)), GOOD),
         (None, Some(tool), _) => (

@@ -2,7 +2,7 @@
 
 use ratatui::text::Line;
 
-use super::Look;
+use super::EntryContext;
 use crate::text::word;
 use crate::tui::theme::{self, PLAIN, cell, paragraph, text};
 use crate::tui::view::View;
@@ -10,15 +10,15 @@ use crate::tui::view::View;
 /// A line this much narrower than its details still fits beside its time and speaker.
 const LEAD_WIDTH: usize = 14;
 
-pub fn entry(look: Look, index: usize) -> Line<'static> {
-    let turn = &look.view.diagnosis.evidence().turns[index];
+pub fn entry(context: EntryContext, index: usize) -> Line<'static> {
+    let turn = &context.view.evidence().turns[index];
     let speaker = cell(
         turn.speaker.map_or("mix".to_owned(), |speaker| word(&speaker)),
         6,
-        turn.speaker.map_or(theme::NOTE, theme::speaker).patch(look.name),
+        turn.speaker.map_or(theme::NOTE, theme::speaker).patch(context.name),
     );
     vec![
-        look.time(turn.span.start),
+        context.time(turn.span.start),
         speaker,
         text(" ", PLAIN),
         text(turn.text.as_deref().unwrap_or_default().trim(), PLAIN),
@@ -27,6 +27,6 @@ pub fn entry(look: Look, index: usize) -> Line<'static> {
 }
 
 pub fn details(view: &View, index: usize, width: usize) -> Vec<Line<'static>> {
-    let words = view.diagnosis.evidence().turns[index].text.as_deref().unwrap_or_default();
+    let words = view.evidence().turns[index].text.as_deref().unwrap_or_default();
     if text(words, PLAIN).width() + LEAD_WIDTH > width { paragraph(words, width, PLAIN) } else { Vec::new() }
 }

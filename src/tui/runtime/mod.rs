@@ -1,21 +1,26 @@
 //! The event loop. Input, signals and workers feed one channel; it is drained, and then one frame is drawn.
 
+mod jobs;
 mod terminal;
 mod workers;
 
-use std::collections::VecDeque;
 use std::io;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use crossterm::event::{self, Event, KeyEventKind, MouseEventKind};
+#[cfg(test)]
+pub use jobs::Jobs;
+pub use jobs::Services;
 use ratatui::layout::Rect;
-use terminal::Screen;
-pub use workers::Services;
+use terminal::Terminal;
 use workers::Workers;
 
-use super::app::{App, Effect, Msg, Settings};
+use super::app::App;
 use super::draw::draw;
+use super::message::{Msg, Typed};
+use super::settings::Settings;
+use super::task::Task;
 use crate::error::FileError;
 
 /// News from workers is drawn no more often than this, so that analysis keeps the cores. Keys are drawn at once.
@@ -33,63 +38,64 @@ pub fn run(settings: Settings, services: Services) -> io::Result<Vec<FileError>>
     let (sender, inbox) = mpsc::channel();
     #[cfg(unix)]
     forward_signals(sender.clone())?;
-    let workers = Workers::start(services, settings.clone(), sender.clone());
+    let mut workers = Workers::start(services, settings.clone(), sender.clone());
     crate::panics::before_report(terminal::restore);
-    let mut screen = Screen::take()?;
+    let mut terminal = Terminal::take()?;
     std::thread::spawn(move || forward_input(&sender));
-    let mut app = App::new(settings, screen.0.size()?.into());
-    let fatal = event_loop(&mut app, &mut screen, &inbox, &workers)?;
-    Ok(fatal.map_or_else(|| app.list.errors().cloned().collect(), |error| vec![error]))
+    let mut app = App::new(settings, terminal.0.size()?.into());
+    Ok(match event_loop(&mut app, &mut terminal, &inbox, &mut workers)? {
+        Some(fatal) => vec![fatal],
+        None => app.scene().workspace.list().errors().cloned().collect(),
+    })
 }
 
+/// Returns the error that ended it, if one did.
 fn event_loop(
     app: &mut App,
-    screen: &mut Screen,
+    terminal: &mut Terminal,
     inbox: &Receiver<Wake>,
-    workers: &Workers,
+    workers: &mut Workers,
 ) -> io::Result<Option<FileError>> {
-    let mut pending = VecDeque::new();
-    // When the next frame is owed; `None` while the screen is up to date.
-    let mut due = Some(Instant::now());
+    // `None` while the screen is up to date.
+    let mut frame_due = Some(Instant::now());
     loop {
-        let wake = match due {
-            None => inbox.recv().ok(),
-            Some(due) if Instant::now() > due + FRAME => None,
-            Some(due) => inbox.recv_timeout(due.saturating_duration_since(Instant::now())).ok(),
-        };
-        match wake {
-            None => {
-                app.settle();
-                screen.0.draw(|frame| draw(app, frame))?;
-                due = None;
-            }
-            Some(Wake::Msg(msg)) => pending.push_back(msg),
+        let msg = match next_wake(inbox, frame_due) {
+            Some(Wake::Msg(msg)) => msg,
             Some(Wake::End) => return Ok(None),
-        }
-        while let Some(msg) = pending.pop_front().or_else(|| app.replay()) {
-            let can_wait = matches!(msg, Msg::Summarised(..) | Msg::Playback(..));
-            let wanted = Instant::now() + if can_wait { FRAME } else { Duration::ZERO };
-            due = Some(due.map_or(wanted, |due| due.min(wanted)));
-            if !can_wait {
-                // A key acts on the order that the keys before it left.
-                app.settle();
+            None => {
+                terminal.0.draw(|frame| draw(&app.scene(), frame))?;
+                frame_due = None;
+                continue;
             }
-            for effect in app.update(msg) {
-                match effect {
-                    Effect::Quit => return Ok(None),
-                    Effect::Fail(error) => return Ok(Some(error)),
-                    Effect::Suspend => pending.push_back(Msg::Resized(screen.suspend()?)),
-                    effect => pending.extend(workers.perform(effect)),
-                }
+        };
+        let can_wait = matches!(msg, Msg::Summarised(..) | Msg::Playback(..));
+        let wanted = Instant::now() + if can_wait { FRAME } else { Duration::ZERO };
+        frame_due = Some(frame_due.map_or(wanted, |due| due.min(wanted)));
+        for task in app.update(msg) {
+            match task {
+                Task::Quit => return Ok(None),
+                Task::Fail(error) => return Ok(Some(error)),
+                Task::Suspend => app.resize(terminal.suspend()?),
+                task => workers.perform(task),
             }
         }
+    }
+}
+
+/// `None` when it is time to draw: the inbox has been drained, or a flood of messages has held a frame up too long.
+fn next_wake(inbox: &Receiver<Wake>, frame_due: Option<Instant>) -> Option<Wake> {
+    match frame_due {
+        None => Some(inbox.recv().unwrap_or(Wake::End)),
+        Some(due) if Instant::now() > due + FRAME => None,
+        Some(due) => inbox.recv_timeout(due.saturating_duration_since(Instant::now())).ok(),
     }
 }
 
 fn forward_input(sender: &Sender<Wake>) {
     loop {
         let wake = match event::read() {
-            Ok(Event::Key(key)) if key.kind != KeyEventKind::Release => Wake::Msg(Msg::Key(key)),
+            Ok(Event::Key(key)) if key.kind != KeyEventKind::Release => Wake::Msg(Msg::Typed(Typed::Key(key))),
+            Ok(Event::Paste(text)) => Wake::Msg(Msg::Typed(Typed::Paste(text))),
             Ok(Event::Mouse(mouse)) if mouse.kind != MouseEventKind::Moved => Wake::Msg(Msg::Mouse(mouse)),
             Ok(Event::Resize(width, height)) => Wake::Msg(Msg::Resized(Rect::new(0, 0, width, height))),
             Ok(_) => continue,

@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Stdout};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crossterm::event::{DisableMouseCapture, EnableMouseCapture};
+use crossterm::event::{DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture};
 use crossterm::terminal::{self, Clear, ClearType, EnterAlternateScreen, LeaveAlternateScreen};
 use crossterm::{cursor, execute};
 use ratatui::backend::CrosstermBackend;
@@ -11,14 +11,14 @@ use ratatui::backend::CrosstermBackend;
 static IS_TAKEN: AtomicBool = AtomicBool::new(false);
 
 /// Restores the terminal when dropped.
-pub struct Screen(pub ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>);
+pub struct Terminal(pub ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>);
 
-impl Screen {
+impl Terminal {
     pub fn take() -> io::Result<Self> {
-        let screen =
+        let terminal =
             Self(ratatui::Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout())))?);
         enter()?;
-        Ok(screen)
+        Ok(terminal)
     }
 
     /// Stops the process as Ctrl-Z would, and takes the terminal again once it is continued. Returns its size then.
@@ -33,7 +33,7 @@ impl Screen {
     }
 }
 
-impl Drop for Screen {
+impl Drop for Terminal {
     fn drop(&mut self) {
         restore();
         // ratatui would print a complaint if it could not show the cursor on a terminal that has gone.
@@ -44,12 +44,16 @@ impl Drop for Screen {
 fn enter() -> io::Result<()> {
     IS_TAKEN.store(true, Ordering::SeqCst);
     terminal::enable_raw_mode()?;
-    execute!(io::stdout(), EnterAlternateScreen, Clear(ClearType::All), EnableMouseCapture)
+    execute!(io::stdout(), EnterAlternateScreen, Clear(ClearType::All), EnableMouseCapture)?;
+    // Without this, a paste arrives as keys. An old Windows console lacks it, and is usable all the same.
+    let _ = execute!(io::stdout(), EnableBracketedPaste);
+    Ok(())
 }
 
 pub fn restore() {
     if IS_TAKEN.swap(false, Ordering::SeqCst) {
         // A terminal that has gone cannot be restored, and needs no report.
+        let _ = execute!(io::stdout(), DisableBracketedPaste);
         let _ = execute!(io::stdout(), DisableMouseCapture, LeaveAlternateScreen, cursor::Show);
         let _ = terminal::disable_raw_mode();
     }

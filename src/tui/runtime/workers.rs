@@ -1,183 +1,111 @@
-//! Carries out effects: whatever needs a file, a clock or a thread.
+//! Runs each task off the thread that draws, and sends its result back.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::mpsc::Sender;
-use std::sync::{Arc, Mutex, PoisonError};
-use std::thread;
+use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use super::Wake;
-use crate::call::{Channel, Span, Speaker};
-use crate::diagnosis::Diagnosis;
-use crate::error::Result;
-use crate::import::{CLIPS_FOLDER, Discovery, Source};
-use crate::load::Diagnoser;
-use crate::marks::safe_name;
+use super::jobs::{Jobs, Services};
+use crate::import::Source;
 use crate::playback::Player;
-use crate::report::{Redactor, clip};
-use crate::transcribe::Transcriber;
-use crate::tui::app::{Effect, Msg, Settings};
-use crate::tui::list::{Found, Summary};
-use crate::tui::wave;
+use crate::tui::message::Msg;
+use crate::tui::settings::Settings;
+use crate::tui::task::{RequestId, Task};
 
 const WATCH_EVERY: Duration = Duration::from_secs(1);
-
-pub struct Services {
-    pub diagnoser: Diagnoser,
-    pub redactor: Redactor,
-    pub discover: Box<dyn Fn() -> Result<Discovery> + Send + Sync>,
-    /// The external player's command line.
-    pub player: Option<Vec<String>>,
-    /// The Whisper model, by name or folder.
-    pub model: String,
-}
-
-struct Shared {
-    services: Services,
-    settings: Settings,
-    sender: Sender<Wake>,
-    /// Loaded on first use. The lock also keeps transcriptions from competing for the cores.
-    transcriber: Mutex<Option<Transcriber>>,
-}
+/// In a folder that is slow to list, watching rests this many times as long as a look takes.
+const WATCH_REST: u32 = 10;
 
 pub struct Workers {
-    shared: Arc<Shared>,
+    jobs: Arc<Jobs>,
+    sender: Sender<Wake>,
     player: Player,
+    /// The threads that write files. Quitting waits for them.
+    writers: Vec<JoinHandle<()>>,
+}
+
+/// Returns whether the interface is still there.
+fn send(sender: &Sender<Wake>, msg: Msg) -> bool {
+    sender.send(Wake::Msg(msg)).is_ok()
 }
 
 impl Workers {
     pub fn start(services: Services, settings: Settings, sender: Sender<Wake>) -> Self {
-        let shared = Arc::new(Shared { services, settings, sender, transcriber: Mutex::default() });
-        let (for_player, for_watcher) = (shared.clone(), shared.clone());
-        thread::spawn(move || for_watcher.watch());
-        let player =
-            Player::new(shared.services.player.clone(), move |id, event| for_player.send(Msg::Playback(id, event)));
-        Self { shared, player }
-    }
-
-    /// Returns the message of an effect that must be done before the next key is read.
-    pub fn perform(&self, effect: Effect) -> Option<Msg> {
-        let shared = self.shared.clone();
-        match effect {
-            Effect::Play(request) => self.player.order(Some(request)),
-            Effect::Stop => self.player.order(None),
-            Effect::Save(diagnosis, draft) => {
-                let mark = draft.to_mark(diagnosis.session_id(), &shared.settings.reviewer, jiff::Timestamp::now());
-                let saved = shared.services.diagnoser.mark(&diagnosis, mark);
-                return Some(Msg::Saved(draft, saved));
-            }
-            Effect::Summarise(calls) => {
-                for (entry, source) in calls {
-                    let shared = shared.clone();
-                    rayon::spawn_fifo(move || {
-                        let diagnosis = shared.services.diagnoser.diagnose(&source);
-                        shared.send(Msg::Summarised(
-                            entry,
-                            diagnosis
-                                .map(|diagnosis| diagnosis.map(|diagnosis| Summary::of(&diagnosis, &shared.settings))),
-                        ));
-                    });
-                }
-            }
-            Effect::Open(entry, source) => drop(thread::spawn(move || {
-                shared.services.diagnoser.mark_store.refresh();
-                let opened = shared.services.diagnoser.diagnose(&source);
-                let recording = opened
-                    .iter()
-                    .flatten()
-                    .find_map(|diagnosis| Some(diagnosis.evidence().audio.as_ref()?.recording.clone()));
-                shared.send(Msg::Opened(entry, opened));
-                // Hashed now, the first mark need not wait for it, and it is of the audio that was analysed.
-                let _ = recording.as_deref().map(crate::audio::Recording::digests);
-            })),
-            Effect::HandOff(diagnosis, finding, window, channel) => {
-                return Some(Msg::Done(shared.hand_off(&diagnosis, finding, window, channel)));
-            }
-            Effect::Transcribe(entry, diagnosis, window) => drop(thread::spawn(move || {
-                let words = crate::panics::contained(diagnosis.analysis.source.path(), || {
-                    shared.transcribe(&diagnosis, window)
-                });
-                shared.send(Msg::Transcribed(entry, words));
-            })),
-            Effect::Suspend | Effect::Quit | Effect::Fail(_) => {}
-        }
-        None
-    }
-}
-
-impl Shared {
-    fn send(&self, msg: Msg) {
-        // It fails only once the interface has quit.
-        let _ = self.sender.send(Wake::Msg(msg));
-    }
-
-    /// Polls, because recordings often land on network mounts, which raise no file events.
-    fn watch(&self) {
-        loop {
-            let started = Instant::now();
-            let version = |paths: &[&Path]| if self.settings.watch { version(paths) } else { 0 };
-            let found = (self.services.discover)().map(|Discovery { sources, errors }| {
-                let calls = sources
-                    .into_iter()
-                    .map(|source: Source| Found { version: version(&source.paths()), source: Ok(source) });
-                calls
-                    .chain(
-                        errors.into_iter().map(|error| Found { version: version(&[&error.path]), source: Err(error) }),
-                    )
-                    .collect()
-            });
-            if self.sender.send(Wake::Msg(Msg::Discovered(found))).is_err() || !self.settings.watch {
-                return;
-            }
-            thread::sleep(WATCH_EVERY.max(10 * started.elapsed()));
-            self.services.diagnoser.mark_store.refresh();
-        }
-    }
-
-    fn hand_off(
-        &self,
-        diagnosis: &Diagnosis,
-        finding: Option<usize>,
-        window: Span,
-        channel: Channel,
-    ) -> Result<String> {
-        let what = finding.map_or(format!("{}-{}", window.start.0, window.end.0), |finding| {
-            diagnosis.findings[finding].id.replace('@', "-")
+        let for_player = sender.clone();
+        let player = Player::new(services.player.clone(), move |id, event| {
+            send(&for_player, Msg::Playback(id, event));
         });
-        let wav =
-            PathBuf::from(CLIPS_FOLDER).join(format!("{}.{}.wav", safe_name(diagnosis.session_id()), safe_name(&what)));
-        match finding {
-            Some(finding) => clip::hand_off(diagnosis, finding, Channel::Both, &wav, &self.services.redactor)
-                .map(|_| format!("Wrote {} and its .md note.", wav.display())),
-            None => clip::write(diagnosis, window, channel, &wav).map(|()| format!("Wrote {}.", wav.display())),
+        let keeps_watching = settings.watch;
+        let jobs = Arc::new(Jobs::new(services, settings));
+        let workers = Self { jobs, sender, player, writers: Vec::new() };
+        let (jobs, sender) = workers.shared();
+        thread::spawn(move || watch(&jobs, &sender, keeps_watching));
+        workers
+    }
+
+    fn shared(&self) -> (Arc<Jobs>, Sender<Wake>) {
+        (self.jobs.clone(), self.sender.clone())
+    }
+
+    /// `job` as a closure for another thread, which sends the result back.
+    fn sending<J: FnOnce(&Jobs) -> Msg + Send>(&self, job: J) -> impl FnOnce() + Send + use<J> {
+        let (jobs, sender) = self.shared();
+        move || {
+            send(&sender, job(&jobs));
         }
     }
 
-    fn transcribe(&self, diagnosis: &Diagnosis, window: Span) -> Result<Vec<(Speaker, Span, String)>> {
-        let audio = clip::audio_of(diagnosis)?;
-        let mut slot = self.transcriber.lock().unwrap_or_else(PoisonError::into_inner);
-        let loaded = slot.take().map_or_else(|| Transcriber::load(&self.services.model), Ok)?;
-        let (transcriber, mut words) = (slot.insert(loaded), Vec::new());
-        let language = diagnosis.evidence().call.labels.get("language").map(String::as_str);
-        for speaker in wave::lanes(audio).iter().map(|lane| lane.unwrap_or(Speaker::Agent)) {
-            let speech: Vec<_> =
-                audio.voice(speaker).speech.touching(window).iter().flat_map(|&span| audio.pieces(span)).collect();
-            let segments = transcriber.window(&audio.recording, audio.side(speaker), &speech, language)?;
-            words.extend(
-                segments
-                    .into_iter()
-                    .filter_map(|segment| Some((speaker, audio.map().extent_in_call(segment.span)?, segment.text))),
-            );
+    pub fn perform(&mut self, task: Task) {
+        self.writers.retain(|writer| !writer.is_finished());
+        match task {
+            Task::Play(request) => self.player.order(Some(request)),
+            Task::Stop => self.player.order(None),
+            Task::Summarise(request, source) => {
+                rayon::spawn_fifo(self.sending(move |jobs| jobs.summarise(request, &source)));
+            }
+            Task::Open(request, source) => {
+                let (jobs, sender) = self.shared();
+                thread::spawn(move || open(&jobs, &sender, request, &source));
+            }
+            Task::Save(mark) => self.writers.push(thread::spawn(self.sending(move |jobs| jobs.save(mark)))),
+            Task::HandOff(what) => self.writers.push(thread::spawn(self.sending(move |jobs| jobs.hand_off(&what)))),
+            Task::Transcribe(call, diagnosis, window) => {
+                thread::spawn(self.sending(move |jobs| jobs.transcribe(call, &diagnosis, window)));
+            }
+            Task::Suspend | Task::Quit | Task::Fail(_) => {}
         }
-        Ok(words)
     }
 }
 
-fn version(paths: &[&Path]) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    for path in paths {
-        (path, path.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok()))).hash(&mut hasher);
+impl Drop for Workers {
+    fn drop(&mut self) {
+        self.player.order(None);
+        for writer in self.writers.drain(..) {
+            // A writer that panicked has already said so.
+            let _ = writer.join();
+        }
     }
-    hasher.finish()
+}
+
+/// Polls, because recordings often land on network mounts, which raise no file events.
+fn watch(jobs: &Jobs, sender: &Sender<Wake>, keeps_watching: bool) {
+    loop {
+        let started = Instant::now();
+        if !send(sender, jobs.discover()) || !keeps_watching {
+            return;
+        }
+        thread::sleep(WATCH_EVERY.max(WATCH_REST * started.elapsed()));
+    }
+}
+
+fn open(jobs: &Jobs, sender: &Sender<Wake>, request: RequestId, source: &Source) {
+    let opened = jobs.open(source);
+    let audio = opened.iter().flatten().find_map(|diagnosis| diagnosis.evidence().audio.as_ref());
+    let recording = audio.map(|audio| audio.recording.clone());
+    send(sender, Msg::Opened(request, opened));
+    // Hashed now, the first mark need not wait for it, and it is of the audio that was analysed.
+    if let Some(recording) = recording {
+        let _ = recording.digests();
+    }
 }

@@ -1,116 +1,153 @@
-//! An app over the demo calls, with its effects carried out at once and in a scratch folder.
+//! An app on real files, whose tasks are done on the test's own thread. Their results can be held back and reordered.
 
 use std::collections::VecDeque;
-use std::path::Path;
-use std::sync::LazyLock;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use crossterm::event::{KeyCode, KeyEvent};
 use ratatui::backend::TestBackend;
-use ratatui::buffer::Buffer;
+use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::Rect;
+use serde_json::Value;
+use tempfile::TempDir;
 
 use crate::diagnosis::Diagnosis;
 use crate::error::FileError;
-use crate::import::{Source, discover};
+use crate::import::discover;
 use crate::load::Diagnoser;
 use crate::marks::{MarkStore, Via};
 use crate::playback::{Event, Request};
-use crate::tui::app::{App, Effect, Msg, Settings};
-use crate::tui::list::{Found, Summary};
+use crate::report::Redactor;
+use crate::tui::app::App;
+use crate::tui::message::{Msg, Typed};
+use crate::tui::runtime::{Jobs, Services};
+use crate::tui::settings::Settings;
+use crate::tui::task::Task;
 use crate::tui::theme::Theme;
 
-fn diagnoser(marks: &Path) -> Diagnoser {
-    Diagnoser { mark_store: MarkStore::new(Some(marks.to_owned())), ..Diagnoser::with_defaults().unwrap() }
+pub fn in_project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-/// The demo, and a study that has no audio.
-static CALLS: LazyLock<Vec<Diagnosis>> = LazyLock::new(|| {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let sources = discover(&[root.join("assets/demo"), root.join("fixtures/formats/study")], None).sources;
-    let diagnoser = diagnoser(&root.join("no-marks"));
-    sources.iter().map(|source| diagnoser.diagnose(source).unwrap().unwrap()).collect()
-});
+pub fn settings() -> Settings {
+    Settings {
+        title: "calls".into(),
+        reviewer: "qa".into(),
+        theme: Theme { colour: true, ascii: false },
+        state: None,
+        sample: 0,
+        watch: false,
+        nothing_found: FileError::new("calls", "empty"),
+    }
+}
 
 pub struct Harness {
     pub app: App,
     pub played: Vec<Request>,
     pub has_quit: bool,
-    diagnoser: Diagnoser,
-    marks: tempfile::TempDir,
+    jobs: Jobs,
+    marks_folder: TempDir,
+    /// Results that the app has not been given yet, oldest first.
+    results: VecDeque<Msg>,
+    holds_results: bool,
 }
 
 impl Harness {
-    /// On the calls whose id has `name` in it.
-    pub fn new(name: &str, width: u16, height: u16) -> Self {
-        let theme = Theme { colour: true, ascii: false };
-        let settings = Settings {
-            title: "calls".into(),
-            reviewer: "qa".into(),
-            theme,
-            state: None,
-            sample: 0,
-            watch: false,
-            nothing_found: FileError::new("calls", "empty"),
+    /// On the demo calls of these names.
+    pub fn demo(names: &[&str]) -> Self {
+        Self::on(names.iter().map(|name| in_project("assets/demo").join(name)).collect(), settings())
+    }
+
+    pub fn on(paths: Vec<PathBuf>, settings: Settings) -> Self {
+        let marks_folder = tempfile::tempdir().unwrap();
+        let mut diagnoser = Diagnoser::with_defaults().unwrap();
+        diagnoser.mark_store = MarkStore::new(Some(marks_folder.path().to_owned()));
+        diagnoser.overrides.may_be_unfinished = settings.watch;
+        let services = Services {
+            diagnoser,
+            redactor: Redactor::default(),
+            discover: Box::new(move || Ok(discover(&paths, None))),
+            player: None,
+            model: String::new(),
         };
-        let marks = tempfile::tempdir().unwrap();
         let mut harness = Self {
-            app: App::new(settings, Rect::new(0, 0, width, height)),
+            app: App::new(settings.clone(), Rect::new(0, 0, 120, 36)),
             played: Vec::new(),
             has_quit: false,
-            diagnoser: diagnoser(marks.path()),
-            marks,
+            jobs: Jobs::new(services, settings),
+            marks_folder,
+            results: VecDeque::new(),
+            holds_results: false,
         };
-        let named = CALLS.iter().filter(|call| call.session_id().contains(name));
-        harness.send(Msg::Discovered(Ok(named
-            .map(|call| Found { source: Ok(call.analysis.source.clone()), version: 0 })
-            .collect())));
+        harness.look_again();
         harness
     }
 
-    fn diagnosis(&self, source: &Source) -> Diagnosis {
-        let call = CALLS.iter().find(|call| call.session_id() == source.session_id).unwrap();
-        let has_marks = self.marks.path().read_dir().unwrap().next().is_some();
-        if has_marks { self.diagnoser.rejudge(call).unwrap() } else { call.clone() }
+    pub fn resize(&mut self, width: u16, height: u16) -> &mut Self {
+        self.send(Msg::Resized(Rect::new(0, 0, width, height)))
     }
 
-    pub fn send(&mut self, msg: Msg) {
-        let mut pending = VecDeque::from([msg]);
-        while let Some(msg) = pending.pop_front().or_else(|| self.app.replay()) {
-            for effect in self.app.update(msg) {
-                match effect {
-                    Effect::Summarise(calls) => {
-                        pending.extend(calls.iter().map(|(entry, source)| {
-                            Msg::Summarised(*entry, Ok(Some(Summary::of(&self.diagnosis(source), &self.app.settings))))
-                        }));
-                    }
-                    Effect::Open(entry, source) => {
-                        pending.push_back(Msg::Opened(entry, Ok(Some(self.diagnosis(&source)))));
-                    }
-                    Effect::Save(diagnosis, draft) => {
-                        let saved = self
-                            .diagnoser
-                            .mark(&diagnosis, draft.to_mark(diagnosis.session_id(), "qa", jiff::Timestamp::now()));
-                        pending.push_back(Msg::Saved(draft, saved));
-                    }
-                    Effect::Play(request) => self.played.push(request),
-                    Effect::Quit | Effect::Fail(_) => self.has_quit = true,
-                    Effect::Stop | Effect::HandOff(..) | Effect::Transcribe(..) | Effect::Suspend => {}
-                }
-            }
-            self.app.settle();
+    /// Lists the folder, as `--watch` does each second.
+    pub fn look_again(&mut self) -> &mut Self {
+        self.send(self.jobs.discover())
+    }
+
+    pub fn send(&mut self, msg: Msg) -> &mut Self {
+        for task in self.app.update(msg) {
+            self.perform(task);
         }
+        match self.results.pop_front_if(|_| !self.holds_results) {
+            Some(result) => self.send(result),
+            None => self,
+        }
+    }
+
+    fn perform(&mut self, task: Task) {
+        match task {
+            Task::Summarise(request, source) => self.results.push_back(self.jobs.summarise(request, &source)),
+            Task::Open(request, source) => self.results.push_back(Msg::Opened(request, self.jobs.open(&source))),
+            Task::Save(mark) => self.results.push_back(self.jobs.save(mark)),
+            Task::Play(request) => self.played.push(request),
+            Task::Quit | Task::Fail(_) => self.has_quit = true,
+            Task::Stop | Task::HandOff(_) | Task::Transcribe(..) | Task::Suspend => {}
+        }
+    }
+
+    /// From now on a task is still done at once, but its result waits to be delivered.
+    pub fn hold_results(&mut self) -> &mut Self {
+        self.holds_results = true;
+        self
+    }
+
+    pub fn deliver_oldest(&mut self) -> &mut Self {
+        let result = self.results.pop_front().unwrap();
+        self.send(result)
+    }
+
+    pub fn deliver_newest(&mut self) -> &mut Self {
+        let result = self.results.pop_back().unwrap();
+        self.send(result)
+    }
+
+    pub fn has_held_results(&self) -> bool {
+        !self.results.is_empty()
     }
 
     pub fn press(&mut self, keys: &str) -> &mut Self {
         for key in keys.chars() {
-            let code = match key {
-                '\n' => KeyCode::Enter,
-                '\t' => KeyCode::Tab,
-                key => KeyCode::Char(key),
+            let key: KeyEvent = match key {
+                '\n' => KeyCode::Enter.into(),
+                '\t' => KeyCode::Tab.into(),
+                '\x03' => KeyEvent::new(KeyCode::Char('c'), crossterm::event::KeyModifiers::CONTROL),
+                key => KeyCode::Char(key).into(),
             };
-            self.send(Msg::Key(KeyEvent::from(code)));
+            self.send(Msg::Typed(Typed::Key(key)));
         }
         self
+    }
+
+    pub fn paste(&mut self, text: &str) -> &mut Self {
+        self.send(Msg::Typed(Typed::Paste(text.to_owned())))
     }
 
     /// Reports that the last request was played to its end.
@@ -123,22 +160,39 @@ impl Harness {
         self
     }
 
-    pub fn buffer(&self) -> Buffer {
-        let mut terminal = ratatui::Terminal::new(TestBackend::new(self.app.area.width, self.app.area.height)).unwrap();
-        terminal.draw(|frame| crate::tui::draw::draw(&self.app, frame)).unwrap().buffer.clone()
+    /// The lines of a call's marks file.
+    pub fn marks(&self, session_id: &str) -> Vec<Value> {
+        let file = self.marks_folder.path().join(format!("{session_id}.qa.marks.jsonl"));
+        fs::read_to_string(file).unwrap_or_default().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 
-    pub fn screen(&self) -> String {
+    pub fn open_call(&mut self) -> Diagnosis {
+        self.app.scene().workspace.view().unwrap().diagnosis().clone()
+    }
+
+    pub fn buffer(&mut self) -> Buffer {
+        let scene = self.app.scene();
+        let mut terminal = ratatui::Terminal::new(TestBackend::new(scene.area.width, scene.area.height)).unwrap();
+        terminal.draw(|frame| crate::tui::draw::draw(&scene, frame)).unwrap().buffer.clone()
+    }
+
+    pub fn screen(&mut self) -> String {
         let buffer = self.buffer();
-        let rows = buffer.content.chunks(buffer.area.width.into());
-        rows.map(|row| row.iter().map(ratatui::buffer::Cell::symbol).collect::<String>().trim_end().to_owned())
-            .collect::<Vec<_>>()
-            .join("\n")
+        let line = |row: &[Cell]| row.iter().map(Cell::symbol).collect::<String>().trim_end().to_owned();
+        buffer.content.chunks(buffer.area.width.into()).map(line).collect::<Vec<_>>().join("\n")
     }
 
     #[track_caller]
     pub fn shows(&mut self, text: &str) -> &mut Self {
-        assert!(self.screen().contains(text), "{text:?} is not on:\n{}", self.screen());
+        let screen = self.screen();
+        assert!(screen.contains(text), "{text:?} is not on:\n{screen}");
+        self
+    }
+
+    #[track_caller]
+    pub fn lacks(&mut self, text: &str) -> &mut Self {
+        let screen = self.screen();
+        assert!(!screen.contains(text), "{text:?} is on:\n{screen}");
         self
     }
 }

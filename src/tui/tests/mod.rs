@@ -1,18 +1,23 @@
 //! Screens, and journeys through `update`.
 
 mod harness;
+mod marking;
+mod scratch;
+mod watching;
 
 use crossterm::event::{KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
-use harness::Harness;
+use harness::{Harness, in_project, settings};
 use proptest::prelude::*;
-use ratatui::layout::Rect;
 use ratatui::style::{Color, Modifier};
 
-use super::app::Msg;
 use super::keys::GROUPS;
+use super::message::Msg;
+use super::settings::Settings;
 use super::theme::Theme;
 use crate::call::Side;
 use crate::testing::seeded;
+
+const FIVE_CALLS: &[&str] = &["blocked-then-saved", "broken-contract", "false-claim", "late-menu", "slow-and-deaf"];
 
 fn mouse(kind: MouseEventKind, column: u16, row: u16) -> Msg {
     Msg::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE })
@@ -27,16 +32,18 @@ fn click_on(tui: &mut Harness, text: &str) {
 
 #[test]
 fn screens() {
-    insta::assert_snapshot!("list_120x36", Harness::new("-", 120, 36).screen());
-    insta::assert_snapshot!("call_120x36", Harness::new("broken-contract", 120, 36).screen());
-    insta::assert_snapshot!("call_80x24", Harness::new("late-menu", 80, 24).screen());
-    insta::assert_snapshot!("tools_120x36", Harness::new("blocked-then-saved", 120, 36).press("\t\tj").screen());
+    insta::assert_snapshot!("list_120x36", Harness::demo(FIVE_CALLS).screen());
+    insta::assert_snapshot!("call_120x36", Harness::demo(&["broken-contract"]).screen());
+    insta::assert_snapshot!("call_80x24", Harness::demo(&["late-menu"]).resize(80, 24).screen());
+    insta::assert_snapshot!("tools_120x36", Harness::demo(&["blocked-then-saved"]).press("\t\tj").screen());
 }
 
 #[test]
 fn without_colour_or_unicode_the_selection_still_shows() {
-    let mut tui = Harness::new("broken-contract", 120, 36);
-    tui.app.settings.theme = Theme { colour: false, ascii: true };
+    let mut tui = Harness::on(
+        vec![in_project("assets/demo/broken-contract")],
+        Settings { theme: Theme { colour: false, ascii: true }, ..settings() },
+    );
     for keys in ["a", "?", "qe", "q\t\t\t\t"] {
         assert!(tui.press(keys).screen().is_ascii(), "{}", tui.screen());
         assert!(tui.buffer().content.iter().all(|cell| (cell.fg, cell.bg) == (Color::Reset, Color::Reset)));
@@ -48,7 +55,7 @@ fn without_colour_or_unicode_the_selection_still_shows() {
 
 #[test]
 fn a_mark_verifies_only_after_its_own_channel_was_played() {
-    let mut tui = Harness::new("broken-contract", 120, 36);
+    let mut tui = Harness::demo(&["broken-contract"]);
     tui.shows("mark BROKEN_AUDIO_CONTRACT").press("ny").shows("unheard").shows("by ear: pending");
     tui.press("a").hear().press("y").shows("by ear: pending");
     tui.press("c").hear().press("y").shows("by ear: partial");
@@ -61,35 +68,33 @@ fn a_mark_verifies_only_after_its_own_channel_was_played() {
 
 #[test]
 fn a_heard_fault_on_a_chosen_span_breaks_a_healthy_call() {
-    let mut tui = Harness::new("healthy", 120, 36);
+    let mut tui = Harness::demo(&["healthy"]);
     tui.shows("✓ ok").press("l[ll]").shows("0:01.0-0:03.0").press("a").hear().press("fmslurred\n");
     tui.shows("✗ broken").shows("qa heard a fault here: slurred");
 }
 
 #[test]
 fn rejecting_a_healthy_row_makes_a_finding_that_y_confirms() {
-    let mut tui = Harness::new("healthy", 120, 36);
+    let mut tui = Harness::demo(&["healthy"]);
     tui.press("a").hear().press("x").shows("● confirmed").press("n").shows("mark REVIEWER_FOUND_FAULT");
     tui.press("y").shows("✗ broken").press("x").shows("✓ ok");
 }
 
 #[test]
 fn an_answer_by_ear_stands_beside_the_rule_s() {
-    let mut tui = Harness::new("false-claim", 120, 36);
+    let mut tui = Harness::demo(&["false-claim"]);
     click_on(&mut tui, "spoken truth");
     tui.press("b").hear().press("y").shows("pass (qa by ear), fail (rule)");
 }
 
 #[test]
 fn a_moved_boundary_is_audited_once_heard() {
-    let mut tui = Harness::new("healthy", 120, 36);
+    let mut tui = Harness::demo(&["healthy"]);
     click_on(&mut tui, "Latency");
     tui.press("gj");
-    let measured = tui.app.view.as_ref().unwrap().window();
+    let measured = tui.app.scene().workspace.view().unwrap().window();
     tui.press("......'[b").hear().press("y");
-    let report =
-        crate::report::Report::of(&tui.app.view.as_ref().unwrap().diagnosis, &crate::report::Redactor::default())
-            .unwrap();
+    let report = crate::report::Report::of(&tui.open_call(), &crate::report::Redactor::default()).unwrap();
     let latency = report.latency.values().next().unwrap();
     assert_eq!(
         (latency.audited, latency.samples[0].from_ms, latency.samples[0].to_ms),
@@ -99,17 +104,17 @@ fn a_moved_boundary_is_audited_once_heard() {
 
 #[test]
 fn playing_on_takes_the_selection_through_the_call() {
-    Harness::new("broken-contract", 120, 36).shows("States 3/8").press("p").hear().shows("States 8/8");
+    Harness::demo(&["broken-contract"]).shows("States 3/8").press("p").hear().shows("States 8/8");
 }
 
 #[test]
 fn the_list_filters_by_words_codes_and_labels() {
-    let mut tui = Harness::new("", 120, 36);
+    let mut tui = Harness::demo(FIVE_CALLS);
     for (filter, calls) in
         [("code:dead_air", 1), ("\"move my cake\"", 1), ("verdict:broken label:synthetic=true", 2), ("no-such-word", 0)]
     {
         tui.press(&format!("/{filter}\n"));
-        assert_eq!(tui.app.list.shown.len(), calls, "{filter}");
+        assert_eq!(tui.app.scene().workspace.list().shown().len(), calls, "{filter}");
         assert!(!tui.press("q").has_quit);
     }
     assert!(tui.press("q").has_quit);
@@ -117,12 +122,12 @@ fn the_list_filters_by_words_codes_and_labels() {
 
 #[test]
 fn the_queue_plays_errors_first_and_counts_down() {
-    let mut tui = Harness::new("-", 120, 36);
+    let mut tui = Harness::demo(FIVE_CALLS);
     tui.press("v").shows("queue: 7 left").shows("mark BROKEN_AUDIO_CONTRACT");
     tui.hear().press("y").shows("queue: 6 left").shows("mark CLAIM_WITHOUT_ACTION");
     tui.press("u").shows("queue: 7 left").shows("mark BROKEN_AUDIO_CONTRACT").shows("by ear: pending");
     for _ in 0..7 {
-        tui.hear().press("x");
+        tui.hear().press("y");
     }
     tui.shows("nothing is left to hear");
 }
@@ -138,6 +143,7 @@ fn the_manual_lists_every_key() {
 #[derive(Clone, Debug)]
 enum Input {
     Keys(String),
+    Paste(String),
     Resize(u16, u16),
     Mouse(MouseEventKind, u16, u16),
     Hear,
@@ -154,6 +160,7 @@ fn input() -> impl Strategy<Value = Input> {
     ]);
     prop_oneof![
         12 => "[jkgG\n\t/v?sSnN<>z+\\-edrabc hl,.;'Lp{}90\\[\\]()yxifmuqé予]".prop_map(Input::Keys),
+        1 => "(?s).{0,200}".prop_map(Input::Paste),
         1 => "[oOX]".prop_map(Input::Keys),
         1 => (1..70_u16, 1..20_u16).prop_map(|(width, height)| Input::Resize(width, height)),
         2 => (60..200_u16, 16..60_u16).prop_map(|(width, height)| Input::Resize(width, height)),
@@ -166,14 +173,15 @@ proptest! {
     #![proptest_config(seeded(24))]
 
     #[test]
-    fn any_input_at_any_size_leaves_a_clean_screen(skip in 0..9_usize, inputs in prop::collection::vec(input(), 60)) {
-        let mut tui = Harness::new("", 120, 36);
+    fn any_input_at_any_size_leaves_a_clean_screen(name in prop::sample::select(FIVE_CALLS), skip in 0..4_usize, inputs in prop::collection::vec(input(), 60)) {
+        let mut tui = Harness::on(vec![in_project("assets/demo").join(name), in_project("fixtures/formats/study")], settings());
         tui.press(&"j".repeat(skip)).press("\n");
         for input in inputs.into_iter().chain([Input::Resize(1, 1)]) {
             match input {
                 Input::Keys(keys) => drop(tui.press(&keys)),
-                Input::Resize(width, height) => tui.send(Msg::Resized(Rect::new(0, 0, width, height))),
-                Input::Mouse(kind, x, y) => tui.send(mouse(kind, x, y)),
+                Input::Resize(width, height) => drop(tui.resize(width, height)),
+                Input::Mouse(kind, x, y) => drop(tui.send(mouse(kind, x, y))),
+                Input::Paste(text) => drop(tui.paste(&text)),
                 Input::Hear => drop(tui.hear()),
             }
             prop_assert!(tui.buffer().content.iter().all(|cell| !cell.symbol().contains(char::is_control)));

@@ -1,234 +1,221 @@
 //! The open call: what is selected in it, and what has been heard of it.
 
-pub mod draw;
-pub mod layout;
+mod entry;
+mod marking;
 mod navigate;
-pub mod window;
-mod words;
+mod window;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
-use super::list::EntryId;
-use super::panes::Pane;
-use crate::call::{CallMs, Channel, RecMs, Span, Speaker};
+pub use entry::{Entry, Pane};
+pub use marking::result_of;
+use window::Drag;
+
+use super::task::{CallId, RequestId};
+use crate::call::{Channel, RecMs, Span, Speaker, Stage};
 use crate::diagnosis::scorecard::Aspect;
-use crate::diagnosis::{Diagnosis, Markable, hearing};
-use crate::evidence::latency::Measure;
+use crate::diagnosis::{Diagnosis, hearing};
+use crate::evidence::{Audio, Evidence};
 use crate::marks::{Listened, Via};
-use crate::report::clip::LEAD_IN_MS;
 
-/// A tool call of which the agent never speaks is heard with this much after it.
-const AFTER_TOOL_MS: i64 = 3000;
-
-/// An entry of any pane. Each has a window, so scrolling, playing and marking work alike for all.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pick {
-    Row(usize),
-    Finding(usize),
-    Tool(usize),
-    Claim(usize),
-    Turn(usize),
-    Measure(Measure),
-    Sample(Measure, Span),
-    Aspect(usize),
-}
-
+/// A pane's entries, and how it is scrolled.
 #[derive(Clone, Debug, Default)]
 pub struct Listing {
-    pub picks: Vec<Pick>,
+    pub entries: Vec<Entry>,
     pub cursor: usize,
     pub top: usize,
 }
 
+/// Words that a machine recognised on request.
+pub struct Transcribed {
+    pub speaker: Speaker,
+    pub span: Span,
+    pub text: String,
+}
+
 pub struct View {
-    pub entry: EntryId,
-    pub diagnosis: Diagnosis,
-    pub scorecard: Vec<Aspect>,
-    pub story: Option<String>,
+    /// The request that `diagnosis` came from.
+    request: RequestId,
+    diagnosis: Diagnosis,
+    reviewer: String,
+    scorecard: Vec<Aspect>,
+    story: Option<String>,
     findings_by_row: BTreeMap<usize, Vec<usize>>,
     listings: [Listing; Pane::ALL.len()],
-    pub focus: Pane,
+    focus: Pane,
     /// The pane that the tabs show while the focus is elsewhere.
-    pub tab: Pane,
-    pub enlarged: bool,
-    pub picked: Pick,
-    /// The window's edges, once the reviewer has moved them.
-    pub edges: Option<Span>,
-    /// Steps in from the window with its neighbours.
-    pub zoom: i8,
-    /// During a drag: the stretch that was on show, and where the drag began.
-    pub dragged: Option<(Span, CallMs)>,
-    pub last_marked: Option<Markable>,
-    pub listened: Vec<Listened>,
-    /// A machine's words for the last window that was transcribed here.
-    pub transcribed: Vec<(Speaker, Span, String)>,
-    last_search: String,
+    tab: Pane,
+    is_enlarged: bool,
+    selected: Entry,
     /// The selection before a run of Tab presses.
-    tabbed_from: Option<Pick>,
+    tabbed_from: Option<Entry>,
+    /// The window, once the reviewer has moved its edges.
+    moved_window: Option<Span>,
+    /// Steps in from the window with its neighbours.
+    zoom: i8,
+    drag: Option<Drag>,
+    listened: Vec<Listened>,
+    transcribed: Vec<Transcribed>,
+    last_search: String,
 }
 
 impl View {
-    /// Opens on the primary failure, or else on the first thing that the tools have to show.
-    pub fn new(entry: EntryId, diagnosis: Diagnosis) -> Self {
-        let has_tools =
-            !diagnosis.evidence().call.tool_calls.is_empty() || diagnosis.evidence().call.declared_tools.is_some();
+    pub fn new(request: RequestId, diagnosis: Diagnosis, reviewer: &str) -> Self {
+        let call = &diagnosis.evidence().call;
+        let has_tools = !call.tool_calls.is_empty() || call.declared_tools.is_some();
+        let first = first_entry(&diagnosis);
         let mut view = Self {
-            entry,
+            request,
             diagnosis,
+            reviewer: reviewer.to_owned(),
             scorecard: Vec::new(),
             story: None,
             findings_by_row: BTreeMap::new(),
             listings: Default::default(),
-            focus: Pane::States,
+            focus: Pane::Timeline,
             tab: if has_tools { Pane::Tools } else { Pane::Words },
-            enlarged: false,
-            picked: Pick::Row(0),
-            edges: None,
+            is_enlarged: false,
+            selected: first,
+            tabbed_from: None,
+            moved_window: None,
             zoom: 0,
-            dragged: None,
-            last_marked: None,
+            drag: None,
             listened: Vec::new(),
             transcribed: Vec::new(),
             last_search: String::new(),
-            tabbed_from: None,
         };
-        view.index();
-        let (findings, rows) = (&view.diagnosis.findings, &view.diagnosis.evidence().rows);
-        let first = view
-            .diagnosis
-            .primary_failure()
-            .or_else(|| findings.iter().position(|finding| finding.stage() != Some(crate::call::Stage::Recorder)));
-        // A finding on a whole state is opened as that state, which plays exactly and without a lead-in.
-        let pick = |index: usize| {
-            if findings[index].span == rows[findings[index].row].span {
-                Pick::Row(findings[index].row)
-            } else {
-                Pick::Finding(index)
-            }
-        };
-        view.pick(first.map_or(Pick::Row(0), pick));
+        view.list_entries();
+        view.select(first);
         view
     }
 
-    fn index(&mut self) {
-        (self.scorecard, self.story) = (self.diagnosis.scorecard(), self.diagnosis.story());
+    /// Shows a newer diagnosis of the same call, with the same thing selected if it still has it.
+    pub fn replace(&mut self, request: RequestId, diagnosis: Diagnosis) {
+        let old = std::mem::replace(&mut self.diagnosis, diagnosis);
+        self.request = request;
+        self.list_entries();
+        let listed: Vec<Entry> = self.all_entries().collect();
+        let again = self.selected.find_again(&old, &self.diagnosis, &listed);
+        let moved_window = self.moved_window;
+        self.select(again);
+        self.moved_window = moved_window;
+    }
+
+    /// Rebuilds all that holds an index into the diagnosis.
+    fn list_entries(&mut self) {
+        self.scorecard = self.diagnosis.scorecard();
+        self.story = self.diagnosis.story();
         self.findings_by_row.clear();
         for (index, finding) in self.diagnosis.findings.iter().enumerate() {
             self.findings_by_row.entry(finding.row).or_default().push(index);
         }
         for pane in Pane::ALL {
-            let (picks, listing) = (pane.picks(self), &mut self.listings[pane as usize]);
-            listing.cursor = listing.cursor.min(picks.len().saturating_sub(1));
-            listing.picks = picks;
+            let listing = &mut self.listings[pane as usize];
+            listing.entries = pane.entries(&self.diagnosis, self.scorecard.len());
+            listing.cursor = listing.cursor.min(listing.entries.len().saturating_sub(1));
         }
     }
 
-    /// Shows the call with its new marks. Returns whether the selection had to move.
-    pub fn replace(&mut self, diagnosis: Diagnosis) -> bool {
-        let rejudged = !Arc::ptr_eq(&diagnosis.analysis, &self.diagnosis.analysis);
-        let (at, row) = (self.window().start, self.row());
-        (self.diagnosis, self.tabbed_from) = (diagnosis, None);
-        self.index();
-        let is_gone = rejudged || !self.listings.iter().any(|listing| listing.picks.contains(&self.picked));
-        if is_gone {
-            let evidence = self.diagnosis.evidence();
-            self.pick(Pick::Row(if evidence.call.states.is_empty() { evidence.row_at(at) } else { row }));
-        }
-        is_gone
+    fn all_entries(&self) -> impl Iterator<Item = Entry> {
+        self.listings.iter().flat_map(|listing| &listing.entries).copied()
+    }
+
+    pub fn request(&self) -> RequestId {
+        self.request
+    }
+
+    pub fn call(&self) -> CallId {
+        self.request.call
+    }
+
+    pub fn diagnosis(&self) -> &Diagnosis {
+        &self.diagnosis
+    }
+
+    pub fn evidence(&self) -> &Evidence {
+        self.diagnosis.evidence()
+    }
+
+    pub fn audio(&self) -> Option<&Audio> {
+        self.evidence().audio.as_ref()
+    }
+
+    pub fn scorecard(&self) -> &[Aspect] {
+        &self.scorecard
+    }
+
+    pub fn story(&self) -> Option<&str> {
+        self.story.as_deref()
     }
 
     pub fn listing(&self, pane: Pane) -> &Listing {
         &self.listings[pane as usize]
     }
 
+    pub fn selected(&self) -> Entry {
+        self.selected
+    }
+
+    /// The row that the selection lies in.
     pub fn row(&self) -> usize {
-        self.listing(Pane::States).cursor
+        self.listing(Pane::Timeline).cursor
     }
 
     pub fn findings_in(&self, row: usize) -> &[usize] {
         self.findings_by_row.get(&row).map_or(&[], Vec::as_slice)
     }
 
-    /// The selected finding, or the gravest of the selected state.
-    pub fn finding_in_hand(&self) -> Option<usize> {
-        match self.picked {
-            _ if self.edges.is_some() => None,
-            Pick::Finding(finding) => Some(finding),
-            Pick::Row(row) => self
-                .findings_in(row)
-                .iter()
-                .copied()
-                .min_by_key(|&finding| std::cmp::Reverse(self.diagnosis.findings[finding].severity)),
+    /// The selected finding, or the gravest of the selected row.
+    pub fn current_finding(&self) -> Option<usize> {
+        let gravest_first = |&finding: &usize| std::cmp::Reverse(self.diagnosis.findings[finding].severity);
+        match self.selected {
+            _ if self.moved_window.is_some() => None,
+            Entry::Finding(finding) => Some(finding),
+            Entry::Row(row) => self.findings_in(row).iter().copied().min_by_key(gravest_first),
             _ => None,
         }
     }
 
-    pub fn window_of(&self, pick: Pick) -> (Span, Channel) {
-        let (diagnosis, evidence) = (&self.diagnosis, self.diagnosis.evidence());
-        match pick {
-            Pick::Row(row) => diagnosis.window(Markable::Row(row)),
-            Pick::Finding(finding) => diagnosis.window(Markable::Finding(finding)),
-            Pick::Tool(tool) => match evidence.actions.uses[tool].spoken_of {
-                Some(line) => (line, Channel::Agent),
-                None => (evidence.call.tool_calls[tool].span().padded(0, AFTER_TOOL_MS), Channel::Both),
-            },
-            Pick::Claim(claim) => (evidence.actions.claims[claim].span, Channel::Agent),
-            Pick::Turn(turn) => {
-                (evidence.turns[turn].span, evidence.turns[turn].speaker.map_or(Channel::Both, Into::into))
-            }
-            Pick::Sample(measure, gap) => (diagnosis.audited(measure, gap).unwrap_or(gap), Channel::Both),
-            Pick::Measure(_) | Pick::Aspect(_) => (evidence.span(), Channel::Both),
-        }
+    pub fn transcribed(&self) -> &[Transcribed] {
+        &self.transcribed
     }
 
-    pub fn window(&self) -> Span {
-        self.edges.unwrap_or(self.window_of(self.picked).0)
+    pub fn set_transcribed(&mut self, lines: Vec<Transcribed>) {
+        self.transcribed = lines;
     }
 
-    pub fn channel(&self) -> Channel {
-        self.window_of(self.picked).1
-    }
-
-    /// A state plays exactly; a finding gets a lead-in, and a sample the sound on both sides of its gap.
-    pub fn played_window(&self) -> Span {
-        let window = match (self.picked, self.edges) {
-            (Pick::Sample(..), _) => self.window().padded(Diagnosis::SAMPLE_CONTEXT_MS, Diagnosis::SAMPLE_CONTEXT_MS),
-            (Pick::Finding(_), None) => self.window().padded(LEAD_IN_MS, 0),
-            _ => self.window(),
-        };
-        Span::new(window.start.max(CallMs(0).min(self.window().start)), window.end)
-    }
-
-    pub fn move_edge(&mut self, is_end: bool, to: CallMs) {
-        let Span { start, end } = self.window();
-        // An edge moved past the other starts a new window there, so that any span is two keys away.
-        self.edges = Some(if is_end {
-            Span::new(if to > start { start } else { (to - 1000).max(CallMs(0)) }, to)
-        } else {
-            Span::new(to, if to < end { end } else { to + 1000 })
-        });
-    }
-
-    pub fn shift(&mut self, ms: i64) {
-        let window = self.window();
-        let ms = ms.min(self.diagnosis.evidence().end - window.end).max(-window.start.0);
-        self.edges = Some(Span::new(window.start + ms, window.end + ms));
-    }
-
-    pub fn heard(&mut self, channel: Channel, span: Span<RecMs>, via: Via) {
+    pub fn add_listened(&mut self, channel: Channel, span: Span<RecMs>, via: Via) {
         let Some(audio) = &self.diagnosis.evidence().audio else { return };
         for &speaker in channel.speakers() {
-            let played =
-                Listened { channel: hearing::physical(audio, speaker), from_ms: span.start, to_ms: span.end, via };
+            let channel = hearing::physical(audio, speaker);
             let continues = |earlier: &&mut Listened| {
-                (earlier.channel, earlier.via) == (played.channel, via)
+                (earlier.channel, earlier.via) == (channel, via)
                     && (earlier.from_ms..=earlier.to_ms).contains(&span.start)
             };
             match self.listened.iter_mut().rev().find(continues) {
                 Some(earlier) => earlier.to_ms = earlier.to_ms.max(span.end),
-                None => self.listened.push(played),
+                None => self.listened.push(Listened { channel, from_ms: span.start, to_ms: span.end, via }),
             }
         }
+    }
+
+    /// For when the recording has changed, so that what was played is no longer the call's audio.
+    pub fn forget_listening(&mut self) {
+        self.listened.clear();
+        self.transcribed.clear();
+    }
+}
+
+/// The primary failure, or else the first finding that is about the call and not about its recording.
+fn first_entry(diagnosis: &Diagnosis) -> Entry {
+    let findings = &diagnosis.findings;
+    let about_the_call = || findings.iter().position(|finding| finding.stage() != Some(Stage::Recorder));
+    let Some(index) = diagnosis.primary_failure().or_else(about_the_call) else { return Entry::Row(0) };
+    let finding = &findings[index];
+    // A finding on a whole state is opened as that state, which plays exactly and without a lead-in.
+    if finding.span == diagnosis.evidence().rows[finding.row].span {
+        Entry::Row(finding.row)
+    } else {
+        Entry::Finding(index)
     }
 }

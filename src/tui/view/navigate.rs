@@ -1,142 +1,172 @@
 //! Moving in one pane selects the same moment in the others.
 
-use ratatui::layout::Rect;
-
-use super::layout::Layout;
-use super::{Pick, View};
-use crate::call::Span;
+use super::{Entry, Pane, View};
+use crate::call::CallMs;
+use crate::tui::cursor;
 use crate::tui::keys::Action;
-use crate::tui::panes::{self, Pane};
+use crate::tui::queue::ToHear;
 
-const ZOOMS: std::ops::RangeInclusive<i8> = -6..=8;
+/// Entries that share this much with the window are equally near it.
+const ENOUGH_OVERLAP_MS: i64 = 1000;
 
 impl View {
-    pub fn pick(&mut self, pick: Pick) {
-        (self.picked, self.edges, self.last_marked, self.tabbed_from) = (pick, None, None, None);
-        let is_whole_call = matches!(pick, Pick::Measure(_) | Pick::Aspect(_));
-        let window = self.window();
+    pub fn select(&mut self, entry: Entry) {
+        self.selected = entry;
+        self.moved_window = None;
+        self.tabbed_from = None;
         for pane in Pane::ALL {
-            let picks = &self.listing(pane).picks;
-            let cursor = match (pane, pick) {
-                (Pane::States, Pick::Row(row)) => Some(row),
-                (Pane::States, Pick::Finding(finding)) => Some(self.diagnosis.findings[finding].row),
-                (Pane::Findings, Pick::Row(_)) if self.finding_in_hand().is_some() => {
-                    picks.iter().position(|&other| Some(other) == self.finding_in_hand().map(Pick::Finding))
-                }
-                (Pane::States, _) if !is_whole_call => Some(self.diagnosis.evidence().row_at(window.start)),
-                _ => picks
-                    .iter()
-                    .position(|&other| other == pick)
-                    .or_else(|| self.nearest(picks, window).filter(|_| !is_whole_call)),
-            };
-            let listing = &mut self.listings[pane as usize];
-            listing.cursor = cursor.unwrap_or(listing.cursor);
+            if let Some(cursor) = self.cursor_for_selection(pane) {
+                self.listings[pane as usize].cursor = cursor;
+            }
         }
     }
 
-    /// The entry that shares the most with `window`, or else lies closest to it.
-    fn nearest(&self, picks: &[Pick], window: Span) -> Option<usize> {
-        let distance = |pick: Pick| {
-            let span = self.window_of(pick).0;
+    /// `None` leaves the pane's cursor where it is.
+    fn cursor_for_selection(&self, pane: Pane) -> Option<usize> {
+        let entries = &self.listing(pane).entries;
+        let position_of = |wanted: Entry| entries.iter().position(|&entry| entry == wanted);
+        if let Some(own) = position_of(self.selected) {
+            return Some(own);
+        }
+        match (pane, self.current_finding()) {
+            _ if self.selected.is_whole_call() => None,
+            (Pane::Timeline, Some(finding)) => Some(self.diagnosis.findings[finding].row),
+            (Pane::Timeline, None) => Some(self.evidence().row_at(self.window().start)),
+            (Pane::Findings, Some(finding)) => position_of(Entry::Finding(finding)),
+            _ => self.nearest_to_window(entries),
+        }
+    }
+
+    /// Of entries that are equally near, a false claim comes first.
+    fn nearest_to_window(&self, entries: &[Entry]) -> Option<usize> {
+        let window = self.window();
+        let distance = |entry: Entry| {
+            let span = entry.window(&self.diagnosis).0;
+            let gap_ms = span.start.max(window.start) - span.end.min(window.end);
             let is_false_claim =
-                matches!(pick, Pick::Claim(claim) if self.diagnosis.evidence().actions.claims[claim].is_false());
-            ((span.start.max(window.start) - span.end.min(window.end)).max(-1000), !is_false_claim)
+                matches!(entry, Entry::Claim(claim) if self.evidence().actions.claims[claim].is_false());
+            (gap_ms.max(-ENOUGH_OVERLAP_MS), !is_false_claim)
         };
-        let timed = picks.iter().enumerate().filter(|(_, pick)| !matches!(pick, Pick::Measure(_) | Pick::Aspect(_)));
-        timed.min_by_key(|&(_, &pick)| distance(pick)).map(|(index, _)| index)
+        let timed = entries.iter().enumerate().filter(|(_, entry)| !entry.is_whole_call());
+        timed.min_by_key(|&(_, &entry)| distance(entry)).map(|(index, _)| index)
     }
 
-    pub fn pick_in(&mut self, pane: Pane, index: usize) {
-        if let Some(&pick) = self.listing(pane).picks.get(index) {
-            self.pick(pick);
+    pub fn select_in(&mut self, pane: Pane, index: usize) {
+        if let Some(&entry) = self.listing(pane).entries.get(index) {
+            self.select(entry);
         }
+    }
+
+    pub fn select_row_at(&mut self, at: CallMs) {
+        let row = Entry::Row(self.evidence().row_at(at));
+        if self.selected != row {
+            self.select(row);
+        }
+    }
+
+    pub fn select_state(&mut self, name: &str) -> Result<(), String> {
+        self.evidence().row_named(name).map(|row| self.select(Entry::Row(row)))
+    }
+
+    /// `None` when the call no longer has it.
+    pub fn entry_to_hear(&self, wanted: &ToHear) -> Option<Entry> {
+        match wanted {
+            ToHear::Finding(id) => self.diagnosis.findings.iter().position(|it| it.id == *id).map(Entry::Finding),
+            ToHear::HealthyRow(row) => (*row < self.evidence().rows.len()).then_some(Entry::Row(*row)),
+        }
+    }
+
+    pub fn focus(&self) -> Pane {
+        self.focus
+    }
+
+    pub fn tab(&self) -> Pane {
+        self.tab
     }
 
     pub fn focus_on(&mut self, pane: Pane) {
         self.focus = pane;
-        if !matches!(pane, Pane::States | Pane::Findings) {
+        if !matches!(pane, Pane::Timeline | Pane::Findings) {
             self.tab = pane;
         }
     }
 
-    /// Returns whether `action` was one that moves.
-    pub fn navigate(&mut self, action: Action, area: Rect) -> bool {
-        match action {
-            Action::NextPane(step) => {
-                let pane = Pane::ALL[(self.focus as isize + step).rem_euclid(Pane::ALL.len() as isize) as usize];
-                // Each pane is entered from the same moment, so that passing through them does not wander off.
-                let origin = self.tabbed_from.unwrap_or(self.picked);
-                self.pick(origin);
-                self.focus_on(pane);
-                self.pick_in(pane, self.listing(pane).cursor);
-                self.tabbed_from = Some(origin);
-            }
-            Action::Enlarge => self.enlarged = !self.enlarged,
-            Action::Zoom(step) => self.zoom = (self.zoom + step).clamp(*ZOOMS.start(), *ZOOMS.end()),
-            Action::NextFinding(step) => self.next_finding(step),
-            _ => {
-                let listing = self.listing(self.focus);
-                let page = Layout::of(self, area).body(self.focus).map_or(1, |body| body.height.into());
-                let Some(cursor) = panes::moved(action, listing.cursor, listing.picks.len(), page) else {
-                    return false;
-                };
-                self.pick_in(self.focus, cursor);
-            }
-        }
-        true
+    pub fn is_enlarged(&self) -> bool {
+        self.is_enlarged
     }
 
-    fn next_finding(&mut self, step: isize) {
-        let listing = self.listing(Pane::Findings);
-        let (all, from) = (listing.picks.len() as isize, self.window().start);
-        // On a state, the finding that covers it is the one already in view.
-        let covers_state = |finding: usize| self.diagnosis.findings[finding].span == self.window();
-        let next = if matches!(self.picked, Pick::Finding(_)) || self.finding_in_hand().is_some_and(covers_state) {
-            listing.cursor as isize + step
+    pub fn toggle_enlarged(&mut self) {
+        self.is_enlarged = !self.is_enlarged;
+    }
+
+    pub fn next_pane(&mut self, direction: isize) {
+        let pane = Pane::ALL[(self.focus as isize + direction).rem_euclid(Pane::ALL.len() as isize) as usize];
+        // Each pane is entered from the same moment, so that passing through them does not wander off.
+        let origin = self.tabbed_from.unwrap_or(self.selected);
+        self.select(origin);
+        self.focus_on(pane);
+        self.select_in(pane, self.listing(pane).cursor);
+        self.tabbed_from = Some(origin);
+    }
+
+    pub fn move_cursor(&mut self, action: Action, page_rows: usize) {
+        let listing = self.listing(self.focus);
+        if let Some(cursor) = cursor::moved(action, listing.cursor, listing.entries.len(), page_rows) {
+            self.select_in(self.focus, cursor);
+        }
+    }
+
+    /// It wraps round at both ends.
+    pub fn next_finding(&mut self, direction: isize) {
+        let (listing, window) = (self.listing(Pane::Findings), self.window());
+        let is_on_a_finding = matches!(self.selected, Entry::Finding(_))
+            || self.current_finding().is_some_and(|finding| self.diagnosis.findings[finding].span == window);
+        let next = if is_on_a_finding {
+            listing.cursor as isize + direction
         } else {
-            listing.picks.partition_point(|&pick| self.window_of(pick).0.start < from) as isize + step.min(0)
+            let earlier = listing.entries.partition_point(|entry| entry.window(&self.diagnosis).0.start < window.start);
+            earlier as isize + direction.min(0)
         };
-        self.pick_in(Pane::Findings, next.rem_euclid(all.max(1)) as usize);
+        self.select_in(Pane::Findings, next.rem_euclid(listing.entries.len().max(1) as isize) as usize);
     }
 
-    /// Selects the next state, turn or tool call that has `wanted` in it; with no words, the last ones again.
-    pub fn find(&mut self, wanted: &str) -> bool {
-        if !wanted.trim().is_empty() {
-            self.last_search = wanted.trim().to_lowercase();
+    /// Selects the next row, turn or tool call that has `words` in it; with no words, the last ones again.
+    pub fn find(&mut self, words: &str) -> bool {
+        if !words.trim().is_empty() {
+            self.last_search = searchable(words);
         }
-        let evidence = self.diagnosis.evidence();
-        let has_it = |pick: &&Pick| {
-            let text = match **pick {
-                Pick::Row(row) => evidence.rows[row].name(),
-                Pick::Turn(turn) => evidence.turns[turn].text.clone().unwrap_or_default(),
-                Pick::Tool(tool) => format!(
-                    "{} {}",
-                    evidence.call.tool_calls[tool].name,
-                    evidence.call.tool_calls[tool].arguments.clone().unwrap_or_default()
-                ),
-                _ => return false,
-            };
-            text.to_lowercase().contains(&self.last_search)
-        };
         let from = self.window().start;
-        let found = self.listings.iter().flat_map(|listing| &listing.picks).filter(has_it).copied();
-        let next = found.min_by_key(|&pick| (self.window_of(pick).0.start <= from, self.window_of(pick).0.start));
-        next.inspect(|&pick| self.pick(pick)).is_some()
+        let later_ones_first = |entry: &Entry| {
+            let start = entry.window(&self.diagnosis).0.start;
+            (start <= from, start)
+        };
+        let has_them =
+            |entry: &Entry| self.text_of(*entry).is_some_and(|text| searchable(&text).contains(&self.last_search));
+        let next = self.all_entries().filter(has_them).min_by_key(later_ones_first);
+        next.inspect(|&entry| self.select(entry)).is_some()
     }
 
-    /// Scrolls each visible pane so that its selected entry shows, with its details.
-    pub fn reveal(&mut self, area: Rect) {
-        let layout = Layout::of(self, area);
-        for pane in Pane::ALL {
-            let Some(body) = layout.body(pane) else { continue };
-            let (taken, listing) = (pane.taken_rows(self, body.width), self.listing(pane));
-            let top = panes::scrolled(
-                listing.top,
-                listing.cursor,
-                listing.picks.len(),
-                usize::from(body.height).saturating_sub(taken),
-            );
-            self.listings[pane as usize].top = top;
+    fn text_of(&self, entry: Entry) -> Option<String> {
+        let evidence = self.evidence();
+        match entry {
+            Entry::Row(row) => Some(evidence.rows[row].name()),
+            Entry::Turn(turn) => evidence.turns[turn].text.clone(),
+            Entry::Tool(tool) => {
+                let tool = &evidence.call.tool_calls[tool];
+                Some(format!("{} {}", tool.name, tool.arguments.clone().unwrap_or_default()))
+            }
+            _ => None,
         }
     }
+
+    /// Keeps the pane's cursor within its `rows` visible entries.
+    pub fn scroll(&mut self, pane: Pane, rows: usize) {
+        let listing = &mut self.listings[pane as usize];
+        listing.top = cursor::scrolled(listing.top, listing.cursor, listing.entries.len(), rows);
+    }
+}
+
+/// In lower case, with any run of spaces and line breaks as one space.
+fn searchable(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }

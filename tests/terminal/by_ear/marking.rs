@@ -99,10 +99,10 @@ fn marks_follow_a_moved_folder_and_a_finding_that_a_threshold_moved() {
 fn a_fault_that_no_check_found_is_an_error_once_it_was_heard() {
     let desk = Desk::with(&[stock::whistled()]);
     let (_device, terminal) = (Device::plug_into(&desk), &mut Terminal::open(&desk, "calls --state ask"));
-    terminal.press("f").wait_for("Saved as unheard: a fault");
+    terminal.press("f").wait_for("Saved as unheard: confirmed a fault");
     desk.out("gate calls");
 
-    terminal.press("a").wait_for("‖ at 0:04.4").press("f").wait_for("Saved, heard: a fault");
+    terminal.press("a").wait_for("‖ at 0:04.4").press("f").wait_for("Saved, heard: confirmed a fault");
     let report = desk.report("calls");
     assert_eq!((codes(&report), &report["summary"]["verdict"]), (vec!["REVIEWER_FOUND_FAULT"], &json!("broken")));
     assert_eq!(desk.run("gate calls").code, 1);

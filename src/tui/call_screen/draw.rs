@@ -5,37 +5,51 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
 use super::layout::{Layout, Slot};
-use super::{View, window};
+use super::window;
 use crate::call::CallMs;
 use crate::diagnosis::Verification;
 use crate::evidence::AgentChannel;
 use crate::text::{count, length, word};
-use crate::tui::app::App;
-use crate::tui::panes::Pane;
+use crate::tui::list::Freshness;
+use crate::tui::panes;
 use crate::tui::theme::{
     self, ACCENT, DOUBT, FAINT, GOOD, PLAIN, RULE, STRONG, cell, put, put_all, rule, spread, text,
 };
+use crate::tui::view::{Pane, View};
 use crate::tui::wave;
 
 /// Between two tabs.
 const TAB_GAP: &str = " · ";
 
-pub fn draw(app: &App, view: &View, buffer: &mut Buffer) {
-    let layout = Layout::of(view, app.area);
-    put(buffer, layout.header, 0, &header(app, view));
+/// How the open call stands in the list.
+#[derive(Clone, Copy)]
+pub struct InList {
+    pub freshness: Freshness,
+    /// Its number and how many calls there are; `None` when it is the only one.
+    pub place: Option<(usize, usize)>,
+}
+
+pub fn draw(view: &View, playhead: Option<CallMs>, in_list: InList, area: Rect, buffer: &mut Buffer) {
+    let layout = Layout::of(view, area);
+    put(buffer, layout.header, 0, &header(view, in_list, area));
     if layout.strip.height > 0 {
-        put_all(buffer, layout.strip, &strip(view, app.deck.playhead, layout.strip));
+        put_all(buffer, layout.strip, &strip(view, playhead, layout.strip));
     }
-    window::draw(view, app.deck.playhead, &layout, buffer);
+    window::draw(view, playhead, &layout, buffer);
     for slot in &layout.slots {
-        put(buffer, slot.area, 0, &rule(tabs(view, slot), slot.shown.legend(view, slot.area.width), slot.area.width));
-        let lines: Vec<_> = slot.shown.lines(view, slot.body()).into_iter().map(|(_, line)| line).collect();
+        put(
+            buffer,
+            slot.area,
+            0,
+            &rule(tabs(view, slot), panes::legend(slot.shown, view, slot.area.width), slot.area.width),
+        );
+        let lines: Vec<_> = panes::lines(slot.shown, view, slot.body()).into_iter().map(|(_, line)| line).collect();
         put_all(buffer, slot.body(), &lines);
     }
 }
 
 fn tab_title(view: &View, pane: Pane, slot: &Slot) -> String {
-    let title = pane.title(view);
+    let title = panes::title(pane, view);
     // Without their counts, all the tabs fit a narrow screen.
     if slot.area.width < 70 && pane != slot.shown && slot.tabs.len() > 4 {
         title.split(' ').next().unwrap_or_default().to_owned()
@@ -46,7 +60,7 @@ fn tab_title(view: &View, pane: Pane, slot: &Slot) -> String {
 
 fn tabs(view: &View, slot: &Slot) -> Vec<Span<'static>> {
     let tab = |&pane: &Pane| {
-        let style = if pane == view.focus {
+        let style = if pane == view.focus() {
             ACCENT.underlined()
         } else if pane == slot.shown {
             STRONG
@@ -66,11 +80,16 @@ pub fn tab_at(view: &View, slot: &Slot, x: u16) -> Option<Pane> {
     })
 }
 
-fn header(app: &App, view: &View) -> Line<'static> {
-    let (diagnosis, evidence) = (&view.diagnosis, view.diagnosis.evidence());
-    let (label, style) = theme::verdict(diagnosis.verdict());
+fn header(view: &View, in_list: InList, area: Rect) -> Line<'static> {
+    let (diagnosis, evidence) = (view.diagnosis(), view.evidence());
+    let (label, style) = match in_list.freshness {
+        Freshness::Current => theme::verdict(diagnosis.verdict()),
+        Freshness::Updating => ("updating…", FAINT),
+        Freshness::Unreadable => ("out of date: its files changed and cannot be read", theme::BAD),
+        Freshness::Gone => ("out of date: its files have moved", theme::BAD),
+    };
     let name = diagnosis.session_id();
-    let room = usize::from(app.area.width) / 3;
+    let room = usize::from(area.width) / 3;
     let mut line = Line::from(vec![
         text(" ", PLAIN),
         if name.len() > room { cell(name, room, STRONG) } else { text(name, STRONG) },
@@ -84,8 +103,11 @@ fn header(app: &App, view: &View) -> Line<'static> {
     if notices > 0 {
         add(format!("{} (d)", count(notices, "notice")), DOUBT);
     }
+    for gap in &diagnosis.analysis.gaps {
+        add(gap.kind.words().to_owned(), DOUBT);
+    }
     match &evidence.audio {
-        None => add("no recording".into(), DOUBT),
+        None => {}
         Some(audio) => {
             let steps = audio.map().steps();
             if steps.iter().any(|step| step.offset_ms != 0) {
@@ -99,8 +121,7 @@ fn header(app: &App, view: &View) -> Line<'static> {
             }
             match audio.agent_channel() {
                 AgentChannel::Left => add("agent on left".into(), theme::NOTE),
-                AgentChannel::Mixed => add("mono mix".into(), theme::NOTE),
-                AgentChannel::Right | AgentChannel::OwnFile => {}
+                AgentChannel::Mixed | AgentChannel::Right | AgentChannel::OwnFile => {}
             }
         }
     }
@@ -112,22 +133,17 @@ fn header(app: &App, view: &View) -> Line<'static> {
         .then(|| "synthetic voices".to_owned());
     let unchecked =
         Some(diagnosis.not_checked.len()).filter(|&checks| checks > 0).map(|checks| format!("{checks} not checked"));
-    let place = (!app.is_single()).then(|| format!("call {}/{}", app.list.cursor + 1, app.list.shown.len()));
+    let place = in_list.place.map(|(number, all)| format!("call {number}/{all}"));
     let mut extras: Vec<_> = [synthetic, unchecked, place].into_iter().flatten().collect();
-    while line.width() + extras.join("  ").len() + 3 > app.area.width.into() && !extras.is_empty() {
+    while line.width() + extras.join("  ").len() + 3 > area.width.into() && !extras.is_empty() {
         extras.remove(0);
     }
-    spread(line, text(extras.join("  ") + " ", FAINT).into(), app.area.width, " ")
-}
-
-/// How many cells a lane across `area` has.
-pub fn lane_cells(area: Rect) -> usize {
-    usize::from(area.width).saturating_sub(wave::GUTTER + 1)
+    spread(line, text(extras.join("  ") + " ", FAINT).into(), area.width, " ")
 }
 
 /// The whole call, and under it the window, the tool calls and the findings.
 fn strip(view: &View, playhead: Option<CallMs>, area: Rect) -> Vec<Line<'static>> {
-    let (evidence, cells) = (view.diagnosis.evidence(), lane_cells(area));
+    let (evidence, cells) = (view.evidence(), wave::lane_cells(area));
     let Some(audio) = &evidence.audio else { return Vec::new() };
     let whole = evidence.span();
     let mut lines: Vec<_> = wave::lanes(audio)
@@ -141,7 +157,7 @@ fn strip(view: &View, playhead: Option<CallMs>, area: Rect) -> Vec<Line<'static>
                 if wave::slice(whole, cells, index).intersect(window).is_some() { ("━", PLAIN) } else { (" ", PLAIN) }
             })
             .collect();
-    let mut findings: Vec<_> = view.diagnosis.in_force().map(|(_, finding)| finding).collect();
+    let mut findings: Vec<_> = view.diagnosis().in_force().map(|(_, finding)| finding).collect();
     findings.sort_by_key(|finding| finding.severity);
     let tools = evidence.call.tool_calls.iter().map(|tool| (tool.started, ("◆", FAINT)));
     let findings = findings.into_iter().map(|finding| (finding.span.start, theme::severity(finding.severity)));

@@ -4,10 +4,10 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
-use super::View;
 use crate::call::{Speaker, TranscriptSource};
 use crate::text::word;
 use crate::tui::theme::{self, BAD, DIFFERS, FAINT, PLAIN, cell, text};
+use crate::tui::view::View;
 use crate::tui::wave::GUTTER;
 use crate::wording::comparable;
 
@@ -22,7 +22,7 @@ struct Text {
 }
 
 fn texts(view: &View) -> Vec<Text> {
-    let (evidence, window) = (view.diagnosis.evidence(), view.window());
+    let (evidence, window) = (view.evidence(), view.window());
     let row = view.row();
     let mut texts = Vec::new();
     let mut add = |speaker, source, words: Option<String>| {
@@ -54,9 +54,9 @@ fn texts(view: &View) -> Vec<Text> {
         };
         add(speaker, (source, FAINT), evidence.live_words_in(speaker, window));
         let fresh =
-            view.transcribed.iter().filter(|(own, span, _)| *own == speaker && span.intersect(window).is_some());
+            view.transcribed().iter().filter(|line| line.speaker == speaker && line.span.intersect(window).is_some());
         let fresh =
-            Some(fresh.map(|(.., words)| words.trim()).collect::<Vec<_>>().join(" ")).filter(|words| !words.is_empty());
+            Some(fresh.map(|line| line.text.trim()).collect::<Vec<_>>().join(" ")).filter(|words| !words.is_empty());
         add(speaker, ("recording", FAINT), fresh.or_else(|| evidence.recognised_words_in(speaker, window)));
     }
     texts

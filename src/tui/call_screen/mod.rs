@@ -1,0 +1,138 @@
+//! The screen of one call: its view and the playback, acting together, and how they are drawn.
+
+pub mod draw;
+mod layout;
+mod mouse;
+mod window;
+mod words;
+
+use layout::Layout;
+use ratatui::layout::Rect;
+
+use super::keys::Action;
+use super::panes;
+use super::playback::Playback;
+use super::task::{CallId, HandOff, RequestId, Response, Task};
+use super::view::{Entry, Transcribed, View};
+use crate::diagnosis::Diagnosis;
+use crate::playback::Event;
+
+pub struct CallScreen<'a> {
+    pub view: &'a mut View,
+    pub playback: &'a mut Playback,
+}
+
+/// Scrolls each visible pane so that its selected entry shows, with its details.
+pub fn scroll_to_selection(view: &mut View, area: Rect) {
+    for slot in Layout::of(view, area).slots {
+        let body = slot.body();
+        let rows = usize::from(body.height).saturating_sub(panes::taken_rows(slot.shown, view, body.width));
+        view.scroll(slot.shown, rows);
+    }
+}
+
+impl CallScreen<'_> {
+    pub fn act(&mut self, action: Action, area: Rect) -> Response {
+        match action {
+            Action::NextFinding(_) if self.view.diagnosis().findings.is_empty() => {
+                Response::remark("This call has no findings.")
+            }
+            Action::NextFinding(direction) => self.navigate(|view| view.next_finding(direction)),
+            Action::NextPane(direction) => self.navigate(|view| view.next_pane(direction)),
+            Action::Move(_) | Action::Page(_) | Action::First | Action::Last => {
+                let body = Layout::of(self.view, area).body(self.view.focus());
+                self.navigate(|view| view.move_cursor(action, body.map_or(1, |body| body.height.into())))
+            }
+            Action::Enlarge | Action::Back => self.navigate(View::toggle_enlarged),
+            Action::Zoom(steps) => self.navigate(|view| view.zoom_by(steps)),
+            Action::SetStart | Action::SetEnd => self.set_edge(action),
+            Action::ShiftWindowMs(ms) => {
+                self.view.shift_window(ms);
+                self.playback.stop()
+            }
+            Action::HandOff => self.hand_off(),
+            Action::Transcribe => self.transcribe(),
+            _ => self.playback.act(action, self.view),
+        }
+    }
+
+    /// The sound stops if `change` moves the selection.
+    fn navigate(&mut self, change: impl FnOnce(&mut View)) -> Response {
+        let before = self.view.selected();
+        change(self.view);
+        if self.view.selected() == before { Response::none() } else { self.playback.stop() }
+    }
+
+    fn set_edge(&mut self, action: Action) -> Response {
+        match self.playback.playhead() {
+            None => return Response::warning("Play, seek or click first: the edge goes to the playhead."),
+            Some(at) if action == Action::SetStart => self.view.set_window_start(at),
+            Some(at) => self.view.set_window_end(at),
+        }
+        Response::none()
+    }
+
+    fn hand_off(&self) -> Response {
+        let view = &self.view;
+        Response::from(Task::HandOff(Box::new(HandOff {
+            diagnosis: view.diagnosis().clone(),
+            finding: view.current_finding(),
+            window: view.window(),
+            channel: view.channel(),
+        })))
+    }
+
+    fn transcribe(&self) -> Response {
+        let task = Task::Transcribe(self.view.call(), self.view.diagnosis().clone(), self.view.window());
+        Response::remark("Transcribing the window in the background; a model's first use downloads it…")
+            .then(task.into())
+    }
+
+    pub fn on_transcribed(&mut self, call: CallId, lines: Vec<Transcribed>) -> Response {
+        if call != self.view.call() {
+            return Response::none();
+        }
+        let is_empty = lines.is_empty();
+        self.view.set_transcribed(lines);
+        Response::success(if is_empty {
+            "The window holds no words."
+        } else {
+            "Transcribed by a machine; only listening verifies it."
+        })
+    }
+
+    pub fn find(&mut self, words: &str) -> Response {
+        if self.view.find(words) {
+            self.playback.stop()
+        } else {
+            Response::warning("Nothing in this call has those words.")
+        }
+    }
+
+    pub fn select_and_play(&mut self, entry: Entry) -> Response {
+        self.view.select(entry);
+        self.playback.stop().then(self.playback.play_window(self.view.channel(), self.view))
+    }
+
+    /// Shows the call with new marks, or as read again. The sound stops unless it is still the selection's.
+    pub fn replace(&mut self, request: RequestId, diagnosis: Diagnosis) -> Response {
+        let sound = |view: &View| {
+            let placement = view.audio().map(|audio| (audio.agent_side, audio.map().steps().to_vec()));
+            (view.window().start, view.channel(), placement)
+        };
+        let before = sound(self.view);
+        self.view.replace(request, diagnosis);
+        if sound(self.view) == before { Response::none() } else { self.playback.stop() }
+    }
+
+    pub fn on_playback(&mut self, id: u64, event: &Event) -> Response {
+        if let (Event::Played(span, via), Some(channel)) = (event, self.playback.counted_channel(id)) {
+            self.view.add_listened(channel, *span, *via);
+        }
+        let response = self.playback.on_event(id, event, self.view);
+        if let Some(at) = self.playback.leading_playhead() {
+            self.view.select_row_at(at);
+        }
+        response
+    }
+}

@@ -1,0 +1,61 @@
+//! The keys that matter now. What would be marked is always named; other hints give way to it.
+
+use ratatui::text::Line;
+
+use crate::call::Channel;
+use crate::marks::Judgement;
+use crate::tui::keys::{self, Action, Screen};
+use crate::tui::theme::{ACCENT, FAINT, GOOD, PLAIN, STRONG, spread, text};
+use crate::tui::view::View;
+use crate::tui::workspace::Workspace;
+
+type Hint = (&'static [Action], &'static str);
+
+const PLAY: &[Action] = &[Action::Play(Channel::Agent), Action::Play(Channel::Caller), Action::Play(Channel::Both)];
+const JUDGE: &[Action] =
+    &[Action::Judge(Judgement::Confirmed), Action::Judge(Judgement::Rejected), Action::Judge(Judgement::Unsure)];
+
+pub fn line(workspace: &Workspace, screen: Screen, width: u16) -> Line<'static> {
+    let is_in_queue = workspace.queue().is_some();
+    let can_go_back = is_in_queue || (screen == Screen::Call && !workspace.is_single());
+    let mut right = shown((&[Action::Help], "help"), screen);
+    right.extend(shown((&[Action::Back], if can_go_back { "back" } else { "quit" }), screen));
+    let mut left = workspace.view().map(what_would_be_marked).unwrap_or_default();
+    for hint in optional_hints(screen, is_in_queue).into_iter().map(|hint| shown(hint, screen)) {
+        if left.width() + hint.width() + right.width() < width.into() {
+            left.extend(hint);
+        }
+    }
+    spread(left, right, width, " ")
+}
+
+fn optional_hints(screen: Screen, is_in_queue: bool) -> Vec<Hint> {
+    match screen {
+        Screen::List => vec![
+            (&[Action::Enter], "open"),
+            (&[Action::Queue], "listening queue"),
+            (&[Action::Search], "filter"),
+            (&[Action::Sort], "sort"),
+        ],
+        Screen::Call => vec![
+            (PLAY, "play"),
+            (&[Action::NextFinding(1)], if is_in_queue { "skip" } else { "finding" }),
+            (&[Action::Pause], "pause"),
+            (&[Action::NextPane(1)], "pane"),
+            (&[Action::Explain], "explain"),
+            (&[Action::Note], "note"),
+        ],
+    }
+}
+
+fn what_would_be_marked(view: &View) -> Line<'static> {
+    let Some(markable) = view.markable() else { return Line::default() };
+    let mut line = shown((JUDGE, "mark"), Screen::Call);
+    line.push_span(text(view.describe(markable), STRONG));
+    line.push_span(if view.has_heard(markable) { text(" ● heard ", GOOD) } else { text(" ", PLAIN) });
+    line
+}
+
+fn shown((actions, label): Hint, screen: Screen) -> Line<'static> {
+    vec![text(format!(" {}", keys::hint(actions, screen)), ACCENT), text(format!(" {label} "), FAINT)].into()
+}

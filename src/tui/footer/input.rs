@@ -1,0 +1,36 @@
+//! Draws the line that is being typed.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
+
+use super::foot_of;
+use crate::tui::list::FILTER_HELP;
+use crate::tui::text_input::{Purpose, TextInput};
+use crate::tui::theme::{ACCENT, FAINT, PLAIN, put, text, trailing};
+use crate::tui::view::View;
+
+/// Returns where the cursor goes.
+pub fn draw(input: &TextInput, view: Option<&View>, area: Rect, buffer: &mut Buffer) -> Position {
+    let foot = foot_of(area);
+    let (label, help) = label_and_help(&input.purpose, view);
+    let (before, after) = input.split_at_cursor();
+    let [before, after] = [before, after].map(|part| text(part.replace('\n', "↵"), PLAIN));
+    let room = usize::from(area.width).saturating_sub(label.len() + 2);
+    let before = text(trailing(&before.content, room), PLAIN);
+    let cursor = Position::new((label.len() + before.width()) as u16, foot.y);
+    put(buffer, foot, 0, &vec![text(label, ACCENT), before, after].into());
+    put(buffer, foot, 1, &text(format!(" {help}"), FAINT).into());
+    cursor
+}
+
+fn label_and_help(purpose: &Purpose, view: Option<&View>) -> (&'static str, String) {
+    match purpose {
+        Purpose::Filter => (" filter: ", FILTER_HELP.to_owned()),
+        Purpose::Find => (" find: ", "Enter finds, Esc cancels".to_owned()),
+        Purpose::Note(mark) => {
+            let is_open = view.is_some_and(|view| view.call() == mark.request.call);
+            let call = if is_open { String::new() } else { format!(" in {}", mark.diagnosis.session_id()) };
+            (" note: ", format!("On {}{call}. Enter saves, Esc cancels", mark.about))
+        }
+    }
+}

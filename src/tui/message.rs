@@ -1,0 +1,38 @@
+//! Everything that can happen to the interface: input, and the results of its tasks.
+
+use crossterm::event::{KeyEvent, MouseEvent};
+use ratatui::layout::Rect;
+
+use super::list::{CallSummary, Found};
+use super::new_mark::NewMark;
+use super::task::{CallId, RequestId};
+use super::view::Transcribed;
+use crate::diagnosis::Diagnosis;
+use crate::error::Result;
+use crate::playback;
+
+pub enum Msg {
+    Typed(Typed),
+    Mouse(MouseEvent),
+    Resized(Rect),
+    /// The signal that Ctrl-Z stands for.
+    Suspended,
+    /// Every call that the paths hold now.
+    Discovered(Result<Vec<Found>>),
+    /// `None` for a call that the command line leaves out.
+    Summarised(RequestId, Result<Option<CallSummary>>),
+    Opened(RequestId, Result<Option<Diagnosis>>),
+    /// The call with the mark, which is on disk.
+    Saved(Box<NewMark>, Result<Diagnosis>),
+    Playback(u64, playback::Event),
+    Transcribed(CallId, Result<Vec<Transcribed>>),
+    /// What was written, in words.
+    HandedOff(Result<String>),
+}
+
+/// What comes from the keyboard.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Typed {
+    Key(KeyEvent),
+    Paste(String),
+}

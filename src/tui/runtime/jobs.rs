@@ -1,0 +1,128 @@
+//! The work behind each task, done on the calling thread. `workers` chooses that thread.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use crate::call::{Span, Speaker};
+use crate::diagnosis::Diagnosis;
+use crate::error::{FileError, Result};
+use crate::import::{CLIPS_FOLDER, Discovery, Source};
+use crate::load::Diagnoser;
+use crate::marks::safe_name;
+use crate::panics::contained;
+use crate::report::{Redactor, clip};
+use crate::transcribe::Transcriber;
+use crate::tui::list::{CallSummary, Fingerprint, Found};
+use crate::tui::message::Msg;
+use crate::tui::new_mark::NewMark;
+use crate::tui::settings::Settings;
+use crate::tui::task::{CallId, HandOff, RequestId};
+use crate::tui::view::Transcribed;
+use crate::tui::wave;
+
+pub struct Services {
+    pub diagnoser: Diagnoser,
+    pub redactor: Redactor,
+    pub discover: Box<dyn Fn() -> Result<Discovery> + Send + Sync>,
+    /// The external player's command line.
+    pub player: Option<Vec<String>>,
+    /// The Whisper model, by name or folder.
+    pub model: String,
+}
+
+pub struct Jobs {
+    services: Services,
+    settings: Settings,
+    /// Loaded on first use. The lock also keeps transcriptions from competing for the cores.
+    transcriber: Mutex<Option<Transcriber>>,
+}
+
+impl Jobs {
+    pub fn new(services: Services, settings: Settings) -> Self {
+        Self { services, settings, transcriber: Mutex::default() }
+    }
+
+    pub fn discover(&self) -> Msg {
+        self.services.diagnoser.mark_store.refresh();
+        let found = (self.services.discover)().map(|Discovery { sources, errors, .. }| {
+            let found = sources.into_iter().map(Ok).chain(errors.into_iter().map(Err));
+            found.map(|source| Found { fingerprint: self.fingerprint(source.as_ref()), source }).collect()
+        });
+        Msg::Discovered(found)
+    }
+
+    fn fingerprint(&self, source: std::result::Result<&Source, &FileError>) -> Fingerprint {
+        match source {
+            _ if !self.settings.watch => Fingerprint::default(),
+            Ok(source) => {
+                let audio = source.media.iter().flat_map(|media| media.files()).map(|file| file.path.as_path());
+                Fingerprint { all_files: hash_of_metadata(source.paths()), audio: hash_of_metadata(audio) }
+            }
+            Err(error) => Fingerprint { all_files: hash_of_metadata([error.path.as_path()]), audio: 0 },
+        }
+    }
+
+    pub fn summarise(&self, request: RequestId, source: &Source) -> Msg {
+        Msg::Summarised(request, CallSummary::of_result(&self.services.diagnoser.diagnose(source), &self.settings))
+    }
+
+    pub fn open(&self, source: &Source) -> Result<Option<Diagnosis>> {
+        self.services.diagnoser.mark_store.refresh();
+        self.services.diagnoser.diagnose(source)
+    }
+
+    pub fn save(&self, new: Box<NewMark>) -> Msg {
+        let mark = new.to_mark(&self.settings.reviewer, jiff::Timestamp::now());
+        let saved =
+            contained(new.diagnosis.analysis.source.path(), || self.services.diagnoser.mark(&new.diagnosis, mark));
+        Msg::Saved(new, saved)
+    }
+
+    pub fn hand_off(&self, hand_off: &HandOff) -> Msg {
+        let HandOff { diagnosis, finding, window, channel } = hand_off;
+        let what = match *finding {
+            Some(finding) => diagnosis.findings[finding].id.replace('@', "-"),
+            None => format!("{}-{}", window.start.0, window.end.0),
+        };
+        let wav =
+            PathBuf::from(CLIPS_FOLDER).join(format!("{}.{}.wav", safe_name(diagnosis.session_id()), safe_name(&what)));
+        Msg::HandedOff(match *finding {
+            Some(finding) => {
+                clip::hand_off(diagnosis, finding, crate::call::Channel::Both, &wav, &self.services.redactor)
+                    .map(|_| format!("Wrote {} and its .md note.", wav.display()))
+            }
+            None => clip::write(diagnosis, *window, *channel, &wav).map(|()| format!("Wrote {}.", wav.display())),
+        })
+    }
+
+    pub fn transcribe(&self, call: CallId, diagnosis: &Diagnosis, window: Span) -> Msg {
+        Msg::Transcribed(call, contained(diagnosis.analysis.source.path(), || self.words_in(diagnosis, window)))
+    }
+
+    fn words_in(&self, diagnosis: &Diagnosis, window: Span) -> Result<Vec<Transcribed>> {
+        let audio = clip::audio_of(diagnosis)?;
+        let mut slot = self.transcriber.lock().unwrap_or_else(PoisonError::into_inner);
+        let loaded = slot.take().map_or_else(|| Transcriber::load(&self.services.model), Ok)?;
+        let transcriber = slot.insert(loaded);
+        let language = diagnosis.evidence().call.labels.get("language").map(String::as_str);
+        let mut lines = Vec::new();
+        for speaker in wave::lanes(audio).iter().map(|lane| lane.unwrap_or(Speaker::Agent)) {
+            let speech: Vec<_> =
+                audio.voice(speaker).speech.touching(window).iter().flat_map(|&span| audio.pieces(span)).collect();
+            for segment in transcriber.window(&audio.recording, audio.side(speaker), &speech, language)? {
+                let span = audio.map().extent_in_call(segment.span);
+                lines.extend(span.map(|span| Transcribed { speaker, span, text: segment.text }));
+            }
+        }
+        Ok(lines)
+    }
+}
+
+fn hash_of_metadata<'a>(paths: impl IntoIterator<Item = &'a Path>) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    for path in paths {
+        (path, path.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok()))).hash(&mut hasher);
+    }
+    hasher.finish()
+}

@@ -1,0 +1,19 @@
+//! What the command line and the config say to the interface.
+
+use super::theme::Theme;
+use crate::error::FileError;
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// What was opened, for the list's heading.
+    pub title: String,
+    pub reviewer: String,
+    pub theme: Theme,
+    /// The state to open on.
+    pub state: Option<String>,
+    /// How many healthy windows the queue adds.
+    pub sample: usize,
+    pub watch: bool,
+    /// The error for when the paths hold no call that is wanted.
+    pub nothing_found: FileError,
+}

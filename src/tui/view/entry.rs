@@ -1,0 +1,122 @@
+//! The panes of a call, and the entries that each one lists.
+
+use crate::call::{Channel, Span};
+use crate::diagnosis::{Diagnosis, Markable};
+use crate::evidence::Evidence;
+use crate::evidence::latency::Measure;
+
+/// A tool call of which the agent never speaks is heard with this much after it.
+const AFTER_TOOL_MS: i64 = 3000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pane {
+    Timeline,
+    Findings,
+    Tools,
+    Words,
+    Latency,
+    Scorecard,
+}
+
+/// One line of a pane. Each has a window, so scrolling, playing and marking work alike for all.
+///
+/// Its index holds for one diagnosis only, since a mark can move the findings. `Entry::find_again` carries it over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Entry {
+    Row(usize),
+    Finding(usize),
+    Tool(usize),
+    Claim(usize),
+    Turn(usize),
+    Measure(Measure),
+    Sample(Measure, Span),
+    Aspect(usize),
+}
+
+impl Pane {
+    pub const ALL: [Self; 6] =
+        [Self::Timeline, Self::Findings, Self::Tools, Self::Words, Self::Latency, Self::Scorecard];
+
+    pub(super) fn entries(self, diagnosis: &Diagnosis, aspects: usize) -> Vec<Entry> {
+        let evidence = diagnosis.evidence();
+        match self {
+            Self::Timeline => (0..evidence.rows.len()).map(Entry::Row).collect(),
+            Self::Findings => findings_in_order(diagnosis),
+            Self::Tools => calls_and_claims(evidence),
+            Self::Words => {
+                (0..evidence.turns.len()).filter(|&turn| evidence.turns[turn].text.is_some()).map(Entry::Turn).collect()
+            }
+            Self::Latency => measures_and_samples(diagnosis),
+            Self::Scorecard => (0..aspects).map(Entry::Aspect).collect(),
+        }
+    }
+}
+
+fn findings_in_order(diagnosis: &Diagnosis) -> Vec<Entry> {
+    let mut findings: Vec<usize> = (0..diagnosis.findings.len()).collect();
+    findings.sort_by_key(|&finding| diagnosis.findings[finding].window().start);
+    findings.into_iter().map(Entry::Finding).collect()
+}
+
+fn calls_and_claims(evidence: &Evidence) -> Vec<Entry> {
+    let calls = &evidence.call.tool_calls;
+    let mut entries: Vec<_> =
+        calls.iter().enumerate().map(|(index, tool)| (tool.started, Entry::Tool(index))).collect();
+    for (index, claim) in evidence.actions.claims.iter().enumerate() {
+        // A claim's own time may be loose, but it belongs after the call that it is about.
+        let at =
+            claim.backed_by.or(claim.attempt).map_or(claim.span.end, |tool| claim.span.start.max(calls[tool].started));
+        entries.push((at, Entry::Claim(index)));
+    }
+    entries.sort_by_key(|(at, _)| *at);
+    entries.into_iter().map(|(_, entry)| entry).collect()
+}
+
+fn measures_and_samples(diagnosis: &Diagnosis) -> Vec<Entry> {
+    let mut entries = Vec::new();
+    for (&measure, samples) in &diagnosis.analysis.latency {
+        entries.push(Entry::Measure(measure));
+        entries.extend(samples.gaps.iter().map(|&gap| Entry::Sample(measure, gap)));
+    }
+    entries
+}
+
+impl Entry {
+    /// What to play for it.
+    pub fn window(self, diagnosis: &Diagnosis) -> (Span, Channel) {
+        let evidence = diagnosis.evidence();
+        match self {
+            Self::Row(row) => diagnosis.window(Markable::Row(row)),
+            Self::Finding(finding) => diagnosis.window(Markable::Finding(finding)),
+            Self::Tool(tool) => match evidence.actions.uses[tool].spoken_of {
+                Some(line) => (line, Channel::Agent),
+                None => (evidence.call.tool_calls[tool].span().padded(0, AFTER_TOOL_MS), Channel::Both),
+            },
+            Self::Claim(claim) => (evidence.actions.claims[claim].span, Channel::Agent),
+            Self::Turn(turn) => {
+                (evidence.turns[turn].span, evidence.turns[turn].speaker.map_or(Channel::Both, Into::into))
+            }
+            Self::Sample(measure, gap) => (diagnosis.audited(measure, gap).unwrap_or(gap), Channel::Both),
+            Self::Measure(_) | Self::Aspect(_) => (evidence.span(), Channel::Both),
+        }
+    }
+
+    pub fn is_whole_call(self) -> bool {
+        matches!(self, Self::Measure(_) | Self::Aspect(_))
+    }
+
+    /// The same thing among the `listed` entries of the `new` diagnosis, or else the row at its time.
+    pub(super) fn find_again(self, old: &Diagnosis, new: &Diagnosis, listed: &[Self]) -> Self {
+        let start = self.window(old).0.start;
+        let is_same = |other: &&Self| match (self, **other) {
+            (Self::Finding(was), Self::Finding(is)) => {
+                let (was, is) = (&old.findings[was], &new.findings[is]);
+                was.id == is.id && was.identity == is.identity
+            }
+            (Self::Row(_), other) if !new.evidence().call.states.is_empty() => other == self,
+            (Self::Sample(..), other) => other == self,
+            (_, other) => other == self && other.window(new).0.start == start,
+        };
+        listed.iter().find(is_same).copied().unwrap_or_else(|| Self::Row(new.evidence().row_at(start)))
+    }
+}

@@ -1,0 +1,187 @@
+//! What the judging and correcting keys mark.
+
+use ratatui::style::Style;
+
+use super::{Entry, View};
+use crate::audio::Media;
+use crate::call::{Channel, Span, Speaker};
+use crate::diagnosis::{Markable, hearing};
+use crate::evidence::{Audibility, Audio, Correction, Row};
+use crate::marks::{Judgement, Listened, Target};
+use crate::text::{clock, word};
+use crate::tui::keys::Action;
+use crate::tui::new_mark::{Content, NewMark};
+use crate::tui::theme::{BAD, FAINT, GOOD};
+
+/// A mark, or why none can be made.
+type Marked = Result<NewMark, &'static str>;
+
+pub fn result_of(row: &Row) -> (&'static str, Style) {
+    match row.prompt.audibility {
+        _ if row.speaker() == Some(Speaker::Caller) => ("caller", FAINT),
+        Audibility::Audible => ("audible", GOOD),
+        Audibility::Silent => ("silent", BAD),
+        Audibility::Quiet => ("quiet", FAINT),
+        Audibility::Unknown => ("unknown", FAINT),
+    }
+}
+
+impl View {
+    /// What `y`, `x` and `i` would mark.
+    pub fn markable(&self) -> Option<Markable> {
+        match self.selected {
+            Entry::Finding(finding) => Some(self.diagnosis.markable(finding)),
+            Entry::Row(row) => Some(self.markable_in_row(row)),
+            Entry::Sample(measure, gap) => Some(Markable::Sample(measure, gap)),
+            Entry::Measure(_) => None,
+            Entry::Aspect(aspect) => self.scorecard[aspect].question.map(Markable::Question),
+            Entry::Tool(_) | Entry::Claim(_) | Entry::Turn(_) => {
+                let row = self.evidence().row_at(self.window().start);
+                Some(self.first_to_judge(&self.findings_on_selection()).unwrap_or_else(|| self.markable_in_row(row)))
+            }
+        }
+    }
+
+    fn markable_in_row(&self, row: usize) -> Markable {
+        self.first_to_judge(self.findings_in(row)).unwrap_or(Markable::Row(row))
+    }
+
+    /// Those that touch the window. Two tool calls can share a moment, so one's findings are not the other's.
+    fn findings_on_selection(&self) -> Vec<usize> {
+        let (findings, window) = (&self.diagnosis.findings, self.window());
+        let is_of_another_tool = |named: &String| matches!(self.selected, Entry::Tool(tool) if self.evidence().call.tool_calls[tool].name != *named);
+        let concerns_it = |&index: &usize| {
+            let finding = &findings[index];
+            finding.window().intersect(window).is_some() && !finding.tool.as_ref().is_some_and(is_of_another_tool)
+        };
+        (0..findings.len()).filter(concerns_it).collect()
+    }
+
+    fn first_to_judge(&self, findings: &[usize]) -> Option<Markable> {
+        let first = findings.iter().find(|&&finding| self.awaits_verdict(finding)).or(findings.first());
+        first.map(|&finding| self.diagnosis.markable(finding))
+    }
+
+    /// A finding that was marked without listening is first in line again once the listening has been done.
+    fn awaits_verdict(&self, finding: usize) -> bool {
+        let markable = self.diagnosis.markable(finding);
+        let mut marks = self.diagnosis.review.on(markable).iter();
+        let has_my_verdict =
+            marks.any(|it| it.mark.reviewer == self.reviewer && it.mark.verdict.is_some() && !it.stale);
+        self.diagnosis.status(finding).awaits_listening() && (!has_my_verdict || self.has_heard(markable))
+    }
+
+    pub fn describe(&self, markable: Markable) -> String {
+        match (markable, self.selected) {
+            (_, Entry::Finding(index)) | (Markable::Finding(index), _) => {
+                let finding = &self.diagnosis.findings[index];
+                let tool = finding.tool.as_ref().map(|tool| format!(" ({tool})")).unwrap_or_default();
+                format!("{}{tool}", finding.code())
+            }
+            (Markable::Row(row), _) => {
+                let row = &self.evidence().rows[row];
+                format!("{} as {}", row.name(), result_of(row).0)
+            }
+            (Markable::Span(span), _) => format!("the fault at {}", clock(span.start)),
+            (Markable::Question(question), _) => word(&question).replace('_', " "),
+            (Markable::Sample(..), _) => "the boundaries".to_owned(),
+        }
+    }
+
+    /// Whether a mark on `markable` would count as heard.
+    pub fn has_heard(&self, markable: Markable) -> bool {
+        self.audio().is_some_and(|audio| hearing::is_heard(audio, &self.target(markable), &self.listened))
+    }
+
+    fn target(&self, markable: Markable) -> Target {
+        let moved = self.moved_window.filter(|_| matches!(markable, Markable::Sample(..)));
+        self.diagnosis.target(markable, moved.map(|span| (span, self.channel())))
+    }
+
+    /// `played` is the channel last played.
+    pub fn new_mark(&self, action: Action, played: Option<Channel>) -> Marked {
+        match action {
+            Action::Judge(verdict) => self.verdict(verdict),
+            Action::Fault => Ok(self.fault(played.unwrap_or(self.channel()))),
+            Action::Undo => self.undo(),
+            Action::NudgeMs(ms) => self.nudge(ms),
+            Action::SwapChannels => self.swap_channels(),
+            _ => Err("That key marks nothing."),
+        }
+    }
+
+    /// A note, still without its text, on what `y` would mark.
+    pub fn empty_note(&self) -> NewMark {
+        let markable = self.markable().unwrap_or(Markable::Row(self.row()));
+        self.mark(self.target(markable), self.describe(markable), Content::Note(String::new()))
+    }
+
+    fn verdict(&self, pressed: Judgement) -> Marked {
+        let markable = self.markable().ok_or("Only a finding, a row, a latency sample or a question can be marked.")?;
+        let saved = match self.selected {
+            Entry::Finding(finding) => self.diagnosis.as_said_of(finding, pressed),
+            _ => pressed,
+        };
+        Ok(self.mark(self.target(markable), self.describe(markable), Content::Verdict { pressed, saved }))
+    }
+
+    fn fault(&self, channel: Channel) -> NewMark {
+        let span = self.window();
+        let target = self.diagnosis.target(Markable::Span(span), Some((span, channel)));
+        let about = format!("a fault at {}-{}", clock(span.start), clock(span.end));
+        self.mark(target, about, Content::Verdict { pressed: Judgement::Confirmed, saved: Judgement::Confirmed })
+    }
+
+    fn undo(&self) -> Marked {
+        let last = self.diagnosis.last_mark_by(&self.reviewer).ok_or("You have no mark on this call to undo.")?;
+        let about = match (last.verdict, &last.correction) {
+            (Some(_), _) => "your last mark",
+            (None, Some(_)) => "your last correction",
+            (None, None) => "your last note",
+        };
+        let mark = self.mark(last.target.clone(), about.to_owned(), Content::Undo(last.id.clone()));
+        Ok(NewMark { listened: Vec::new(), ..mark })
+    }
+
+    fn audio_to_correct(&self) -> Result<&Audio, &'static str> {
+        self.audio().ok_or("This call has no recording to correct.")
+    }
+
+    fn nudge(&self, ms: i64) -> Marked {
+        let audio = self.audio_to_correct()?;
+        if !self.evidence().has_log {
+            return Err("With no log there is nothing to line the recording up with.");
+        }
+        if self.diagnosis.analysis.overrides.offset_ms.is_some() {
+            return Err("--offset-ms has fixed the offset; leave it out to change it here.");
+        }
+        let offsets = Some(audio.map().nudged(ms).steps().to_vec());
+        Ok(self.correction(Correction { offsets, ..self.diagnosis.correction() }, format!("offset moved by {ms:+} ms")))
+    }
+
+    fn swap_channels(&self) -> Marked {
+        let audio = self.audio_to_correct()?;
+        if self.diagnosis.analysis.overrides.agent_channel.is_some() {
+            return Err("--agent-channel has fixed the layout; leave it out to change it here.");
+        }
+        if audio.is_mixed() || !matches!(audio.recording.media, Media::One(_)) {
+            return Err("Only a stereo recording has channels to swap.");
+        }
+        let side = audio.agent_side.other();
+        let correction = Correction { agent_channel: Some(side), ..self.diagnosis.correction() };
+        Ok(self.correction(correction, format!("the agent is on the {}", word(&side))))
+    }
+
+    fn correction(&self, correction: Correction, about: String) -> NewMark {
+        self.mark(Target::default(), about, Content::Correction(correction))
+    }
+
+    fn mark(&self, target: Target, about: String, content: Content) -> NewMark {
+        let window = target.recording_ms.map(|[from, to]| Span::new(from, to));
+        let touches_window = |played: &&Listened| {
+            window.is_some_and(|window| window.intersect(Span::new(played.from_ms, played.to_ms)).is_some())
+        };
+        let listened = self.listened.iter().filter(touches_window).copied().collect();
+        NewMark { request: self.request, diagnosis: self.diagnosis.clone(), target, about, listened, content }
+    }
+}
