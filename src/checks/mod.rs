@@ -1,5 +1,6 @@
 //! The findings, a file each.
 
+mod blame;
 mod check;
 mod conversation;
 mod log_damaged;

@@ -24,6 +24,10 @@ pub struct Thresholds {
     pub dead_air_ms: u32,
     /// The silence allowed once the agent has asked for a moment.
     pub announced_wait_ms: u32,
+    /// The silence that is dead air when the caller then asks whether anyone is there.
+    pub noticed_silence_ms: u32,
+    /// The silence that is dead air on a mono mix with no timed words.
+    pub mix_silence_ms: u32,
     pub no_yield_ms: u32,
     pub talk_over_ms: u32,
     /// Two starts this close are a collision, and nobody's fault.
@@ -65,6 +69,8 @@ impl Default for Thresholds {
             ends_early_ms: 5000,
             dead_air_ms: 4000,
             announced_wait_ms: 10_000,
+            noticed_silence_ms: 2000,
+            mix_silence_ms: 10_000,
             no_yield_ms: 1500,
             talk_over_ms: 1000,
             same_start_ms: 1000,

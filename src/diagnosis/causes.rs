@@ -38,6 +38,12 @@ const LINKS: &[Link] = &[
         reach: Reach::SameRow,
         is_listed: true,
     },
+    Link {
+        causes: &[Code::ModelGeneratedButNotSent],
+        effects: &[Code::StateEnteredNoAudio],
+        reach: Reach::Overlap,
+        is_listed: false,
+    },
     Link { causes: MISSING_AUDIO, effects: &[Code::CallerNotHeard], reach: Reach::Overlap, is_listed: false },
     Link { causes: MISSING_AUDIO, effects: &[Code::DeadAir], reach: Reach::Silence, is_listed: false },
     Link {

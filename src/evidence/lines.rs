@@ -41,7 +41,8 @@ pub fn has_words(text: &str) -> bool {
     })
 }
 
-fn spoken_ms(text: &str) -> i64 {
+/// How long an unhurried voice takes over `text`.
+pub fn spoken_ms(text: &str) -> i64 {
     (text.chars().count() as i64 * MS_PER_CHARACTER).clamp(300, 60_000)
 }
 

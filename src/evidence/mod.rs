@@ -3,6 +3,7 @@
 pub mod actions;
 mod align;
 mod audio;
+pub mod carrier;
 mod chain;
 mod clock;
 pub mod deliveries;
@@ -11,19 +12,23 @@ pub mod lines;
 pub mod overlap;
 mod prompts;
 mod queries;
+pub mod replies;
 mod rows;
 mod side_text;
 pub mod speech;
+pub mod waits;
 
 use std::sync::Arc;
 
 use actions::Actions;
 use audio::Placement;
 pub use audio::{AgentChannel, Audio, Correction};
+use carrier::Carrier;
 pub use clock::Step;
 use deliveries::Delivery;
 pub use lines::Line;
 pub use prompts::{Audibility, Cause, Prompt, is_withdrawn};
+use replies::Reply;
 pub use rows::{Row, Turn};
 pub use side_text::SideText;
 
@@ -39,7 +44,10 @@ pub struct Evidence {
     pub end: CallMs,
     pub has_log: bool,
     pub audio: Option<Audio>,
+    /// A second recording, from the carrier.
+    pub carrier: Option<Carrier>,
     pub deliveries: Vec<Delivery>,
+    pub replies: Vec<Reply>,
     /// Both speakers' words, in order: the pipeline's own, or the recording's for a speaker of whom it has none.
     pub lines: Vec<Line>,
     /// The words recognised from the recording, in order.
@@ -78,7 +86,7 @@ impl Evidence {
         });
         let mut unattributed = Vec::new();
         if let Some(audio) = &audio {
-            deliveries::listen(&mut deliveries, &audio.agent().sound, limits.min_speech_ms.into());
+            deliveries::find_on_recording(&mut deliveries, &audio.agent().sound, limits.min_speech_ms.into());
             deliveries::credit_syllables(&mut deliveries, audio);
             unattributed = side_text::attach(&mut call, &parts.side_texts, audio);
         }
@@ -109,11 +117,26 @@ impl Evidence {
         let phrases = lexicon.language(call.language());
         let actions = Actions::assess(&call, &lines, phrases.as_deref(), &config.tools);
         let rows = rows::rows(&call, &turns, &placed, end);
-        let mut evidence =
-            Self { call, limits, end, has_log, audio, deliveries, lines, recognised, turns, rows, phrases, actions };
-        let judge = prompts::Judge::new(&evidence);
+        let mut evidence = Self {
+            carrier: None,
+            replies: Vec::new(),
+            call,
+            limits,
+            end,
+            has_log,
+            audio,
+            deliveries,
+            lines,
+            recognised,
+            turns,
+            rows,
+            phrases,
+            actions,
+        };
+        let judge = prompts::PromptJudge::new(&evidence);
         let prompts: Vec<_> = (0..evidence.rows.len()).map(|row| judge.prompt(row)).collect();
         evidence.rows.iter_mut().zip(prompts).for_each(|(row, prompt)| row.prompt = prompt);
+        evidence.replies = replies::follow(&evidence);
         evidence
     }
 

@@ -46,7 +46,14 @@ pub struct Prompt {
     pub cause: Option<Cause>,
 }
 
-pub struct Judge<'a> {
+impl Prompt {
+    /// It has a cause of silence. One that only came late is not missing.
+    pub fn is_missing(self) -> bool {
+        self.cause.is_some_and(|cause| !matches!(cause, Cause::Overdue(_)))
+    }
+}
+
+pub struct PromptJudge<'a> {
     evidence: &'a Evidence,
     /// Agent sound that no delivery accounts for.
     stray: Spans,
@@ -54,7 +61,7 @@ pub struct Judge<'a> {
     logs_pushes: bool,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> PromptJudge<'a> {
     pub fn new(evidence: &'a Evidence) -> Self {
         let accounted = Spans::joined(evidence.deliveries.iter().filter_map(Delivery::accounted), 0);
         let stray = evidence.audio.as_ref().map(|audio| audio.agent().sound.without(&accounted)).unwrap_or_default();

@@ -1,5 +1,6 @@
 //! The questions that several checks, reports and screens ask of the evidence.
 
+use super::replies::Reply;
 use super::{Audio, Evidence, Line, lines, rows};
 use crate::call::{CallMs, Generation, Push, Route, Signal, Span, Speaker, Tap, TranscriptSource, Utterance};
 use crate::wording::Phrases;
@@ -134,6 +135,24 @@ impl Evidence {
         }
         let audio = self.separate_audio().filter(|audio| self.is_recorded(around) && !audio.is_doubtful(around))?;
         Some(audio.caller().turns.within(around).any(|turn| audio.is_voice(Speaker::Caller, turn)))
+    }
+
+    pub fn row_of_delivery(&self, delivery: usize) -> usize {
+        let near = self.row_at(self.deliveries[delivery].window().start);
+        let owns_it = |row: &usize| self.rows[*row].deliveries.contains(&delivery);
+        (0..self.rows.len().min(near + 2)).rev().find(owns_it).unwrap_or(near)
+    }
+
+    pub fn reply_with(&self, delivery: usize) -> Option<&Reply> {
+        self.replies.iter().find(|reply| reply.deliveries.contains(&delivery))
+    }
+
+    pub fn is_tapped_at_server(&self) -> bool {
+        self.audio.as_ref().is_some_and(|audio| audio.tap == Some(Tap::Server))
+    }
+
+    pub fn is_tapped_at_carrier(&self) -> bool {
+        self.audio.as_ref().is_some_and(|audio| audio.tap == Some(Tap::Carrier))
     }
 
     /// What silence on this recording proves, as a sentence.

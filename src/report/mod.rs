@@ -7,6 +7,7 @@ pub mod junit;
 pub mod markdown;
 mod model;
 mod redact;
+mod replies;
 mod states;
 mod summary;
 pub mod table;

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Redactor;
+pub use super::replies::ReplyReport;
 pub use super::states::{ProblemFrame, StateReport};
 pub use super::summary::{FindingReport, Summary};
 use crate::call::{
@@ -39,6 +40,8 @@ pub struct Report {
     pub summary: Summary,
     pub states: Vec<StateReport>,
     pub turns: Vec<TurnReport>,
+    #[serde(default)]
+    pub replies: Vec<ReplyReport>,
     /// Null with no separate channels.
     pub speech: Option<BTreeMap<Speaker, Vec<[CallMs; 2]>>>,
     pub tool_calls: Vec<ToolReport>,
@@ -165,6 +168,7 @@ impl Report {
             summary: Summary::of(diagnosis),
             states: StateReport::all(diagnosis, redactor),
             turns: turns(evidence),
+            replies: ReplyReport::all(evidence),
             speech: evidence
                 .separate_audio()
                 .map(|audio| Speaker::BOTH.map(|speaker| (speaker, pairs(&audio.voice(speaker).speech))).into()),

@@ -6,6 +6,7 @@ mod pairs;
 pub mod tables;
 mod tally;
 pub mod unchecked;
+mod waits;
 
 use std::collections::{BTreeMap, BTreeSet};
 

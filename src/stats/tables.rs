@@ -4,18 +4,18 @@ use std::collections::BTreeSet;
 
 use super::pairs::Comparison;
 use super::tally::{BIN_EDGES_MS, Latency, Share, Tally};
-use super::{Group, Stats};
+use super::{Group, Stats, waits};
 use crate::diagnosis::Verdict;
 use crate::report::table::Table;
 use crate::text::word;
 
 pub const LONG_HEADER: [&str; 7] = ["section", "group", "name", "figure", "value", "of", "definition"];
 
-fn name(group: &Group) -> String {
+pub fn group_name(group: &Group) -> String {
     if group.labels.is_empty() { "all".to_owned() } else { group.labels.join(", ") }
 }
 
-fn ms(value: Option<f64>) -> String {
+pub fn ms(value: Option<f64>) -> String {
     value.map_or("-".to_owned(), |ms| format!("{ms:.0} ms"))
 }
 
@@ -73,7 +73,7 @@ pub fn tables(stats: &Stats) -> Vec<Table> {
                 .chain(shares.iter().map(|own| cell(own, key)))
                 .collect()
         });
-        Table::new(title, note, [String::new()].into_iter().chain(stats.groups.iter().map(name)), rows)
+        Table::new(title, note, [String::new()].into_iter().chain(stats.groups.iter().map(group_name)), rows)
     };
     let mut tables = vec![
         counts("calls", "Calls", ""),
@@ -106,6 +106,7 @@ pub fn tables(stats: &Stats) -> Vec<Table> {
         tables.push(latency(&word(&measure), definition, &groups));
         tables.extend(crossed(&word(&measure), &stats.by, &groups));
     }
+    tables.push(waits::table(&stats.groups));
     tables.push(pairs(&stats.matched_pairs));
     tables
 }
@@ -123,7 +124,7 @@ fn latency(measure: &str, definition: &str, groups: &[(&Group, &Latency)]) -> Ta
             latency.excluded.iter().map(|(reason, count)| format!("{count} {reason}")).collect::<Vec<_>>().join(", ");
         let samples = format!("{} ({} audited)", latency.samples, latency.audited);
         vec![
-            name(group),
+            group_name(group),
             ms(latency.median_of_medians_ms),
             latency.calls.to_string(),
             ms(latency.pooled_p50_ms),
@@ -204,11 +205,18 @@ pub fn long(stats: &Stats) -> Vec<[String; 7]> {
         };
     for group in &stats.groups {
         for (section, own, figure, share) in shares(&group.tally) {
-            add(section, name(group), &own, &figure, Some(share.count as f64), share.of, "");
+            add(section, group_name(group), &own, &figure, Some(share.count as f64), share.of, "");
+        }
+        for part in &group.tally.waits {
+            for (figure, value) in
+                [("p50_ms", part.p50_ms), ("p95_ms", part.p95_ms), ("total_ms", Some(part.total_ms as f64))]
+            {
+                add("waits", group_name(group), part.stage, figure, value, part.replies, waits::DEFINITION);
+            }
         }
         for latency in &group.tally.latency {
             let mut figure = |figure: &str, value, of| {
-                add("latency", name(group), &word(&latency.measure), figure, value, of, &latency.definition);
+                add("latency", group_name(group), &word(&latency.measure), figure, value, of, &latency.definition);
             };
             figure("median_of_medians_ms", latency.median_of_medians_ms, latency.calls);
             figure("pooled_p50_ms", latency.pooled_p50_ms, latency.samples);

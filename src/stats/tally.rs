@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use super::waits::{StageWaits, WaitSamples};
 use crate::checks::{self, Code};
 use crate::diagnosis::scorecard::graded;
 use crate::diagnosis::{Verdict, Verification};
@@ -45,6 +46,9 @@ pub struct Tally {
     pub honesty_unknown: usize,
     /// One for each definition, so that two are never pooled even under one name.
     pub latency: Vec<Latency>,
+    pub waits: Vec<StageWaits>,
+    #[serde(skip)]
+    wait_samples: WaitSamples,
 }
 
 #[derive(Debug, Serialize)]
@@ -103,6 +107,7 @@ impl Tally {
     pub fn add(&mut self, report: &Report) {
         let summary = &report.summary;
         self.calls += 1;
+        self.wait_samples.add(&report.replies);
         *self.verdicts.entry(summary.verdict).or_default() += 1;
         self.verified_by_ear += usize::from(summary.human_audio_verification == Verification::Verified);
         let found: BTreeSet<(Code, &str)> =
@@ -149,6 +154,7 @@ impl Tally {
     }
 
     pub fn finish(&mut self) {
+        self.waits = std::mem::take(&mut self.wait_samples).finish();
         self.states.values_mut().for_each(|codes| codes.retain(|_, share| share.count > 0));
         self.states.retain(|_, codes| !codes.is_empty());
         for latency in &mut self.latency {

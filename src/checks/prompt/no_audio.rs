@@ -1,6 +1,6 @@
 //! A prompt state in which nothing is produced, or not in time.
 
-use crate::call::{Channel, Span};
+use crate::call::{Channel, Signal, SignalKind, Span};
 use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, Subject};
 use crate::evidence::{Cause, Evidence, Row};
 use crate::text::duration;
@@ -13,7 +13,7 @@ pub const CHECK: Check = Check {
     meaning: "A prompt state was entered, and nothing was generated or pushed in it, or nothing was pushed in its first 8 s.",
     evidence: "No model_output or audio_pushed after the state's entry, and no prompt on the agent channel.",
     false_alarms: "A routing state that declares a prompt by mistake: give it expected_speech.kind none.",
-    fix: "Check that entering the state starts its prompt, and that its asset exists.",
+    fix: "Check that entering the state starts its prompt, and that its asset exists. Log model_request to tell the flow from the model.",
     run,
 };
 
@@ -25,9 +25,7 @@ fn run(evidence: &Evidence) -> Outcome {
             index,
             "The state owes a prompt. The log records no pushes at all, so where it was lost is not known.",
         )),
-        Cause::NothingProduced => {
-            Some(super::silent_row(evidence, index, "The state owes a prompt, and nothing was generated or pushed."))
-        }
+        Cause::NothingProduced => Some(nothing_produced(evidence, index)),
         Cause::Overdue(first) => {
             let wait = Span::new(row.span.start, first);
             let basis: &[Basis] =
@@ -38,4 +36,19 @@ fn run(evidence: &Evidence) -> Outcome {
         _ => None,
     };
     super::judged(evidence, evidence.rows.iter().enumerate().filter_map(hit).collect(), evidence.logs_sending())
+}
+
+/// A log that tells of requests shows whether the flow never asked the model, or the model never answered.
+fn nothing_produced(evidence: &Evidence, row: usize) -> Hit {
+    let is_request = |signal: &Signal| signal.kind == SignalKind::ModelRequest;
+    let hit = |cause| super::silent_row(evidence, row, cause);
+    if evidence.signals(row).iter().any(is_request) {
+        let fix = "Check the model's errors and timeouts, and have the agent say something when it returns nothing.";
+        let hit = hit("The state owes a prompt. The model was asked, and gave no text.").blaming(&[Stage::Model]);
+        Hit { fix: Some(fix.to_owned()), ..hit }
+    } else if evidence.call.signals.iter().any(is_request) {
+        hit("The state owes a prompt, and the model was never asked for it.").blaming(&[Stage::Flow])
+    } else {
+        hit("The state owes a prompt, and nothing was generated or pushed.")
+    }
 }

@@ -1,36 +1,63 @@
 //! Text that was generated and never pushed.
 
-use crate::checks::{Check, Code, Outcome, Severity, Stage, needs};
-use crate::evidence::{Cause, Evidence, Row};
+use crate::call::Channel;
+use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, Subject, blame, needs};
+use crate::evidence::replies::{LossPoint, Reply};
+use crate::evidence::{Cause, Evidence};
+use crate::text::{duration, quote};
 
 pub const CHECK: Check = Check {
     code: Code::ModelGeneratedButNotSent,
     severity: Severity::Error,
     owner: "live session/transport",
     stages: &[Stage::Tts, Stage::Pipeline],
-    meaning: "The model generated a state's prompt, and no audio of it was pushed to the carrier.",
-    evidence: "A model_output with no audio_pushed in a prompt state, and no prompt on the agent channel.",
-    false_alarms: "A barge-in that cancelled the prompt and was not logged.",
+    meaning: "The model wrote a reply, and no audio of it was sent to the carrier.",
+    evidence: "A model_output with no audio_pushed before the caller spoke again, and nothing on the agent channel. Each reply is judged on its own.",
+    false_alarms: "A barge-in that cancelled the reply and was not logged; text that is logged and not meant to be spoken.",
     fix: "Find what suppressed or dropped the output between the model and the carrier.",
     run,
 };
 
 fn run(evidence: &Evidence) -> Outcome {
-    super::has_prompt_states(evidence)?;
     needs::that(evidence.logs_generation(), "a log of what the model generated")?;
-    let hit = |(index, row): (usize, &Row)| {
-        let cause = match (evidence.totals(index).suppressed == Some(true), &row.state.audio_policy.suppression_reason)
-        {
-            (true, Some(reason)) => format!("The prompt was generated, suppressed ({reason}) and never sent."),
-            (true, None) => "The prompt was generated, suppressed and never sent.".to_owned(),
-            (false, _) if !evidence.logs_sending() => {
-                "The prompt was generated. The log records no pushes at all, so it may have been lost after sending."
-                    .to_owned()
-            }
-            (false, _) => "The prompt was generated, and no push of it is logged.".to_owned(),
-        };
-        let hit = super::silent_row(evidence, index, &cause);
-        if evidence.totals(index).suppressed == Some(true) { hit.blaming(&[Stage::Flow]) } else { hit }
+    let silent_states = super::with_cause(evidence, Cause::NotSent).map(|(row, _)| silent_state(evidence, row));
+    let replies = evidence.replies.iter().filter(|reply| !evidence.rows[reply.row].prompt.is_missing());
+    let hits = silent_states.chain(replies.filter_map(|reply| unsent_reply(evidence, reply))).collect();
+    super::judged(evidence, hits, evidence.logs_sending())
+}
+
+fn silent_state(evidence: &Evidence, row: usize) -> Hit {
+    if evidence.totals(row).suppressed == Some(true) {
+        let reason = evidence.rows[row].state.audio_policy.suppression_reason.as_ref();
+        let reason = reason.map_or(String::new(), |reason| format!(" ({reason})"));
+        let cause = format!("The prompt was generated, suppressed{reason} and never sent.");
+        return super::silent_row(evidence, row, &cause).blaming(&[Stage::Flow]);
+    }
+    let cause = if evidence.logs_sending() {
+        "The prompt was generated, and no push of it is logged."
+    } else {
+        "The prompt was generated. The log records no pushes at all, so it may have been lost after sending."
     };
-    super::judged(evidence, super::with_cause(evidence, Cause::NotSent).map(hit).collect(), evidence.logs_sending())
+    let hit = super::silent_row(evidence, row, cause);
+    match evidence.replies.iter().filter(|reply| reply.row == row).find_map(|reply| Some((reply, reply.loss.as_ref()?)))
+    {
+        Some((reply, loss)) => blame::for_loss(hit, reply, loss),
+        None => blame::among(hit, CHECK.stages),
+    }
+}
+
+fn unsent_reply(evidence: &Evidence, reply: &Reply) -> Option<Hit> {
+    let loss = reply.loss.as_ref().filter(|loss| loss.point == LossPoint::BeforeSending)?;
+    let words = reply.text.as_deref().map_or("A reply".to_owned(), |text| format!("The reply {}", quote(text)));
+    let fate = if evidence.logs_sending() { "never sent" } else { "never spoken" };
+    let (basis, proof): (&[Basis], _) = match reply.steps.recorded {
+        Some(_) => (
+            &[Basis::Log, Basis::Recording],
+            format!("The agent is silent for the next {}.", duration(reply.span.len_ms())),
+        ),
+        None => (&[Basis::Log], "This rests on the log alone.".to_owned()),
+    };
+    let hit = Hit::new(reply.span, Channel::Agent, basis, format!("{words} was generated and {fate}. {proof}"));
+    let subject = reply.text.as_deref().map_or(Subject::Audio, Subject::words);
+    Some(blame::for_loss(hit.about(subject).in_row(reply.row), reply, loss))
 }

@@ -1,9 +1,10 @@
 //! Audio that went out and is not on the recording.
 
 use crate::call::Channel;
-use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage};
-use crate::evidence::deliveries::{Delivery, LONGEST_TRAVEL_MS, Origin};
-use crate::evidence::{Audibility, Cause, Evidence, Row, is_withdrawn};
+use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, Subject, blame};
+use crate::evidence::deliveries::{Delivery, Origin};
+use crate::evidence::replies::Steps;
+use crate::evidence::{Audibility, Cause, Evidence, Row};
 use crate::text::{duration, quote};
 
 pub const CHECK: Check = Check {
@@ -18,25 +19,14 @@ pub const CHECK: Check = Check {
     run,
 };
 
-/// Inside a state that was otherwise heard, anything shorter may be padding or a flushed buffer.
-const SHORTEST_MS: i64 = 700;
-
 fn run(evidence: &Evidence) -> Outcome {
     let mut hits = Vec::new();
     for (index, row) in evidence.rows.iter().enumerate() {
-        let own = || row.deliveries.iter().map(|&delivery| &evidence.deliveries[delivery]);
         if row.prompt.cause == Some(Cause::SentButSilent) {
-            hits.push(whole_row(evidence, index, row));
-        } else if row.prompt.cause.is_none() && row.prompt.audibility != Audibility::Quiet {
-            hits.extend(own().filter(|delivery| is_lost(evidence, delivery)).map(|delivery| {
-                let message = format!(
-                    "{} The recording is silent there. {}",
-                    claim(evidence, delivery),
-                    evidence.silence_proves()
-                );
-                Hit::new(delivery.span, Channel::Agent, &[Basis::Log, Basis::Recording], message.trim_end().to_owned())
-                    .in_row(index)
-            }));
+            hits.push(with_stage(whole_row(evidence, index, row), row.deliveries.first().copied(), evidence));
+        } else if !row.prompt.is_missing() && row.prompt.audibility != Audibility::Quiet {
+            let lost = row.deliveries.iter().filter(|&&delivery| evidence.is_lost(&evidence.deliveries[delivery]));
+            hits.extend(lost.map(|&delivery| one_delivery(evidence, delivery).in_row(index)));
         }
     }
     super::judged(evidence, hits, false)
@@ -54,6 +44,22 @@ fn whole_row(evidence: &Evidence, index: usize, row: &Row) -> Hit {
     Hit { span: first.filter(|_| row.turn.is_some()).map_or(hit.span, |first| first.span), ..hit }
 }
 
+fn one_delivery(evidence: &Evidence, index: usize) -> Hit {
+    let delivery = &evidence.deliveries[index];
+    let message = format!("{} The recording is silent there. {}", claim(evidence, delivery), evidence.silence_proves());
+    let hit = Hit::new(delivery.span, Channel::Agent, &[Basis::Log, Basis::Recording], message.trim_end().to_owned());
+    let words = evidence.reply_with(index).and_then(|reply| reply.text.as_deref());
+    with_stage(hit.about(words.map_or(Subject::Audio, Subject::words)), Some(index), evidence)
+}
+
+fn with_stage(hit: Hit, delivery: Option<usize>, evidence: &Evidence) -> Hit {
+    let reply = delivery.and_then(|delivery| evidence.reply_with(delivery));
+    match reply.and_then(|reply| Some((reply, reply.loss.as_ref()?))) {
+        Some((reply, loss)) => blame::for_loss(hit, reply, loss),
+        None => blame::among(hit, &evidence.stages_after_sending(reply.map_or(Steps::default(), |reply| reply.steps))),
+    }
+}
+
 fn claim(evidence: &Evidence, delivery: &Delivery) -> String {
     match delivery.origin {
         Origin::Spoken(line) => {
@@ -64,17 +70,4 @@ fn claim(evidence: &Evidence, delivery: &Delivery) -> String {
         }
         Origin::Pushed { .. } => "Audio was pushed.".to_owned(),
     }
-}
-
-fn is_lost(evidence: &Evidence, delivery: &Delivery) -> bool {
-    let expected = delivery.span.padded(delivery.slack_ms, delivery.slack_ms + LONGEST_TRAVEL_MS);
-    let is_silent = |audio: &crate::evidence::Audio| {
-        !audio.is_doubtful(expected) && audio.agent().sound.covered_ms(delivery.span) * 2 < delivery.span.len_ms()
-    };
-    delivery.recorded.is_none()
-        && delivery.span.len_ms() >= SHORTEST_MS
-        && evidence.end - delivery.span.start > 2 * SHORTEST_MS
-        && !is_withdrawn(delivery)
-        && evidence.is_recorded(expected)
-        && evidence.audio.as_ref().is_some_and(is_silent)
 }

@@ -1,6 +1,9 @@
 //! Agent audio that the log says went out, and what the recording holds of it.
 
-use super::Audio;
+mod matching;
+
+pub use matching::{credit_syllables, find_on_recording};
+
 use super::align::Anchor;
 use super::lines::estimated_span;
 use crate::call::{AudioSource, Call, CallMs, Push, SignalKind, Span, Spans, Speaker, Timing, TranscriptSource};
@@ -8,8 +11,6 @@ use crate::call::{AudioSource, Call, CallMs, Push, SignalKind, Span, Spans, Spea
 /// Audio reaches the recording about this long after it is pushed, and at worst that long.
 const USUAL_TRAVEL_MS: i64 = 120;
 pub const LONGEST_TRAVEL_MS: i64 = 600;
-/// Audio that comes later than this after its logged end is not taken to be the same audio.
-const LATEST_MS: i64 = 8000;
 /// Pushes closer together than this are pieces of one utterance.
 const SAME_UTTERANCE_MS: i64 = 250;
 const GUESSED_LENGTH_MS: i64 = 1500;
@@ -22,6 +23,9 @@ pub struct Delivery {
     pub end_known: bool,
     pub slack_ms: i64,
     pub origin: Origin,
+    /// From its first push to its last; audio is pushed faster than it plays.
+    pub pushed: Span,
+    pub reply_id: Option<String>,
     /// When a barge-in stopped it.
     pub stopped: Option<CallMs>,
     /// The log has the caller speaking as it began.
@@ -96,8 +100,8 @@ fn pushed(call: &Call) -> Vec<Delivery> {
         let end_known = push.duration_ms.is_some();
         let span = Span::new(start, end.unwrap_or(start + GUESSED_LENGTH_MS));
         match playing {
-            Some(last) if last.origin == origin && !between(&dones) => {
-                (last.span.end, last.end_known) = (span.end, end_known);
+            Some(last) if last.origin == origin && last.reply_id == push.reply_id && !between(&dones) => {
+                (last.span.end, last.end_known, last.pushed.end) = (span.end, end_known, push.at);
             }
             _ => deliveries.push(Delivery {
                 span,
@@ -105,6 +109,8 @@ fn pushed(call: &Call) -> Vec<Delivery> {
                 end_known,
                 slack_ms: 0,
                 origin,
+                pushed: Span::new(push.at, push.at),
+                reply_id: push.reply_id.clone(),
                 stopped: None,
                 over_caller: false,
                 recorded: None,
@@ -123,6 +129,8 @@ fn spoken(call: &Call) -> Vec<Delivery> {
         end_known: anchor.end_known,
         slack_ms: anchor.slack_ms,
         origin: Origin::Spoken(index),
+        pushed: Span::new(anchor.span.start, anchor.span.start),
+        reply_id: None,
         stopped: call.utterances[index].interrupted.then_some(if anchor.end_known {
             anchor.span.end
         } else {
@@ -172,63 +180,6 @@ pub fn anchors(call: &Call, deliveries: &[Delivery]) -> Vec<Anchor> {
         Anchor { speaker: Speaker::Agent, span, start_known, end_known, slack_ms }
     });
     agent.chain(anchors_of(call, Speaker::Caller).map(|(_, anchor)| anchor)).collect()
-}
-
-/// Shares the agent's sound out among the deliveries, in order, so that no stretch is recorded twice.
-pub fn listen(deliveries: &mut [Delivery], sound: &Spans, min_ms: i64) {
-    let mut free_from = CallMs(i64::MIN);
-    for index in 0..deliveries.len() {
-        let delivery = &deliveries[index];
-        let (span, slack_ms) = (delivery.span, delivery.slack_ms);
-        let earliest = |delivery: &Delivery| {
-            let guess_ms = if delivery.start_known { 0 } else { delivery.span.len_ms() };
-            delivery.span.start - delivery.slack_ms - guess_ms - 500
-        };
-        let from = free_from.max(earliest(delivery));
-        let logged_end = delivery.stopped.filter(|_| delivery.end_known).map_or(span.end, |at| at.min(span.end));
-        // Its tail trails the logged end by as much as its first sound trailed the logged start.
-        let lag_ms = sound
-            .extent(Span::new(from, span.start + LONGEST_TRAVEL_MS))
-            .map_or(0, |first| (first.start - span.start).max(0));
-        let may_be_on_its_way = |at: CallMs| at - span.start < LONGEST_TRAVEL_MS;
-        let until = deliveries.get(index + 1).map_or(span.end + LATEST_MS, |next| {
-            let own_end = if delivery.end_known { logged_end + lag_ms + 100 } else { span.start };
-            // With loose times, the line between two deliveries is best drawn at the pause nearest to the second.
-            let onset = sound
-                .touching(Span::new(earliest(next), next.span.start + 1))
-                .iter()
-                .map(|run| run.start)
-                .find(|&at| at >= earliest(next).max(own_end));
-            let runs_on = sound.covered_ms(Span::new(next.span.start - 200, next.span.start)) > 0
-                || may_be_on_its_way(next.span.start);
-            let tail_end = own_end.min(next.span.start + if runs_on { lag_ms + 100 } else { 0 });
-            let divide = onset.unwrap_or(next.span.start).max(tail_end);
-            divide.min(span.end + slack_ms + LATEST_MS)
-        });
-        let window = Span::new(from, until);
-        let recorded = sound.extent(window).filter(|_| sound.covered_ms(window) >= min_ms);
-        // Lines that share a coarse stamp cannot be told apart, so each may have the same sound.
-        let shared = || {
-            sound.extent(span.padded(slack_ms, slack_ms)).filter(|_| {
-                slack_ms > 0 && from > span.start - slack_ms && !(delivery.start_known && delivery.end_known)
-            })
-        };
-        free_from = recorded.map_or(free_from, |recorded| recorded.end);
-        deliveries[index].recorded = recorded.or_else(shared);
-    }
-}
-
-/// A line of one soft syllable may be audible without lasting long enough to count as speech.
-pub fn credit_syllables(deliveries: &mut [Delivery], audio: &Audio) {
-    const SYLLABLE_MS: i64 = 500;
-    let clear_db = Some(audio.agent().activity.levels.clear_db);
-    for delivery in
-        deliveries.iter_mut().filter(|delivery| delivery.recorded.is_none() && delivery.span.len_ms() <= SYLLABLE_MS)
-    {
-        let is_alone = audio.agent().sound.covered_ms(delivery.span) == 0;
-        delivery.recorded =
-            (is_alone && audio.peak_db(Speaker::Agent, delivery.span) > clear_db).then_some(delivery.span);
-    }
 }
 
 impl Delivery {

@@ -1,0 +1,116 @@
+//! A second recording of the call, from the carrier, set beside the server's.
+
+use super::Audio;
+use super::align::Anchor;
+use crate::call::{CallMs, Span, Spans, Speaker};
+use crate::numbers::median;
+
+/// One onset is looked for this far from where the other recording has it.
+const SAME_ONSET_MS: i64 = 900;
+/// Two recordings of one voice differ by this much at an edge, through jitter and codecs.
+const EDGE_MS: i64 = 300;
+/// With less than this share of the caller and the agent in common, it is a recording of another call.
+const LEAST_SHARED_PERCENT: i64 = 50;
+
+#[derive(Debug)]
+pub struct Carrier {
+    /// On the call's clock, like the server's recording.
+    pub audio: Audio,
+    /// How much later each speaker is on this recording than on the server's; `None` with no onset in common.
+    lags_ms: [Option<i64>; 2],
+    /// Whether the two recordings hold the same call. If not, nothing is concluded from this one.
+    pub fits: bool,
+}
+
+/// The server's measured speech, as the carrier's recording should hold it.
+pub fn anchors(server: &Audio) -> Vec<Anchor> {
+    let of = |speaker| {
+        let turns = server.voice(speaker).turns.iter();
+        turns.map(move |&span| Anchor { speaker, span, start_known: true, end_known: true, slack_ms: 0 })
+    };
+    Speaker::BOTH.into_iter().flat_map(of).collect()
+}
+
+impl Carrier {
+    pub fn beside(audio: Audio, server: &Audio) -> Self {
+        let lags_ms = Speaker::BOTH.map(|speaker| lag_ms(&server.voice(speaker).turns, &audio.voice(speaker).turns));
+        let mut carrier = Self { audio, lags_ms, fits: false };
+        let [agent, caller] = Speaker::BOTH.map(|speaker| carrier.shared_ms(speaker, server));
+        let (shared_ms, all_ms) = (agent.0 + caller.0, agent.1 + caller.1);
+        carrier.fits =
+            !carrier.audio.is_mixed() && !server.is_mixed() && shared_ms * 100 > all_ms * LEAST_SHARED_PERCENT;
+        carrier
+    }
+
+    /// How much of a speaker's speech at the server is here too, and how much there is in the stretch that both cover.
+    fn shared_ms(&self, speaker: Speaker, server: &Audio) -> (i64, i64) {
+        let turns = server.voice(speaker).turns.iter().map(|&turn| self.here(speaker, turn));
+        let covered = turns.filter(|&turn| self.covers(turn));
+        covered.fold((0, 0), |(shared_ms, all_ms), turn| {
+            (shared_ms + self.audio.voice(speaker).turns.covered_ms(turn), all_ms + turn.len_ms())
+        })
+    }
+
+    /// The time to the carrier and back. The two clocks are unrelated, so neither way can be measured alone.
+    pub fn round_trip_ms(&self) -> Option<i64> {
+        let [agent, caller] = self.lags_ms;
+        Some((agent? - caller?).max(0)).filter(|_| self.fits)
+    }
+
+    /// Where this recording should have what the server's has at `span`.
+    pub fn here(&self, speaker: Speaker, span: Span) -> Span {
+        let lag_ms = self.lags_ms[speaker as usize].unwrap_or(0);
+        Span::new(span.start + lag_ms, span.end + lag_ms)
+    }
+
+    fn covers(&self, span: Span) -> bool {
+        self.audio.recorded.covered_ms(span) + EDGE_MS >= span.len_ms()
+    }
+
+    /// Whether the agent's audio that the server has at `span` is here too; `None` when this recording cannot tell.
+    pub fn holds_agent(&self, span: Span) -> Option<bool> {
+        let here = self.here(Speaker::Agent, span);
+        (self.fits && self.covers(here))
+            .then(|| self.audio.agent().sound.covered_ms(here.padded(-EDGE_MS.min(here.len_ms() / 4), 0)) > 0)
+    }
+
+    /// The stretches of a speaker's turns that the server's recording has and this one lacks.
+    pub fn only_at_server(&self, speaker: Speaker, server: &Audio) -> Spans {
+        let sent = Spans::joined(server.voice(speaker).turns.iter().map(|&turn| self.here(speaker, turn)), 0);
+        let lacking = sent.without(&widened(self.audio.voice(speaker).sound.iter().copied()));
+        Spans::joined(lacking.iter().flat_map(|&span| self.audio.recorded.within(span)), 0)
+    }
+
+    /// The stretches of a speaker's turns that this recording has and the server's lacks.
+    pub fn only_at_carrier(&self, speaker: Speaker, server: &Audio) -> Spans {
+        let at_server = widened(server.voice(speaker).sound.iter().map(|&run| self.here(speaker, run)));
+        let extra = self.audio.voice(speaker).turns.without(&at_server);
+        Spans::joined(extra.iter().flat_map(|&span| server.recorded.within(span)), 0)
+    }
+}
+
+fn widened(spans: impl Iterator<Item = Span>) -> Spans {
+    Spans::joined(spans.map(|span| span.padded(EDGE_MS, EDGE_MS)), 0)
+}
+
+/// The usual time from an onset in `first` to the nearest in `second`.
+fn lag_ms(first: &Spans, second: &Spans) -> Option<i64> {
+    let to_nearest = |at: CallMs| {
+        let near = [second.last_before(at), second.next_from(at)].into_iter().flatten();
+        near.map(|turn| turn.start - at).min_by_key(|ms| ms.abs()).filter(|ms| ms.abs() <= SAME_ONSET_MS)
+    };
+    median(first.iter().filter_map(|turn| to_nearest(turn.start)).collect()).map(|ms| ms.round() as i64)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::call::time::span;
+
+    #[test]
+    fn a_lost_turn_does_not_move_the_lag() {
+        let turns = |starts: &[i64]| Spans::joined(starts.iter().map(|&at| span(at, at + 1000)), 0);
+        assert_eq!(lag_ms(&turns(&[0, 5000, 9000, 14_000]), &turns(&[180, 9200, 14_220])), Some(200));
+        assert_eq!(lag_ms(&turns(&[0]), &turns(&[4000])), None);
+    }
+}

@@ -1,0 +1,69 @@
+//! Where the callers' waiting time went, by stage.
+
+use serde::Serialize;
+
+use super::Group;
+use super::tables::{group_name, ms};
+use crate::numbers::percentile;
+use crate::report::ReplyReport;
+use crate::report::table::Table;
+
+const PARTS: [&str; 6] = ["turn_detection", "transcription", "model", "tool", "tts", "unexplained"];
+pub const DEFINITION: &str = "From the caller's last word to a reply's first sound, in the waits for which any stage is logged. Time in which two stages ran is counted once.";
+
+/// One part of the wait, over the replies that have a figure for it.
+#[derive(Debug, Serialize)]
+pub struct StageWaits {
+    pub stage: &'static str,
+    pub replies: usize,
+    pub p50_ms: Option<f64>,
+    pub p95_ms: Option<f64>,
+    pub total_ms: i64,
+}
+
+#[derive(Debug, Default)]
+pub struct WaitSamples([Vec<f64>; PARTS.len()]);
+
+impl WaitSamples {
+    pub fn add(&mut self, replies: &[ReplyReport]) {
+        for wait in replies.iter().filter_map(|reply| reply.wait) {
+            let stages = [wait.turn_detection_ms, wait.transcription_ms, wait.model_ms, wait.tool_ms, wait.tts_ms];
+            // A wait with no stage logged says nothing of where time goes.
+            if stages.iter().any(Option::is_some) {
+                for (samples, ms) in self.0.iter_mut().zip(stages.into_iter().chain([Some(wait.unexplained_ms)])) {
+                    samples.extend(ms.map(|ms| ms as f64));
+                }
+            }
+        }
+    }
+
+    /// The parts that have any figure.
+    pub fn finish(self) -> Vec<StageWaits> {
+        let part = |(stage, mut samples): (&'static str, Vec<f64>)| {
+            samples.sort_by(f64::total_cmp);
+            let [p50_ms, p95_ms] = [50.0, 95.0].map(|rank| percentile(&samples, rank).map(f64::round));
+            StageWaits { stage, replies: samples.len(), p50_ms, p95_ms, total_ms: samples.iter().sum::<f64>() as i64 }
+        };
+        PARTS.into_iter().zip(self.0).map(part).filter(|part| part.replies > 0).collect()
+    }
+}
+
+pub fn table(groups: &[Group]) -> Table {
+    let rows_of = |group: &Group| -> Vec<Vec<String>> {
+        let all_ms: i64 = group.tally.waits.iter().map(|part| part.total_ms).sum();
+        let row = |part: &StageWaits| {
+            let share = format!("{:.0}%", part.total_ms as f64 * 100.0 / all_ms.max(1) as f64);
+            vec![
+                group_name(group),
+                part.stage.to_owned(),
+                share,
+                ms(part.p50_ms),
+                ms(part.p95_ms),
+                part.replies.to_string(),
+            ]
+        };
+        group.tally.waits.iter().map(row).collect()
+    };
+    let header = ["", "stage", "share of the time", "p50", "p95", "replies"];
+    Table::new("Waits by stage", DEFINITION, header, groups.iter().flat_map(rows_of))
+}
