@@ -38,6 +38,7 @@ pub enum Code {
     RecordingDamaged,
     RecordingMisaligned,
     ChannelsSwapped,
+    ChannelLost,
 
     DeadAir,
     CallerNotHeard,
@@ -45,10 +46,15 @@ pub enum Code {
     AgentTalkedOverCaller,
     FalseBargeIn,
     ReplyCutOff,
-    ChoppyAudio,
-    GarbledAudio,
-    AgentEcho,
     RepeatedLine,
+
+    WrongSpeed,
+    GarbledAudio,
+    DistortedAudio,
+    FaintAudio,
+    ChoppyAudio,
+    AgentEcho,
+    NoCallerAudio,
 
     ToolAttemptBlocked,
     ClaimWithoutAction,

@@ -13,5 +13,5 @@ pub use decoder::{has_audio_extension, sniff_is_audio};
 pub use envelope::{Envelope, FRAME_MS, SILENCE_DB};
 pub use pcm::{a_law, mu_law};
 pub use recording::{Damage, Lane, Media, Recording};
-pub use resample::Resampler;
+pub use resample::{Resampler, resample};
 pub use window::LaneReader;

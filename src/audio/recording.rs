@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use sha2::{Digest, Sha256};
 
 use super::decoder::{self, Block};
-use super::envelope::{Envelope, EnvelopeBuilder};
+use super::envelope::{Envelope, EnvelopeBuilder, SILENCE_DB};
 use crate::call::time::MAX_CALL_MS;
 use crate::call::{AudioFile, RecMs, Side, Span};
 use crate::error::{FileError, Result};
@@ -148,16 +148,28 @@ impl Recording {
     }
 }
 
-/// Lossy codecs leave the two copies of a mix slightly apart.
+/// Whether one channel is the other at some gain. Lossy codecs leave the two copies of a mix slightly apart.
 fn same_signal(left: &Envelope, right: &Envelope) -> bool {
-    let (mut loud, mut differing) = (0, 0);
-    for (left, right) in left.level_db.iter().zip(&right.level_db) {
-        if left.max(*right) > -45.0 {
+    /// Frames this far under the loudest are mostly the codec's or the line's own noise.
+    const LOUD_DB: f32 = 28.0;
+    const APART_DB: f32 = 1.5;
+    /// A fainter copy is one speaker leaking into an empty channel.
+    const MOST_GAIN_DB: f32 = 20.0;
+    /// Two steady sounds have the same envelope without being the same, so the level must often dip this far.
+    const DIP_DB: f32 = 6.0;
+    let top_db = |envelope: &Envelope| envelope.level_db.iter().copied().fold(SILENCE_DB, f32::max);
+    let (left_top_db, right_top_db) = (top_db(left), top_db(right));
+    let gain_db = left_top_db - right_top_db;
+    let (mut loud, mut dipping, mut differing) = (0, 0, 0);
+    for (left_db, right_db) in left.level_db.iter().zip(&right.level_db) {
+        if left_db.max(right_db + gain_db) > (left_top_db - LOUD_DB).max(SILENCE_DB) {
             loud += 1;
-            differing += usize::from((left - right).abs() > 1.5);
+            dipping += usize::from(left_top_db - left_db > DIP_DB);
+            differing += usize::from((left_db - right_db - gain_db).abs() > APART_DB);
         }
     }
-    loud > 0 && differing * 50 < loud
+    let is_telling = gain_db.abs() <= APART_DB || (gain_db.abs() <= MOST_GAIN_DB && dipping * 5 > loud);
+    is_telling && differing * 50 < loud
 }
 
 fn sha256(file: &AudioFile) -> Result<String> {

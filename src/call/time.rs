@@ -175,6 +175,14 @@ impl<T: Clock> Spans<T> {
         Self(self.0.iter().flat_map(|&span| other.gaps(span)).collect())
     }
 
+    pub fn intersection(&self, other: &Self) -> Self {
+        Self(self.0.iter().flat_map(|&span| other.within(span)).collect())
+    }
+
+    pub fn filtered(&self, keeps: impl Fn(&Span<T>) -> bool) -> Self {
+        Self(self.0.iter().copied().filter(keeps).collect())
+    }
+
     pub fn union(&self, other: &Self) -> Self {
         Self::joined(self.0.iter().chain(&other.0).copied(), 0)
     }

@@ -8,6 +8,7 @@ mod needs;
 mod prompt;
 mod recording;
 pub mod reviewer;
+mod sound;
 mod subject;
 mod tools;
 
@@ -18,11 +19,12 @@ pub use crate::call::Stage;
 pub use crate::code::Code;
 
 /// Each group with the question that it answers, in the order of the manual.
-pub const GROUPS: [(&str, &[Check]); 6] = [
+pub const GROUPS: [(&str, &[Check]); 7] = [
     ("Was the prompt heard?", prompt::ALL),
     ("Can the log be trusted?", &[log_damaged::CHECK]),
     ("Can the recording be trusted?", recording::ALL),
     ("Did the conversation work?", conversation::ALL),
+    ("Did the call sound right?", sound::ALL),
     ("Do the words match the tools?", tools::ALL),
     ("What did a listener find?", &[reviewer::CHECK]),
 ];

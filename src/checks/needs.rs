@@ -12,6 +12,11 @@ pub fn channels(evidence: &Evidence) -> Result<&Audio, Missing> {
     evidence.separate_audio().ok_or_else(|| Missing::new("a channel for each speaker, not a mono mix"))
 }
 
+/// For a check that rests on when the caller spoke.
+pub fn caller_turns(audio: &Audio) -> Result<(), Missing> {
+    that(!audio.caller_is_drowned, "a caller who can be told from their room")
+}
+
 pub fn that(present: bool, what: &str) -> Result<(), Missing> {
     if present { Ok(()) } else { Err(Missing::new(what)) }
 }

@@ -52,6 +52,21 @@ const LINKS: &[Link] = &[
         reach: Reach::Silence,
         is_listed: false,
     },
+    // Replies that are too short leave silences, and those that are too long run into the caller.
+    Link {
+        causes: &[Code::WrongSpeed],
+        effects: &[Code::ReplyCutOff, Code::ChoppyAudio, Code::AgentDidNotYield, Code::AgentTalkedOverCaller],
+        reach: Reach::Overlap,
+        is_listed: false,
+    },
+    Link { causes: &[Code::WrongSpeed], effects: &[Code::DeadAir], reach: Reach::Silence, is_listed: false },
+    Link {
+        causes: &[Code::GarbledAudio, Code::FaintAudio, Code::DistortedAudio],
+        effects: &[Code::ReplyCutOff, Code::ChoppyAudio],
+        reach: Reach::Overlap,
+        is_listed: false,
+    },
+    Link { causes: &[Code::GarbledAudio], effects: &[Code::DistortedAudio], reach: Reach::Overlap, is_listed: false },
 ];
 
 /// A cause may end this long before the silence that it leaves.

@@ -22,6 +22,8 @@ pub enum GapKind {
     NoRecording,
     EmptyRecording,
     RecordingDoesNotFit,
+    ChannelLost,
+    TooNoisy,
     MonoMix,
     UnknownPrompts,
 }
@@ -35,6 +37,8 @@ impl GapKind {
             Self::NoRecording => "no recording",
             Self::EmptyRecording => "a recording with no sound",
             Self::RecordingDoesNotFit => "a recording that does not fit the log",
+            Self::ChannelLost => "a recording that lost the agent's channel",
+            Self::TooNoisy => "a channel too noisy to tell who speaks",
             Self::MonoMix => "a mono mix",
             Self::UnknownPrompts => "prompts that the recording cannot show",
         }
@@ -65,21 +69,27 @@ impl Gap {
         if audio.agent().sound.is_empty() && audio.caller().sound.is_empty() {
             return Some(Self::new(GapKind::EmptyRecording, "the recording holds no sound"));
         }
+        if audio.lost_agent.is_some() {
+            return Some(Self::new(GapKind::ChannelLost, "the recorder lost the agent's channel"));
+        }
         if !evidence.lines_up(audio) {
             return Some(Self::new(
                 GapKind::RecordingDoesNotFit,
                 "the recording does not fit the log, and may be another call's",
             ));
         }
-        unknown_prompts(evidence, audio)
+        let too_noisy = || Self::new(GapKind::TooNoisy, "the caller's channel is too noisy to tell when they speak");
+        unknown_prompts(evidence, audio).or_else(|| audio.caller_is_drowned.then(too_noisy))
     }
 }
 
 fn unknown_prompts(evidence: &Evidence, audio: &Audio) -> Option<Gap> {
     let (kind, why) = if audio.is_mixed() {
         (GapKind::MonoMix, "a mono mix cannot show whose voice it holds")
-    } else if !audio.fit.doubtful.is_empty() {
+    } else if !audio.alignment.doubtful.is_empty() {
         (GapKind::UnknownPrompts, "the log does not line up with the recording")
+    } else if evidence.rows.iter().any(|row| row.owes_audio() && audio.agent_is_only_noise(row.span)) {
+        (GapKind::UnknownPrompts, "the agent's channel holds a tone or noise there, and no speech")
     } else {
         (GapKind::UnknownPrompts, "the recording does not cover them")
     };

@@ -7,7 +7,7 @@ use crate::text::clock;
 /// The one warning that fails the gate unless allowed.
 const FAILING_WARNING: Code = Code::AudioAfterStateExit;
 /// Findings that say that part of the call could not be judged.
-const MISSING_EVIDENCE: &[Code] = &[Code::LogDamaged];
+const MISSING_EVIDENCE: &[Code] = &[Code::LogDamaged, Code::ChannelLost];
 
 #[derive(Clone, Debug, Default)]
 pub struct Policy {

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::align::{Aligner, Anchor, Fit};
+use super::align::{Aligner, Alignment, Anchor, Profile};
 use super::clock::{ClockMap, Step};
-use super::speech::{self, Activity, Listener};
+use super::logged_turns::LoggedTurns;
+use super::speech::{Activity, Measured};
 use crate::audio::{Lane, Media, Recording};
 use crate::call::{CallMs, RecMs, RecordingHint, Side, Span, Spans, Speaker, Tap};
 use crate::config::{Layout, Thresholds};
@@ -37,21 +38,37 @@ pub struct Voice {
     /// Speech with its short pauses filled.
     pub turns: Spans,
     /// As measured, on the recording's clock.
-    pub activity: Activity,
+    pub activity: Arc<Activity>,
+}
+
+impl Voice {
+    fn new(activity: Arc<Activity>, map: &ClockMap, limits: &Thresholds) -> Self {
+        let speech = map.spans_to_call(&activity.speech);
+        let turns = speech.bridged(limits.turn_pause_ms.into());
+        Self { sound: map.spans_to_call(&activity.sound), speech, turns, activity }
+    }
 }
 
 #[derive(Debug)]
 pub struct Audio {
     pub recording: Arc<Recording>,
+    /// Kept so that the call can be placed again without reading its audio again.
+    pub measured: Arc<Measured>,
     pub agent_side: Side,
     /// The layout was found from the log, not declared.
     pub swapped: bool,
     /// The offset that was declared or assumed, when the map was estimated from it.
     pub estimated_from_ms: Option<i64>,
-    pub fit: Fit,
+    pub alignment: Alignment,
     pub tap: Option<Tap>,
     /// The stretches of the call for which there is audio.
     pub recorded: Spans,
+    /// Where the recorder lost the agent's channel while the caller still heard it.
+    pub lost_agent: Option<Span>,
+    /// The measured ends of caller turns that the log puts somewhere else, in order.
+    pub disputed_ends: Vec<CallMs>,
+    /// The caller's room is as loud as they are, so their turns cannot be found.
+    pub caller_is_drowned: bool,
     voices: [Voice; 2],
 }
 
@@ -64,18 +81,20 @@ pub struct Placement<'a> {
 }
 
 impl Audio {
-    pub fn place(recording: Arc<Recording>, placement: &Placement, limits: &Thresholds) -> Self {
+    pub fn place(measured: Arc<Measured>, placement: &Placement, limits: &Thresholds) -> Self {
         let Placement { anchors, call_end, hint, layout, correction } = *placement;
-        let [left, right] = speech::detect(&recording, limits);
+        let (recording, [left, right]) = (measured.recording.clone(), measured.activity.clone());
         // With no log, the recording's clock is the call's.
         let declared_ms =
             hint.offset_ms.or(layout.offset_ms.map(i64::from)).filter(|_| call_end > CallMs(0)).unwrap_or(0);
-        let fit_with = |agent_side| {
-            let sound =
-                if agent_side == Side::Right { [&right.sound, &left.sound] } else { [&left.sound, &right.sound] };
-            let aligner = Aligner::new(anchors, sound, recording.duration_ms);
+        let align_with = |agent_side| {
+            let (agent, caller) = if agent_side == Side::Right { (&right, &left) } else { (&left, &right) };
+            // Whatever the agent sent is on its channel, speech or not. The caller's also holds their room.
+            let sound = [&agent.sound, if recording.is_mixed() { &caller.sound } else { &caller.speech }];
+            let profiles = sound.map(|sound| Profile::of(sound, recording.duration_ms));
+            let aligner = Aligner::new(anchors, &profiles, recording.duration_ms);
             match &correction.offsets {
-                Some(steps) => Fit { doubtful: Spans::default(), ..aligner.assess(ClockMap::new(steps.clone())) },
+                Some(steps) => Alignment { doubtful: Spans::default(), ..aligner.assess(ClockMap::new(steps.clone())) },
                 None => aligner.estimate(declared_ms, call_end, limits.misaligned_ms.into()),
             }
         };
@@ -86,32 +105,50 @@ impl Audio {
             Some(Side::Right)
         };
         let (mut agent_side, mut swapped) = (declared_side.unwrap_or(Side::Right), false);
-        let mut fit = fit_with(agent_side);
-        if declared_side.is_none() && fit.by_speaker[0].is_some_and(|agent| agent < 0.8) {
-            let other = fit_with(Side::Left);
-            if is_clearly_better(&other, &fit, anchors) {
-                (agent_side, swapped, fit) = (Side::Left, true, other);
+        let mut alignment = align_with(agent_side);
+        if declared_side.is_none() && alignment.by_speaker[0].is_some_and(|agent| agent < 0.8) {
+            let other = align_with(Side::Left);
+            if is_clearly_better(&other, &alignment, anchors) {
+                (agent_side, swapped, alignment) = (Side::Left, true, other);
             }
         }
-        let voice = |activity: Activity| {
-            let speech = fit.map.spans_to_call(&activity.speech);
-            let turns = speech.bridged(limits.turn_pause_ms.into());
-            Voice { sound: fit.map.spans_to_call(&activity.sound), speech, turns, activity }
-        };
-        Self {
-            voices: if agent_side == Side::Right { [right, left] } else { [left, right] }.map(voice),
-            recorded: Spans::joined(fit.map.to_call(recording.span()), 0),
+        let [agent, caller] = if agent_side == Side::Right { [right, left] } else { [left, right] };
+        let voice = |activity, speaker| Voice::new(activity, alignment.map_of(speaker), limits);
+        let placed = Self {
+            caller_is_drowned: is_drowned(&caller, &agent),
+            voices: [voice(agent, Speaker::Agent), voice(caller, Speaker::Caller)],
+            recorded: Spans::joined(alignment.map.to_call(recording.span()), 0),
             estimated_from_ms: correction.offsets.is_none().then_some(declared_ms),
             tap: hint.tap.or(layout.tap),
+            lost_agent: None,
+            disputed_ends: Vec::new(),
             recording,
+            measured,
             agent_side,
             swapped,
-            fit,
-        }
+            alignment,
+        };
+        placed.with_logged_turns(anchors, limits)
+    }
+
+    fn with_logged_turns(mut self, anchors: &[Anchor], limits: &Thresholds) -> Self {
+        let logged = LoggedTurns::of(anchors, &self);
+        let speech = logged.corrected_speech(&self);
+        let caller = &mut self.voices[Speaker::Caller as usize];
+        caller.turns = speech.bridged(limits.turn_pause_ms.into());
+        caller.sound = caller.sound.union(&speech);
+        caller.speech = speech;
+        self.disputed_ends = logged.disputed_ends(&caller.turns);
+        self
     }
 
     pub fn map(&self) -> &ClockMap {
-        &self.fit.map
+        &self.alignment.map
+    }
+
+    /// The same as [`Self::map`], unless the recorder moved the agent's track on its own.
+    pub fn map_of(&self, speaker: Speaker) -> &ClockMap {
+        self.alignment.map_of(speaker)
     }
 
     pub fn is_mixed(&self) -> bool {
@@ -149,7 +186,10 @@ impl Audio {
 
     /// `None` where nothing was recorded.
     pub fn peak_db(&self, speaker: Speaker, span: Span) -> Option<f32> {
-        self.map().to_rec(span).filter_map(|piece| self.lane(speaker).envelope.peak_db(piece)).reduce(f32::max)
+        self.map_of(speaker)
+            .to_rec(span)
+            .filter_map(|piece| self.lane(speaker).envelope.peak_db(piece))
+            .reduce(f32::max)
     }
 
     /// The recorded stretches that hold `span`.
@@ -157,19 +197,31 @@ impl Audio {
         self.map().to_rec(span).filter_map(|piece| piece.intersect(self.recording.span())).collect()
     }
 
-    pub fn is_doubtful(&self, span: Span) -> bool {
-        !self.fit.doubtful.touching(span).is_empty()
+    /// Whether the agent's channel holds a tone, music or hiss in `span`, and no speech. That is no prompt, nor silence.
+    pub fn agent_is_only_noise(&self, span: Span) -> bool {
+        /// The speech of the prompt before may reach this far in.
+        const TAIL_MS: i64 = 600;
+        let (agent, span) = (self.agent(), span.padded(-TAIL_MS, 0));
+        let is_steady = |piece| agent.activity.steady.covered_ms(piece) + agent.activity.hiss.covered_ms(piece) > 0;
+        agent.speech.covered_ms(span) == 0 && self.map_of(Speaker::Agent).to_rec(span).any(is_steady)
     }
 
-    /// A second look, for a finding that would be false if the sound were music, a cough or a rustle.
-    pub fn is_voice(&self, speaker: Speaker, span: Span) -> bool {
-        let measured = self.voice(speaker).speech.extent(span).and_then(|span| self.map().extent_in_rec(span));
-        measured.is_some_and(|span| Listener::new(self.lane(speaker)).is_voice(span).unwrap_or(true))
+    /// Whether the recording may not hold what happened in `span`.
+    pub fn is_doubtful(&self, span: Span) -> bool {
+        !self.alignment.doubtful.touching(span).is_empty()
+            || self.lost_agent.is_some_and(|lost| lost.overlap_ms(span) > 0)
     }
 }
 
+/// Whether a channel is at its loudest, and has a voice on it, through much of what the other side says.
+fn is_drowned(own: &Activity, other: &Activity) -> bool {
+    let spoken_ms: i64 = other.speech.iter().map(|span| span.len_ms()).sum();
+    let overlap_ms: i64 = other.speech.iter().map(|&span| own.speech.covered_ms(span)).sum();
+    own.levels.is_drowned() && overlap_ms * 5 > spoken_ms * 2
+}
+
 /// Turns alternate, so a shifted log can half fit the wrong channels; a swap must fit both speakers well.
-fn is_clearly_better(swapped: &Fit, usual: &Fit, anchors: &[Anchor]) -> bool {
+fn is_clearly_better(swapped: &Alignment, usual: &Alignment, anchors: &[Anchor]) -> bool {
     let gain = |speaker: usize| Some(swapped.by_speaker[speaker]? - usual.by_speaker[speaker].unwrap_or(0.0));
     let has_caller = anchors.iter().any(|anchor| anchor.speaker == Speaker::Caller);
     swapped.by_speaker[0].is_some_and(|agent| agent >= 0.65)

@@ -80,10 +80,6 @@ impl ClockMap {
     pub fn extent_in_call(&self, span: Span<RecMs>) -> Option<Span> {
         self.to_call(span).reduce(|first, later| Span::new(first.start, later.end))
     }
-
-    pub fn extent_in_rec(&self, span: Span) -> Option<Span<RecMs>> {
-        self.to_rec(span).reduce(|first, later| Span::new(first.start, later.end))
-    }
 }
 
 fn shifted(span: Span, offset_ms: i64) -> Span<RecMs> {

@@ -9,6 +9,8 @@ mod clock;
 pub mod deliveries;
 pub mod latency;
 pub mod lines;
+mod logged_turns;
+mod lost_channel;
 pub mod overlap;
 mod prompts;
 mod queries;
@@ -31,8 +33,8 @@ pub use prompts::{Audibility, Cause, Prompt, is_withdrawn};
 use replies::Reply;
 pub use rows::{Row, Turn};
 pub use side_text::SideText;
+use speech::Measured;
 
-use crate::audio::Recording;
 use crate::call::{Call, CallMs, Span, Speaker, TranscriptSource};
 use crate::config::{Config, Thresholds};
 use crate::wording::{Lexicon, Phrases};
@@ -64,7 +66,7 @@ pub struct Evidence {
 #[derive(Default)]
 pub struct CallParts {
     pub call: Option<Call>,
-    pub recording: Option<Arc<Recording>>,
+    pub recording: Option<Arc<Measured>>,
     pub side_texts: Vec<SideText>,
     pub correction: Correction,
 }
@@ -75,14 +77,17 @@ impl Evidence {
         let mut call = parts.call.unwrap_or_default();
         let mut deliveries = deliveries::logged(&call);
         let logged_end = call.last_logged();
+        let phrases = lexicon.language(call.language());
         let audio = parts.recording.map(|recording| {
             let anchors = &deliveries::anchors(&call, &deliveries);
             let (hint, correction) = (&call.recording, &parts.correction);
-            Audio::place(
+            let mut audio = Audio::place(
                 recording,
                 &Placement { anchors, call_end: logged_end, hint, layout: config.recording, correction },
                 &limits,
-            )
+            );
+            audio.lost_agent = lost_channel::find(&audio, &call, anchors, phrases.as_deref());
+            audio
         });
         let mut unattributed = Vec::new();
         if let Some(audio) = &audio {
@@ -114,7 +119,6 @@ impl Evidence {
         } else {
             logged_end.max(open_end.unwrap_or_default())
         };
-        let phrases = lexicon.language(call.language());
         let actions = Actions::assess(&call, &lines, phrases.as_deref(), &config.tools);
         let rows = rows::rows(&call, &turns, &placed, end);
         let mut evidence = Self {

@@ -139,7 +139,8 @@ impl<'a> PromptJudge<'a> {
         let is_guessed =
             row.turn.as_ref().is_some_and(|turn| turn.text.is_some() && turn.speaker == Some(Speaker::Agent))
                 && row.deliveries.is_empty();
-        let is_placed = !audio.is_doubtful(expected) && (!is_guessed || is_heard);
+        let is_placed =
+            !audio.is_doubtful(expected) && !audio.agent_is_only_noise(row.span) && (!is_guessed || is_heard);
         (is_placed && if is_heard { !audio.is_mixed() } else { self.evidence.is_recorded(expected) })
             .then_some(is_heard)
     }

@@ -71,7 +71,7 @@ impl Evidence {
 
     /// Whether the log and the recording agree on most of the call.
     pub fn lines_up(&self, audio: &Audio) -> bool {
-        audio.fit.doubtful.covered_ms(self.span()) * 2 <= self.end.0
+        audio.alignment.doubtful.covered_ms(self.span()) * 2 <= self.end.0
     }
 
     /// Whether the recording has enough of `span` for silence in it to mean something.
@@ -134,7 +134,7 @@ impl Evidence {
             return Some(true);
         }
         let audio = self.separate_audio().filter(|audio| self.is_recorded(around) && !audio.is_doubtful(around))?;
-        Some(audio.caller().turns.within(around).any(|turn| audio.is_voice(Speaker::Caller, turn)))
+        Some(audio.caller().speech.covered_ms(around) > 0)
     }
 
     pub fn row_of_delivery(&self, delivery: usize) -> usize {

@@ -14,6 +14,7 @@ use crate::code::Code;
 use crate::config::Config;
 use crate::diagnosis::{Analysis, Detection, Diagnosis, Overrides, correction};
 use crate::error::{FileError, Result};
+use crate::evidence::speech::Measured;
 use crate::evidence::{CallParts, Correction, Evidence, SideText, Step};
 use crate::import::{Source, transcripts};
 use crate::marks::{Mark, MarkStore, MarkedCall, Stored};
@@ -44,14 +45,16 @@ impl Diagnoser {
         if !self.selection.takes(&call) {
             return Ok(None);
         }
-        let recording = scan(source, &call)?;
-        self.judge(source, call, recording).map(Some)
+        let measure = |recording| contained(source.path(), || Measured::of(recording, &self.config.thresholds));
+        let measured = scan(source, &call)?.map(measure).transpose()?;
+        self.judge(source, call, measured.map(Arc::new)).map(Some)
     }
 
     /// Judges a call again without decoding its audio again: after a correction, or with new transcripts.
     pub fn rejudge(&self, diagnosis: &Diagnosis) -> Result<Diagnosis> {
         let source = &diagnosis.analysis.source;
-        self.judge(source, source.read_call()?, recording_of(diagnosis).cloned())
+        let measured = diagnosis.evidence().audio.as_ref().map(|audio| audio.measured.clone());
+        self.judge(source, source.read_call()?, measured)
     }
 
     /// Saves `mark`, and only then returns the diagnosis that shows it, with any marks that others have made.
@@ -65,8 +68,8 @@ impl Diagnoser {
         Ok(Diagnosis::new(diagnosis.analysis.clone(), stored))
     }
 
-    fn judge(&self, source: &Source, mut call: Call, recording: Option<Arc<Recording>>) -> Result<Diagnosis> {
-        let stored = self.mark_store.read(&marked_call(source, &call, recording.as_ref()))?;
+    fn judge(&self, source: &Source, mut call: Call, recording: Option<Arc<Measured>>) -> Result<Diagnosis> {
+        let stored = self.mark_store.read(&marked_call(source, &call, recording.as_ref().map(|it| &it.recording)))?;
         let saved = call.saved_report.take().map(|json| saved::SavedReport::read(json, source)).transpose()?;
         let correction = self.correction(source, &stored, saved.as_ref().and_then(saved::SavedReport::offsets));
         let side_texts = if recording.is_some() { self.side_texts(source)? } else { Vec::new() };

@@ -191,7 +191,7 @@ fn recording(audio: &Audio) -> RecordingReport {
         duration_ms: audio.recording.duration_ms,
         tap: audio.tap,
         offsets: audio.map().steps().to_vec(),
-        alignment_confidence: audio.fit.confidence.map(|share| (f64::from(share) * 100.0).round() / 100.0),
+        alignment_confidence: audio.alignment.confidence.map(|share| (f64::from(share) * 100.0).round() / 100.0),
     }
 }
 

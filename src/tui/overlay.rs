@@ -96,7 +96,7 @@ impl Overlay {
             let steps =
                 audio.map().steps().iter().map(|step| format!("{:+} ms from {}", step.offset_ms, clock(step.from_ms)));
             let found = audio
-                .fit
+                .alignment
                 .confidence
                 .map(|share| format!(" {:.0}% of the logged speech is found there.", share * 100.0))
                 .unwrap_or_default();

@@ -5,11 +5,11 @@ use serde_json::json;
 use crate::Case;
 use crate::common::call::Call;
 use crate::common::stock::{self, opening};
-use crate::common::tape::Sound::{self, Dropout, Echo, Hiss};
+use crate::common::tape::Sound::{self, Hiss};
 use crate::common::tape::Speaker::{Agent, Caller};
 
 const QUESTION: &str = "Which day suits you?";
-const SPEECH: &str = "We open at nine, and most repairs are ready on the same day, unless we must order a part.";
+pub const SPEECH: &str = "We open at nine, and most repairs are ready on the same day, unless we must order a part.";
 const GOODBYE: &str = "Thank you for calling the workshop, and have a lovely day. Goodbye.";
 
 /// The agent's question is over by 6 s.
@@ -18,7 +18,7 @@ fn asked(end_ms: i64) -> Call {
 }
 
 /// The agent speaks from 4.5 s to 9 s.
-fn speech() -> Call {
+pub fn speech() -> Call {
     opening(9500).agent(4500..9000, SPEECH)
 }
 
@@ -39,7 +39,6 @@ fn a_goodbye_cut_short_by_an_unlogged_hang_up_is_not_checked() {
 #[rustfmt::skip]
 pub fn cases() -> Vec<Case> {
     let barged_in = || stopped(9000, SPEECH).log(6100, "barge_in", json!({}));
-    let with_holes = |starts: &[i64]| starts.iter().fold(speech(), |call, &at| call.sound(Agent, at..at + 100, Dropout));
     vec![
         Case::fires("DEAD_AIR", 6000, "after the caller's request", stock::slow()),
         Case::fires("DEAD_AIR", 9000, "an announced wait of 11 s",
@@ -73,17 +72,10 @@ pub fn cases() -> Vec<Case> {
 
         Case::fires("REPLY_CUT_OFF", 6200, "it stops by itself", stopped(9500, SPEECH)),
         Case::fires("REPLY_CUT_OFF", 6000, "it hangs up on its goodbye", stopped(6200, GOODBYE).ended_by("agent")),
+        Case::fires("REPLY_CUT_OFF", 5000, "its first word is lost", opening(9500).sends(4500..9000, SPEECH).sound(Agent, 5400..9000, Sound::VOICE)),
+        Case::fires("REPLY_CUT_OFF", 8200, "its last word is lost", opening(9500).sends(4500..9000, SPEECH).sound(Agent, 4500..8100, Sound::VOICE)),
+        Case::quiet("REPLY_CUT_OFF", "padding at both ends", opening(9500).sends(4500..9000, SPEECH).sound(Agent, 4900..8600, Sound::VOICE)),
         Case::quiet("REPLY_CUT_OFF", "the caller hangs up", stopped(6200, GOODBYE)),
-
-        Case::fires("CHOPPY_AUDIO", 6500, "a hole every 400 ms", with_holes(&[5000, 5400, 5800, 6200, 6600, 7000, 7400, 7800, 8200])),
-        Case::quiet("CHOPPY_AUDIO", "two stops", with_holes(&[5400, 7400])),
-
-        Case::fires("GARBLED_AUDIO", 6000, "hiss", opening(8000).sends(4500..7500, SPEECH).sound(Agent, 4500..7500, Hiss(-3.0))),
-        Case::quiet("GARBLED_AUDIO", "steady noise on the caller's line", speech().sound(Caller, 0..9500, Hiss(-30.0))),
-
-        Case::fires("AGENT_ECHO", 7000, "12 dB down", speech().sound(Caller, 0..9300, Echo(-12.0))),
-        Case::fires("AGENT_ECHO", 7000, "almost as loud", speech().sound(Caller, 0..9300, Echo(-4.0))),
-        Case::quiet("AGENT_ECHO", "faint leakage", speech().sound(Caller, 0..9300, Echo(-40.0))),
 
         Case::fires("REPEATED_LINE", 7000, "for no reason", asked(8500).agent(6600..8100, QUESTION)),
         Case::quiet("REPEATED_LINE", "on request", asked(10_000).caller(6500..7500, "Say that again, please?").agent(8000..9500, QUESTION)),

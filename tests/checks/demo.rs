@@ -22,3 +22,16 @@ fn each_demo_call_has_its_findings() {
     ];
     assert_eq!(found.collect::<Vec<_>>(), expected);
 }
+
+#[test]
+fn no_demo_log_fits_another_calls_recording() {
+    let desk = Desk::new();
+    desk.out("demo --out calls --call healthy");
+    let names = ["blocked-then-saved", "broken-contract", "false-claim", "healthy", "late-menu", "slow-and-deaf"];
+    for log in names {
+        for audio in names.into_iter().filter(|&audio| audio != log) {
+            let report = desk.report(&format!("calls/{log}/events.jsonl --recording calls/{audio}/call.flac"));
+            assert!(report["summary"].to_string().contains("recording_does_not_fit"), "{log} with {audio}'s audio");
+        }
+    }
+}

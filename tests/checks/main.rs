@@ -9,6 +9,7 @@ mod demo;
 mod latency;
 mod prompt;
 mod recording;
+mod sound;
 
 use std::collections::BTreeSet;
 
@@ -83,7 +84,8 @@ fn every_code_has_an_example_and_a_look_alike() {
     let groups = listing.split("\n\n").filter(|group| !ELSEWHERE.iter().any(|heading| group.starts_with(heading)));
     let entries = groups.flat_map(str::lines).filter_map(|line| line.strip_prefix("  "));
     let listed: BTreeSet<_> = entries.filter_map(|entry| entry.split(' ').next()).collect();
-    let cases: Vec<_> = [prompt::cases(), recording::cases(), conversation::cases()].into_iter().flatten().collect();
+    let cases: Vec<_> =
+        [prompt::cases(), recording::cases(), conversation::cases(), sound::cases()].into_iter().flatten().collect();
     for fires in [true, false] {
         let of_kind = cases.iter().filter(|case| case.findings.iter().any(|(code, _)| *code == case.code) == fires);
         assert_eq!(of_kind.map(|case| case.code).collect::<BTreeSet<_>>(), listed, "fires: {fires}");
@@ -91,7 +93,7 @@ fn every_code_has_an_example_and_a_look_alike() {
 }
 
 fn assert_judged_at(rate_hz: u32, level_dbfs: f32) {
-    let cases: Vec<_> = prompt::cases().into_iter().chain(conversation::cases()).collect();
+    let cases: Vec<_> = prompt::cases().into_iter().chain(conversation::cases()).chain(sound::cases()).collect();
     assert_judged(&cases, Line { rate_hz, level_dbfs });
 }
 

@@ -34,6 +34,16 @@ fn long_call(silent: Option<&str>) -> Call {
     })
 }
 
+/// The agent's track is dead from `day` on, and the caller says `answer` to every prompt.
+fn losing_the_agent(answer: &str) -> Call {
+    let call = STATES.into_iter().fold(Call::new(END_MS), |call, (id, at_ms, prompt_ms, answer_ms)| {
+        let end_ms = at_ms + 100 + prompt_ms;
+        let asked = call.state(at_ms, id).agent(at_ms + 100..end_ms, &format!("What about the {id}?"));
+        asked.caller(end_ms + 600..end_ms + 600 + answer_ms, answer)
+    });
+    call.sound(Speaker::Agent, 20_000..END_MS, Sound::Dropout)
+}
+
 /// Silence goes in before `fault` and before `price`.
 fn in_steps(tape: Tape) -> Tape {
     tape.padded(30_800, 2600).padded(15_500, 1500)
@@ -65,6 +75,12 @@ pub fn cases() -> Vec<Case> {
         Case::fires("RECORDING_MISALIGNED", 1000, "2.3 s late", long_call(None)).recorded(|tape| tape.padded(0, 2300)),
         Case::quiet("RECORDING_MISALIGNED", "the log says so", declaring(json!({"offset_ms": 2300}))).recorded(|tape| tape.padded(0, 2300)),
         Case::quiet("RECORDING_MISALIGNED", "ordinary travel time", long_call(None)).recorded(|tape| tape.padded(0, 200)),
+
+        Case::fires("RECORDING_MISALIGNED", 16_000, "the agent's track alone comes early", long_call(None))
+            .recorded(|tape| tape.moved_early(Speaker::Agent, 13_500, 1800)),
+
+        Case::fires("CHANNEL_LOST", 30_000, "the caller goes on answering", losing_the_agent("The usual, please.")),
+        Case::quiet("CHANNEL_LOST", "both channels last to the end", long_call(None)),
 
         Case::fires("CHANNELS_SWAPPED", 1000, "nothing says so", long_call(None)).recorded(Tape::swapped),
         Case::quiet("CHANNELS_SWAPPED", "the log says so", declaring(json!({"agent_channel": "left"}))).recorded(Tape::swapped),
@@ -108,6 +124,25 @@ fn a_recording_that_is_both_swapped_and_late_is_corrected() {
     let report = report(&call, &call.tape(Line::PHONE).swapped().padded(0, 1800));
     assert_offsets(&report, [1800; 8]);
     assert_eq!((&report["recording"]["agent_channel"], &report["summary"]["verdict"]), (&json!("left"), &json!("ok")));
+}
+
+#[test]
+fn a_dead_agent_channel_is_the_recorders_fault_only_if_the_caller_still_heard() {
+    for (answer, verdict) in [("The usual, please.", "unknown"), ("Hello?", "silent")] {
+        let call = losing_the_agent(answer);
+        let report = report(&call, &call.tape(Line::PHONE));
+        assert_eq!(column(&report["states"], "verdict"), [["audible"; 4], [verdict; 4]].concat());
+    }
+}
+
+#[test]
+fn a_tone_in_place_of_a_prompt_is_not_that_prompt() {
+    let call = long_call(Some("day")).sound(Speaker::Agent, 20_900..23_300, Sound::Tone);
+    let report = report(&call, &call.tape(Line::PHONE));
+    assert_eq!(
+        (&report["states"][4]["verdict"], &report["summary"]["verdict"]),
+        (&json!("unknown"), &json!("unavailable"))
+    );
 }
 
 #[test]

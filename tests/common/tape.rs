@@ -3,6 +3,7 @@
 use std::f32::consts::{PI, TAU};
 use std::io::Cursor;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 /// In the order of the default layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,8 +25,16 @@ impl Line {
 
 #[derive(Clone, Copy, Debug)]
 pub enum Sound {
-    /// Pitched vowels in syllables, this many decibels from the line's level.
+    /// Speech, this many decibels from the line's level.
     Voice(f32),
+    /// Speech at the wrong sample rate: this many times as fast and as high.
+    VoiceAtSpeed(f32),
+    /// Speech whose peaks are cut flat.
+    Clipped,
+    /// One steady pitch.
+    Tone,
+    /// From its start on, the channel has not even line noise.
+    Dead,
     /// One pitch in hertz, by which a test knows it. It swells in syllables, since a steady tone is not speech.
     Whistle(f32),
     /// White noise, this many decibels from the line's level.
@@ -41,14 +50,21 @@ impl Sound {
 }
 
 const LINE_NOISE_DBFS: f32 = -66.0;
-/// The first three formants of some vowels.
-const VOWELS_HZ: [[f32; 3]; 5] =
-    [[730., 1090., 2440.], [530., 1840., 2480.], [570., 840., 2410.], [390., 1990., 2550.], [660., 1720., 2410.]];
+const VOICE_RATE_HZ: f32 = 8000.0;
+
+/// Each speaker's synthetic voice, with no pauses, peaking at 1.
+static VOICES: LazyLock<[Vec<f32>; 2]> = LazyLock::new(|| {
+    let reader = hound::WavReader::new(&include_bytes!("../../fixtures/voices/voices.wav")[..]).unwrap();
+    let samples: Vec<f32> = reader.into_samples::<i16>().map(|sample| f32::from(sample.unwrap()) / 32_768.0).collect();
+    [0, 1].map(|channel| samples.iter().copied().skip(channel).step_by(2).collect())
+});
 
 #[derive(Clone)]
 pub struct Tape {
     line: Line,
     tracks: [Vec<f32>; 2],
+    /// The sample from which each track has no line noise.
+    dead_from: [usize; 2],
 }
 
 fn gain(db: f32) -> f32 {
@@ -71,30 +87,21 @@ fn syllables(samples: usize, rate_hz: f32, seed: u32) -> impl Iterator<Item = (u
     lengths.enumerate().flat_map(swell).take(samples)
 }
 
-/// A gliding pulse train through each syllable's formants.
-fn voice(samples: usize, rate_hz: f32, pitch_hz: f32, seed: u32) -> Vec<f32> {
-    let radius = (-PI * 110.0 / rate_hz).exp();
-    let vowels = VOWELS_HZ.map(|formants| formants.map(|hz| 2.0 * radius * (TAU * hz / rate_hz).cos()));
-    let (mut phase, mut memory) = (0.0, [[0.0; 2]; 3]);
-    let sample = |(at, (syllable, loudness)): (usize, (usize, f32))| {
-        phase = (phase + pitch_hz * (1.0 + 0.12 * (5.0 * at as f32 / rate_hz).sin()) / rate_hz) % 1.0;
-        let mut sample = 0.5 - phase;
-        for (feedback, [last, before]) in vowels[syllable % vowels.len()].iter().zip(&mut memory) {
-            sample = sample * (1.0 - feedback + radius * radius) + feedback * *last - radius * radius * *before;
-            (*before, *last) = (*last, sample);
-        }
-        // Real speech dips further than a whistle does, which is how it is told from a steady sound.
-        sample * loudness * loudness
+/// A stretch of a speaker's voice, played at `speed`. The seed chooses where it begins, so that utterances differ.
+fn voice(speaker: Speaker, samples: usize, rate_hz: f32, speed: f32, seed: u32) -> Vec<f32> {
+    let voice = &VOICES[speaker as usize];
+    let at = |index: usize| voice[(seed as usize + index) % voice.len()];
+    let sample = |nth: usize| {
+        let place = nth as f32 * speed * VOICE_RATE_HZ / rate_hz;
+        at(place as usize) * (1.0 - place.fract()) + at(place as usize + 1) * place.fract()
     };
-    let raw: Vec<f32> = syllables(samples, rate_hz, seed).enumerate().map(sample).collect();
-    let peak = raw.iter().fold(0.0, |peak, sample| sample.abs().max(peak));
-    raw.iter().map(|sample| sample / peak).collect()
+    (0..samples).map(sample).collect()
 }
 
 impl Tape {
     pub fn blank(length_ms: i64, line: Line) -> Self {
         let track = vec![0.0; length_ms as usize * line.rate_hz as usize / 1000];
-        Self { line, tracks: [track.clone(), track] }
+        Self { line, tracks: [track.clone(), track], dead_from: [usize::MAX; 2] }
     }
 
     fn frame(&self, ms: i64) -> usize {
@@ -110,7 +117,15 @@ impl Tape {
         };
         let level = self.line.level_dbfs;
         let (samples, db): (Vec<f32>, f32) = match sound {
-            Sound::Voice(db) => (voice(length, rate_hz, [190.0, 120.0][own], seed), level + db),
+            Sound::Voice(db) => (voice(speaker, length, rate_hz, 1.0, seed), level + db),
+            Sound::VoiceAtSpeed(speed) => (voice(speaker, length, rate_hz, speed, seed), level),
+            Sound::Clipped => {
+                let overdriven =
+                    voice(speaker, length, rate_hz, 1.0, seed).into_iter().map(|sample| sample * gain(26.0));
+                (overdriven.map(|sample| sample.clamp(-1.0, 1.0)).collect(), level)
+            }
+            Sound::Tone => ((0..length).map(|at| (TAU * 440.0 * at as f32 / rate_hz).sin()).collect(), level - 6.0),
+            Sound::Dead => return self.dead_from[own] = start,
             Sound::Whistle(hz) => (whistle(hz), level),
             Sound::Hiss(db) => (noise(seed).take(length).collect(), level + db),
             Sound::Echo(db) => ([&vec![0.0; self.frame(180)], &self.tracks[1 - own][start..end]].concat(), db),
@@ -124,6 +139,13 @@ impl Tape {
     pub fn padded(mut self, at_ms: i64, length_ms: i64) -> Self {
         let (at, silence) = (self.frame(at_ms), vec![0.0; self.frame(length_ms)]);
         self.tracks.iter_mut().for_each(|track| drop(track.splice(at..at, silence.iter().copied())));
+        self
+    }
+
+    /// The recorder drops `length_ms` of one track at `at_ms`, so that the rest of it comes early.
+    pub fn moved_early(mut self, speaker: Speaker, at_ms: i64, length_ms: i64) -> Self {
+        let (at, length) = (self.frame(at_ms), self.frame(length_ms));
+        self.tracks[speaker as usize][at..].rotate_left(length);
         self
     }
 
@@ -151,7 +173,9 @@ impl Tape {
 
     fn wav(&self, channels: u16, samples: impl Iterator<Item = f32>) -> Vec<u8> {
         let floor = gain(LINE_NOISE_DBFS);
-        let noisy = samples.zip(noise(1)).map(|(sample, noise)| ((sample + floor * noise) * 32_767.0) as i16);
+        let is_dead = |at: usize| channels == 2 && at / 2 >= self.dead_from[at % 2];
+        let line_noise = noise(1).enumerate().map(|(at, noise)| if is_dead(at) { 0.0 } else { floor * noise });
+        let noisy = samples.zip(line_noise).map(|(sample, noise)| ((sample + noise) * 32_767.0) as i16);
         wav(channels, self.line.rate_hz, noisy)
     }
 }

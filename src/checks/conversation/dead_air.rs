@@ -24,6 +24,7 @@ const SLIGHT_MS: i64 = 200;
 fn run(evidence: &Evidence) -> Outcome {
     let audio = needs::recording(evidence)?;
     needs::lined_up(evidence, audio)?;
+    needs::caller_turns(audio)?;
     needs::that(
         !audio.is_mixed() || evidence.lines.iter().any(|line| line.timed),
         "a channel for each speaker, or a timed transcript of the mix",
@@ -119,6 +120,6 @@ fn caller_spoke_last(evidence: &Evidence, audio: &Audio, silence: Span, caller: 
             !(evidence.reads_as(&words, Phrases::is_filler)
                 || (during_agent && evidence.reads_as(&words, Phrases::is_backchannel)))
         }
-        None => audio.caller().speech.covered_ms(turn) == 0 || audio.is_voice(Speaker::Caller, turn),
+        None => true,
     }
 }

@@ -1,11 +1,8 @@
 //! Did the conversation work?
 
-mod choppy;
 mod cut_off;
 mod dead_air;
-mod echo;
 mod false_barge_in;
-mod garbled;
 mod no_yield;
 mod not_heard;
 mod repeated;
@@ -24,9 +21,6 @@ pub const ALL: &[Check] = &[
     talked_over::CHECK,
     false_barge_in::CHECK,
     cut_off::CHECK,
-    choppy::CHECK,
-    garbled::CHECK,
-    echo::CHECK,
     repeated::CHECK,
 ];
 
@@ -60,6 +54,7 @@ fn is_aside(audio: &Audio, speaker: Speaker, span: Span) -> bool {
 /// Overlaps of `kind` that last over its limit and are really two voices; one for each caller turn.
 fn long_overlaps(evidence: &Evidence, kind: OverlapKind) -> Result<Vec<Overlap>, Missing> {
     let audio = needs::channels(evidence)?;
+    needs::caller_turns(audio)?;
     let limit_of = |kind| match kind {
         OverlapKind::CallerTookFloor => Some(evidence.limits.no_yield_ms),
         OverlapKind::AgentCutIn => Some(evidence.limits.talk_over_ms),
@@ -72,9 +67,7 @@ fn long_overlaps(evidence: &Evidence, kind: OverlapKind) -> Result<Vec<Overlap>,
     long.retain(|overlap| {
         overlap.kind == kind
             && !is_aside(audio, Speaker::Caller, overlap.both)
-            && Speaker::BOTH
-                .into_iter()
-                .all(|speaker| is_dense(speaker, overlap.both) && audio.is_voice(speaker, overlap.both))
+            && Speaker::BOTH.into_iter().all(|speaker| is_dense(speaker, overlap.both))
     });
     Ok(long)
 }

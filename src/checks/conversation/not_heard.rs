@@ -30,6 +30,7 @@ fn run(evidence: &Evidence) -> Outcome {
     let live: Vec<&Line> = evidence.lines.iter().filter(is_live_caller).collect();
     needs::that(!live.is_empty() && live.iter().all(|line| line.timed), "a timed live transcript of the caller")?;
     needs::lined_up(evidence, audio)?;
+    needs::caller_turns(audio)?;
     let keys = deliveries::times(&evidence.call, SignalKind::Dtmf);
     let attempts = audio.caller().turns.bridged(SAME_ATTEMPT_MS);
     let is_registered = |attempt: Span| {
@@ -58,8 +59,7 @@ fn run(evidence: &Evidence) -> Outcome {
             && is_said_to_agent
             && !is_registered(attempt)
             && !audio.is_doubtful(attempt)
-            && !super::is_closed(evidence, attempt.start)
-            && audio.is_voice(Speaker::Caller, attempt);
+            && !super::is_closed(evidence, attempt.start);
         is_fault.then(|| {
             let said = words
                 .as_deref()

@@ -1,5 +1,6 @@
 //! Can the recording be trusted?
 
+mod channel_lost;
 mod damaged;
 mod misaligned;
 mod swapped;
@@ -8,13 +9,13 @@ use super::{Check, Missing, needs};
 use crate::call::Span;
 use crate::evidence::{Audio, Evidence};
 
-pub const ALL: &[Check] = &[damaged::CHECK, misaligned::CHECK, swapped::CHECK];
+pub const ALL: &[Check] = &[damaged::CHECK, misaligned::CHECK, swapped::CHECK, channel_lost::CHECK];
 
 /// Enough to hear whether a correction is right.
 const SAMPLE_MS: i64 = 4000;
 
 fn has_timed_speech(audio: &Audio) -> Result<(), Missing> {
-    needs::that(audio.fit.confidence.is_some(), "a log with timed speech")
+    needs::that(audio.alignment.confidence.is_some(), "a log with timed speech")
 }
 
 /// The agent's first speech at or after the start of `span`.

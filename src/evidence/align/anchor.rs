@@ -1,5 +1,6 @@
 //! Logged speech, and how well it fits measured sound at a given offset.
 
+use super::ClockMap;
 use crate::call::{RecMs, Span, Spans, Speaker};
 
 /// The grid on which offsets are tried.
@@ -10,6 +11,11 @@ pub const PAUSE_MS: i64 = 500;
 const EDGE_REACH_MS: f32 = 450.0;
 /// What speech outside the recording scores: no better than a poor match, so that no shift is chosen to hide it.
 const UNRECORDED: f32 = 0.35;
+/// An anchor this long counts in full, and a shorter one for no less than this.
+const FULL_WEIGHT_MS: f32 = 1200.0;
+const LEAST_WEIGHT: f32 = 0.4;
+/// Slack forgives this much of an error, not all, so that the best offset stays a peak and not a plateau.
+const FORGIVEN_SHARE: f32 = 0.8;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Anchor {
@@ -24,7 +30,13 @@ pub struct Anchor {
 impl Anchor {
     /// A short sound fits in many places, so it says less.
     pub fn weight(&self) -> f32 {
-        (self.span.len_ms() as f32 / 1200.0).clamp(0.4, 1.0)
+        (self.span.len_ms() as f32 / FULL_WEIGHT_MS).clamp(LEAST_WEIGHT, 1.0)
+    }
+
+    /// The offset in force at its middle; `None` where the map has no audio for it.
+    pub fn offset_in(&self, map: &ClockMap) -> Option<i64> {
+        let middle = self.span.start + self.span.len_ms() / 2;
+        Some(map.to_rec(Span::new(middle, middle + 1)).next()?.start.0 - middle.0)
     }
 }
 
@@ -73,12 +85,13 @@ impl Profile {
             return None;
         }
         let covered = (self.sound_before[to] - self.sound_before[from]) as f32 / (to - from) as f32;
-        // Slack forgives most of an error, not all, so that the best offset stays a peak and not a plateau.
         let near = |distance_ms: f32| {
             let slack_ms = anchor.slack_ms as f32;
-            (1.0 - (distance_ms - 0.8 * distance_ms.min(slack_ms)) / (EDGE_REACH_MS + slack_ms / 2.0)).max(0.0)
+            (1.0 - (distance_ms - FORGIVEN_SHARE * distance_ms.min(slack_ms)) / (EDGE_REACH_MS + slack_ms / 2.0))
+                .max(0.0)
         };
         let (start_fit, end_fit) = (near(self.to_start_ms[from]), near(self.to_end_ms[to]));
+        // Each sum weighs the sound inside the anchor against the edges that the log knows.
         Some(match (anchor.start_known, anchor.end_known) {
             (true, true) => 0.4 * covered + 0.35 * start_fit + 0.25 * end_fit,
             (true, false) => 0.45 * covered + 0.55 * start_fit,
@@ -104,6 +117,10 @@ impl Profile {
         };
         let start = nearest(anchor.span.start.0, |span| span.start).filter(|_| anchor.start_known);
         start.into_iter().chain(nearest(anchor.span.end.0, |span| span.end).filter(|_| anchor.end_known))
+    }
+
+    pub fn utterances(&self) -> &Spans<RecMs> {
+        &self.utterances
     }
 
     pub fn sound_ms(&self, span: Span<RecMs>) -> i64 {

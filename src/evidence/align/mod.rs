@@ -1,12 +1,16 @@
 //! Lines the log up with the recording, without explaining away a prompt that really was silent or late.
 
 mod anchor;
+mod assess;
+mod other_call;
+mod own_track;
 mod search;
 
 use std::ops::Range;
 
 pub use anchor::Anchor;
-use anchor::{GRID_MS, PAUSE_MS, Profile};
+pub use anchor::Profile;
+use anchor::{GRID_MS, PAUSE_MS};
 
 use super::clock::{ClockMap, Step};
 use crate::call::{CallMs, RecMs, Span, Spans, Speaker};
@@ -16,10 +20,16 @@ const PLACED: f32 = 0.6;
 /// Offsets are searched this far beyond what the difference in length suggests.
 const REACH_MS: i64 = 20_000;
 const MOST_DRIFT_MS: i64 = 180_000;
+/// With one speaker's anchors alone, this many must agree on an offset.
+const FEWEST_OF_ONE_SPEAKER: usize = 3;
+/// The place where the offset changes is sought this far back from the first anchor that needs it.
+const LONGEST_CUT_SEARCH_MS: i64 = 60_000;
 
 #[derive(Clone, Debug)]
-pub struct Fit {
+pub struct Alignment {
     pub map: ClockMap,
+    /// The agent's own, when the recorder moved that track alone.
+    pub agent_map: Option<ClockMap>,
     /// The share of logged speech found on the recording, for the speaker who fits best. `None` with none to find.
     pub confidence: Option<f32>,
     /// The mean fit of each speaker's anchors, the agent's first.
@@ -28,10 +38,16 @@ pub struct Fit {
     pub doubtful: Spans,
 }
 
-pub struct Aligner {
+impl Alignment {
+    pub fn map_of(&self, speaker: Speaker) -> &ClockMap {
+        self.agent_map.as_ref().filter(|_| speaker == Speaker::Agent).unwrap_or(&self.map)
+    }
+}
+
+pub struct Aligner<'a> {
     anchors: Vec<Anchor>,
     /// The agent's, then the caller's.
-    profiles: [Profile; 2],
+    profiles: &'a [Profile; 2],
     recording_ms: i64,
 }
 
@@ -42,9 +58,9 @@ struct Stretch {
     offset_ms: i64,
 }
 
-impl Aligner {
-    /// `sound` is the agent's, then the caller's.
-    pub fn new(logged: &[Anchor], sound: [&Spans<RecMs>; 2], recording_ms: i64) -> Self {
+impl<'a> Aligner<'a> {
+    /// `profiles` are the agent's, then the caller's.
+    pub fn new(logged: &[Anchor], profiles: &'a [Profile; 2], recording_ms: i64) -> Self {
         let mut anchors = Vec::new();
         for speaker in Speaker::BOTH {
             let mut own: Vec<Anchor> = logged.iter().filter(|anchor| anchor.speaker == speaker).copied().collect();
@@ -59,7 +75,7 @@ impl Aligner {
             anchors.extend(own);
         }
         anchors.sort_by_key(|anchor| anchor.span);
-        Self { anchors, profiles: sound.map(|sound| Profile::of(sound, recording_ms)), recording_ms }
+        Self { anchors, profiles, recording_ms }
     }
 
     fn profile(&self, anchor: &Anchor) -> &Profile {
@@ -71,11 +87,44 @@ impl Aligner {
     }
 
     /// Differences up to `tolerance_ms` from `assumed_ms` are left alone: they are the audio's own travel time.
-    pub fn estimate(&self, assumed_ms: i64, call_end: CallMs, tolerance_ms: i64) -> Fit {
+    pub fn estimate(&self, assumed_ms: i64, call_end: CallMs, tolerance_ms: i64) -> Alignment {
+        let joint = self.estimate_jointly(assumed_ms, call_end, tolerance_ms);
+        let mut alignment = self.separately(&joint, assumed_ms, call_end, tolerance_ms).unwrap_or(joint);
+        if self.has_separate_channels() && self.is_other_call(&alignment) {
+            alignment.doubtful =
+                Spans::joined([Span::new(CallMs(0), call_end).padded(MOST_DRIFT_MS, MOST_DRIFT_MS)], 0);
+        }
+        alignment
+    }
+
+    /// In a mix, one speaker's utterances run into the other's.
+    fn has_separate_channels(&self) -> bool {
+        self.profiles[0].utterances() != self.profiles[1].utterances()
+    }
+
+    fn estimate_jointly(&self, assumed_ms: i64, call_end: CallMs, tolerance_ms: i64) -> Alignment {
         let misses = |pair: &[Anchor]| !pair.iter().any(|anchor| self.is_placed(anchor, assumed_ms));
         if !self.anchors.windows(2).any(misses) {
             return self.assess(ClockMap::constant(assumed_ms));
         }
+        let mut stretches = self.best_stretches(assumed_ms, call_end);
+        let is_near = |stretch: &Stretch| (stretch.offset_ms - assumed_ms).abs() <= tolerance_ms;
+        for index in 0..stretches.len() {
+            let before_ms = index.checked_sub(1).map_or(assumed_ms, |previous| stretches[previous].offset_ms);
+            let after_ms = stretches.get(index + 1).map(|next| next.offset_ms);
+            if !is_near(&stretches[index]) && !self.is_credible(&stretches[index], before_ms, after_ms) {
+                stretches[index].offset_ms = before_ms;
+            }
+        }
+        // A small difference is not corrected, but it must not count against the fit either.
+        let exact = self.assess(self.map_through(&stretches));
+        for stretch in stretches.iter_mut().filter(|stretch| is_near(stretch)) {
+            stretch.offset_ms = assumed_ms;
+        }
+        Alignment { map: self.map_through(&stretches), ..exact }
+    }
+
+    fn best_stretches(&self, assumed_ms: i64, call_end: CallMs) -> Vec<Stretch> {
         let surplus_ms = (self.recording_ms - call_end.0 - assumed_ms).clamp(-MOST_DRIFT_MS, MOST_DRIFT_MS);
         let range_ms = assumed_ms + surplus_ms.min(0) - REACH_MS..=assumed_ms + surplus_ms.max(0) + REACH_MS;
         let score = |anchor: &Anchor, offset_ms| self.profile(anchor).score(anchor, offset_ms);
@@ -83,24 +132,20 @@ impl Aligner {
         for same in search::best_offsets(&self.anchors, &range_ms, assumed_ms, score).chunk_by(PartialEq::eq) {
             let first = stretches.last().map_or(0, |stretch| stretch.anchors.end);
             let anchors = first..first + same.len();
-            let offset_ms = self.refined(&self.anchors[anchors.clone()], same[0]);
-            let offset_ms = if (offset_ms - assumed_ms).abs() <= tolerance_ms { assumed_ms } else { offset_ms };
-            stretches.push(Stretch { anchors, offset_ms });
+            stretches.push(Stretch { offset_ms: self.refined(&self.anchors[anchors.clone()], same[0]), anchors });
         }
-        for index in 0..stretches.len() {
-            let before_ms = index.checked_sub(1).map_or(assumed_ms, |previous| stretches[previous].offset_ms);
-            let after_ms = stretches.get(index + 1).map(|next| next.offset_ms);
-            if stretches[index].offset_ms != assumed_ms && !self.is_credible(&stretches[index], before_ms, after_ms) {
-                stretches[index].offset_ms = before_ms;
-            }
-        }
+        stretches
+    }
+
+    fn map_through(&self, stretches: &[Stretch]) -> ClockMap {
+        let first = stretches.first().map(|first| Step { from_ms: CallMs(0), offset_ms: first.offset_ms });
         let later = stretches
             .windows(2)
             .map(|pair| Step { from_ms: self.cut(&pair[0], &pair[1]), offset_ms: pair[1].offset_ms });
-        let first = stretches.first().map(|first| Step { from_ms: CallMs(0), offset_ms: first.offset_ms });
-        self.assess(ClockMap::new(first.into_iter().chain(later).collect()))
+        ClockMap::new(first.into_iter().chain(later).collect())
     }
 
+    /// The median of the offsets that would put the anchors' edges exactly on measured ones, to 10 ms.
     fn refined(&self, anchors: &[Anchor], offset_ms: i64) -> i64 {
         let placed = anchors.iter().filter(|anchor| self.is_placed(anchor, offset_ms));
         let exact = placed.flat_map(|anchor| self.profile(anchor).exact_offsets(anchor, offset_ms));
@@ -119,7 +164,10 @@ impl Aligner {
         if loses(Speaker::Caller, caller) || loses(Speaker::Agent, agent) || (agent + caller) * 2 < anchors.len() {
             return false;
         }
-        is_stair || (agent > 0 && caller > 0) || agent + caller >= 3 || (caller > 0 && stretch.anchors.start > 0)
+        is_stair
+            || (agent > 0 && caller > 0)
+            || agent + caller >= FEWEST_OF_ONE_SPEAKER
+            || (caller > 0 && stretch.anchors.start > 0)
     }
 
     /// Where between two stretches the offset changes: at the place that drops the least sound.
@@ -132,51 +180,9 @@ impl Aligner {
             let skipped = Span::new(ends.0, ends.1).padded(3 * GRID_MS, 3 * GRID_MS);
             self.profiles.iter().map(|profile| profile.sound_ms(skipped)).sum::<i64>()
         };
-        let candidates = (0..=(latest - earliest).min(60_000) / GRID_MS).map(|back| latest.0 - back * GRID_MS);
+        let candidates =
+            (0..=(latest - earliest).min(LONGEST_CUT_SEARCH_MS) / GRID_MS).map(|back| latest.0 - back * GRID_MS);
         CallMs(candidates.min_by_key(cost).unwrap_or(latest.0).max(1))
-    }
-
-    /// How well the log fits the recording under `map`.
-    pub fn assess(&self, map: ClockMap) -> Fit {
-        let fit = |anchor: &Anchor| {
-            let middle = anchor.span.start + anchor.span.len_ms() / 2;
-            self.profile(anchor).fit(anchor, map.to_rec(Span::new(middle, middle + 1)).next()?.start.0 - middle.0)
-        };
-        let fits: Vec<(&Anchor, f32)> = self.anchors.iter().filter_map(|anchor| Some((anchor, fit(anchor)?))).collect();
-        let mean = |speaker, value: fn(f32) -> f32| {
-            let own = fits.iter().filter(|(anchor, _)| anchor.speaker == speaker);
-            let (sum, weight) = own.fold((0.0, 0.0), |(sum, all), (anchor, fit)| {
-                (sum + value(*fit) * anchor.weight(), all + anchor.weight())
-            });
-            (weight > 0.0).then(|| sum / weight)
-        };
-        let found = Speaker::BOTH.map(|speaker| mean(speaker, |fit| f32::from(u8::from(fit >= PLACED))));
-        Fit {
-            confidence: found.into_iter().flatten().reduce(f32::max),
-            by_speaker: Speaker::BOTH.map(|speaker| mean(speaker, |fit| fit)),
-            doubtful: self.doubtful(&fits, &map),
-            map,
-        }
-    }
-
-    /// Runs of anchors that were not found. With the caller's among them, or no caller to tell, the clocks may be at fault.
-    fn doubtful(&self, fits: &[(&Anchor, f32)], map: &ClockMap) -> Spans {
-        let has_caller = fits.iter().any(|(anchor, _)| anchor.speaker == Speaker::Caller);
-        let is_found = |(_, fit): &(&Anchor, f32)| *fit >= PLACED - 0.1;
-        let found_agent = fits.iter().filter(|fit| is_found(fit) && fit.0.speaker == Speaker::Agent);
-        let explained = Spans::joined(found_agent.map(|(anchor, _)| anchor.span.padded(PAUSE_MS, PAUSE_MS)), 0);
-        let doubt = |run: &[(&Anchor, f32)]| {
-            let span = Span::new(run.first()?.0.span.start, run.iter().map(|(anchor, _)| anchor.span.end).max()?);
-            let caller_lost = run.iter().any(|(anchor, _)| anchor.speaker == Speaker::Caller);
-            let gaps = explained.gaps(span.padded(REACH_MS / 2, REACH_MS / 2));
-            let stray_ms: i64 =
-                gaps.into_iter().flat_map(|gap| map.to_rec(gap)).map(|gap| self.profiles[0].sound_ms(gap)).sum();
-            let is_lost = if has_caller { caller_lost && run.len() >= 2 } else { run.len() >= 3 };
-            let whole = run.len() == fits.len();
-            (is_lost && stray_ms >= PAUSE_MS)
-                .then(|| if whole { span.padded(MOST_DRIFT_MS, MOST_DRIFT_MS) } else { span })
-        };
-        Spans::joined(fits.split(is_found).filter_map(doubt), 0)
     }
 }
 

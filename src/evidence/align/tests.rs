@@ -16,17 +16,17 @@ fn dialogue(lengths_ms: &[i64]) -> Vec<Anchor> {
 }
 
 /// `heard` gives each turn's offset on the recording, or `None` if it is silent.
-fn estimate(anchors: &[Anchor], heard: impl Fn(usize) -> Option<i64>) -> Fit {
+fn estimate(anchors: &[Anchor], heard: impl Fn(usize) -> Option<i64>) -> Alignment {
     let sound = Speaker::BOTH.map(|speaker| {
         let own = anchors.iter().enumerate().filter(|(_, anchor)| anchor.speaker == speaker);
-        Spans::joined(own.filter_map(|(index, anchor)| ClockMap::constant(heard(index)?).extent_in_rec(anchor.span)), 0)
+        Spans::joined(own.filter_map(|(index, anchor)| ClockMap::constant(heard(index)?).to_rec(anchor.span).next()), 0)
     });
     let end = anchors.last().unwrap().span.end + 1000;
     let recording_ms = end.0 + heard(anchors.len() - 1).unwrap_or(0);
-    Aligner::new(anchors, [&sound[0], &sound[1]], recording_ms).estimate(0, end, 500)
+    Aligner::new(anchors, &sound.map(|sound| Profile::of(&sound, recording_ms)), recording_ms).estimate(0, end, 500)
 }
 
-fn offsets(fit: &Fit) -> Vec<i64> {
+fn offsets(fit: &Alignment) -> Vec<i64> {
     fit.map.steps().iter().map(|step| step.offset_ms).collect()
 }
 
@@ -52,7 +52,11 @@ fn a_log_that_fits_nowhere_is_doubtful() {
     let sound = [2000, 9000].map(|at| {
         Spans::joined([Span::new(RecMs(at), RecMs(at + 300)), Span::new(RecMs(at + 17_000), RecMs(at + 17_300))], 0)
     });
-    let fit = Aligner::new(&dialogue(&LENGTHS), [&sound[0], &sound[1]], 40_000).estimate(0, CallMs(40_000), 500);
+    let fit = Aligner::new(&dialogue(&LENGTHS), &sound.map(|sound| Profile::of(&sound, 40_000)), 40_000).estimate(
+        0,
+        CallMs(40_000),
+        500,
+    );
     assert!(fit.confidence.unwrap() < 0.3);
     assert!(fit.doubtful.covered_ms(span(0, 40_000)) > 20_000);
 }

@@ -10,15 +10,21 @@ pub const OVERLAP: &str = "overlap";
 pub const NO_RESPONSE: &str = "no_response";
 const CALLER_WENT_ON: &str = "caller_went_on";
 const NOT_LINED_UP: &str = "not_lined_up";
+const TURN_END_DISPUTED: &str = "turn_end_disputed";
+const TOO_NOISY: &str = "too_noisy";
 const NO_TOOL_RESULTS: &str = "a log with tool results";
 
 /// The gap from the end of a caller's turn to `reply`, unless the caller spoke again first.
 fn until_reply(turn: Span, reply: Option<CallMs>, caller: &Spans, audio: &Audio) -> Result<Span, &'static str> {
+    if audio.caller_is_drowned {
+        return Err(TOO_NOISY);
+    }
     if audio.agent().turns.containing(turn.end).is_some_and(|agent| agent.start < turn.end) {
         return Err(OVERLAP);
     }
     match (reply, caller.next_from(turn.end)) {
         (reply, Some(next)) if reply.is_none_or(|reply| next.start <= reply) => Err(CALLER_WENT_ON),
+        (Some(_), _) if audio.disputed_ends.binary_search(&turn.end).is_ok() => Err(TURN_END_DISPUTED),
         (Some(reply), _) => Ok(Span::new(turn.end, reply)),
         (None, _) => Err(NO_RESPONSE),
     }
@@ -109,6 +115,7 @@ pub fn yielding(evidence: &Evidence, audio: &Audio) -> Samples {
         overlaps(evidence, audio).into_iter().filter(|overlap| overlap.agent.start < overlap.caller.start);
     during_agent
         .map(|overlap| match overlap.kind {
+            _ if audio.caller_is_drowned => Err(TOO_NOISY),
             OverlapKind::Backchannel => Err("backchannel"),
             OverlapKind::Collision | OverlapKind::AgentCutIn => Err("began_together"),
             OverlapKind::Uninterruptible => Err("not_interruptible"),

@@ -1,5 +1,6 @@
 //! Finds a delayed copy of one channel in the other, from their envelopes.
 
+use super::frames::Frames;
 use super::levels::Levels;
 use crate::audio::{FRAME_MS, SILENCE_DB};
 
@@ -21,8 +22,9 @@ pub struct Echo {
 }
 
 impl Echo {
-    pub fn find(source: (&[f32], &Levels), copy: (&[f32], &Levels)) -> Option<Self> {
-        let ((source, source_levels), (copy, copy_levels)) = (source, copy);
+    pub(super) fn find(source: Frames, copy: Frames) -> Option<Self> {
+        let ((source, source_levels), (copy, copy_levels)) =
+            ((source.level_db, source.levels), (copy.level_db, copy.levels));
         // Only frames with sound in them while the source is speaking can be a copy of it.
         let mut loud_until = 0;
         let suspects: Vec<usize> = (0..source.len().min(copy.len()))
@@ -30,7 +32,7 @@ impl Echo {
                 if source[frame] > source_levels.clear_db {
                     loud_until = frame + 15;
                 }
-                frame < loud_until && copy[frame] > copy_levels.faint_at(frame)
+                frame < loud_until && copy[frame] > copy_levels.audible_at(frame)
             })
             .collect();
         let sampled: Vec<usize> = suspects.iter().copied().step_by(suspects.len() / MOST_SAMPLED_FRAMES + 1).collect();

@@ -1,135 +1,172 @@
-//! Where each channel holds sound, and which of that sound is speech.
+//! Where each channel holds sound, which of that sound is its speaker's speech, and what it sounds like.
+//!
+//! This is the only place where a diagnosis reads samples. Each channel goes through these steps:
+//!
+//! 1. [`levels`] and [`room`] find what is quiet and what is loud, and [`echo`] takes out the other channel's copy.
+//! 2. [`burst`] finds the stretches that stand out from the room. [`timbre`] and [`waveform`] measure their samples.
+//! 3. [`voicing`] says which parts of a burst are a voice, and [`words`] which of those are the speaker's.
+//! 4. [`noise`] finds the loud sound that is left.
 
+mod burst;
 mod echo;
+mod frames;
 mod levels;
-mod listener;
+mod noise;
+mod room;
+#[cfg(test)]
+mod signals;
+mod speed;
+mod timbre;
+mod voicing;
+mod waveform;
+mod words;
 
+use std::sync::Arc;
+
+pub use burst::Burst;
+use burst::Rhythm;
 pub use echo::Echo;
+use frames::Frames;
 pub use levels::Levels;
-pub use listener::Listener;
+pub use speed::{Manner, WrongSpeed};
+use timbre::TimbreMeter;
+use voicing::{LEAD_MS, VoiceFinder};
+use waveform::Peaks;
 
-use crate::audio::{Envelope, FRAME_MS, Lane, Recording};
+use crate::audio::{Lane, LaneReader, Recording};
 use crate::call::{RecMs, Side, Span, Spans};
 use crate::config::Thresholds;
+use crate::error::Result;
 
-/// A dip this short is inside a sound, not between two.
-const DIP_MS: i64 = 2 * FRAME_MS + 1;
-/// A stop consonant's silence; the burst after it belongs to the word however short it is.
+/// Samples are measured at the rate of a phone line, so that a wider recording gives the same answer.
+const RATE_HZ: u32 = 8000;
+/// A stop consonant's silence. A gap this short is inside speech.
 const CONSONANT_MS: i64 = 120;
-/// The longest such silence, between two loud parts of one word.
-const CLOSURE_MS: i64 = 160;
-/// How far a word's soft onset and ending may reach under the clear level.
-const SOFT_EDGE_MS: i64 = 50;
-/// Sound that never comes this near to its channel's peak, or over this level, may be typing or breath.
-const WEAK_UNDER_PEAK_DB: f32 = 15.0;
-const WEAK_DBFS: f32 = -38.0;
-/// Someone else in the room, whatever its pitch: a short syllable this far under the peak, or weak talk this near the floor.
-const MURMUR_DB: f32 = 22.0;
-const MURMUR_MS: i64 = 300;
+/// The network gets this much audio after a burst, in which a word's end may be hidden under the room.
+const TAIL_MS: i64 = 150;
+/// Level sound is hiss when no more than this share of it has a pitch. This much of it is enough to tell.
+const HISS_PITCHED_SHARE: f32 = 0.2;
+const HISS_SAMPLE_MS: i64 = 4000;
 
+/// All that is measured of one channel, on the recording's clock.
 #[derive(Clone, Debug)]
 pub struct Activity {
     pub levels: Levels,
-    /// Everything audible, speech or not, except echo.
+    /// Speech, and whatever else is about as loud, except echo.
     pub sound: Spans<RecMs>,
     pub speech: Spans<RecMs>,
-    /// Loud sound that does not rise and fall as speech does: a tone, music, hiss.
+    /// The bursts that are mostly speech, in order.
+    pub spoken_bursts: Vec<Burst>,
+    /// Loud sound that goes on with hardly a gap and is not speech: a tone, music, hiss.
     pub steady: Spans<RecMs>,
+    /// Loud, level sound that has no pitch.
+    pub hiss: Spans<RecMs>,
     /// The other channel's copy on this one, and where it would have passed for speech.
     pub echo: Option<(Echo, Spans<RecMs>)>,
 }
 
-/// The left and the right channel's activity; the same twice for a mix.
-pub fn detect(recording: &Recording, limits: &Thresholds) -> [Activity; 2] {
-    let [left, right] = [Side::Left, Side::Right].map(|side| recording.lane(side));
-    let left = (left, Levels::of(&left.envelope, limits));
-    if recording.is_mixed() {
-        let mix = activity(&left, None, limits);
-        return [mix.clone(), mix];
+/// A recording with the activity of its channels, which depends on neither its log nor its layout.
+#[derive(Debug)]
+pub struct Measured {
+    pub recording: Arc<Recording>,
+    /// The left and the right channel's; the same twice for a mix.
+    pub activity: [Arc<Activity>; 2],
+}
+
+impl Measured {
+    /// Fails if the file can no longer be read.
+    pub fn of(recording: Arc<Recording>, limits: &Thresholds) -> Result<Self> {
+        Ok(Self { activity: detect(&recording, limits)?.map(Arc::new), recording })
     }
-    let right = (right, Levels::of(&right.envelope, limits));
-    [activity(&left, Some(&right), limits), activity(&right, Some(&left), limits)]
 }
 
-fn activity((lane, levels): &(&Lane, Levels), other: Option<&(&Lane, Levels)>, limits: &Thresholds) -> Activity {
-    let min_ms = i64::from(limits.min_speech_ms);
-    let long = |runs: &Spans<RecMs>| Spans::joined(runs.iter().copied().filter(|run| run.len_ms() >= min_ms), 0);
-    let recorded = &lane.envelope.level_db[..];
-    let echo = other.and_then(|(other, other_levels)| {
-        let echo = Echo::find((&other.envelope.level_db, other_levels), (recorded, levels))?;
-        Some((echo, echo.removed(&other.envelope.level_db, recorded)))
-    });
-    let own = echo.as_ref().map_or(recorded, |(_, own)| own);
-    let clear = runs(own.len(), |frame| own[frame] > levels.clear_at(frame));
-    let faint = runs(own.len(), |frame| own[frame] > levels.faint_at(frame));
-    let steady = runs(own.len(), |frame| {
-        levels.steady_at(frame) > levels.clear_db.max(WEAK_DBFS) && own[frame] > levels.clear_db
-    });
-
-    let strong_db = (levels.peak_db - WEAK_UNDER_PEAK_DB).max(WEAK_DBFS);
-    let is_strong = |span: &Span<RecMs>| own[lane.envelope.frames(*span)].iter().any(|&level| level > strong_db);
-    // Loud parts are one word when sound, weak or not, carries on between them with no gap longer than a closure.
-    let loud = Spans::joined(clear.iter().copied().filter(is_strong), 2 * CLOSURE_MS);
-    let (syllables, carried) = (long(&clear), clear.bridged(CLOSURE_MS));
-    let words = loud.iter().flat_map(|&span| carried.within(span)).filter(|&word| syllables.covered_ms(word) > 0);
-    let bursts = with_edges(&Spans::joined(words.chain(syllables.iter().copied()), 0), &clear, &faint);
-    let strong = Spans::joined(bursts.iter().copied().filter(is_strong), 0);
-    // A sentence trails off, so weak sound right beside strong sound needs no second look.
-    let beside_strong = |span: &Span<RecMs>| !strong.touching(span.padded(2 * CONSONANT_MS, CONSONANT_MS)).is_empty();
-    let sure = Spans::joined(bursts.iter().copied().filter(beside_strong), 0);
-    // Speech that is chopped into fragments has no long run, and neither has typing.
-    let fragments = clear.bridged(CLOSURE_MS);
-    let fragments = Spans::joined(fragments.iter().copied().filter(|&run| clear.covered_ms(run) >= 2 * min_ms), 0);
-    let in_doubt = bursts.union(&long(&faint)).union(&fragments.without(&sure.bridged(2 * CLOSURE_MS)));
-    let in_doubt = Spans::joined(
-        in_doubt.iter().copied().filter(|span| span.len_ms() >= min_ms && !beside_strong(span)),
-        CONSONANT_MS,
-    );
-    let is_murmur = |span: &Span<RecMs>| {
-        let top_db = lane.envelope.peak_db(*span).unwrap_or(levels.floor_db);
-        let is_babble = top_db < levels.peak_db - WEAK_UNDER_PEAK_DB && top_db < levels.floor_db + MURMUR_DB;
-        is_babble || (span.len_ms() < MURMUR_MS && top_db < levels.peak_db - MURMUR_DB)
+fn detect(recording: &Recording, limits: &Thresholds) -> Result<[Activity; 2]> {
+    let [left, right] = [Side::Left, Side::Right].map(|side| recording.lane(side));
+    if recording.is_mixed() {
+        let levels = Levels::of_mix(&left.envelope.level_db, limits);
+        let mix = activity(left, Frames { level_db: &left.envelope.level_db, levels: &levels }, limits)?;
+        return Ok([mix.clone(), mix]);
+    }
+    let recorded = [left, right].map(|lane| lane.envelope.level_db.as_slice());
+    let mut levels = Levels::of_pair(recorded, limits);
+    let frames = [0, 1].map(|side| Frames { level_db: recorded[side], levels: &levels[side] });
+    let echoes = [0, 1].map(|side| Echo::find(frames[1 - side], frames[side]));
+    let without_echo = [0, 1].map(|side| echoes[side].map(|echo| echo.removed(recorded[1 - side], recorded[side])));
+    let own = [0, 1].map(|side| without_echo[side].as_deref().unwrap_or(recorded[side]));
+    if echoes.iter().any(Option::is_some) {
+        levels[0].remeasure_room(own[0], own[1]);
+        levels[1].remeasure_room(own[1], own[0]);
+    }
+    let channel = |side: usize, lane: &Lane| -> Result<Activity> {
+        let frames = Frames { level_db: own[side], levels: &levels[side] };
+        let echo = echoes[side].map(|echo| (echo, audible_echo(recorded[side], frames, limits)));
+        Ok(Activity { echo, ..activity(lane, frames, limits)? })
     };
-    let mut listener = Listener::new(lane);
-    let voiced = in_doubt
-        .iter()
-        .copied()
-        .filter(|span| !is_murmur(span))
-        .filter(|&span| listener.is_voice(span).unwrap_or(bursts.covered_ms(span) > 0));
-    let speech = Spans::joined(sure.iter().copied().chain(voiced), CONSONANT_MS);
-
-    let echo = echo.as_ref().map(|(echo, own)| {
-        (
-            *echo,
-            long(&runs(own.len(), |frame| recorded[frame] > levels.clear_at(frame) && own[frame] < recorded[frame])),
-        )
-    });
-    Activity { levels: levels.clone(), sound: bursts.union(&speech).union(&steady), speech, steady, echo }
+    Ok([channel(0, left)?, channel(1, right)?])
 }
 
-fn runs(frames: usize, is_active: impl Fn(usize) -> bool) -> Spans<RecMs> {
-    let (mut runs, mut start) = (Vec::new(), None);
-    for frame in 0..=frames {
-        match (start, frame < frames && is_active(frame)) {
-            (None, true) => start = Some(frame),
-            (Some(first), false) => {
-                runs.push(Envelope::span_of(first..frame));
-                start = None;
-            }
-            _ => {}
+/// Where what was cut out of `recorded_db` would have passed for speech.
+fn audible_echo(recorded_db: &[f32], own: Frames, limits: &Thresholds) -> Spans<RecMs> {
+    let recorded = Frames { level_db: recorded_db, ..own };
+    let cut_out = recorded.over(recorded.whole(), |frame| own.level_db[frame].max(own.levels.clear_db));
+    cut_out.filtered(|run| run.len_ms() >= limits.min_speech_ms.into())
+}
+
+fn activity(lane: &Lane, frames: Frames, limits: &Thresholds) -> Result<Activity> {
+    let (mut reader, mut meter) = (lane.reader()?, TimbreMeter::new());
+    let mut finder = VoiceFinder::default();
+    let (mut phrases, mut bursts) = (Vec::new(), Vec::new());
+    for span in burst::find(frames) {
+        let samples = reader.read_at_rate(span.padded(LEAD_MS, TAIL_MS), RATE_HZ)?;
+        let burst = measure(span, &samples[sample_count(LEAD_MS)..], frames, &mut meter);
+        phrases.extend(words::find(span, &finder.voiced(&burst, &samples, frames), frames, limits));
+        bursts.push(burst);
+    }
+    let hiss = hiss(&mut reader, frames, &mut meter)?;
+    let speech = Spans::joined(phrases, CONSONANT_MS).without(&hiss);
+    let steady = noise::steady(frames, &speech);
+    bursts.retain(|burst| speech.covered_ms(burst.span) * 2 >= burst.rhythm.sounding_ms);
+    let sound = speech.union(&steady).union(&hiss).union(&strong_sound(frames, limits));
+    Ok(Activity { levels: frames.levels.clone(), sound, speech, spoken_bursts: bursts, steady, hiss, echo: None })
+}
+
+fn sample_count(ms: i64) -> usize {
+    ms as usize * RATE_HZ as usize / 1000
+}
+
+/// `samples` begin where `span` does.
+fn measure(span: Span<RecMs>, samples: &[f32], frames: Frames, meter: &mut TimbreMeter) -> Burst {
+    let (levels_db, peaks) = (frames.within(span), Peaks::of(samples));
+    let at = |ms: usize| span.start + ms as i64;
+    Burst {
+        span,
+        level_db: burst::vowel_level_db(levels_db),
+        rhythm: Rhythm::of(levels_db),
+        timbre: meter.measure(samples, levels_db),
+        flattened_share: peaks.flattened_share(),
+        glitches: peaks.glitches().into_iter().map(at).collect(),
+        dropouts: peaks
+            .dropouts(frames.levels.floor_db)
+            .iter()
+            .map(|hole| Span::new(at(hole.start), at(hole.end)))
+            .collect(),
+    }
+}
+
+fn hiss(reader: &mut LaneReader, frames: Frames, meter: &mut TimbreMeter) -> Result<Spans<RecMs>> {
+    let mut hiss = Vec::new();
+    for (sound, unbroken) in noise::level_sounds(frames) {
+        let sample = Span::new(unbroken.start, unbroken.end.min(unbroken.start + HISS_SAMPLE_MS));
+        let timbre = meter.measure(&reader.read_at_rate(sample, RATE_HZ)?, frames.within(sample));
+        if timbre.pitched_share <= HISS_PITCHED_SHARE {
+            hiss.push(sound);
         }
     }
-    Spans::joined(runs, DIP_MS)
+    Ok(Spans::joined(hiss, 0))
 }
 
-/// Grows each syllable over the consonants next to it and over its soft edges.
-fn with_edges(syllables: &Spans<RecMs>, clear: &Spans<RecMs>, faint: &Spans<RecMs>) -> Spans<RecMs> {
-    let grown = syllables.iter().map(|&syllable| {
-        let near = clear.touching(syllable.padded(CONSONANT_MS, CONSONANT_MS));
-        let word = near.first().zip(near.last()).map_or(syllable, |(first, last)| Span::new(first.start, last.end));
-        let start = faint.containing(word.start).map_or(word.start, |soft| soft.start.max(word.start - SOFT_EDGE_MS));
-        let end = faint.containing(word.end - 1).map_or(word.end, |soft| soft.end.min(word.end + SOFT_EDGE_MS));
-        Span::new(start, end)
-    });
-    Spans::joined(grown, 0)
+/// Sound of any kind that is as long as a syllable and about as loud as the speaker.
+fn strong_sound(frames: Frames, limits: &Thresholds) -> Spans<RecMs> {
+    let runs = frames.over_room(frames.whole(), frames.levels.clear_db);
+    runs.filtered(|&run| run.len_ms() >= limits.min_speech_ms.into() && frames.top_db(run) > frames.levels.strong_db)
 }

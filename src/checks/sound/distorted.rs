@@ -1,0 +1,31 @@
+//! A reply that is heavily clipped.
+
+use crate::checks::{Check, Code, Outcome, Severity, Stage, needs};
+use crate::evidence::Evidence;
+use crate::evidence::speech::Burst;
+use crate::text::duration;
+
+pub const CHECK: Check = Check {
+    code: Code::DistortedAudio,
+    severity: Severity::Warning,
+    owner: "audio gain",
+    stages: &[Stage::Tts, Stage::Pipeline, Stage::Transport],
+    meaning: "A reply is heavily clipped.",
+    evidence: "Most of the reply's peaks are flattened against one level, whatever that level is. A loud clean voice reaches its peak only now and then.",
+    false_alarms: "A recorder that clipped audio which the caller got clean.",
+    fix: "Lower the gain after synthesis, and check conversions between floats and integers.",
+    run,
+};
+
+const SHORTEST_MS: i64 = 700;
+
+fn run(evidence: &Evidence) -> Outcome {
+    let audio = needs::channels(evidence)?;
+    let clipped: Vec<&Burst> = audio.agent().activity.spoken_bursts.iter().filter(|burst| burst.is_clipped()).collect();
+    let hit = |group: &[&Burst]| {
+        let span = super::extent(group);
+        let message = format!("The agent's voice is clipped for {}: its peaks are cut flat.", duration(span.len_ms()));
+        super::agent_hit(audio, span, message)
+    };
+    Ok(super::groups(&clipped).filter(|group| super::sounding_ms(group) >= SHORTEST_MS).filter_map(hit).collect())
+}
