@@ -10,6 +10,8 @@ from live.carrier import FRAMEWORKS, place_call
 from live.script import Fault
 from live.voices import is_speech
 
+FAULTS = [Fault.TTS_NONE, Fault.PIPELINE_DROP, Fault.RECORDER_BROKEN]
+
 pytestmark = pytest.mark.parametrize("framework", FRAMEWORKS)
 
 
@@ -17,7 +19,7 @@ pytestmark = pytest.mark.parametrize("framework", FRAMEWORKS)
 def folders(tmp_path_factory):
     """The calls run at the same time, since each mostly waits."""
     root = tmp_path_factory.mktemp("calls")
-    calls = [(framework, fault) for framework in FRAMEWORKS for fault in (Fault.TTS_NONE, Fault.RECORDER_BROKEN)]
+    calls = [(framework, fault) for framework in FRAMEWORKS for fault in FAULTS]
 
     async def place_all():
         return await asyncio.gather(*(place_call(framework, fault, root) for framework, fault in calls))
@@ -41,10 +43,12 @@ def has_speech(samples, rate, from_ms, to_ms):
     return is_speech(samples[from_ms * rate // 1000 : to_ms * rate // 1000].tobytes())
 
 
-def test_the_binary_finds_the_lost_reply(folder, report):
-    lost_ms = steps_of(folder, script.HOURS)["model_output"]["t_ms"]
-    findings = report(folder)["summary"]["findings"]
-    assert any(finding["start_ms"] <= lost_ms <= finding["end_ms"] for finding in findings), findings
+@pytest.mark.parametrize(("fault", "stage"), [(Fault.TTS_NONE, "tts"), (Fault.PIPELINE_DROP, "pipeline")])
+def test_the_binary_finds_the_lost_reply_and_its_stage(folders, framework, report, fault, stage):
+    """A loaded machine gives true dropouts and delays, so findings of other kinds may stand beside this one."""
+    findings = report(folders[framework, fault])["summary"]["findings"]
+    [lost] = [finding for finding in findings if finding["code"] == "MODEL_GENERATED_BUT_NOT_SENT"]
+    assert lost["stage"] == stage and script.HOURS in lost["message"]
 
 
 def test_a_reply_is_followed_from_the_model_to_the_transport(folder):

@@ -22,6 +22,7 @@ class _Synthesis:
     duration_ms: float = 0
     peak: int = 0
     sample_rate: int | None = None
+    reported_ms: float = 0
 
 
 @dataclass
@@ -109,15 +110,23 @@ class Reply:
         self._synthesis.peak = max(self._synthesis.peak, int(samples.max(initial=0)), -int(samples.min(initial=0)))
         self._synthesis.sample_rate = sample_rate
 
+    def add_reported_synthesis(self, duration_ms: float) -> None:
+        """The synthesiser's own figure. It exceeds the audio that was seen if the agent's code dropped some."""
+        if self._synthesis:
+            self._synthesis.reported_ms += duration_ms
+
     def end_synthesis(self, at_ms: float, *, cancelled: bool = False) -> None:
         synthesis, self._synthesis = self._synthesis, None
+        if synthesis is None:
+            return
+        duration_ms = max(synthesis.duration_ms, synthesis.reported_ms)
         # Synthesis that was cancelled before its first audio did not return "nothing": it never returned.
-        if synthesis is None or (cancelled and not synthesis.duration_ms and not self.has_failed):
+        if cancelled and not duration_ms and not self.has_failed:
             return
         self.log(
             "tts_output",
             at_ms,
-            duration_ms=round(synthesis.duration_ms),
+            duration_ms=round(duration_ms),
             peak_dbfs=_dbfs(synthesis.peak) if synthesis.duration_ms else None,
             sample_rate=synthesis.sample_rate,
         )

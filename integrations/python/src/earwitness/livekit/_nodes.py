@@ -9,7 +9,8 @@ from collections.abc import AsyncGenerator, AsyncIterable, Callable
 from typing import Any, TypeVar
 
 from livekit import rtc
-from livekit.agents import Agent, ModelSettings, llm
+from livekit.agents import Agent, ModelSettings, llm, tts
+from livekit.agents.metrics import TTSMetrics
 from livekit.agents.types import USERDATA_TTS_STARTED_TIME
 
 from earwitness._follow.reply import Reply
@@ -29,7 +30,7 @@ class NodeWatcher:
         self._states = states
         self._restore: Callable[[], None] | None = None
 
-    def watch(self, agent: Agent) -> None:
+    def watch(self, agent: Agent, synthesiser: tts.TTS[Any] | None) -> None:
         """Watches `agent` in place of the one before, which may come back or go on to serve another call."""
         self.stop()
         llm_node, tts_node = agent.llm_node, agent.tts_node
@@ -49,11 +50,15 @@ class NodeWatcher:
         wrappers = {"llm_node": watched_llm_node, "tts_node": watched_tts_node}
         hidden = {name: attributes[name] for name in wrappers if name in attributes}
         attributes.update(wrappers)
+        if synthesiser:
+            synthesiser.on("metrics_collected", self._synthesis_reported)
 
         def restore() -> None:
             for name in wrappers:
                 attributes.pop(name, None)
             attributes.update(hidden)
+            if synthesiser:
+                synthesiser.off("metrics_collected", self._synthesis_reported)
 
         self._restore = restore
 
@@ -143,6 +148,11 @@ class NodeWatcher:
         started_s = frame.userdata.get(USERDATA_TTS_STARTED_TIME)
         requested_ms = None if started_s is None else now_ms - 1000 * (time.perf_counter() - started_s)
         reply.add_synthesised(frame.data, frame.sample_rate, frame.num_channels, now_ms, requested_ms)
+
+    @never_raises
+    def _synthesis_reported(self, metrics: TTSMetrics) -> None:
+        if reply := self._replies.running():
+            reply.add_reported_synthesis(1000 * metrics.audio_duration)
 
     @never_raises
     def _failed(self, reply: Reply | None, stage: str, error: Exception) -> None:

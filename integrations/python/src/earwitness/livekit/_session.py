@@ -63,7 +63,7 @@ class SessionRecorder:
     def _agent_entered(self) -> None:
         agent = self._session.current_agent
         self._tap_audio()
-        self._nodes.watch(agent)
+        self._nodes.watch(agent, agent.tts or self._session.tts)
         self._states.enter(agent.id, declarations([*self._session.tools, *agent.tools]), self._call.now_ms())
 
     @never_raises
