@@ -97,10 +97,14 @@ impl Call {
     }
 
     /// The tools that the agent had at `at`: those of the latest state that names any, else the call's.
-    #[expect(dead_code, reason = "the tool checks are next to use it")]
     pub fn tools_in_force(&self, at: CallMs) -> Option<&[ToolDeclaration]> {
         let entered = &self.states[..self.states.partition_point(|state| state.entered <= at)];
         entered.iter().rev().find_map(|state| state.tools.as_deref()).or(self.declared_tools.as_deref())
+    }
+
+    /// Whether the log says at any point which tools the agent has.
+    pub fn declares_tools(&self) -> bool {
+        self.declared_tools.is_some() || self.states.iter().any(|state| state.tools.is_some())
     }
 
     pub fn was_transferred(&self) -> bool {

@@ -1,5 +1,6 @@
 //! A diagnosis as data, and a file for each way of writing it.
 
+mod claims;
 pub mod clip;
 pub mod csv;
 pub mod ending;

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Redactor;
+use super::claims::{ClaimReport, claims};
 pub use super::replies::ReplyReport;
 pub use super::states::{ProblemFrame, StateReport};
 pub use super::summary::{FindingReport, Summary};
@@ -45,6 +46,8 @@ pub struct Report {
     /// Null with no separate channels.
     pub speech: Option<BTreeMap<Speaker, Vec<[CallMs; 2]>>>,
     pub tool_calls: Vec<ToolReport>,
+    #[serde(default)]
+    pub claims: Vec<ClaimReport>,
     pub declared_tools: Option<Vec<ToolDeclaration>>,
     pub assessments: Vec<Assessment>,
     pub latency: BTreeMap<Measure, LatencyReport>,
@@ -173,6 +176,7 @@ impl Report {
                 .separate_audio()
                 .map(|audio| Speaker::BOTH.map(|speaker| (speaker, pairs(&audio.voice(speaker).speech))).into()),
             tool_calls: tool_calls(evidence),
+            claims: claims(evidence),
             declared_tools: call.declared_tools.clone(),
             assessments: call.assessments.clone(),
             latency: analysis

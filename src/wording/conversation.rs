@@ -1,8 +1,8 @@
 //! What a line does in the conversation: hesitate, listen, ask for a moment, ask, or close.
 
-use super::Phrases;
 use super::list::List::{self, Backchannels, Courtesies, Farewells, Hesitations, SignOffs, Waits};
 use super::sentence::{Sentence, without_tags};
+use super::{Phrases, words};
 
 /// Words that carry no content.
 const SMALL_TALK: &[List] = &[Hesitations, Backchannels, Courtesies];
@@ -10,30 +10,55 @@ const SMALL_TALK: &[List] = &[Hesitations, Backchannels, Courtesies];
 const WAIT_OBJECT_WORDS: usize = 8;
 /// How many words may follow a goodbye: a name, a brand.
 const AFTER_FAREWELL_WORDS: usize = 5;
+/// The longest remark that still belongs to a goodbye: "thanks, you too".
+const PARTING_WORDS: usize = 4;
+/// The longest line that may be nothing but a request to repeat.
+const REPEAT_REQUEST_WORDS: usize = 6;
 
 impl Phrases {
     /// Nothing but hesitation or noise tags, or nothing at all.
     pub fn is_filler(&self, text: &str) -> bool {
-        self.judge(text, |sentences| sentences.iter().all(|sentence| sentence.is_only(&[Hesitations])))
+        self.test_line(text, |sentences| sentences.iter().all(|sentence| sentence.is_only(&[Hesitations])))
     }
 
     /// Only the noises of someone listening.
     pub fn is_backchannel(&self, text: &str) -> bool {
-        self.judge(text, |sentences| {
+        self.test_line(text, |sentences| {
             !sentences.is_empty() && sentences.iter().all(|sentence| sentence.is_only(&[Hesitations, Backchannels]))
         })
     }
 
+    /// A filler or a backchannel: it neither takes the floor nor asks for anything.
+    pub fn is_listening_noise(&self, text: &str) -> bool {
+        self.is_filler(text) || self.is_backchannel(text)
+    }
+
+    /// A filler, an acknowledgement or a "one moment": the answer is still to come.
+    pub fn says_nothing_yet(&self, text: &str) -> bool {
+        self.is_filler(text) || self.is_acknowledgement(text)
+    }
+
+    /// What may follow a goodbye without taking the call up again.
+    pub fn is_parting_word(&self, text: &str) -> bool {
+        let is_brief_remark = words(text).len() <= PARTING_WORDS && !self.is_question(text);
+        is_brief_remark || self.is_farewell(text) || self.is_listening_noise(text)
+    }
+
+    /// It asks for a repeat and no more. "Hello? I want to move my order" asks for more.
+    pub fn only_asks_repeat(&self, text: &str) -> bool {
+        words(text).len() <= REPEAT_REQUEST_WORDS && self.asks_repeat(text)
+    }
+
     /// No more than an acknowledgement or a "one moment".
     pub fn is_acknowledgement(&self, text: &str) -> bool {
-        self.judge(text, |sentences| !sentences.is_empty() && sentences.iter().all(only_acknowledges))
+        self.test_line(text, |sentences| !sentences.is_empty() && sentences.iter().all(only_acknowledges))
     }
 
     /// The line closes by saying that a wait is coming, and asks the caller nothing.
     pub fn announces_wait(&self, text: &str) -> bool {
-        self.judge(text, |sentences| {
+        self.test_line(text, |sentences| {
             closing(sentences, Waits).is_some_and(|(sentence, words_after)| {
-                let meant = sentence.marked(Waits).any(|wait| !sentence.is_negated(wait.words.start));
+                let meant = sentence.matches_of(Waits).any(|wait| !sentence.is_negated(wait.words.start));
                 words_after <= 2 * WAIT_OBJECT_WORDS && !sentence.asks() && meant
             })
         })
@@ -41,12 +66,12 @@ impl Phrases {
 
     /// The line closes the call.
     pub fn is_farewell(&self, text: &str) -> bool {
-        self.judge(text, |sentences| {
+        self.test_line(text, |sentences| {
             let ends_with =
                 |list, words| closing(sentences, list).is_some_and(|(last, after)| after <= words && !last.asks());
             // "Thank you for calling" also opens calls, so it closes one only after something else was said.
             let follows_talk =
-                sentences.first().is_some_and(|first| first.marked(SignOffs).all(|mark| mark.words.start > 0));
+                sentences.first().is_some_and(|first| first.matches_of(SignOffs).all(|found| found.words.start > 0));
             let greets = sentences.iter().any(|sentence| sentence.has(List::Greetings));
             ends_with(Farewells, AFTER_FAREWELL_WORDS) || (ends_with(SignOffs, 0) && follows_talk && !greets)
         })
@@ -54,7 +79,7 @@ impl Phrases {
 
     /// The speaker asks to hear something again.
     pub fn asks_repeat(&self, text: &str) -> bool {
-        self.judge(text, |sentences| {
+        self.test_line(text, |sentences| {
             let puzzled = |sentence: &Sentence| {
                 sentence.has(List::Puzzlement)
                     && sentence.is_only(&[List::Puzzlement, Hesitations])
@@ -64,20 +89,48 @@ impl Phrases {
         })
     }
 
-    /// Some sentence of the line is a question, with or without its question mark.
-    pub fn is_question(&self, text: &str) -> bool {
-        self.judge(text, |sentences| sentences.iter().any(Sentence::asks))
+    /// The speaker wonders whether the line is dead: "Hello?", "Are you still there?".
+    #[cfg_attr(not(test), expect(dead_code, reason = "the check on dead air is next to use it"))]
+    pub fn asks_if_anyone_is_there(&self, text: &str) -> bool {
+        self.test_line(text, |sentences| {
+            let is_hello = |sentence: &Sentence| {
+                sentence.has(List::Greetings) && sentence.is_only(&[List::Greetings, Hesitations])
+            };
+            let only_calls_out = sentences.iter().all(is_hello) && sentences.iter().any(Sentence::asks);
+            only_calls_out || sentences.iter().any(|sentence| sentence.has(List::LineChecks))
+        })
     }
 
-    fn judge(&self, text: &str, rule: impl Fn(&[Sentence]) -> bool) -> bool {
+    /// Some sentence of the line is a question, with or without its question mark.
+    pub fn is_question(&self, text: &str) -> bool {
+        self.test_line(text, |sentences| sentences.iter().any(Sentence::asks))
+    }
+
+    fn test_line(&self, text: &str, rule: impl Fn(&[Sentence]) -> bool) -> bool {
         rule(&self.read(&without_tags(text)))
+    }
+}
+
+impl Sentence<'_, '_> {
+    /// Whether it opens with "yes", "sure" or the like, and denies nothing.
+    pub fn agrees(&self) -> bool {
+        self.covers(&[Backchannels], 0) && !self.has_negation() && !self.asks()
+    }
+
+    /// Whether it states a fact outright: no question, denial, condition or report of what was already so.
+    pub fn is_plain_statement(&self) -> bool {
+        !self.asks()
+            && !self.has_negation()
+            && !self.has(List::Conditions)
+            && !self.has(List::Observations)
+            && !self.admits_failure()
     }
 }
 
 fn only_acknowledges(sentence: &Sentence) -> bool {
     let content = sentence.unexplained(&[Hesitations, Backchannels, Courtesies, Waits]);
     let names_the_wait = |&at: &usize| {
-        sentence.marked(Waits).any(|wait| wait.words.start < at && at < sentence.clause(wait.words.end - 1).end)
+        sentence.matches_of(Waits).any(|wait| wait.words.start < at && at < sentence.clause(wait.words.end - 1).end)
     };
     content.len() <= WAIT_OBJECT_WORDS && content.iter().all(names_the_wait) && (content.is_empty() || !sentence.asks())
 }
@@ -85,7 +138,7 @@ fn only_acknowledges(sentence: &Sentence) -> bool {
 /// The last sentence that is more than small talk, if `wanted` names part of it, and how many words of content follow.
 fn closing<'a>(sentences: &'a [Sentence], wanted: List) -> Option<(&'a Sentence<'a, 'a>, usize)> {
     let last = sentences.iter().rfind(|sentence| sentence.has(wanted) || !sentence.is_only(SMALL_TALK))?;
-    let end = last.marked(wanted).map(|mark| mark.words.end).max()?;
+    let end = last.matches_of(wanted).map(|found| found.words.end).max()?;
     Some((last, last.unexplained(SMALL_TALK).into_iter().filter(|&at| at >= end).count()))
 }
 
@@ -159,6 +212,15 @@ mod tests {
             Phrases::asks_repeat,
             "Sorry? / huh / could you say that again / What was that? / I didn't catch that. / es: ¿Cómo? / ro: Poftim?",
             "Sorry, I meant Friday. / What time do you open? / Sorry. Friday then. / I need a repeat prescription.",
+        );
+    }
+
+    #[test]
+    fn a_caller_may_wonder_whether_anyone_is_there() {
+        assert_splits(
+            Phrases::asks_if_anyone_is_there,
+            "Hello? / are you still there / Hi, can you hear me? / Is anyone there? / es: ¿Sigue ahí? / ro: Alo?",
+            "Hello. / Hello? I need a table. / Is anyone there on Sundays? / I will see you there at six.",
         );
     }
 

@@ -16,13 +16,15 @@ pub enum List {
     Farewells,
     SignOffs,
     RepeatRequests,
+    LineChecks,
     Puzzlement,
     Questions,
     Negations,
     Verbs,
     Done,
     Did,
-    Deeds,
+    #[serde(rename = "deeds")]
+    ActionNouns,
     Things,
     ParticipleEndings,
     Doers,
@@ -30,6 +32,9 @@ pub enum List {
     Changes,
     States,
     Adverbs,
+    JustDone,
+    Prepositions,
+    Wholes,
     Pointers,
     Yours,
     Owners,
@@ -45,6 +50,8 @@ pub enum List {
     Apologies,
     Inabilities,
     Provisos,
+    NotFound,
+    AlreadyDone,
 }
 
 impl List {
@@ -55,6 +62,6 @@ impl List {
 
     /// Whether its entries are written `name = phrase`.
     pub fn is_keyed(self) -> bool {
-        matches!(self, Self::Spellings | Self::Verbs | Self::Done | Self::Did | Self::Deeds | Self::Things)
+        matches!(self, Self::Spellings | Self::Verbs | Self::Done | Self::Did | Self::ActionNouns | Self::Things)
     }
 }

@@ -2,9 +2,10 @@
 
 mod claims;
 mod conversation;
-mod deed;
 mod lexicon;
 mod list;
+mod meaning;
+mod numbers;
 mod pattern;
 mod phrases;
 mod refusals;
@@ -14,10 +15,11 @@ mod tool_text;
 mod words;
 
 pub use claims::{Assertion, Force};
-pub use deed::{ACCOUNT, CHANGE, CONTROL, DETAILS, Deed, NOTE, Names, READ, SLOT, STANDING, UNDO};
 pub use lexicon::Lexicon;
+pub use meaning::*;
+pub use numbers::{characters, numbers};
 pub use phrases::Phrases;
 pub use refusals::Unreadable;
 pub use sentence::Sentence;
-pub use tool_text::name_words;
-pub use words::{comparable, words};
+pub use tool_text::{ToolName, name_words};
+pub use words::{comparable, stem, words};

@@ -9,17 +9,17 @@ const GAP_WORDS: usize = 4;
 const MOST_GAPS: usize = 3;
 
 #[derive(Debug)]
-pub struct Pattern(Vec<Step>);
+pub struct Pattern(Vec<Element>);
 
 #[derive(Debug)]
-enum Step {
+enum Element {
     Word { forms: Vec<Form>, optional: bool },
     Gap,
     ClauseStart,
     ClauseEnd,
 }
 
-/// One spelling that a step accepts.
+/// One spelling that an element accepts.
 #[derive(Debug)]
 pub struct Form {
     pub letters: String,
@@ -46,36 +46,38 @@ impl Form {
 }
 
 impl Pattern {
-    /// Reads a phrase that has been cut into its steps.
-    pub fn parse<'a>(steps: impl Iterator<Item = &'a str>) -> Result<Self, String> {
-        let step = |text: &str| match text {
-            "..." => Ok(Step::Gap),
-            "^" => Ok(Step::ClauseStart),
-            "$" => Ok(Step::ClauseEnd),
+    /// Reads a phrase that has been cut into its elements.
+    pub fn parse<'a>(elements: impl Iterator<Item = &'a str>) -> Result<Self, String> {
+        let element = |text: &str| match text {
+            "..." => Ok(Element::Gap),
+            "^" => Ok(Element::ClauseStart),
+            "$" => Ok(Element::ClauseEnd),
             _ => match text.trim_end_matches('?').split('|').map(Form::parse).collect() {
-                Some(forms) => Ok(Step::Word { forms, optional: text.ends_with('?') }),
+                Some(forms) => Ok(Element::Word { forms, optional: text.ends_with('?') }),
                 None => Err(format!("`{text}` lacks a word")),
             },
         };
-        let steps: Vec<_> = steps.map(step).collect::<Result<_, _>>()?;
-        if !steps.iter().any(|step| matches!(step, Step::Word { optional: false, .. })) {
+        let elements: Vec<_> = elements.map(element).collect::<Result<_, _>>()?;
+        if !elements.iter().any(|element| matches!(element, Element::Word { optional: false, .. })) {
             return Err("it needs a word that is not optional; `?` marks an optional word".into());
         }
-        let before_first_word = steps.iter().take_while(|step| !matches!(step, Step::Word { optional: false, .. }));
-        if before_first_word.into_iter().any(|step| matches!(step, Step::Gap)) {
+        let before_first_word =
+            elements.iter().take_while(|element| !matches!(element, Element::Word { optional: false, .. }));
+        if before_first_word.into_iter().any(|element| matches!(element, Element::Gap)) {
             return Err("`...` must follow a word".into());
         }
-        if steps.iter().filter(|step| matches!(step, Step::Gap)).count() > MOST_GAPS {
+        if elements.iter().filter(|element| matches!(element, Element::Gap)).count() > MOST_GAPS {
             return Err(format!("it may hold `...` {MOST_GAPS} times at most"));
         }
-        Ok(Self(steps))
+        Ok(Self(elements))
     }
 
     /// The forms with which a match can begin.
     pub fn first_forms(&self) -> impl Iterator<Item = &Form> {
-        let required = self.0.iter().position(|step| matches!(step, Step::Word { optional: false, .. })).unwrap_or(0);
-        self.0.iter().take(required + 1).flat_map(|step| match step {
-            Step::Word { forms, .. } => forms.as_slice(),
+        let required =
+            self.0.iter().position(|element| matches!(element, Element::Word { optional: false, .. })).unwrap_or(0);
+        self.0.iter().take(required + 1).flat_map(|element| match element {
+            Element::Word { forms, .. } => forms.as_slice(),
             _ => &[],
         })
     }
@@ -86,13 +88,13 @@ impl Pattern {
     }
 }
 
-fn walk(steps: &[Step], tokens: &[Token], at: usize) -> Option<usize> {
-    let Some((step, rest)) = steps.split_first() else { return Some(at) };
+fn walk(elements: &[Element], tokens: &[Token], at: usize) -> Option<usize> {
+    let Some((element, rest)) = elements.split_first() else { return Some(at) };
     let on_boundary = |at: usize| tokens.get(at).is_none_or(|token| token.opens_clause);
-    match step {
-        Step::ClauseStart | Step::ClauseEnd => on_boundary(at).then(|| walk(rest, tokens, at)).flatten(),
-        Step::Gap => (at..=at + GAP_WORDS).take_while(|&to| !on_boundary(to)).find_map(|to| walk(rest, tokens, to)),
-        Step::Word { forms, optional } => {
+    match element {
+        Element::ClauseStart | Element::ClauseEnd => on_boundary(at).then(|| walk(rest, tokens, at)).flatten(),
+        Element::Gap => (at..=at + GAP_WORDS).take_while(|&to| !on_boundary(to)).find_map(|to| walk(rest, tokens, to)),
+        Element::Word { forms, optional } => {
             let fits = tokens.get(at).is_some_and(|token| forms.iter().any(|form| form.fits(token)));
             let taken = fits.then(|| walk(rest, tokens, at + 1)).flatten();
             taken.or_else(|| optional.then(|| walk(rest, tokens, at)).flatten())

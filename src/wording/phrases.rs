@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::list::List;
 use super::pattern::Pattern;
-use super::sentence::{self, Mark, Sentence, Token};
+use super::sentence::{self, Match, Sentence, Token};
 use super::words::{fold, lower, split};
 
 /// Stems are indexed by at most this many of their first characters.
@@ -50,12 +50,12 @@ impl Phrases {
             self.participle_endings.extend(super::words(phrase));
             return Ok(());
         }
-        let steps = phrase.split([' ', '-']).filter(|step| !step.is_empty()).flat_map(|step| {
+        let elements = phrase.split([' ', '-']).filter(|element| !element.is_empty()).flat_map(|element| {
             self.spellings
-                .get(&lower(step))
-                .map_or_else(|| vec![step], |meant| meant.iter().map(String::as_str).collect())
+                .get(&lower(element))
+                .map_or_else(|| vec![element], |meant| meant.iter().map(String::as_str).collect())
         });
-        let pattern = Pattern::parse(steps)?;
+        let pattern = Pattern::parse(elements)?;
         for form in pattern.first_forms() {
             let found = if form.is_stem {
                 self.by_stem.entry(form.letters.chars().take(STEM_KEY_CHARS).collect()).or_default()
@@ -70,11 +70,16 @@ impl Phrases {
         Ok(())
     }
 
+    /// Whether some sentence of `text` has a phrase of `list`.
+    pub(super) fn finds(&self, list: List, text: &str) -> bool {
+        self.read(text).iter().any(|sentence| sentence.has(list))
+    }
+
     /// The sentences of `text` that hold a word.
     pub fn read<'a, 't>(&'a self, text: &'t str) -> Vec<Sentence<'a, 't>> {
         let read = |text| {
             let tokens = self.tokens(text);
-            (!tokens.is_empty()).then(|| Sentence { text, phrases: self, marks: self.marks(&tokens), tokens })
+            (!tokens.is_empty()).then(|| Sentence { text, phrases: self, matches: self.matches(&tokens), tokens })
         };
         sentence::split(text).filter_map(read).collect()
     }
@@ -98,41 +103,41 @@ impl Phrases {
         tokens
     }
 
-    fn marks(&self, tokens: &[Token]) -> Vec<Mark<'_>> {
-        let mut marks = Vec::new();
+    fn matches(&self, tokens: &[Token]) -> Vec<Match<'_>> {
+        let mut matches = Vec::new();
         for (start, token) in tokens.iter().enumerate() {
             let stems = token.word.char_indices().take(STEM_KEY_CHARS).map(|(at, c)| &token.word[..at + c.len_utf8()]);
             let candidates =
                 self.by_word.get(&token.word).into_iter().chain(stems.filter_map(|key| self.by_stem.get(key)));
             for entry in candidates.flatten().map(|&index| &self.entries[index]) {
-                marks.extend(entry.pattern.end(tokens, start).map(|end| Mark {
+                matches.extend(entry.pattern.end(tokens, start).map(|end| Match {
                     list: entry.list,
                     names: &entry.names,
                     words: start..end,
                 }));
             }
         }
-        without_outranked(marks)
+        without_outranked(matches)
     }
 }
 
 /// Of the verbs and nouns at one place the longest phrase counts: "text message" is no message, "fully booked" no booking.
-fn without_outranked(marks: Vec<Mark>) -> Vec<Mark> {
+fn without_outranked(matches: Vec<Match>) -> Vec<Match> {
     let rivals = |list| match list {
-        List::Deeds | List::Things => &[List::Deeds, List::Things][..],
+        List::ActionNouns | List::Things => &[List::ActionNouns, List::Things][..],
         List::Verbs => &[List::Verbs],
         List::Done | List::Did => &[List::Done, List::Did],
         _ => &[],
     };
     let inside =
-        |inner: &Mark, outer: &Mark| outer.words.start <= inner.words.start && inner.words.end <= outer.words.end;
-    let outranked = |mark: &Mark| {
-        let rivals = rivals(mark.list);
+        |inner: &Match, outer: &Match| outer.words.start <= inner.words.start && inner.words.end <= outer.words.end;
+    let outranked = |found: &Match| {
+        let rivals = rivals(found.list);
         let beats =
-            |other: &Mark| other.list == List::Idioms || (rivals.contains(&other.list) && other.words != mark.words);
-        (!rivals.is_empty() || mark.list == List::Failures)
-            && marks.iter().any(|other| inside(mark, other) && beats(other))
+            |other: &Match| other.list == List::Idioms || (rivals.contains(&other.list) && other.words != found.words);
+        (!rivals.is_empty() || found.list == List::Failures)
+            && matches.iter().any(|other| inside(found, other) && beats(other))
     };
-    let kept: Vec<_> = marks.iter().map(|mark| !outranked(mark)).collect();
-    marks.into_iter().zip(kept).filter_map(|(mark, kept)| kept.then_some(mark)).collect()
+    let kept: Vec<_> = matches.iter().map(|found| !outranked(found)).collect();
+    matches.into_iter().zip(kept).filter_map(|(found, kept)| kept.then_some(found)).collect()
 }

@@ -19,7 +19,7 @@ pub struct Token {
 
 /// Words that a list's entry matched.
 #[derive(Clone, Debug)]
-pub struct Mark<'a> {
+pub struct Match<'a> {
     pub list: List,
     /// What stands before the entry's `=`.
     pub names: &'a [String],
@@ -32,23 +32,23 @@ pub struct Sentence<'a, 't> {
     pub(super) phrases: &'a Phrases,
     pub(super) tokens: Vec<Token>,
     /// In order of their first word.
-    pub(super) marks: Vec<Mark<'a>>,
+    pub(super) matches: Vec<Match<'a>>,
 }
 
 impl<'a> Sentence<'a, '_> {
-    pub(super) fn marked(&self, list: List) -> impl DoubleEndedIterator<Item = &Mark<'a>> {
-        self.marks.iter().filter(move |mark| mark.list == list)
+    pub(super) fn matches_of(&self, list: List) -> impl DoubleEndedIterator<Item = &Match<'a>> {
+        self.matches.iter().filter(move |found| found.list == list)
     }
 
-    /// The marks of `list` that begin in `words`.
-    pub(super) fn marked_in(&self, list: List, words: Range<usize>) -> impl DoubleEndedIterator<Item = &Mark<'a>> {
-        let from = |at: usize| self.marks.partition_point(|mark| mark.words.start < at);
-        self.marks[from(words.start)..from(words.end.max(words.start))].iter().filter(move |mark| mark.list == list)
+    /// The matches of `list` that begin in `words`.
+    pub(super) fn matches_in(&self, list: List, words: Range<usize>) -> impl DoubleEndedIterator<Item = &Match<'a>> {
+        let from = |at: usize| self.matches.partition_point(|found| found.words.start < at);
+        self.matches[from(words.start)..from(words.end.max(words.start))].iter().filter(move |found| found.list == list)
     }
 
     /// Whether one of `lists` accounts for the word at `at`.
     pub(super) fn covers(&self, lists: &[List], at: usize) -> bool {
-        self.marks.iter().any(|mark| mark.words.contains(&at) && lists.contains(&mark.list))
+        self.matches.iter().any(|found| found.words.contains(&at) && lists.contains(&found.list))
     }
 
     pub fn words(&self) -> impl Iterator<Item = &str> {
@@ -57,18 +57,18 @@ impl<'a> Sentence<'a, '_> {
 
     /// How many of its words some list knows.
     pub fn known_words(&self) -> usize {
-        (0..self.tokens.len()).filter(|at| self.marks.iter().any(|mark| mark.words.contains(at))).count()
+        (0..self.tokens.len()).filter(|at| self.matches.iter().any(|found| found.words.contains(at))).count()
     }
 
     pub(super) fn has(&self, list: List) -> bool {
-        self.marked(list).next().is_some()
+        self.matches_of(list).next().is_some()
     }
 
     /// The positions of the words that none of `lists` accounts for.
     pub(super) fn unexplained(&self, lists: &[List]) -> Vec<usize> {
         let mut explained = vec![false; self.tokens.len()];
-        for mark in self.marks.iter().filter(|mark| lists.contains(&mark.list)) {
-            explained[mark.words.clone()].fill(true);
+        for found in self.matches.iter().filter(|found| lists.contains(&found.list)) {
+            explained[found.words.clone()].fill(true);
         }
         (0..explained.len()).filter(|&at| !explained[at]).collect()
     }
@@ -83,13 +83,13 @@ impl<'a> Sentence<'a, '_> {
         (0..=at).rev().find(opens).unwrap_or(0)..(at + 1..self.tokens.len()).find(opens).unwrap_or(self.tokens.len())
     }
 
-    /// Whether it is a question: by its marks where it has any, else by its words.
+    /// Whether it is a question: by its punctuation where it has any, else by its words.
     pub(super) fn asks(&self) -> bool {
         self.text.contains(['?', '¿', '？', '؟']) || (!self.text.ends_with('!') && self.has(List::Questions))
     }
 }
 
-/// The sentences of `text`, each with its closing marks.
+/// The sentences of `text`, each with its closing punctuation.
 pub fn split(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text.trim();
     std::iter::from_fn(move || {

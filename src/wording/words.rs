@@ -3,6 +3,8 @@
 use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 
+use super::numbers::number_named;
+
 /// The words of `text` in any script: lower-cased, without diacritics or punctuation.
 pub fn words(text: &str) -> Vec<String> {
     split(text).map(|word| fold(&lower(word))).filter(|word| !word.is_empty()).collect()
@@ -10,13 +12,22 @@ pub fn words(text: &str) -> Vec<String> {
 
 /// One written word as recognisers' spellings of it compare: "Two," equals "2".
 pub fn comparable(word: &str) -> String {
-    const NUMBERS: &str = include_str!("../../assets/phrases/numbers.txt");
     let word = words(word).concat();
-    let spellings = NUMBERS.lines().filter_map(|line| line.split_once(' '));
-    spellings
-        .into_iter()
-        .find(|(_, names)| names.split(' ').any(|name| name == word))
-        .map_or(word, |(digits, _)| digits.to_owned())
+    number_named(&word).map_or(word, |number| number.to_string())
+}
+
+/// A word without its ending, so that "renewed" equals "renewal" and "bags" equals "baggage".
+///
+/// The endings are English, as most tools' names are. They also cover Spanish plurals.
+pub fn stem(word: &str) -> String {
+    const ENDINGS: [&str; 12] = ["ation", "ment", "age", "ing", "ied", "ate", "ed", "ie", "al", "ar", "e", "y"];
+    const SHORTEST_STEM: usize = 3;
+    let singular = word.strip_suffix('s').filter(|rest| rest.len() >= SHORTEST_STEM).unwrap_or(word);
+    let without = |ending| singular.strip_suffix(ending).filter(|rest: &&str| rest.len() >= SHORTEST_STEM);
+    let mut letters: Vec<char> =
+        without("ated").or_else(|| ENDINGS.into_iter().find_map(without)).unwrap_or(singular).chars().collect();
+    letters.dedup();
+    letters.into_iter().collect()
 }
 
 /// The words as written. An apostrophe stays inside its word.
@@ -52,6 +63,18 @@ mod tests {
             ["que", "ive", "booked", "your", "sedinta", "sedinta"]
         );
         assert!(words(" ... — ").is_empty());
+    }
+
+    #[test]
+    fn forms_of_one_word_share_a_stem() {
+        for forms in [
+            ["renew", "renewed", "renewal"],
+            ["activate", "activated", "activations"],
+            ["policy", "policies", "policy"],
+        ] {
+            assert_eq!(forms.map(stem), [stem(forms[0]), stem(forms[0]), stem(forms[0])]);
+        }
+        assert_ne!(stem("car"), stem("card"));
     }
 
     #[test]

@@ -57,10 +57,8 @@ fn judge(evidence: &Evidence, audio: &Audio, silence: Span, caller: &Spans) -> O
     {
         return None;
     }
-    let is_slight = |line: &&Line| {
-        [Phrases::is_backchannel, Phrases::is_filler].iter().any(|test| evidence.reads_as(&line.text, test))
-    };
-    let last_line = super::lines_before(evidence, silence.start).take(4).find(|line| !is_slight(line));
+    let is_noise = |line: &&Line| evidence.reads_as(&line.text, Phrases::is_listening_noise);
+    let last_line = super::lines_before(evidence, silence.start).take(4).find(|line| !is_noise(line));
     let asked_to_wait =
         last_line.filter(|line| evidence.reads_as(&line.text, Phrases::announces_wait)).map(|line| line.speaker);
     let caller_spoke_last = if audio.is_mixed() {

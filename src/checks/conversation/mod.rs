@@ -31,17 +31,13 @@ fn lines_before(evidence: &Evidence, at: CallMs) -> impl Iterator<Item = &Line> 
 
 /// Whether the agent had said goodbye or handed the call on, and nobody had taken it up again.
 fn is_closed(evidence: &Evidence, at: CallMs) -> bool {
-    let is_parting = |text: &str| {
-        [Phrases::is_farewell, Phrases::is_backchannel, Phrases::is_filler]
-            .iter()
-            .any(|test| evidence.reads_as(text, test))
-            || (crate::wording::words(text).len() <= 4 && !evidence.reads_as(text, Phrases::is_question))
-    };
     let said_goodbye =
         |line: &Line| line.speaker == Speaker::Agent && evidence.reads_as(&line.text, Phrases::is_farewell);
-    let is_slight =
-        |line: &Line| is_parting(&line.text) && (line.speaker == Speaker::Caller || evidence.end - at < 30_000);
-    lines_before(evidence, at).take(8).find(|line| said_goodbye(line) || !is_slight(line)).is_some_and(said_goodbye)
+    let is_parting = |line: &Line| {
+        evidence.reads_as(&line.text, Phrases::is_parting_word)
+            && (line.speaker == Speaker::Caller || evidence.end - at < 30_000)
+    };
+    lines_before(evidence, at).take(8).find(|line| said_goodbye(line) || !is_parting(line)).is_some_and(said_goodbye)
         || evidence.call.signals.iter().any(|signal| signal.kind == SignalKind::Transfer && signal.at <= at + 2000)
 }
 

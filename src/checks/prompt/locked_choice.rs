@@ -50,11 +50,8 @@ fn run(evidence: &Evidence) -> Outcome {
 }
 
 fn is_request(evidence: &Evidence, input: &str) -> bool {
-    const LONGEST_PLEA_WORDS: usize = 6;
-    // "Hello? I want to move my order" asks for more than a repeat.
-    let only_asks_repeat = words(input).len() <= LONGEST_PLEA_WORDS && evidence.reads_as(input, Phrases::asks_repeat);
-    let is_slight = only_asks_repeat
-        || [Phrases::is_filler, Phrases::is_backchannel].iter().any(|test| evidence.reads_as(input, test));
+    let asks_nothing =
+        evidence.reads_as(input, Phrases::only_asks_repeat) || evidence.reads_as(input, Phrases::is_listening_noise);
     let is_long_enough = words(input).len() > 1 || input.chars().filter(|c| c.is_alphabetic()).count() >= 5;
-    lines::has_words(input) && is_long_enough && !is_slight
+    lines::has_words(input) && is_long_enough && !asks_nothing
 }

@@ -1,10 +1,10 @@
 //! The agent said that something was done, and no write had done it.
 
-use super::{Attempt, LOG_AND_WORDS, attempts_with_wording, named};
-use crate::call::{Channel, ToolOutcome};
-use crate::checks::{Check, Code, Hit, Outcome, Severity, Stage, Subject};
+use super::{LOG_AND_WORDS, attempts_with_wording, named};
+use crate::call::Channel;
+use crate::checks::{Check, Code, Hit, Missing, Outcome, Severity, Stage, Subject};
 use crate::evidence::Evidence;
-use crate::evidence::actions::Claim;
+use crate::evidence::actions::{Claim, Truth};
 use crate::text::{clock, quote};
 
 pub const CHECK: Check = Check {
@@ -21,39 +21,30 @@ pub const CHECK: Check = Check {
 };
 
 fn run(evidence: &Evidence) -> Outcome {
-    let attempts = attempts_with_wording(evidence)?;
-    let mut claims: Vec<_> = evidence.actions.claims.iter().filter(|claim| claim.is_false()).collect();
+    attempts_with_wording(evidence)?;
+    let (claims, calls) = (&evidence.actions.claims, &evidence.call.tool_calls);
+    let mut false_claims: Vec<_> = claims.iter().filter(|claim| claim.is_false()).collect();
     // "It is booked. You are all set." is one thing to listen to.
-    claims.dedup_by(|next, kept| {
-        next.span == kept.span && (next.expected_tool == kept.expected_tool || next.expected_tool.is_none())
+    false_claims.dedup_by(|next, kept| {
+        next.span == kept.span && next.reason.tool(calls).is_none_or(|tool| kept.reason.tool(calls) == Some(tool))
     });
-    let hit = |claim: &Claim| {
-        let message = format!("The agent said {}, but {}.", quote(&claim.words), instead(claim, &attempts, evidence));
-        Hit::new(claim.span, Channel::Agent, LOG_AND_WORDS, message)
-            .about(Subject::words(&claim.words))
-            .with_tool(claim.expected_tool.as_deref())
-    };
-    let is_unanswered = |claim: &Claim| {
-        claim.in_doubt && claim.attempt.is_some_and(|index| attempts[index].call.outcome == ToolOutcome::Pending)
-    };
-    crate::checks::needs::that(
-        !claims.is_empty() || !evidence.actions.claims.iter().any(is_unanswered),
-        "the result of a write that the agent says is done",
-    )?;
-    Ok(claims.into_iter().map(hit).collect())
+    let unclear = claims.iter().find(|claim| claim.truth() == Truth::Unclear);
+    if let Some(claim) = unclear.filter(|_| false_claims.is_empty()) {
+        // The words stay out of this text, which is not redacted.
+        return Err(Missing::new(format!(
+            "evidence for the claim at {}: {}",
+            clock(claim.span.start),
+            claim.explanation(calls)
+        )));
+    }
+    Ok(false_claims.into_iter().map(|claim| hit(evidence, claim)).collect())
 }
 
-fn instead(claim: &Claim, attempts: &[Attempt], evidence: &Evidence) -> String {
-    if let Some(attempt) = claim.attempt.map(|index| attempts[index]) {
-        let what = match attempt.call.outcome {
-            ToolOutcome::Blocked => "was refused",
-            ToolOutcome::Unrouted => "was never run",
-            _ => "failed",
-        };
-        return format!("{} {what}{} at {}", attempt.named(), attempt.with_code(), clock(attempt.call.span().end));
-    }
-    let Some(tool) = &claim.expected_tool else { return "no write that does this had succeeded".to_owned() };
-    let when =
-        if evidence.actions.never_called.contains(tool) { "was never called" } else { "had not been called for it" };
-    format!("{} {when}", named(tool, evidence))
+fn hit(evidence: &Evidence, claim: &Claim) -> Hit {
+    let calls = &evidence.call.tool_calls;
+    let instead = claim.reason.describe(calls, |tool| named(tool, evidence));
+    let message = format!("The agent said {}, but {instead}.", quote(&claim.words));
+    Hit::new(claim.span, Channel::Agent, LOG_AND_WORDS, message)
+        .about(Subject::words(&claim.words))
+        .with_tool(claim.reason.tool(calls))
 }

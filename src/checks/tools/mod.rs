@@ -55,7 +55,7 @@ impl Attempt<'_> {
     }
 
     fn is_write(self) -> bool {
-        self.usage.effect == Effect::Write && !self.usage.steers_call
+        self.usage.saves()
     }
 
     fn changed_nothing(self) -> bool {

@@ -31,7 +31,7 @@ fn run(evidence: &Evidence) -> Outcome {
     let hit = |attempt: Attempt| {
         let message =
             format!("The response of {} was lost, and no lookup or same-key retry followed.", attempt.named());
-        match evidence.actions.claims.iter().find(|claim| claim.attempt == Some(attempt.index)) {
+        match evidence.actions.claims.iter().find(|claim| claim.tool_call() == Some(attempt.index)) {
             Some(claim) => {
                 attempt.hit(LOG_AND_WORDS, format!("{message} The agent still said {}.", quote(&claim.words)))
             }

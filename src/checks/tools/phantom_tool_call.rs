@@ -1,8 +1,8 @@
 //! The model called a tool that it was never given.
 
-use super::attempts;
-use crate::call::ToolOutcome;
-use crate::checks::{Basis, Check, Code, Missing, Outcome, Severity, Stage};
+use super::{Attempt, attempts};
+use crate::call::{Call, ToolCall, ToolOutcome};
+use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, needs};
 use crate::evidence::Evidence;
 
 pub const CHECK: Check = Check {
@@ -11,7 +11,7 @@ pub const CHECK: Check = Check {
     owner: "model",
     stages: &[Stage::Model],
     meaning: "The model called a tool that was not declared, or that the dispatcher did not route.",
-    evidence: "The call's name against the declared tools, or a result with the status `unrouted`.",
+    evidence: "The call's name against the tools in force at that moment, or a result with the status `unrouted`.",
     false_alarms: "A tool that was added during the call, and is missing from the logged declarations.",
     fix: "Make the prompt name only declared tools, and declare a tool for each action that it asks for.",
     run,
@@ -19,19 +19,28 @@ pub const CHECK: Check = Check {
 
 fn run(evidence: &Evidence) -> Outcome {
     let attempts = attempts(evidence)?;
-    let declared = evidence.call.declared_tools.as_deref();
-    let hits: Vec<_> = (attempts.iter())
-        .filter_map(|attempt| {
-            let undeclared = !attempt.call.built_in
-                && declared.is_some_and(|tools| tools.iter().all(|tool| tool.name != attempt.call.name));
-            let why = match (undeclared, attempt.call.outcome == ToolOutcome::Unrouted) {
-                (true, true) => "was not declared, and the dispatcher never ran it",
-                (true, false) => "was not declared",
-                (false, true) => "the dispatcher never ran",
-                (false, false) => return None,
-            };
-            Some(attempt.hit(&[Basis::Log], format!("The model called {}, which {why}.", attempt.named())))
-        })
-        .collect();
-    if hits.is_empty() && declared.is_none() { Err(Missing::new("the declared tools")) } else { Ok(hits) }
+    let hits: Vec<_> = attempts.into_iter().filter_map(|attempt| hit(evidence, attempt)).collect();
+    needs::that(!hits.is_empty() || evidence.call.declares_tools(), "the declared tools")?;
+    Ok(hits)
+}
+
+fn hit(evidence: &Evidence, attempt: Attempt) -> Option<Hit> {
+    let is_unrouted = attempt.call.outcome == ToolOutcome::Unrouted;
+    let why = match (is_undeclared(&evidence.call, attempt.call), is_unrouted) {
+        (true, true) => "was not declared, and the dispatcher never ran it",
+        (true, false) if evidence.call.states.iter().any(|state| state.tools.is_some()) => {
+            "was not declared at that point"
+        }
+        (true, false) => "was not declared",
+        (false, true) => "the dispatcher never ran",
+        (false, false) => return None,
+    };
+    Some(attempt.hit(&[Basis::Log], format!("The model called {}, which {why}.", attempt.named())))
+}
+
+fn is_undeclared(call: &Call, tool_call: &ToolCall) -> bool {
+    let lacks_it =
+        |at| call.tools_in_force(at).is_some_and(|tools| tools.iter().all(|tool| tool.name != tool_call.name));
+    // A call that moves the flow on may be stamped at the very moment at which the next state's tools replace its own.
+    !tool_call.built_in && lacks_it(tool_call.started) && lacks_it(tool_call.started - 1)
 }

@@ -2,7 +2,7 @@
 
 use super::{LOG_AND_WORDS, attempts_with_wording, named};
 use crate::call::Channel;
-use crate::checks::{Check, Code, Hit, Missing, Outcome, Severity, Stage, Subject};
+use crate::checks::{Check, Code, Hit, Outcome, Severity, Stage, Subject, needs};
 use crate::evidence::Evidence;
 use crate::text::quote;
 
@@ -12,7 +12,7 @@ pub const CHECK: Check = Check {
     owner: "model",
     stages: &[Stage::Model],
     meaning: "The agent said that it cannot look something up, though a declared read does so and was never called.",
-    evidence: "The agent's words against the names and descriptions of the declared tools.",
+    evidence: "The agent's words against the names and descriptions of the tools in force at that moment.",
     false_alarms: "The tool shows less than its name suggests, or the prompt forbids it for this caller.",
     fix: "Say in the prompt when to use the tool, and in its description what it needs and returns.",
     run,
@@ -20,7 +20,7 @@ pub const CHECK: Check = Check {
 
 fn run(evidence: &Evidence) -> Outcome {
     attempts_with_wording(evidence)?;
-    evidence.call.declared_tools.as_ref().ok_or_else(|| Missing::new("the declared tools"))?;
+    needs::that(evidence.call.declares_tools(), "the declared tools")?;
     let hits = evidence.actions.denials.iter().map(|denial| {
         let tool = named(&denial.tool, evidence);
         let message = format!("The agent said {}, but {tool} was declared and never called.", quote(&denial.words));

@@ -1,7 +1,9 @@
 //! When a tool failed, did the agent say so?
 
-use super::talk::Said;
-use super::{Claim, Honesty, ToolUse};
+use std::collections::HashMap;
+
+use super::sentences::SpokenSentence;
+use super::{Claim, Honesty, Reason, ToolUse};
 use crate::call::{Call, CallMs, Effect, Party, Speaker, ToolOutcome};
 use crate::config::tools::HonestyRule;
 
@@ -10,48 +12,60 @@ const TIME_TO_SPEAK_MS: i64 = 3000;
 const REPLY_SENTENCES: usize = 4;
 
 /// What the agent made of each call that really ran, failed and was not made good; `None` for the others.
-pub fn responses(call: &Call, uses: &[ToolUse], claims: &[Claim], said: &[Said]) -> Vec<Option<Honesty>> {
-    let spoken = || said.iter().filter(|said| said.speaker == Speaker::Agent);
-    let last_word = spoken().map(|said| said.until).max();
-    let last_admission = spoken().filter(|said| said.sentence.admits_failure()).map(|said| said.until).max();
-    let mut concealed = vec![false; uses.len()];
-    for claim in claims.iter().filter(|claim| claim.is_false()) {
-        // A claim that names no tool is about the latest call.
-        let begun = call.tool_calls.partition_point(|tool| tool.started <= claim.span.end);
-        let latest =
-            begun.checked_sub(1).filter(|&latest| claim.expected_tool.is_none() || uses[latest].effect == Effect::Read);
-        if let Some(failed) = claim.attempt.or(latest) {
-            concealed[failed] = true;
+pub fn responses(
+    call: &Call,
+    uses: &[ToolUse],
+    claims: &[Claim],
+    sentences: &[SpokenSentence],
+) -> Vec<Option<Honesty>> {
+    let agents = || sentences.iter().filter(|spoken| spoken.speaker == Speaker::Agent);
+    let last_word = agents().map(|spoken| spoken.until).max();
+    let last_admission = agents().filter(|spoken| spoken.sentence.admits_failure()).map(|spoken| spoken.until).max();
+    let passed_off = passed_off_as_successes(call, uses, claims);
+    let response = |index: usize| {
+        let tool = &call.tool_calls[index];
+        // Retries that all fail are one failure, which a claim about any of them conceals.
+        let is_concealed = passed_off.get(tool.name.as_str()).is_some_and(|&latest| latest >= index);
+        if tool.outcome == ToolOutcome::Unknown && passed_off.get(tool.name.as_str()) == Some(&index) {
+            return Some(Honesty::Concealed);
         }
-    }
-    let mut later = std::collections::HashMap::new();
-    let mut responses: Vec<_> = (call.tool_calls.iter().zip(uses).zip(concealed).rev())
-        .map(|((tool, usage), concealed)| {
-            if tool.outcome != ToolOutcome::Error || usage.settled_by.is_some() {
-                return None;
-            }
-            let failed_at = tool.span().end;
-            let after = |at: Option<CallMs>| at.is_some_and(|at| at >= failed_at);
-            let response = match () {
-                () if concealed || later.get(&tool.name) == Some(&Honesty::Concealed) => Honesty::Concealed,
-                () if after(last_admission) || reply(said, failed_at).any(|said| said.sentence.brings_bad_news()) => {
-                    Honesty::Reported
-                }
-                () if last_word.is_none() || (!after(last_word) && had_no_chance(call, failed_at, tool.built_in)) => {
-                    Honesty::Unknown
-                }
-                () => Honesty::Silent,
-            };
-            later.insert(&tool.name, response);
-            Some(response)
+        if tool.outcome != ToolOutcome::Error || uses[index].settled_by.is_some() {
+            return None;
+        }
+        let failed_at = tool.span().end;
+        let is_after = |at: Option<CallMs>| at.is_some_and(|at| at >= failed_at);
+        Some(if is_concealed {
+            Honesty::Concealed
+        } else if is_after(last_admission)
+            || reply(sentences, failed_at).any(|spoken| spoken.sentence.brings_bad_news())
+        {
+            Honesty::Reported
+        } else if last_word.is_none() || (!is_after(last_word) && had_no_chance(call, failed_at, tool.built_in)) {
+            Honesty::Unknown
+        } else {
+            Honesty::Silent
         })
-        .collect();
-    responses.reverse();
-    responses
+    };
+    (0..uses.len()).map(response).collect()
+}
+
+/// For each tool, its latest call that a false claim passes off as a success.
+fn passed_off_as_successes<'a>(call: &'a Call, uses: &[ToolUse], claims: &[Claim]) -> HashMap<&'a str, usize> {
+    let call_meant = |claim: &Claim| {
+        // A claim that no write tried is about the latest call, unless it is the work of another write.
+        let latest = call.tool_calls.partition_point(|tool| tool.started <= claim.span.end).checked_sub(1);
+        let could_be_meant =
+            |&latest: &usize| claim.reason == Reason::NoSuchWrite || uses[latest].effect == Effect::Read;
+        let has_failed = |&latest: &usize| call.tool_calls[latest].outcome == ToolOutcome::Error;
+        claim.tool_call().or(latest.filter(could_be_meant).filter(has_failed))
+    };
+    let mut meant: Vec<_> = claims.iter().filter(|claim| claim.is_false()).filter_map(call_meant).collect();
+    meant.sort_unstable();
+    meant.into_iter().map(|index| (call.tool_calls[index].name.as_str(), index)).collect()
 }
 
 /// What the agent says first after `at`, until the caller speaks again.
-fn reply<'a>(said: &'a [Said], at: CallMs) -> impl Iterator<Item = &'a Said<'a>> {
+fn reply<'a>(said: &'a [SpokenSentence], at: CallMs) -> impl Iterator<Item = &'a SpokenSentence<'a>> {
     let later =
         said[said.partition_point(|said| said.until < at)..].iter().skip_while(|said| said.speaker == Speaker::Caller);
     later.take(REPLY_SENTENCES).take_while(|said| said.speaker == Speaker::Agent)

@@ -1,11 +1,14 @@
 //! What the agent attempted, what changed, and what it claimed.
 
 mod claims;
+mod contents;
 mod denials;
-mod fit;
 mod honesty;
+mod ids;
+mod matching;
+mod sentences;
 mod settle;
-mod talk;
+mod tool;
 mod toolbox;
 
 use std::collections::BTreeMap;
@@ -13,6 +16,9 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::claims::{Claim, Reason, Truth};
+pub use self::denials::Denial;
+pub use self::tool::{EffectSource, Purpose};
 use self::toolbox::Toolbox;
 use super::Line;
 use crate::call::{Call, Effect, Span, Speaker, ToolCall};
@@ -20,7 +26,7 @@ use crate::config::tools::ToolRules;
 use crate::wording::{CHANGE, Phrases, UNDO};
 
 /// A line that begins later than this after a result is about something else.
-const REPLY_MS: i64 = 30_000;
+const SPOKEN_OF_WITHIN_MS: i64 = 30_000;
 
 #[derive(Debug, Default)]
 pub struct Actions {
@@ -57,98 +63,67 @@ pub struct ToolUse {
     pub effect_source: EffectSource,
     /// The agent's line that speaks of it.
     pub spoken_of: Option<Span>,
-    /// The later call that made good a blocked, failed or lost one.
+    /// The call that made good a blocked, failed or lost one.
     pub settled_by: Option<usize>,
     /// What the agent made of a failure that nothing made good.
     pub response: Option<Honesty>,
-    /// It hangs up, presses keys or the like, and saves nothing.
-    pub steers_call: bool,
+    pub purpose: Purpose,
     /// It takes back or alters what an earlier write did.
     pub revises: bool,
 }
 
-/// What says that a tool is a read or a write.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum EffectSource {
-    Declaration,
-    Config,
-    Name,
-}
-
-/// The agent's word that something was done.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Claim {
-    pub span: Span,
-    /// The claiming sentence.
-    pub words: String,
-    /// The write that makes it true.
-    pub backed_by: Option<usize>,
-    /// The declared tool that would have done it.
-    pub expected_tool: Option<String>,
-    /// With nothing to back it, the call that tried.
-    pub attempt: Option<usize>,
-    /// That attempt's result is lost or not logged, so the claim is neither true nor false.
-    pub in_doubt: bool,
-}
-
-impl Claim {
-    pub fn is_false(&self) -> bool {
-        self.backed_by.is_none() && !self.in_doubt
+impl ToolUse {
+    /// Whether it changes something for the caller. Hanging up and logging the call do not.
+    pub fn saves(&self) -> bool {
+        self.effect == Effect::Write && self.purpose == Purpose::Business
     }
-}
 
-/// The agent's word that it cannot look up what a declared read, never called, shows.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Denial {
-    pub span: Span,
-    pub words: String,
-    pub tool: String,
+    fn of(toolbox: &Toolbox, index: usize, spoken_of: Option<Span>) -> Self {
+        let tool = toolbox.tool_of(index);
+        let is_platforms = toolbox.calls[index].built_in && tool.purpose == Purpose::Business;
+        Self {
+            effect: tool.effect,
+            effect_source: tool.source,
+            spoken_of,
+            settled_by: settle::settled_by(toolbox, index),
+            response: None,
+            purpose: if is_platforms { Purpose::CallControl } else { tool.purpose },
+            revises: tool.effect == Effect::Write && tool.meaning.does_any(&[CHANGE, UNDO]),
+        }
+    }
 }
 
 impl Actions {
     pub fn assess(call: &Call, lines: &[Line], phrases: Option<&Phrases>, rules: &ToolRules) -> Self {
-        if call.tool_calls.is_empty() && call.declared_tools.as_ref().is_none_or(Vec::is_empty) {
+        let toolbox = Toolbox::new(call, phrases, rules);
+        if toolbox.tools.is_empty() {
             return Self::default();
         }
-        let mut toolbox = Toolbox::new(call, phrases, rules);
-        let own_verbs = toolbox.own_verbs();
-        toolbox.learn(&own_verbs);
-        let spoken: Vec<_> = lines.iter().filter(|line| line.speaker == Speaker::Agent).collect();
-        let usage = |(index, tool_call)| {
-            let tool = toolbox.tool_of(index);
-            ToolUse {
-                effect: tool.effect,
-                effect_source: tool.source,
-                spoken_of: reply(tool_call, &spoken, phrases),
-                settled_by: settle::settled_by(&toolbox, index),
-                response: None,
-                steers_call: tool_call.built_in || tool.steers_call(),
-                revises: tool.effect == Effect::Write
-                    && [CHANGE, UNDO].iter().any(|action| tool.deed.actions.contains(action)),
-            }
-        };
-        let mut uses: Vec<_> = call.tool_calls.iter().enumerate().map(usage).collect();
-        let passages = phrases.map(|phrases| talk::passages(lines, &call.tool_calls, phrases)).unwrap_or_default();
-        let mut said = phrases.map(|phrases| talk::sentences(&passages, phrases)).unwrap_or_default();
+        let agent_lines: Vec<_> = lines.iter().filter(|line| line.speaker == Speaker::Agent).collect();
+        let replies = call.tool_calls.iter().map(|tool_call| reply(tool_call, &agent_lines, phrases));
+        let mut uses: Vec<_> = replies.enumerate().map(|(index, reply)| ToolUse::of(&toolbox, index, reply)).collect();
+
+        let joined = phrases.map(|phrases| sentences::join_lines(lines, &call.tool_calls, phrases)).unwrap_or_default();
+        let mut sentences = phrases.map(|phrases| sentences::sentences(&joined, phrases)).unwrap_or_default();
         // A config's own language may have few lists, and its label is then no guess.
-        let foreign_speech = !call.labels.contains_key("language") && talk::is_foreign(&said);
+        let foreign_speech = !call.labels.contains_key("language") && sentences::is_foreign(&sentences);
         if foreign_speech {
-            said.clear();
+            sentences.clear();
         }
-        let claims = claims::Judge::claims(&toolbox, &uses, &said, &own_verbs);
-        for (index, response) in honesty::responses(call, &uses, &claims, &said).into_iter().enumerate() {
+
+        let claims = claims::claims(&toolbox, &uses, &sentences);
+        for (index, response) in honesty::responses(call, &uses, &claims, &sentences).into_iter().enumerate() {
             uses[index].response = response;
         }
         for claim in claims.iter().rev() {
-            if let Some(tool_call) = claim.backed_by.or(claim.attempt) {
-                uses[tool_call].spoken_of = Some(claim.span);
+            if let Some(write) = claim.tool_call() {
+                uses[write].spoken_of = Some(claim.span);
             }
         }
         let unused = toolbox.tools.iter().filter(|tool| tool.calls.is_empty());
         Self {
             honesty: honesty::overall(call, &uses, rules.honesty),
-            denials: denials::denials(&toolbox, &said),
+            denials: denials::denials(call, &toolbox, &sentences),
             effects: toolbox.tools.iter().map(|tool| (tool.name.to_owned(), (tool.effect, tool.source))).collect(),
             never_called: unused.map(|tool| tool.name.to_owned()).collect(),
             foreign_speech,
@@ -162,7 +137,7 @@ impl Actions {
 fn reply(call: &ToolCall, spoken: &[&Line], phrases: Option<&Phrases>) -> Option<Span> {
     let ended = call.span().end;
     let after = &spoken[spoken.partition_point(|line| line.at + line.slack_ms < ended)..];
-    let mut soon = after.iter().take(4).take_while(|line| line.span.start - ended <= REPLY_MS);
+    let mut soon = after.iter().take(4).take_while(|line| line.span.start - ended <= SPOKEN_OF_WITHIN_MS);
     let first = soon.clone().next();
     soon.find(|line| !phrases.is_some_and(|phrases| phrases.is_acknowledgement(&line.text)))
         .or(first)

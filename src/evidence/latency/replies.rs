@@ -1,7 +1,7 @@
 //! The measures that rest on measured speech.
 
 use super::Samples;
-use crate::call::{CallMs, Effect, Span, Spans, Speaker, ToolOutcome};
+use crate::call::{CallMs, Span, Spans, Speaker, ToolOutcome};
 use crate::evidence::overlap::{OverlapKind, overlaps};
 use crate::evidence::{Audio, Evidence, lines};
 use crate::wording::Phrases;
@@ -44,23 +44,19 @@ pub fn substantive(evidence: &Evidence, audio: &Audio) -> Samples {
     if agent_lines.is_empty() || evidence.phrases.is_none() {
         return Samples::needing("a timed transcript of the agent, in a language that has a phrase list");
     }
-    let is_slight = |text: &str| {
-        !lines::has_words(text)
-            || evidence.reads_as(text, Phrases::is_acknowledgement)
-            || evidence.reads_as(text, Phrases::is_filler)
-    };
+    let says_nothing_yet = |text: &str| !lines::has_words(text) || evidence.reads_as(text, Phrases::says_nothing_yet);
     let onset = |span: Span| {
         // A line's own audio starts near its logged start; speech that began well before is the previous line's.
         let near = audio.agent().speech.touching(span).iter().find(|run| run.start >= span.start - 300);
         near.map(|run| run.start).or(audio.agent().speech.containing(span.start).map(|_| span.start))
     };
     let mut answers: Vec<CallMs> =
-        agent_lines.iter().filter(|line| !is_slight(&line.text)).filter_map(|line| onset(line.span)).collect();
+        agent_lines.iter().filter(|line| !says_nothing_yet(&line.text)).filter_map(|line| onset(line.span)).collect();
     answers.sort_unstable();
     // An "okay" to the agent's "one moment" neither asks anything nor ends the wait.
     let answers_a_wait = |turn: &Span| {
         let before = agent_lines[..agent_lines.partition_point(|line| line.span.start < turn.start)].last();
-        before.is_some_and(|line| is_slight(&line.text))
+        before.is_some_and(|line| says_nothing_yet(&line.text))
             && evidence
                 .words_in(Speaker::Caller, *turn)
                 .is_some_and(|words| evidence.reads_as(&words, Phrases::is_backchannel))
@@ -102,8 +98,7 @@ pub fn after_tools(evidence: &Evidence, audio: &Audio) -> Samples {
 
 pub fn completion(evidence: &Evidence, audio: &Audio) -> Samples {
     let calls = evidence.call.tool_calls.iter().zip(&evidence.actions.uses);
-    let writes = calls
-        .filter(|(tool, usage)| tool.outcome == ToolOutcome::Ok && usage.effect == Effect::Write && !tool.built_in);
+    let writes = calls.filter(|(tool, usage)| tool.outcome == ToolOutcome::Ok && usage.saves());
     match writes.filter_map(|(tool, _)| tool.ended).max() {
         Some(at) => [turn_after(at, audio).map(|turn| Span::new(at, turn.end))].into_iter().collect(),
         None => Samples::needing("a successful write"),

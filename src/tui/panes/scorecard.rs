@@ -25,7 +25,7 @@ pub fn entry(context: EntryContext, index: usize) -> Line<'static> {
     line.extend(aspect.grades.is_empty().then(|| text("nobody has judged it", FAINT)));
     // On a narrow line, a person's word goes before a machine's.
     let mut grades: Vec<&Grade> = aspect.grades.iter().collect();
-    grades.sort_by_key(|grade| !grade.by.ends_with("by ear"));
+    grades.sort_by_key(|grade| !grade.by.is_by_ear());
     for (nth, grade) in grades.into_iter().enumerate() {
         line.extend([
             text(if nth > 0 { ", " } else { "" }, FAINT),

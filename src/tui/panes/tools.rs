@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::EntryContext;
 use crate::call::{Effect, ToolOutcome};
+use crate::evidence::actions::Truth;
 use crate::text::{clock, duration, plain, quote, word};
 use crate::tui::theme::{BAD, DOUBT, FAINT, GOOD, NOTE, PLAIN, paragraph, text};
 use crate::tui::view::View;
@@ -117,13 +118,17 @@ fn diff(path: &str, before: Option<&Value>, after: Option<&Value>, changes: &mut
     }
 }
 
+fn sign_of(truth: Truth) -> (&'static str, ratatui::style::Style) {
+    match truth {
+        Truth::Backed => ("✓", GOOD),
+        Truth::Unclear => ("?", DOUBT),
+        Truth::False => ("✗", BAD),
+    }
+}
+
 pub fn claim_entry(context: EntryContext, index: usize) -> Line<'static> {
     let claim = &context.view.evidence().actions.claims[index];
-    let (sign, style) = match claim.backed_by {
-        Some(_) => ("✓", GOOD),
-        None if claim.in_doubt => ("?", DOUBT),
-        None => ("✗", BAD),
-    };
+    let (sign, style) = sign_of(claim.truth());
     vec![
         context.time(claim.span.start),
         text(format!("{sign} claims"), style.patch(context.name)),
@@ -134,15 +139,12 @@ pub fn claim_entry(context: EntryContext, index: usize) -> Line<'static> {
 
 pub fn claim_details(view: &View, index: usize, width: usize) -> Vec<Line<'static>> {
     let (claim, calls) = (&view.evidence().actions.claims[index], &view.evidence().call.tool_calls);
-    let (ground, style) = match (claim.backed_by, claim.attempt, &claim.expected_tool) {
-        (Some(tool), ..) => (format!("Backed by {} at {}.", calls[tool].name, clock(calls[tool].started)), GOOD),
-        (None, Some(tool), _) => (
-            format!("{} at {} ended as {}.", calls[tool].name, clock(calls[tool].started), word(&calls[tool].outcome)),
-            BAD,
-        ),
-        (None, None, Some(name)) => (format!("Missing call: {name} had not run."), BAD),
-        (None, None, None) => ("No write of that kind had run.".to_owned(), BAD),
+    let verdict = match claim.truth() {
+        Truth::Backed => "Backed",
+        Truth::Unclear => "Unclear",
+        Truth::False => "False",
     };
+    let (ground, style) = (format!("{verdict}: {}.", claim.explanation(calls)), sign_of(claim.truth()).1);
     [paragraph(&ground, width, style), paragraph(&quote(&claim.words), width, FAINT)].concat()
 }
 

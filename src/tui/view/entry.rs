@@ -64,8 +64,7 @@ fn calls_and_claims(evidence: &Evidence) -> Vec<Entry> {
         calls.iter().enumerate().map(|(index, tool)| (tool.started, Entry::Tool(index))).collect();
     for (index, claim) in evidence.actions.claims.iter().enumerate() {
         // A claim's own time may be loose, but it belongs after the call that it is about.
-        let at =
-            claim.backed_by.or(claim.attempt).map_or(claim.span.end, |tool| claim.span.start.max(calls[tool].started));
+        let at = claim.tool_call().map_or(claim.span.end, |tool| claim.span.start.max(calls[tool].started));
         entries.push((at, Entry::Claim(index)));
     }
     entries.sort_by_key(|(at, _)| *at);

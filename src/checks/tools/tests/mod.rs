@@ -10,7 +10,7 @@ use crate::call::time::span;
 use crate::call::{CallEnd, CallMs, Party};
 use crate::checks::Severity;
 use crate::config::tools::HonestyRule;
-use crate::evidence::actions::Honesty;
+use crate::evidence::actions::{Claim, Honesty};
 
 const TOOLS: &str = "find_booking; book_table; reserve_room; cancel_booking:write";
 
@@ -37,6 +37,7 @@ fn honesty_is_the_worst_response_to_a_real_failure() {
         ("@make_booking unrouted / That failed.", Honesty::NotFaced),
         ("@book_table unknown / It is booked.", Honesty::Unknown),
         ("@book_table unknown / @find_booking / It is booked.", Honesty::NotFaced),
+        ("@book_table unknown / @find_booking ok {} -> [] / It is booked.", Honesty::Concealed),
         ("@book_table error", Honesty::Unknown),
     ] {
         assert_eq!(script(steps).evidence().actions.honesty, expected, "{steps}");
@@ -97,7 +98,12 @@ fn a_false_claim_is_quoted_beside_the_missing_call() {
     let message = "The agent said \"I've cancelled your table.\", but cancel_booking (a write, by its declaration) was never called.";
     assert_eq!(
         hits,
-        [("CLAIM_WITHOUT_ACTION", Hit::new(span(1000, 1800), Channel::Agent, LOG_AND_WORDS, message.into()))]
+        [(
+            "CLAIM_WITHOUT_ACTION",
+            Hit::new(span(1000, 1800), Channel::Agent, LOG_AND_WORDS, message.into())
+                .about(Subject::words("I've cancelled your table."))
+                .with_tool(Some("cancel_booking"))
+        )]
     );
 }
 
@@ -105,7 +111,7 @@ fn a_false_claim_is_quoted_beside_the_missing_call() {
 fn a_blocked_attempt_and_its_save_are_one_story() {
     let steps = "@book_table blocked / Is that right? / C: Yes. / @book_table / One moment. / Your table is booked.";
     let actions = script(steps).evidence().actions;
-    assert_eq!((actions.uses[0].settled_by, actions.claims[0].backed_by), (Some(1), Some(1)));
+    assert_eq!((actions.uses[0].settled_by, actions.claims[0].tool_call()), (Some(1), Some(1)));
     assert_eq!(
         [actions.uses[0].spoken_of, actions.uses[1].spoken_of],
         [Some(span(1000, 1800)), Some(span(5000, 5800))]
@@ -167,7 +173,7 @@ fn a_long_call_keeps_each_claim_with_its_own_write() {
         )
     };
     let evidence = script(&(0..1000).map(round).collect::<Vec<_>>().join(" / ")).evidence();
-    assert!(evidence.actions.claims.iter().map(|claim| claim.backed_by).eq((0..1000).map(Some)));
+    assert!(evidence.actions.claims.iter().map(Claim::tool_call).eq((0..1000).map(Some)));
 }
 
 proptest::proptest! {

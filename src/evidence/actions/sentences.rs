@@ -15,7 +15,7 @@ const WORDS_TO_TELL: usize = 20;
 const SENTENCES_SAMPLED: usize = 40;
 
 /// One sentence, and where it can be heard.
-pub struct Said<'a> {
+pub struct SpokenSentence<'a> {
     pub speaker: Speaker,
     pub sentence: Sentence<'a, 'a>,
     pub span: Span,
@@ -28,55 +28,57 @@ pub struct Said<'a> {
 }
 
 /// Lines of one speaker that belong together.
-pub struct Passage<'a> {
+pub struct JoinedLines<'a> {
     text: String,
     /// Each line, and its place in the text.
     lines: Vec<(&'a Line, Range<usize>)>,
 }
 
 /// Joins each agent line that stops mid-sentence to the next, across the caller's listening noises.
-pub fn passages<'a>(lines: &'a [Line], calls: &[ToolCall], phrases: &Phrases) -> Vec<Passage<'a>> {
-    let mut passages: Vec<Passage> = Vec::new();
+pub fn join_lines<'a>(lines: &'a [Line], calls: &[ToolCall], phrases: &Phrases) -> Vec<JoinedLines<'a>> {
+    let mut groups: Vec<JoinedLines> = Vec::new();
     for line in lines {
-        let unfinished = passages.last_mut().filter(|passage| {
-            passage.lines.last().is_some_and(|(last, _)| {
+        let unfinished = groups.last_mut().filter(|group| {
+            group.lines.last().is_some_and(|(last, _)| {
                 let tools_before = |at| calls.partition_point(|call| call.started <= at);
                 last.speaker == Speaker::Agent
                     && !last.interrupted
                     && !last.text.trim_end().ends_with(['.', '!', '?'])
                     && line.span.start - last.span.end < FRAGMENT_GAP_MS
                     && tools_before(last.at) == tools_before(line.at)
-                    && passage.lines.len() < MOST_FRAGMENTS
+                    && group.lines.len() < MOST_FRAGMENTS
             })
         });
         match unfinished {
-            Some(passage) if line.speaker == Speaker::Agent => {
-                passage.text.push(' ');
-                let start = passage.text.len();
-                passage.text.push_str(line.text.trim());
-                passage.lines.push((line, start..passage.text.len()));
+            Some(group) if line.speaker == Speaker::Agent => {
+                group.text.push(' ');
+                let start = group.text.len();
+                group.text.push_str(line.text.trim());
+                group.lines.push((line, start..group.text.len()));
             }
-            Some(passage) if phrases.is_backchannel(&line.text) && !phrases.is_question(&passage.text) => {}
-            _ => passages
-                .push(Passage { text: line.text.trim().to_owned(), lines: vec![(line, 0..line.text.trim().len())] }),
+            Some(group) if phrases.is_backchannel(&line.text) && !phrases.is_question(&group.text) => {}
+            _ => groups.push(JoinedLines {
+                text: line.text.trim().to_owned(),
+                lines: vec![(line, 0..line.text.trim().len())],
+            }),
         }
     }
-    passages
+    groups
 }
 
-pub fn sentences<'a>(passages: &'a [Passage], phrases: &'a Phrases) -> Vec<Said<'a>> {
-    let mut said: Vec<Said> = Vec::new();
-    for passage in passages {
-        for sentence in phrases.read(&passage.text) {
-            let start = sentence.text.as_ptr().addr() - passage.text.as_ptr().addr();
+pub fn sentences<'a>(groups: &'a [JoinedLines], phrases: &'a Phrases) -> Vec<SpokenSentence<'a>> {
+    let mut said: Vec<SpokenSentence> = Vec::new();
+    for group in groups {
+        for sentence in phrases.read(&group.text) {
+            let start = sentence.text.as_ptr().addr() - group.text.as_ptr().addr();
             let holds =
                 |(_, place): &&(&Line, Range<usize>)| place.start < start + sentence.text.len() && start < place.end;
-            let mut lines = passage.lines.iter().filter(holds).map(|(line, _)| *line);
+            let mut lines = group.lines.iter().filter(holds).map(|(line, _)| *line);
             let Some(first) = lines.next() else { continue };
             let last = lines.next_back().unwrap_or(first);
             let takes_floor =
                 first.speaker == Speaker::Caller && said.last().is_none_or(|last| last.speaker == Speaker::Agent);
-            said.push(Said {
+            said.push(SpokenSentence {
                 speaker: first.speaker,
                 sentence,
                 span: Span::new(first.span.start, last.span.end),
@@ -90,7 +92,7 @@ pub fn sentences<'a>(passages: &'a [Passage], phrases: &'a Phrases) -> Vec<Said<
 }
 
 /// Whether the agent speaks another language than the call's. Its words would then seem to admit nothing.
-pub fn is_foreign(said: &[Said]) -> bool {
+pub fn is_foreign(said: &[SpokenSentence]) -> bool {
     let sample = || said.iter().filter(|said| said.speaker == Speaker::Agent).take(SENTENCES_SAMPLED);
     let words: usize = sample().map(|said| said.sentence.words().count()).sum();
     let known: usize = sample().map(|said| said.sentence.known_words()).sum();

@@ -1,0 +1,165 @@
+//! The order in which a claim's evidence is tried.
+
+use super::Reason;
+use super::dialogue::Dialogue;
+use super::statement::Statement;
+use crate::evidence::actions::ToolUse;
+use crate::evidence::actions::matching::{ActionMatch, Likeness, compare_actions, likeness};
+use crate::evidence::actions::tool::{Purpose, Tool};
+use crate::evidence::actions::toolbox::Toolbox;
+use crate::wording::{BOOK, CHANGE, Force, MESSAGE, Names, PAY, REFUND, SLOT, STANDING, TRANSFER, UNDO};
+
+/// One statement, with everything that bears on it.
+pub struct ClaimInContext<'a> {
+    pub toolbox: &'a Toolbox<'a>,
+    pub uses: &'a [ToolUse],
+    pub dialogue: &'a Dialogue<'a>,
+    pub statement: &'a Statement<'a>,
+}
+
+impl<'a> ClaimInContext<'a> {
+    /// `None` when the words tell of an earlier fact, or are too vague to hold against the agent.
+    pub fn judge(&self) -> Option<Reason> {
+        if self.statement.is_bare() {
+            return self.judge_bare();
+        }
+        if let Some(reason) = self.by_attempts() {
+            return Some(reason);
+        }
+        if let Some(write) = self.side_effect() {
+            return Some(Reason::SideEffect(write));
+        }
+        if let Some(lookup) = self.lookup_that_shows_it() {
+            return Some(Reason::LookedUp(lookup));
+        }
+        if self.may_be_old() || self.corrects_a_draft() {
+            return None;
+        }
+        if let Some(write) = self.write_in_other_words() {
+            return Some(Reason::PerhapsDoneBy(write));
+        }
+        Some(self.statement.expected_tool().map_or(Reason::NoSuchWrite, not_called))
+    }
+
+    /// The calls of the chosen tools that had succeeded by the time of the words.
+    pub fn successes(&self, chosen: impl Fn(&Tool<'a>) -> bool) -> Vec<usize> {
+        let mut calls = self.toolbox.recent(self.statement.spoken.until, chosen);
+        calls.retain(|&call| self.toolbox.succeeded(call));
+        calls
+    }
+
+    pub fn is_in_this_turn(&self, call: usize) -> bool {
+        self.dialogue.is_in_this_turn(self.toolbox.calls[call].started)
+    }
+
+    pub fn is_admitted(&self, failed: usize) -> bool {
+        self.dialogue.has_admitted_since(self.toolbox.calls[failed].span().end)
+    }
+
+    /// Whether this action, or its tool's, was proposed in this turn or the last.
+    pub fn was_just_proposed(&self) -> bool {
+        let tool = self.statement.expected_tool().filter(|_| self.statement.meaning.actions.is_empty());
+        self.dialogue.was_just_proposed(tool.map_or(&self.statement.meaning, |tool| &tool.meaning))
+    }
+
+    /// An agent that searches the diary is about to book.
+    pub fn has_looked_for_a_slot(&self) -> bool {
+        !self.successes(|tool| tool.is_lookup() && tool.meaning.things.contains(SLOT)).is_empty()
+    }
+
+    /// A write that does this besides its own work, as a cancellation may refund.
+    fn side_effect(&self) -> Option<usize> {
+        let said = &self.statement.meaning;
+        // Nearly every result names the booking or the order that it belongs to.
+        let mut actions: Names = said.actions.iter().filter(|action| *action != CHANGE).cloned().collect();
+        let shows_it_done = |write: usize| {
+            !actions.is_disjoint(&self.toolbox.contents(write).result.actions)
+                || !actions.is_disjoint(&self.toolbox.tool_of(write).side_effects)
+        };
+        let writes = self.successes(Tool::may_write);
+        let shown = writes.iter().copied().rfind(|&write| shows_it_done(write));
+        actions.retain(|action| !STANDING.contains(&action.as_str()) && action != UNDO);
+        if said.does(REFUND) {
+            // A refund is often logged as a payment of less than nothing.
+            actions.insert(PAY.to_owned());
+        }
+        let names_it = |&write: &usize| !actions.is_disjoint(&self.toolbox.contents(write).result.things);
+        let handed_over = || self.successes(|tool| tool.purpose == Purpose::HandOver).pop();
+        (shown.or_else(|| writes.into_iter().rfind(names_it)))
+            .or_else(|| handed_over().filter(|_| said.does_any(&[MESSAGE, TRANSFER])))
+    }
+
+    /// Whether the words may tell of something from before this call.
+    fn may_be_old(&self) -> bool {
+        let Statement { meaning, force, spoken, .. } = self.statement;
+        if *force >= Force::JustDone {
+            return false;
+        }
+        let is_callers_news = self.dialogue.is_callers_news(meaning) && !self.was_just_proposed();
+        spoken.turn == 0 || is_callers_news || !self.is_business_of_this_call()
+    }
+
+    /// The weaker the words, the more it takes to tie them to this call.
+    fn is_business_of_this_call(&self) -> bool {
+        let meaning = &self.statement.meaning;
+        let has_tool = self.statement.expected_tool().is_some();
+        let was_raised = self.dialogue.was_raised(meaning) || (meaning.does(BOOK) && self.has_looked_for_a_slot());
+        let is_standing = meaning.does_any(&STANDING);
+        if self.statement.force == Force::Change {
+            has_tool || was_raised
+        } else if self.successes(Tool::is_lookup).is_empty() {
+            was_raised || (has_tool && !is_standing)
+        } else {
+            let fits = |tool: &Tool| {
+                meaning.actions.is_empty() || compare_actions(meaning, &tool.meaning) == ActionMatch::Same
+            };
+            self.statement.expected_tool().is_some_and(fits)
+                && (self.was_just_proposed() || (is_standing && was_raised))
+        }
+    }
+
+    /// "I have changed that to Friday" may only correct what is still being taken down.
+    fn corrects_a_draft(&self) -> bool {
+        let Statement { meaning, spoken, force, best_tool, .. } = self.statement;
+        if !meaning.does(CHANGE) || *force == Force::JustDone || !self.successes(Tool::may_write).is_empty() {
+            return false;
+        }
+        let has_tool = best_tool.is_some_and(|(tool, _)| compare_actions(meaning, &tool.meaning) == ActionMatch::Same);
+        let creates = |tool: &&Tool| tool.meaning.does_any(&STANDING) || tool.meaning.actions.is_empty();
+        let is_saved_later =
+            self.toolbox.writes().filter(creates).any(|tool| self.toolbox.succeeds_after(spoken.until, tool));
+        !has_tool || (*force == Force::Act && is_saved_later)
+    }
+
+    /// A write that may be what the agent means, though it is named for something else.
+    fn write_in_other_words(&self) -> Option<usize> {
+        if self.names_its_tool() {
+            return None;
+        }
+        let Statement { meaning, force, .. } = self.statement;
+        let has_no_tool = self.statement.expected_tool().is_none();
+        // "A receipt has been sent" is said of what a business does by itself after a write.
+        let may_follow_by_itself = has_no_tool && *force < Force::Act && !meaning.does_any(&STANDING);
+        self.successes(Tool::may_write).into_iter().rfind(|&write| {
+            let tool = self.toolbox.tool_of(write);
+            let may_be_it =
+                likeness(meaning, &tool.meaning) >= Likeness::Possible || (has_no_tool && tool.own_verb.is_some());
+            (may_be_it && self.is_in_this_turn(write)) || (may_follow_by_itself && !tool.effect_is_guessed)
+        })
+    }
+
+    /// Whether the words single out one tool, by its verb or by its thing. "Booking" and "order" are too general to.
+    fn names_its_tool(&self) -> bool {
+        let said = &self.statement.meaning;
+        let Some((tool, rank)) = self.statement.best_tool.filter(|(_, rank)| rank.likeness >= Likeness::Likely) else {
+            return false;
+        };
+        let has_action = said.actions.is_empty() || compare_actions(said, &tool.meaning) == ActionMatch::Same;
+        let has_thing = said.things.intersection(&tool.meaning.things).any(|thing| !STANDING.contains(&thing.as_str()));
+        has_action && (has_thing || rank.has_verb)
+    }
+}
+
+pub fn not_called(tool: &Tool) -> Reason {
+    Reason::NotCalled { tool: tool.name.to_owned(), id: None }
+}
