@@ -21,7 +21,10 @@ pub struct RecordingHint {
     pub agent_channel: Option<Side>,
     /// The position in the recording at which the call's clock reads 0, when the log declares it.
     pub offset_ms: Option<i64>,
+    /// Where the platform records, by custom. The config outranks it.
     pub tap: Option<Tap>,
+    /// Where the log itself says that it was recorded. It outranks the config.
+    pub declared_tap: Option<Tap>,
     /// Shown when no audio is found: what to download and where to put it. Never holds a URL.
     pub how_to_get: Option<String>,
 }
@@ -89,9 +92,27 @@ impl Side {
 }
 
 /// Where the audio was recorded. Only the carrier's side shows what reached the caller's line.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
 pub enum Tap {
     Carrier,
     Server,
+}
+
+/// One of a call's recordings.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum RecordingId {
+    /// The one that the log is judged against.
+    #[default]
+    Main,
+    /// A second one, from the carrier.
+    Carrier,
+}
+
+impl RecordingId {
+    #[expect(clippy::trivially_copy_pass_by_ref, reason = "serde calls it with a reference")]
+    pub fn is_main(&self) -> bool {
+        *self == Self::Main
+    }
 }

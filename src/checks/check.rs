@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Subject;
-use crate::call::{Channel, Span, Stage};
+use crate::call::{Channel, RecordingId, Span, Stage};
 use crate::code::Code;
 use crate::evidence::Evidence;
 
@@ -26,6 +26,19 @@ pub struct Check {
 }
 
 impl Check {
+    /// The hits of its own rule and of any further ones. Where two find the same place, its own rule's stands.
+    pub fn outcome(&self, evidence: &Evidence) -> Outcome {
+        let rules = super::FURTHER_RULES.iter().filter(|(code, _)| *code == self.code);
+        let mut further: Vec<Hit> = rules.flat_map(|(_, rule)| rule(evidence)).collect();
+        let mut hits = match (self.run)(evidence) {
+            Err(missing) if further.is_empty() => return Err(missing),
+            own => own.unwrap_or_default(),
+        };
+        further.retain(|more| hits.iter().all(|hit| hit.span.overlap_ms(more.span) == 0));
+        hits.extend(further);
+        Ok(hits)
+    }
+
     pub fn explanation(&self) -> [(&'static str, &'static str); 4] {
         [("Meaning", self.meaning), ("Evidence", self.evidence), ("False alarms", self.false_alarms), ("Fix", self.fix)]
     }
@@ -51,6 +64,8 @@ pub struct Hit {
     /// What to listen to.
     pub span: Span,
     pub channel: Channel,
+    /// The recording on which it can be heard.
+    pub recording: RecordingId,
     pub basis: Vec<Basis>,
     /// What happened, in whole sentences. It is for people: no logic reads it.
     pub message: String,
@@ -76,6 +91,7 @@ impl Hit {
             subject,
             span,
             channel,
+            recording: RecordingId::Main,
             basis,
             message,
             severity: None,

@@ -1,6 +1,7 @@
 //! The findings, a file each.
 
 mod blame;
+mod carrier;
 mod check;
 mod conversation;
 mod log_damaged;
@@ -8,6 +9,7 @@ mod needs;
 mod prompt;
 mod recording;
 pub mod reviewer;
+mod short_synthesis;
 mod sound;
 mod subject;
 mod tools;
@@ -17,6 +19,7 @@ pub use subject::{Identity, Subject};
 
 pub use crate::call::Stage;
 pub use crate::code::Code;
+use crate::evidence::Evidence;
 
 /// Each group with the question that it answers, in the order of the manual.
 pub const GROUPS: [(&str, &[Check]); 7] = [
@@ -27,6 +30,17 @@ pub const GROUPS: [(&str, &[Check]); 7] = [
     ("Did the call sound right?", sound::ALL),
     ("Do the words match the tools?", tools::ALL),
     ("What did a listener find?", &[reviewer::CHECK]),
+];
+
+type FurtherRule = fn(&Evidence) -> Vec<Hit>;
+
+/// Further rules for a code, on evidence that few calls have. With no such evidence they have nothing to say.
+pub const FURTHER_RULES: &[(Code, FurtherRule)] = &[
+    (Code::AudioSentButSilent, carrier::lost_replies),
+    (Code::ReplyCutOff, carrier::cut_replies),
+    (Code::ReplyCutOff, short_synthesis::hits),
+    (Code::AgentDidNotYield, carrier::kept_playing),
+    (Code::CallerNotHeard, carrier::lost_callers),
 ];
 
 pub fn all() -> impl Iterator<Item = &'static Check> {

@@ -9,7 +9,7 @@ use jiff::tz::TimeZone;
 use super::Failure;
 use crate::audio::Media;
 use crate::call::time::MAX_CALL_MS;
-use crate::call::{Side, Speaker};
+use crate::call::{Side, Speaker, Tap};
 use crate::config::Config;
 use crate::diagnosis::Overrides;
 use crate::error::FileError;
@@ -54,6 +54,12 @@ pub struct Options {
     /// The recording of the one call named
     #[arg(long, value_name = "FILE")]
     recording: Option<PathBuf>,
+    /// Where the recording was made; only the carrier's shows what reached the caller [default: as the log says]
+    #[arg(long, value_name = "WHERE")]
+    tap: Option<Tap>,
+    /// A second recording of the one call named, from the carrier
+    #[arg(long, value_name = "FILE")]
+    carrier_recording: Option<PathBuf>,
     /// A transcript of the one call's agent channel: Whisper JSON, SRT or WebVTT
     #[arg(long, value_name = "FILE")]
     agent_transcript: Option<PathBuf>,
@@ -101,7 +107,8 @@ impl Options {
     }
 
     pub fn diagnoser_under(&self, path: Option<&Path>) -> Result<(Diagnoser, Redactor), Failure> {
-        let config = path.map(Config::read).transpose()?.unwrap_or_default();
+        let mut config = path.map(Config::read).transpose()?.unwrap_or_default();
+        config.recording.tap = self.tap.or(config.recording.tap);
         let invalid = |cause: String| FileError::new(path.unwrap_or(Path::new(crate::config::FILE_NAME)), cause);
         let redactor = Redactor::new(&config.redact.patterns, self.redact).map_err(invalid)?;
         let named = [(&self.agent_transcript, Speaker::Agent), (&self.caller_transcript, Speaker::Caller)];
@@ -113,6 +120,7 @@ impl Options {
             overrides: Overrides {
                 agent_channel: self.agent_channel,
                 offset_ms: self.offset_ms,
+                tap: self.tap,
                 transcripts: transcripts.collect(),
                 may_be_unfinished: false,
             },
@@ -150,11 +158,15 @@ impl Inputs {
                 source.doubts.retain(|doubt| !matches!(doubt, Doubt::Pairing(_)));
             }
         }
-        let is_for_one =
-            options.recording.is_some() || options.agent_transcript.is_some() || options.caller_transcript.is_some();
+        if let Some(carrier) = &options.carrier_recording {
+            import::add_carrier_recording(&mut found.sources, carrier)?;
+        }
+        let files =
+            [&options.recording, &options.carrier_recording, &options.agent_transcript, &options.caller_transcript];
+        let is_for_one = files.into_iter().any(Option::is_some);
         if is_for_one && found.sources.len() > 1 {
             let cause = format!(
-                "it holds {}, and --recording and the transcript flags are for one; choose it with --call",
+                "it holds {}, and the recording and transcript flags are for one; choose it with --call",
                 count(found.sources.len(), "call")
             );
             return Err(self.about_paths(cause));

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::detection::{Detection, NotChecked};
 use super::gaps::Gap;
 use super::review::{MarkSummary, Markable};
-use crate::call::Side;
+use crate::call::{Side, Tap};
 use crate::code::Code;
 use crate::config::{Config, Level};
 use crate::evidence::Evidence;
@@ -48,6 +48,7 @@ pub struct Saved {
 pub struct Overrides {
     pub agent_channel: Option<Side>,
     pub offset_ms: Option<i64>,
+    pub tap: Option<Tap>,
     pub transcripts: Vec<SideFile>,
     /// The calls may still be being written, as under `--watch`.
     pub may_be_unfinished: bool,
@@ -66,7 +67,13 @@ impl Analysis {
         settings.extend(side.map(|side| ("recording.agent_channel".to_owned(), side.into())));
         settings.extend(overrides.offset_ms.map(|ms| ("recording.offset_ms".to_owned(), ms.into())));
         Self {
-            gaps: source.doubts.iter().map(Gap::of_doubt).chain(Gap::of_recording(&evidence)).collect(),
+            gaps: source
+                .doubts
+                .iter()
+                .map(Gap::of_doubt)
+                .chain(Gap::of_recording(&evidence))
+                .chain(Gap::of_carrier_recording(&evidence))
+                .collect(),
             honesty: evidence.actions.honesty,
             latency: Measure::ALL.map(|measure| (measure, measure.samples(&evidence))).into(),
             notices: super::notices::of(&source, &evidence),

@@ -32,7 +32,7 @@ impl Attacher<'_> {
 
     /// Whether the reviewer played what they marked, and that is still the audio of the finding or the row.
     pub fn is_heard(&self, mark: &Mark, marked: Option<Markable>) -> bool {
-        let Some(audio) = &self.evidence().audio else { return false };
+        let Some(audio) = self.evidence().recording(mark.target.recording) else { return false };
         let now = match marked {
             Some(Markable::Finding(at)) => Some((self.findings[at].window(), self.findings[at].channel)),
             Some(Markable::Row(at)) => Some((self.evidence().rows[at].span, channel_of(&self.evidence().rows[at]))),
@@ -52,7 +52,7 @@ impl Attacher<'_> {
     /// Where the target's audio lies on the call's clock. The recording's clock outlasts any change of alignment.
     fn place_now(&self, target: &Target) -> Span {
         let moved = || {
-            let (audio, [from, to]) = (self.evidence().audio.as_ref()?, target.recording_ms?);
+            let (audio, [from, to]) = (self.evidence().recording(target.recording)?, target.recording_ms?);
             let has_moved = hearing::on_recording(audio, target.span()) != target.recording_ms;
             audio.map().extent_in_call(Span::new(from, to)).filter(|_| has_moved)
         };
@@ -71,6 +71,7 @@ impl Attacher<'_> {
     fn finding(&self, target: &Target) -> Option<usize> {
         let is_same = |finding: &Finding| {
             target.code.as_deref() == Some(finding.code().name())
+                && target.recording == finding.recording
                 && target.identity.as_ref().is_none_or(|identity| *identity == finding.identity)
         };
         let same = self.findings.iter().enumerate().filter(|(_, finding)| is_same(finding));

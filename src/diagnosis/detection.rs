@@ -48,7 +48,7 @@ impl Detection {
     }
 
     pub fn run(&mut self, check: &'static Check, evidence: &Evidence) {
-        match (check.run)(evidence) {
+        match check.outcome(evidence) {
             Ok(hits) => self.hits.extend(hits.into_iter().map(|hit| Detected::new(check, hit))),
             Err(Missing(missing)) => self.not_checked.push(NotChecked { code: check.code, missing }),
         }

@@ -2,7 +2,7 @@
 
 use super::detection::Detected;
 use super::review::{MarkSummary, Markable};
-use crate::call::{Channel, Span, Stage};
+use crate::call::{Channel, RecordingId, Span, Stage};
 use crate::checks::{Basis, Check, Code, Identity, Severity};
 use crate::evidence::Evidence;
 
@@ -19,6 +19,8 @@ pub struct Finding {
     pub row: usize,
     pub span: Span,
     pub channel: Channel,
+    /// The recording on which it can be heard.
+    pub recording: RecordingId,
     pub basis: Vec<Basis>,
     /// The stage that failed, or its candidates.
     pub stages: Vec<Stage>,
@@ -45,6 +47,7 @@ impl Finding {
             row: hit.row.unwrap_or_else(|| evidence.row_at(hit.span.start)),
             span: hit.span,
             channel: hit.channel,
+            recording: hit.recording,
             basis: hit.basis,
             stages: hit.stages.unwrap_or_else(|| check.stages.to_vec()),
             tool: hit.tool,

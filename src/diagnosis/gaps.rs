@@ -63,6 +63,18 @@ impl Gap {
         }
     }
 
+    pub fn of_carrier_recording(evidence: &Evidence) -> Option<Self> {
+        let carrier = evidence.carrier.as_ref().filter(|carrier| !carrier.fits)?;
+        Some(if carrier.audio.is_mixed() || evidence.separate_audio().is_none() {
+            Self::new(GapKind::MonoMix, "two recordings can be compared only if each has a channel for each speaker")
+        } else {
+            Self::new(
+                GapKind::RecordingDoesNotFit,
+                "the carrier's recording does not fit the server's, and may be another call's",
+            )
+        })
+    }
+
     /// The first reason why the recording cannot vouch for the call.
     pub fn of_recording(evidence: &Evidence) -> Option<Self> {
         let Some(audio) = &evidence.audio else { return Some(Self::no_recording()) };

@@ -29,7 +29,7 @@ pub use summary::{Verdict, Verification};
 
 use crate::call::{Channel, Speaker};
 use crate::evidence::{Correction, Evidence, Row};
-use crate::marks::{Judgement, Mark, Stored};
+use crate::marks::{Digests, Judgement, Mark, Stored};
 
 #[derive(Clone, Debug)]
 pub struct Diagnosis {
@@ -41,8 +41,7 @@ pub struct Diagnosis {
     pub not_checked: Vec<NotChecked>,
     pub marks: Vec<Mark>,
     pub review: Review,
-    /// Each audio file's SHA-256; empty until there is a mark to compare them with.
-    pub digests: Vec<String>,
+    pub digests: Digests,
     pub mark_notices: Vec<String>,
 }
 

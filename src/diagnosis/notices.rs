@@ -2,8 +2,9 @@
 
 use crate::call::{Call, SignalKind, SkippedLine, TranscriptSource};
 use crate::evidence::Evidence;
+use crate::evidence::carrier::Carrier;
 use crate::import::{Doubt, Source};
-use crate::text::{clock, quote};
+use crate::text::{clock, duration, quote};
 
 const LISTED_ERRORS: usize = 5;
 const LISTED_SKIPPED_LINES: usize = 20;
@@ -15,6 +16,13 @@ pub fn of(source: &Source, evidence: &Evidence) -> Vec<String> {
     match &evidence.audio {
         Some(audio) => notices.extend(audio.recording.notices.iter().cloned()),
         None => notices.extend(no_recording(&evidence.call)),
+    }
+    let round_trip_ms = evidence.carrier.as_ref().and_then(Carrier::round_trip_ms);
+    notices.extend(
+        round_trip_ms.map(|ms| format!("Audio takes {} from the server to the carrier and back.", duration(ms))),
+    );
+    if evidence.call.logs_its_end && evidence.call.end.is_none() {
+        notices.push("The log has no call_end, so the call may have gone on.".into());
     }
     notices.extend(logged_errors(&evidence.call));
     if evidence.lines.iter().any(|line| line.source == TranscriptSource::Recording) {

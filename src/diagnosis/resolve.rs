@@ -10,7 +10,7 @@ use crate::call::Channel;
 use crate::checks::{Basis, Code, Hit, Severity, reviewer};
 use crate::config::Level;
 use crate::evidence::Evidence;
-use crate::marks::{Judgement, Mark};
+use crate::marks::{Digests, Judgement, Mark};
 
 pub struct Resolved {
     /// The checks' findings in time order, then the faults that reviewers found.
@@ -20,8 +20,7 @@ pub struct Resolved {
     pub review: Review,
 }
 
-/// `digests` are those of the call's audio files.
-pub fn resolve(analysis: &Analysis, marks: &[Mark], digests: &[String]) -> Resolved {
+pub fn resolve(analysis: &Analysis, marks: &[Mark], digests: &Digests) -> Resolved {
     let mut all = rated(&analysis.detection.hits, &analysis.levels, &analysis.evidence);
     let review = Review::of(marks, digests, analysis, &all);
     let in_force: Vec<bool> =
@@ -109,7 +108,11 @@ fn faults_found(review: &Review, evidence: &Evidence) -> Vec<Finding> {
         let note = attached.iter().rev().find_map(|it| it.mark.note.as_ref());
         let message = format!("{} {wording}{}", mark.reviewer, note.map_or(".".to_owned(), |note| format!(": {note}")));
         let hit = Hit::new(span, mark.target.channel.unwrap_or(Channel::Both), &[Basis::Recording], message);
-        let finding = Finding::new(Detected::new(&reviewer::CHECK, hit), reviewer::CHECK.severity, evidence);
+        let finding = Finding::new(
+            Detected::new(&reviewer::CHECK, Hit { recording: mark.target.recording, ..hit }),
+            reviewer::CHECK.severity,
+            evidence,
+        );
         Some(Finding { made_from: Some(marked), ..finding })
     };
     review.attached.iter().filter_map(fault).collect()

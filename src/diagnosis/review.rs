@@ -10,7 +10,7 @@ use super::{Analysis, Finding};
 use crate::call::Span;
 use crate::evidence::Correction;
 use crate::evidence::latency::Measure;
-use crate::marks::{Judgement, Mark, Question};
+use crate::marks::{Digests, Judgement, Mark, Question};
 
 /// Something that can be marked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -74,13 +74,13 @@ pub fn standing(marks: &[Mark]) -> impl DoubleEndedIterator<Item = &Mark> {
 }
 
 /// The latest choice of layout and clock that anyone saved for this audio.
-pub fn correction(marks: &[Mark], digests: &[String]) -> Correction {
+pub fn correction(marks: &[Mark], digests: &Digests) -> Correction {
     let current = standing(marks).filter(|mark| mark.was_made_on(digests));
     current.rev().find_map(|mark| mark.correction.clone()).unwrap_or_default()
 }
 
 impl Review {
-    pub fn of(marks: &[Mark], digests: &[String], analysis: &Analysis, findings: &[Finding]) -> Self {
+    pub fn of(marks: &[Mark], digests: &Digests, analysis: &Analysis, findings: &[Finding]) -> Self {
         let mut saved = analysis.saved.as_ref().map(|saved| saved.marks.clone()).unwrap_or_default();
         let marked = findings.iter().enumerate().filter(|(_, finding)| !finding.saved_marks.is_empty());
         saved.extend(marked.map(|(at, finding)| (Markable::Finding(at), finding.saved_marks.clone())));

@@ -78,8 +78,10 @@ impl Diagnosis {
             return format!("Nothing was found, but {}.", gap.why);
         }
         let evidence = self.evidence();
+        let is_confirmed_by_carrier = evidence.carrier.is_some()
+            && evidence.replies.iter().all(|reply| reply.steps.at_carrier == Some(true) || reply.interrupted);
         let silent = evidence.rows.iter().any(|row| row.prompt.audibility == Audibility::Silent);
-        match evidence.audio.as_ref().map_or(evidence.call.recording.tap, |audio| audio.tap) {
+        match if is_confirmed_by_carrier { Some(Tap::Carrier) } else { evidence.call.recording.tap } {
             _ if silent
                 || self.findings.iter().any(|finding| finding.severity > Severity::Info)
                 || !evidence.rows.iter().any(Row::owes_audio) =>

@@ -1,7 +1,7 @@
 //! What must be heard to judge a thing, and how a mark names it.
 
 use super::{AttachedMark, Diagnosis, Markable, channel_of, hearing};
-use crate::call::{Channel, Span};
+use crate::call::{Channel, RecordingId, Span};
 use crate::evidence::latency::Measure;
 use crate::marks::{Judgement, Target, TargetKind};
 
@@ -64,8 +64,13 @@ impl Diagnosis {
                 }
             }
         };
-        let recording_ms = self.evidence().audio.as_ref().and_then(|audio| hearing::on_recording(audio, window));
-        Target { start_ms: span.start, end_ms: span.end, channel: Some(channel), recording_ms, ..target }
+        let recording = match marked {
+            Markable::Finding(index) => self.findings[index].recording,
+            Markable::Span(_) => self.review.on(marked).last().map(|it| it.mark.target.recording).unwrap_or_default(),
+            _ => RecordingId::Main,
+        };
+        let recording_ms = self.evidence().recording(recording).and_then(|audio| hearing::on_recording(audio, window));
+        Target { start_ms: span.start, end_ms: span.end, channel: Some(channel), recording, recording_ms, ..target }
     }
 
     /// A sample's boundaries as a reviewer last confirmed them by ear.

@@ -1,8 +1,13 @@
 //! A second recording of the call, from the carrier, set beside the server's.
 
-use super::Audio;
+use std::sync::Arc;
+
 use super::align::Anchor;
-use crate::call::{CallMs, Span, Spans, Speaker};
+use super::audio::Placement;
+use super::speech::Measured;
+use super::{Audio, Correction};
+use crate::call::{CallMs, RecordingHint, Span, Spans, Speaker, Tap};
+use crate::config::{Layout, Thresholds};
 use crate::numbers::median;
 
 /// One onset is looked for this far from where the other recording has it.
@@ -23,7 +28,7 @@ pub struct Carrier {
 }
 
 /// The server's measured speech, as the carrier's recording should hold it.
-pub fn anchors(server: &Audio) -> Vec<Anchor> {
+fn anchors(server: &Audio) -> Vec<Anchor> {
     let of = |speaker| {
         let turns = server.voice(speaker).turns.iter();
         turns.map(move |&span| Anchor { speaker, span, start_known: true, end_known: true, slack_ms: 0 })
@@ -32,7 +37,16 @@ pub fn anchors(server: &Audio) -> Vec<Anchor> {
 }
 
 impl Carrier {
-    pub fn beside(audio: Audio, server: &Audio) -> Self {
+    /// Lines the carrier's recording up with the server's. Nothing that is declared of that one holds for this one.
+    pub fn beside(measured: Arc<Measured>, server: &Audio, limits: &Thresholds) -> Self {
+        let placement = Placement {
+            anchors: &anchors(server),
+            call_end: server.recorded.last().map(|last| last.end).unwrap_or_default(),
+            hint: &RecordingHint { tap: Some(Tap::Carrier), ..RecordingHint::default() },
+            layout: Layout::default(),
+            correction: &Correction::default(),
+        };
+        let audio = Audio::place(measured, &placement, limits);
         let lags_ms = Speaker::BOTH.map(|speaker| lag_ms(&server.voice(speaker).turns, &audio.voice(speaker).turns));
         let mut carrier = Self { audio, lags_ms, fits: false };
         let [agent, caller] = Speaker::BOTH.map(|speaker| carrier.shared_ms(speaker, server));
@@ -54,7 +68,10 @@ impl Carrier {
     /// The time to the carrier and back. The two clocks are unrelated, so neither way can be measured alone.
     pub fn round_trip_ms(&self) -> Option<i64> {
         let [agent, caller] = self.lags_ms;
-        Some((agent? - caller?).max(0)).filter(|_| self.fits)
+        // The agent's track may have been moved on its own, and that move is part of the delay.
+        let offset_ms = |speaker| Some(self.audio.map_of(speaker).steps().first()?.offset_ms);
+        let moved_ms = offset_ms(Speaker::Agent)? - offset_ms(Speaker::Caller)?;
+        Some((agent? + moved_ms - caller?).max(0)).filter(|_| self.fits)
     }
 
     /// Where this recording should have what the server's has at `span`.

@@ -67,6 +67,7 @@ pub struct Evidence {
 pub struct CallParts {
     pub call: Option<Call>,
     pub recording: Option<Arc<Measured>>,
+    pub carrier_recording: Option<Arc<Measured>>,
     pub side_texts: Vec<SideText>,
     pub correction: Correction,
 }
@@ -122,7 +123,10 @@ impl Evidence {
         let actions = Actions::assess(&call, &lines, phrases.as_deref(), &config.tools);
         let rows = rows::rows(&call, &turns, &placed, end);
         let mut evidence = Self {
-            carrier: None,
+            carrier: parts
+                .carrier_recording
+                .zip(audio.as_ref())
+                .map(|(it, server)| Carrier::beside(it, server, &limits)),
             replies: Vec::new(),
             call,
             limits,

@@ -2,7 +2,9 @@
 
 use super::replies::Reply;
 use super::{Audio, Evidence, Line, lines, rows};
-use crate::call::{CallMs, Generation, Push, Route, Signal, Span, Speaker, Tap, TranscriptSource, Utterance};
+use crate::call::{
+    CallMs, Generation, Push, RecordingId, Route, Signal, Span, Speaker, Tap, TranscriptSource, Utterance,
+};
 use crate::wording::Phrases;
 
 impl Evidence {
@@ -145,6 +147,13 @@ impl Evidence {
 
     pub fn reply_with(&self, delivery: usize) -> Option<&Reply> {
         self.replies.iter().find(|reply| reply.deliveries.contains(&delivery))
+    }
+
+    pub fn recording(&self, id: RecordingId) -> Option<&Audio> {
+        match id {
+            RecordingId::Main => self.audio.as_ref(),
+            RecordingId::Carrier => self.carrier.as_ref().map(|carrier| &carrier.audio),
+        }
     }
 
     pub fn is_tapped_at_server(&self) -> bool {

@@ -1,5 +1,6 @@
 //! Finds calls on disk and reads them.
 
+mod carrier;
 mod discover;
 pub mod document;
 pub mod formats;
@@ -9,5 +10,6 @@ mod source;
 pub mod timeline;
 pub mod transcripts;
 
+pub use carrier::add_carrier_recording;
 pub use discover::{CLIPS_FOLDER, Discovery, discover};
 pub use source::{Doubt, Source, format_names};

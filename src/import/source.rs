@@ -21,6 +21,8 @@ pub struct Source {
     pub session_id: String,
     pub log: Option<Log>,
     pub media: Option<Media>,
+    /// A second recording, from the carrier.
+    pub carrier: Option<Media>,
     /// The folder in which the call lies.
     pub home: PathBuf,
     /// Why the call may be incomplete or wrongly put together. Each is missing evidence at the gate.
@@ -70,7 +72,7 @@ impl Source {
     }
 
     pub fn paths(&self) -> Vec<&Path> {
-        let audio = self.media.iter().flat_map(Media::files).map(|file| file.path.as_path());
+        let audio = self.media.iter().chain(&self.carrier).flat_map(Media::files).map(|file| file.path.as_path());
         let mut paths: Vec<_> = self.log.iter().map(|log| log.path.as_path()).chain(audio).collect();
         paths.dedup();
         paths

@@ -154,7 +154,7 @@ fn call(timeline: Timeline) -> Call {
     };
     let recording = timeline.recording.unwrap_or_default();
     call.recording.agent_channel = Deserialize::deserialize(&recording["agent_channel"]).ok();
-    call.recording.tap = Deserialize::deserialize(&recording["tap"]).ok();
+    call.recording.declared_tap = Deserialize::deserialize(&recording["tap"]).ok();
     call.recording.offset_ms = Ms::deserialize(&recording["offsets"][0]["offset_ms"]).ok().map(|ms| ms.0.0);
 
     let mut states = timeline.states;

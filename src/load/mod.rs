@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 pub use selection::Selection;
 
-use crate::audio::Recording;
-use crate::call::{Call, CallMs};
+use crate::audio::{Media, Recording};
+use crate::call::{Call, CallMs, RecordingId};
 use crate::code::Code;
 use crate::config::Config;
 use crate::diagnosis::{Analysis, Detection, Diagnosis, Overrides, correction};
@@ -20,6 +20,9 @@ use crate::import::{Source, transcripts};
 use crate::marks::{Mark, MarkStore, MarkedCall, Stored};
 use crate::panics::contained;
 use crate::wording::Lexicon;
+
+/// A call's main recording, and its carrier's.
+type Recordings = [Option<Arc<Measured>>; 2];
 
 pub struct Diagnoser {
     pub config: Config,
@@ -47,19 +50,20 @@ impl Diagnoser {
         }
         let measure = |recording| contained(source.path(), || Measured::of(recording, &self.config.thresholds));
         let measured = scan(source, &call)?.map(measure).transpose()?;
-        self.judge(source, call, measured.map(Arc::new)).map(Some)
+        let carrier = source.carrier.as_ref().map(|media| scan_media(media).and_then(measure)).transpose()?;
+        self.judge(source, call, [measured, carrier].map(|it| it.map(Arc::new))).map(Some)
     }
 
     /// Judges a call again without decoding its audio again: after a correction, or with new transcripts.
     pub fn rejudge(&self, diagnosis: &Diagnosis) -> Result<Diagnosis> {
         let source = &diagnosis.analysis.source;
-        let measured = diagnosis.evidence().audio.as_ref().map(|audio| audio.measured.clone());
-        self.judge(source, source.read_call()?, measured)
+        self.judge(source, source.read_call()?, recordings_of(diagnosis))
     }
 
     /// Saves `mark`, and only then returns the diagnosis that shows it, with any marks that others have made.
     pub fn mark(&self, diagnosis: &Diagnosis, mark: Mark) -> Result<Diagnosis> {
-        let call = marked_call(&diagnosis.analysis.source, &diagnosis.evidence().call, recording_of(diagnosis));
+        let recordings = recordings_of(diagnosis);
+        let call = marked_call(&diagnosis.analysis.source, &diagnosis.evidence().call, &recordings);
         self.mark_store.append(&call, mark)?;
         let stored = self.mark_store.read(&call)?;
         if correction(&stored.marks, &stored.digests) != diagnosis.correction() {
@@ -68,12 +72,21 @@ impl Diagnoser {
         Ok(Diagnosis::new(diagnosis.analysis.clone(), stored))
     }
 
-    fn judge(&self, source: &Source, mut call: Call, recording: Option<Arc<Measured>>) -> Result<Diagnosis> {
-        let stored = self.mark_store.read(&marked_call(source, &call, recording.as_ref().map(|it| &it.recording)))?;
+    fn judge(&self, source: &Source, mut call: Call, recordings: Recordings) -> Result<Diagnosis> {
+        let stored = self.mark_store.read(&marked_call(source, &call, &recordings))?;
+        let [recording, carrier_recording] = recordings;
+        let hint = &mut call.recording;
+        hint.tap = self.overrides.tap.or(hint.declared_tap).or(self.config.recording.tap).or(hint.tap);
         let saved = call.saved_report.take().map(|json| saved::SavedReport::read(json, source)).transpose()?;
         let correction = self.correction(source, &stored, saved.as_ref().and_then(saved::SavedReport::offsets));
         let side_texts = if recording.is_some() { self.side_texts(source)? } else { Vec::new() };
-        let parts = CallParts { call: source.log.is_some().then_some(call), recording, side_texts, correction };
+        let parts = CallParts {
+            call: source.log.is_some().then_some(call),
+            recording,
+            carrier_recording,
+            side_texts,
+            correction,
+        };
         let analysis = contained(source.path(), || {
             Ok(match saved {
                 Some(saved) => saved.analysis(source, self.gather(parts), self),
@@ -117,7 +130,7 @@ impl Diagnoser {
 fn scan(source: &Source, call: &Call) -> Result<Option<Arc<Recording>>> {
     let Some(media) = &source.media else { return Ok(None) };
     let path = &media.files()[0].path;
-    let recording = contained(path, || Recording::scan(media.clone()))?;
+    let recording = scan_media(media)?;
     if let Some(wanted) = &call.recording.sha256
         && !recording.digests()?.iter().any(|digest| digest.eq_ignore_ascii_case(wanted))
     {
@@ -125,19 +138,26 @@ fn scan(source: &Source, call: &Call) -> Result<Option<Arc<Recording>>> {
         let cause = format!("its SHA-256 is not the one that {log} gives; download it again, or move it away");
         return Err(FileError::new(path, cause));
     }
-    Ok(Some(Arc::new(recording)))
+    Ok(Some(recording))
 }
 
-fn recording_of(diagnosis: &Diagnosis) -> Option<&Arc<Recording>> {
-    diagnosis.evidence().audio.as_ref().map(|audio| &audio.recording)
+fn scan_media(media: &Media) -> Result<Arc<Recording>> {
+    contained(&media.files()[0].path, || Recording::scan(media.clone())).map(Arc::new)
 }
 
-fn marked_call<'a>(source: &'a Source, call: &Call, recording: Option<&'a Arc<Recording>>) -> MarkedCall<'a> {
+fn recordings_of(diagnosis: &Diagnosis) -> Recordings {
+    [RecordingId::Main, RecordingId::Carrier]
+        .map(|id| diagnosis.evidence().recording(id).map(|audio| audio.measured.clone()))
+}
+
+fn marked_call<'a>(source: &'a Source, call: &Call, recordings: &'a Recordings) -> MarkedCall<'a> {
+    let [recording, carrier_recording] = recordings.each_ref().map(|it| it.as_ref().map(|it| &*it.recording));
     MarkedCall {
         session_id: &source.session_id,
         is_named_by_its_path: call.session_id.is_none(),
         home: &source.home,
         files: source.paths(),
-        recording: recording.map(Arc::as_ref),
+        recording,
+        carrier_recording,
     }
 }

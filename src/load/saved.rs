@@ -161,6 +161,7 @@ fn detected(finding: &FindingReport, rows: &[Row]) -> Detected {
     let stages: Vec<_> = finding.stage.into_iter().chain(finding.stage_candidates.iter().copied()).collect();
     let hit = Hit {
         severity: Some(finding.severity),
+        recording: finding.recording,
         row: rows.iter().position(|row| row.state.id == finding.state_id && row.visit == finding.visit),
         stages: Some(stages).filter(|stages| !stages.is_empty()),
         fix: Some(finding.suggested_fix.clone()),

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::call::{CallMs, Channel, RecMs, Span};
+use crate::call::{CallMs, Channel, RecMs, RecordingId, Span};
 use crate::checks::Identity;
 use crate::evidence::Correction;
 use crate::evidence::latency::Measure;
@@ -62,6 +62,9 @@ pub struct Target {
     pub start_ms: CallMs,
     pub end_ms: CallMs,
     pub channel: Option<Channel>,
+    /// The recording that `recording_ms`, and the mark's `audio` and `listened`, are of.
+    #[serde(skip_serializing_if = "RecordingId::is_main")]
+    pub recording: RecordingId,
     /// The window that had to be heard, on the recording's clock; null when it was not recorded.
     pub recording_ms: Option<[RecMs; 2]>,
 }
@@ -141,10 +144,26 @@ pub enum Via {
     External,
 }
 
+/// The SHA-256 of each audio file that a call has now. They are left empty while there is no mark to compare them with.
+#[derive(Clone, Debug, Default)]
+pub struct Digests {
+    pub main: Vec<String>,
+    pub carrier: Vec<String>,
+}
+
+impl Digests {
+    pub fn of(&self, recording: RecordingId) -> &[String] {
+        match recording {
+            RecordingId::Main => &self.main,
+            RecordingId::Carrier => &self.carrier,
+        }
+    }
+}
+
 impl Mark {
     /// Whether the call's audio files, by their digests, are those that it was made on.
-    pub fn was_made_on(&self, digests: &[String]) -> bool {
-        self.audio.iter().map(|audio| &audio.sha256).eq(digests)
+    pub fn was_made_on(&self, digests: &Digests) -> bool {
+        self.audio.iter().map(|audio| &audio.sha256).eq(digests.of(self.target.recording))
     }
 
     /// Unique without a source of randomness: no two processes share a clock tick, a pid and a reviewer.

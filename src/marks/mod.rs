@@ -6,6 +6,6 @@ mod owner;
 mod store;
 
 pub use file::safe_name;
-pub use mark::{Judgement, Listened, Mark, Physical, Question, Target, TargetKind, VERSION, Via};
+pub use mark::{Digests, Judgement, Listened, Mark, Physical, Question, Target, TargetKind, VERSION, Via};
 pub use owner::MarkedCall;
 pub use store::{MarkStore, Stored};

@@ -3,8 +3,9 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::mark::{AudioDigest, Mark};
+use super::mark::{AudioDigest, Digests, Mark};
 use crate::audio::Recording;
+use crate::call::RecordingId;
 use crate::error::Result;
 use crate::files::openable;
 
@@ -15,17 +16,22 @@ pub struct MarkedCall<'a> {
     pub home: &'a Path,
     pub files: Vec<&'a Path>,
     pub recording: Option<&'a Recording>,
+    pub carrier_recording: Option<&'a Recording>,
 }
 
 impl MarkedCall<'_> {
-    pub(super) fn digests(&self) -> Result<Vec<String>> {
-        Ok(self.recording.map(Recording::digests).transpose()?.unwrap_or_default().to_vec())
+    pub(super) fn digests(&self) -> Result<Digests> {
+        let of = |id| Ok(self.audio(id)?.into_iter().map(|audio| audio.sha256).collect());
+        Ok(Digests { main: of(RecordingId::Main)?, carrier: of(RecordingId::Carrier)? })
     }
 
-    pub(super) fn audio(&self) -> Result<Vec<AudioDigest>> {
-        let files = self.recording.iter().flat_map(|recording| recording.media.files());
+    pub(super) fn audio(&self, id: RecordingId) -> Result<Vec<AudioDigest>> {
+        let Some(recording) = (if id.is_main() { self.recording } else { self.carrier_recording }) else {
+            return Ok(Vec::new());
+        };
+        let files = recording.media.files().into_iter();
         let names = files.map(|file| file.path.file_name().unwrap_or_default().display().to_string());
-        Ok(names.zip(self.digests()?).map(|(file, sha256)| AudioDigest { file, sha256 }).collect())
+        Ok(names.zip(recording.digests()?).map(|(file, sha256)| AudioDigest { file, sha256: sha256.clone() }).collect())
     }
 
     /// Its files as paths from `folder`, which hold on any machine that has the same tree.
@@ -37,10 +43,10 @@ impl MarkedCall<'_> {
     }
 
     /// Whether `mark`, found in `folder`, was made on this call. `files` are the call's own, as paths from there.
-    pub(super) fn owns(&self, mark: &Mark, folder: &Path, files: &[String], digests: &[String]) -> bool {
+    pub(super) fn owns(&self, mark: &Mark, folder: &Path, files: &[String], digests: &Digests) -> bool {
         let has_same_id = mark.session_id == self.session_id;
         let has_same_audio = mark.was_made_on(digests);
-        let was_renamed = self.is_named_by_its_path && has_same_audio && !digests.is_empty();
+        let was_renamed = self.is_named_by_its_path && has_same_audio && !mark.audio.is_empty();
         let exists = |file: &String| openable(folder).join(file).exists();
         if mark.files.is_empty() {
             // The first release wrote only the audio's file name, which is all that tells a copy from its original.

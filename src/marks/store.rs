@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::file::{SUFFIX, append_line, parse, safe_name};
-use super::mark::Mark;
+use super::mark::{Digests, Mark};
 use super::owner::MarkedCall;
 use crate::error::{FileError, Result};
 use crate::files::{openable, read_text};
@@ -24,8 +24,7 @@ pub struct MarkStore {
 pub struct Stored {
     /// In the order in which they were made.
     pub marks: Vec<Mark>,
-    /// The SHA-256 of each of the call's audio files; empty when there was no mark to compare them with.
-    pub digests: Vec<String>,
+    pub digests: Digests,
     pub notices: Vec<String>,
 }
 
@@ -77,7 +76,7 @@ impl MarkStore {
         }
         let folder = self.folder.as_deref().unwrap_or(call.home);
         let path = folder.join(format!("{}.{}{SUFFIX}", safe_name(&mark.session_id), safe_name(&mark.reviewer)));
-        let audio = call.audio()?;
+        let audio = call.audio(mark.target.recording)?;
         let written = self.folder.iter().try_for_each(fs::create_dir_all).and_then(|()| {
             append_line(&path, &serde_json::to_vec(&Mark { audio, files: call.files_from(folder), ..mark })?)
         });
@@ -119,7 +118,7 @@ impl Listing {
         let mut names: BTreeSet<_> = from_prefix.iter().take_while(|name| name.starts_with(&prefix)).collect();
         if call.is_named_by_its_path && names.len() < self.names.len() {
             let by_digest = self.by_digest.get_or_init(|| self.index_by_digest());
-            names.extend(call.digests()?.iter().filter_map(|digest| by_digest.get(digest)).flatten());
+            names.extend(call.digests()?.main.iter().filter_map(|digest| by_digest.get(digest)).flatten());
         }
         Ok(names)
     }

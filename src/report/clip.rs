@@ -30,7 +30,10 @@ pub fn audio_of(diagnosis: &Diagnosis) -> Result<&Audio> {
 
 /// 16-bit at the recording's rate. Both channels come as stereo, the caller on the left.
 pub fn write(diagnosis: &Diagnosis, span: Span, channel: Channel, path: &Path) -> Result<()> {
-    let audio = audio_of(diagnosis)?;
+    write_from(audio_of(diagnosis)?, diagnosis, span, channel, path)
+}
+
+fn write_from(audio: &Audio, diagnosis: &Diagnosis, span: Span, channel: Channel, path: &Path) -> Result<()> {
     if audio.pieces(span).is_empty() {
         let cause =
             format!("it has no audio from {} to {}; choose a window inside it", clock(span.start), clock(span.end));
@@ -99,8 +102,10 @@ pub fn hand_off(
     redactor: &Redactor,
 ) -> Result<PathBuf> {
     let wanted = diagnosis.findings[finding].window().padded(HAND_OFF_CONTEXT_MS, HAND_OFF_CONTEXT_MS);
-    let span = audio_of(diagnosis)?.recorded.extent(wanted).unwrap_or(wanted);
-    write(diagnosis, span, channel, wav)?;
+    let own = diagnosis.evidence().recording(diagnosis.findings[finding].recording);
+    let audio = own.map_or_else(|| audio_of(diagnosis), Ok)?;
+    let span = audio.recorded.extent(wanted).unwrap_or(wanted);
+    write_from(audio, diagnosis, span, channel, wav)?;
     let (report, note) = (Report::of(diagnosis, redactor)?, wav.with_extension("md"));
     let name = wav.file_name().unwrap_or_default().to_string_lossy();
     refuse_inputs(&note, diagnosis.analysis.source.paths().into_iter().chain([wav]))?;

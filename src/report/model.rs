@@ -16,6 +16,7 @@ use crate::call::{
 };
 use crate::diagnosis::{Diagnosis, Markable, Status};
 use crate::error::{FileError, Result};
+use crate::evidence::carrier::Carrier;
 use crate::evidence::latency::{Measure, Samples};
 use crate::evidence::{AgentChannel, Audio, Evidence, Step};
 use crate::import::timeline::SCHEMA;
@@ -38,6 +39,7 @@ pub struct Report {
     /// What was skipped or assumed while reading the call.
     pub notices: Vec<String>,
     pub recording: Option<RecordingReport>,
+    pub carrier_recording: Option<CarrierReport>,
     pub summary: Summary,
     pub states: Vec<StateReport>,
     pub turns: Vec<TurnReport>,
@@ -70,6 +72,34 @@ pub struct RecordingReport {
     pub offsets: Vec<Step>,
     /// The share of logged speech found where `offsets` puts it.
     pub alignment_confidence: Option<f64>,
+}
+
+/// A second recording, from the carrier, lined up with the first.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct CarrierReport {
+    pub agent_channel: AgentChannel,
+    pub sample_rate: u32,
+    pub duration_ms: i64,
+    /// The map from the call's clock to this recording's.
+    pub offsets: Vec<Step>,
+    /// Whether it holds the same call. If not, nothing was concluded from it.
+    pub fits: bool,
+    /// The delay from the server to the carrier and back.
+    pub round_trip_ms: Option<i64>,
+}
+
+impl CarrierReport {
+    fn of(carrier: &Carrier) -> Self {
+        let audio = &carrier.audio;
+        Self {
+            agent_channel: audio.agent_channel(),
+            sample_rate: audio.recording.sample_rate_hz(),
+            duration_ms: audio.recording.duration_ms,
+            offsets: audio.map().steps().to_vec(),
+            fits: carrier.fits,
+            round_trip_ms: carrier.round_trip_ms(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -168,6 +198,7 @@ impl Report {
             settings: analysis.settings.clone(),
             notices: diagnosis.notices().cloned().collect(),
             recording: evidence.audio.as_ref().map(recording),
+            carrier_recording: evidence.carrier.as_ref().map(CarrierReport::of),
             summary: Summary::of(diagnosis),
             states: StateReport::all(diagnosis, redactor),
             turns: turns(evidence),

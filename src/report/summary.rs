@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::states::ProblemFrame;
-use crate::call::{CallMs, Channel, Speaker, Stage};
+use crate::call::{CallMs, Channel, RecordingId, Speaker, Stage};
 use crate::checks::{self, Basis, Code, Identity, Severity};
 use crate::diagnosis::{Diagnosis, Finding, Gap, MarkSummary, Markable, NotChecked, Status, Verdict, Verification};
 use crate::evidence::actions::Honesty;
@@ -72,6 +72,9 @@ pub struct FindingReport {
     pub start_ms: CallMs,
     pub end_ms: CallMs,
     pub channel: Channel,
+    /// The recording on which it can be heard.
+    #[serde(default)]
+    pub recording: RecordingId,
     pub message: String,
     pub owner: String,
     /// The first step that the evidence shows to have failed; null when it allows several.
@@ -114,6 +117,7 @@ impl FindingReport {
             start_ms: finding.span.start,
             end_ms: finding.span.end,
             channel: finding.channel,
+            recording: finding.recording,
             message: finding.message.clone(),
             owner: finding.owner().to_owned(),
             stage: finding.stage(),

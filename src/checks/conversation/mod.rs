@@ -6,6 +6,7 @@ mod false_barge_in;
 mod no_yield;
 mod not_heard;
 mod repeated;
+mod slow_stage;
 mod talked_over;
 
 use super::{Check, Missing, needs};

@@ -38,6 +38,7 @@ pub enum LossPoint {
 pub struct Fate {
     /// Where its audio should be.
     pub expected: Span,
+    pub sent: Option<bool>,
     pub recorded: Option<bool>,
     pub cancelled: bool,
     pub loss: Option<Loss>,
@@ -91,25 +92,37 @@ impl<'a> LossJudge<'a> {
         let cancelled = own.iter().all(|delivery| is_withdrawn(delivery));
         let is_lost = own.iter().all(|delivery| self.evidence.is_lost(delivery));
         let loss = is_lost.then(|| self.loss(LossPoint::AfterSending, reply, expected.start, steps));
-        Fate { expected, recorded, cancelled, loss }
+        Fate { expected, sent: steps.sent, recorded, cancelled, loss }
     }
 
     fn of_unsent(&self, reply: &Events, text: Span, steps: Steps) -> Fate {
         let expected = self.chance_to_speak(text);
+        // A log that was cut short may only lack the push.
+        let call = &self.evidence.call;
+        if call.logs_its_end
+            && call.end.is_none()
+            && expected.end >= call.last_logged()
+            && !self.is_long_silent(expected)
+        {
+            return Fate { expected, sent: None, recorded: None, cancelled: false, loss: None };
+        }
         let recorded = self.is_on_recording(expected);
         let loss = self.loss(LossPoint::BeforeSending, reply, text.start, steps);
         let has_failed = loss.error.is_some();
         let cancelled = !self.had_its_chance(expected, has_failed);
         let log_proves_it = steps.sent == Some(false) || steps.synthesised == Some(false) || has_failed;
-        // A log that was cut short may only lack the push.
-        let is_log_cut_here = self.evidence.call.end.is_none() && expected.end >= self.evidence.call.last_logged();
-        let is_missing = recorded.map_or(log_proves_it && !is_log_cut_here, |recorded| !recorded);
+        let is_missing = recorded.map_or(log_proves_it, |recorded| !recorded);
         Fate {
             expected,
+            sent: steps.sent,
             recorded,
             cancelled,
             loss: (is_missing && !cancelled && self.may_speak_at(text.start)).then_some(loss),
         }
+    }
+
+    fn is_long_silent(&self, expected: Span) -> bool {
+        expected.len_ms() >= self.allowance_ms.max(NOTICED_SILENCE_MS) && self.is_on_recording(expected) == Some(false)
     }
 
     /// Text generated in a state that is declared to be silent, or to use only recorded audio, is not meant to be sent.

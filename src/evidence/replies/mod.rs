@@ -88,7 +88,7 @@ fn logged_reply(events: &join::Events, judge: &loss::LossJudge, evidence: &Evide
         synthesised_ms: events.syntheses.iter().map(|it| it.duration_ms).reduce(|a, b| Some(a? + b?)).flatten(),
         deliveries: events.deliveries.clone(),
         span,
-        steps: Steps { recorded: fate.recorded, ..steps },
+        steps: Steps { sent: fate.sent, recorded: fate.recorded, ..steps },
         interrupted: fate.cancelled || own().any(|delivery| delivery.stopped.is_some()),
         loss: fate.loss,
         wait: None,

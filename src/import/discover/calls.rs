@@ -63,6 +63,7 @@ impl<'a> Calls<'a> {
             None => self.tie_doubt(&found.log.path, tie).into_iter().chain(stand_in_doubt(found, paired)).collect(),
         };
         let source = Source {
+            carrier: None,
             session_id: session_id(found),
             log: Some(found.log.clone()),
             media: own_audio.map(Media::One).or(paired.cloned()),
@@ -82,6 +83,7 @@ impl<'a> Calls<'a> {
         let call = owner.unwrap_or(self.found.len());
         if owner.is_none() {
             let source = Source {
+                carrier: None,
                 session_id: id_of(&recording.stem, &recording.folder),
                 log: None,
                 media: Some(recording.media.clone()),

@@ -142,7 +142,7 @@ fn begin(call: &mut Call, start: Start) {
         call.recording.paths.extend(recording.path.map(Into::into));
         call.recording.agent_channel = recording.agent_channel;
         call.recording.offset_ms = recording.offset_ms.and_then(CallMs::from_logged).map(|offset| offset.0);
-        call.recording.tap = recording.tap;
+        call.recording.declared_tap = recording.tap;
     }
 }
 

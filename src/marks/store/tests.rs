@@ -27,7 +27,14 @@ fn mark(session_id: &str, note: &str) -> Mark {
 }
 
 fn call<'a>(home: &'a Path, session_id: &'a str) -> MarkedCall<'a> {
-    MarkedCall { session_id, is_named_by_its_path: false, home, files: Vec::new(), recording: None }
+    MarkedCall {
+        session_id,
+        is_named_by_its_path: false,
+        home,
+        files: Vec::new(),
+        recording: None,
+        carrier_recording: None,
+    }
 }
 
 #[test]
