@@ -5,13 +5,12 @@ mod decoder;
 mod envelope;
 mod pcm;
 mod recording;
-mod resample;
 mod wav;
 mod window;
 
 pub use decoder::{has_audio_extension, sniff_is_audio};
+pub use earwitness_signal::{Resampler, resample};
 pub use envelope::{Envelope, FRAME_MS, SILENCE_DB};
 pub use pcm::{a_law, mu_law};
 pub use recording::{Damage, Lane, Media, Recording};
-pub use resample::{Resampler, resample};
 pub use window::LaneReader;

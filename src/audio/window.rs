@@ -2,7 +2,7 @@
 
 use super::decoder::{self, Block, Decoder};
 use super::recording::Lane;
-use super::resample::resample;
+use super::resample;
 use crate::call::{RecMs, Span};
 use crate::error::{FileError, Result};
 

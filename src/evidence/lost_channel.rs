@@ -29,6 +29,7 @@ pub fn find(audio: &Audio, call: &Call, anchors: &[Anchor], phrases: Option<&Phr
     answers.dedup();
     let mut caller_lines = (call.utterances.iter())
         .filter(|line| line.speaker == Speaker::Caller && line.timing.span().start >= lost.start);
-    let met_silence = phrases.is_some_and(|phrases| caller_lines.any(|line| phrases.asks_repeat(&line.text)));
+    let met_silence =
+        phrases.is_some_and(|phrases| caller_lines.any(|line| phrases.asks_if_anyone_is_there(&line.text)));
     (answers.len() >= FEWEST_ANSWERS && !met_silence).then_some(lost)
 }

@@ -1,10 +1,12 @@
-//! The heavy arithmetic of earwitness: the Silero voice detector, and spectra.
+//! The heavy arithmetic of earwitness: the Silero voice detector, spectra and resampling.
 //!
 //! It is a crate of its own so that development builds can optimise it. Without that it takes a hundred times as long.
 
+mod resample;
 pub mod silero;
 mod spectrum;
 
+pub use resample::{Resampler, resample};
 pub use spectrum::Spectrum;
 use wide::f32x4;
 

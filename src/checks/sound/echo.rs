@@ -16,14 +16,17 @@ pub const CHECK: Check = Check {
     run,
 };
 
+/// A fainter copy, or one with no stretch this long, does not pass for speech.
 const FAINT_DB: f32 = -26.0;
 const SHORTEST_MS: i64 = 600;
+/// A shorter pause lies inside one stretch.
+const SAME_ECHO_MS: i64 = 400;
 
 fn run(evidence: &Evidence) -> Outcome {
     let audio = needs::channels(evidence)?;
     let hit = || {
         let (echo, audible) = audio.caller().activity.echo.as_ref()?;
-        let clearest = audible.bridged(400).iter().copied().max_by_key(|span| span.len_ms())?;
+        let clearest = audible.bridged(SAME_ECHO_MS).iter().copied().max_by_key(|span| span.len_ms())?;
         let message = format!(
             "The agent's voice comes back on the caller channel {} ms later and {:.0} dB down.",
             echo.delay_ms(),

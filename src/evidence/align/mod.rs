@@ -90,7 +90,7 @@ impl<'a> Aligner<'a> {
     pub fn estimate(&self, assumed_ms: i64, call_end: CallMs, tolerance_ms: i64) -> Alignment {
         let joint = self.estimate_jointly(assumed_ms, call_end, tolerance_ms);
         let mut alignment = self.separately(&joint, assumed_ms, call_end, tolerance_ms).unwrap_or(joint);
-        if self.has_separate_channels() && self.is_other_call(&alignment) {
+        if self.has_separate_channels() && self.is_other_call(&alignment, assumed_ms) {
             alignment.doubtful =
                 Spans::joined([Span::new(CallMs(0), call_end).padded(MOST_DRIFT_MS, MOST_DRIFT_MS)], 0);
         }

@@ -13,7 +13,7 @@ const START_MS: i64 = 700;
 const LENGTH_MS: i64 = 350;
 /// One speaker of whose anchors this many percent match shows that it is this call.
 const CONVINCING_PERCENT: usize = 80;
-/// Otherwise, each offset must be backed by this many matches,
+/// Otherwise, each offset must be backed by this many matches, with as many again if the log had to be moved,
 const MATCHES_PER_OFFSET: usize = 3;
 /// and this share of the logged speech must at least loosely fit.
 const LEAST_CONFIDENCE: f32 = 0.5;
@@ -28,7 +28,7 @@ struct Tally {
 }
 
 impl Aligner<'_> {
-    pub(super) fn is_other_call(&self, alignment: &Alignment) -> bool {
+    pub(super) fn is_other_call(&self, alignment: &Alignment, assumed_ms: i64) -> bool {
         let tallies = Speaker::BOTH.map(|speaker| self.tally(speaker, alignment));
         let is_contradicted =
             |tally: &Tally| tally.strays > 0 && tally.matches * 100 < tally.anchors * CONVINCING_PERCENT;
@@ -39,8 +39,9 @@ impl Aligner<'_> {
         }
         let is_exact = self.anchors.iter().all(|anchor| anchor.start_known && anchor.end_known && anchor.slack_ms == 0);
         let matches: usize = tallies.iter().map(|tally| tally.matches).sum();
-        alignment.confidence < Some(LEAST_CONFIDENCE)
-            || (is_exact && matches < MATCHES_PER_OFFSET * alignment.map.steps().len())
+        let steps = alignment.map.steps();
+        let choices = steps.len() + usize::from(steps.iter().any(|step| step.offset_ms != assumed_ms));
+        alignment.confidence < Some(LEAST_CONFIDENCE) || (is_exact && matches < MATCHES_PER_OFFSET * choices)
     }
 
     fn tally(&self, speaker: Speaker, alignment: &Alignment) -> Tally {

@@ -3,7 +3,7 @@
 use super::frames::Frames;
 use super::timbre::Timbre;
 use crate::audio::{FRAME_MS, SILENCE_DB};
-use crate::call::{RecMs, Span};
+use crate::call::{RecMs, Span, Spans};
 
 /// A shorter pause lies inside a burst.
 const PAUSE_MS: i64 = 400;
@@ -66,6 +66,13 @@ pub fn vowel_level_db(levels_db: &[f32]) -> f32 {
 }
 
 impl Burst {
+    pub(super) fn is_mostly_in(&self, speech: &Spans<RecMs>, frames: Frames) -> bool {
+        let spoken_ms = speech.covered_ms(self.span);
+        // The pauses of a faint burst count as sounding, since the line's noise is near to its level.
+        spoken_ms * 2 >= self.rhythm.sounding_ms
+            || spoken_ms * 2 >= frames.over_room(self.span, SILENCE_DB).covered_ms(self.span)
+    }
+
     pub fn is_clipped(&self) -> bool {
         self.flattened_share >= CLIPPED_SHARE
             && self.rhythm.syllables_per_s() >= SLOWEST_CLIPPED_VOICE

@@ -125,7 +125,7 @@ fn activity(lane: &Lane, frames: Frames, limits: &Thresholds) -> Result<Activity
     let hiss = hiss(&mut reader, frames, &mut meter)?;
     let speech = Spans::joined(phrases, CONSONANT_MS).without(&hiss);
     let steady = noise::steady(frames, &speech);
-    bursts.retain(|burst| speech.covered_ms(burst.span) * 2 >= burst.rhythm.sounding_ms);
+    bursts.retain(|burst| burst.is_mostly_in(&speech, frames));
     let sound = speech.union(&steady).union(&hiss).union(&strong_sound(frames, limits));
     Ok(Activity { levels: frames.levels.clone(), sound, speech, spoken_bursts: bursts, steady, hiss, echo: None })
 }

@@ -14,12 +14,15 @@ const FEWEST_SECONDS: usize = 6;
 const NEAREST_SECONDS: usize = 31;
 /// The room's level is the one that this share of those seconds stay under.
 const ROOM_SHARE: f32 = 0.85;
+/// A voice peaks about this far over the level of its vowels.
+const PEAK_OVER_VOWEL_DB: f32 = 4.0;
 /// A channel that is at its peak in this share of the other side's speech, of which there is this much, is all room.
 const DROWNED_SHARE: f32 = 0.8;
 const FEWEST_DROWNED_SECONDS: usize = 15;
 
-/// The loudest frame in each second of one channel.
-pub struct Seconds {
+/// One channel, by the second.
+pub struct Seconds<'a> {
+    levels_db: &'a [f32],
     loudest_db: Vec<f32>,
     peak_db: f32,
 }
@@ -34,10 +37,16 @@ pub enum Room {
     Unknown,
 }
 
-impl Seconds {
-    pub fn of(levels_db: &[f32], peak_db: f32) -> Self {
+impl<'a> Seconds<'a> {
+    pub fn of(levels_db: &'a [f32], peak_db: f32) -> Self {
         let loudest = |second: &[f32]| second.iter().fold(SILENCE_DB, |top, &db| if db > top { db } else { top });
-        Self { loudest_db: levels_db.chunks(BLOCK_FRAMES).map(loudest).collect(), peak_db }
+        Self { levels_db, loudest_db: levels_db.chunks(BLOCK_FRAMES).map(loudest).collect(), peak_db }
+    }
+
+    /// The loudest that a second gets, leaving out clicks and knocks, which no word could be mistaken for.
+    fn sustained_db(&self, second: usize) -> f32 {
+        let frames = self.levels_db.chunks(BLOCK_FRAMES).nth(second).unwrap_or_default();
+        self.loudest_db[second].min(super::burst::vowel_level_db(frames) + PEAK_OVER_VOWEL_DB)
     }
 
     fn is_loud(&self, second: usize) -> bool {
@@ -75,11 +84,11 @@ impl Room {
 /// For each second of the call, the room's level in the nearest of the `listening` seconds.
 fn levels_around(listening: &[usize], own: &Seconds) -> Vec<f32> {
     let count = NEAREST_SECONDS.min(listening.len());
-    let room_db = |seconds: &[usize]| {
-        let mut levels: Vec<f32> = seconds.iter().map(|&second| own.loudest_db[second]).collect();
-        *levels.select_nth_unstable_by((count as f32 * ROOM_SHARE) as usize - 1, f32::total_cmp).1
+    let levels_db: Vec<f32> = listening.iter().map(|&second| own.sustained_db(second)).collect();
+    let room_db = |window: &[f32]| {
+        *window.to_vec().select_nth_unstable_by((count as f32 * ROOM_SHARE) as usize - 1, f32::total_cmp).1
     };
-    let by_window: Vec<f32> = listening.windows(count).map(room_db).collect();
+    let by_window: Vec<f32> = levels_db.windows(count).map(room_db).collect();
     let window_around = |second: usize| listening.partition_point(|&at| at < second).saturating_sub(count / 2);
     (0..own.loudest_db.len()).map(|second| by_window[window_around(second).min(by_window.len() - 1)]).collect()
 }
@@ -94,8 +103,8 @@ mod tests {
     }
 
     fn room(own: &[f32], other: &[f32]) -> Room {
-        let seconds = |levels: &[f32]| Seconds::of(levels, levels.iter().copied().fold(SILENCE_DB, f32::max));
-        Room::of(&seconds(own), &seconds(other))
+        let peak_db = |levels: &[f32]| levels.iter().copied().fold(SILENCE_DB, f32::max);
+        Room::of(&Seconds::of(own, peak_db(own)), &Seconds::of(other, peak_db(other)))
     }
 
     #[test]

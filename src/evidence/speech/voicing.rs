@@ -30,11 +30,13 @@ const REMEMBERED_BURSTS: usize = 24;
 const ALIKE_LEVEL_DB: f32 = 7.0;
 const ALIKE_PITCH_OCTAVES: f32 = 0.3;
 const ALIKE_BRIGHTNESS_OCTAVES: f32 = 0.6;
-/// And when it is this far over the room,
+/// It must also be this far over the room, and no less like speech than they are, or than these limits.
 const QUIET_ROOM_DB: f32 = 30.0;
-/// and has the tempo of speech and a pitch that moves.
 const SPEECH_SYLLABLES_PER_S: std::ops::Range<f32> = 2.5..9.0;
 const MOSTLY_PITCHED: f32 = 0.6;
+const ALIKE_SYLLABLES_PER_S: f32 = 0.5;
+/// A burst is confirmed when this much of it is voiced.
+const CONFIRMED_PERCENT: i64 = 70;
 /// In such a burst the voice is its syllables and the consonants beside them. A key press is shorter.
 const SYLLABLE_MS: i64 = 80;
 const CONSONANT_MS: i64 = 160;
@@ -48,13 +50,13 @@ pub struct VoiceFinder {
 impl VoiceFinder {
     /// `samples` begin [`LEAD_MS`] before the burst.
     pub fn voiced(&mut self, burst: &Burst, samples: &[f32], frames: Frames) -> Spans<RecMs> {
-        if is_like_speech(burst, frames) && self.is_known_voice(burst) {
+        if is_clear_of_room(burst, frames) && self.is_known_voice(burst) {
             let sound = frames.over_room(burst.span, frames.levels.clear_db);
             let syllables = sound.iter().filter(|run| run.len_ms() >= SYLLABLE_MS);
             return Spans::joined(syllables.map(|run| run.padded(CONSONANT_MS, CONSONANT_MS)), 0);
         }
         let voiced = ask_network(burst, samples, frames);
-        if voiced.covered_ms(burst.span) * 10 >= burst.span.len_ms() * 7 {
+        if voiced.covered_ms(burst.span) * 100 >= burst.span.len_ms() * CONFIRMED_PERCENT {
             self.confirmed.truncate(REMEMBERED_BURSTS - 1);
             self.confirmed.push_front(burst.clone());
         }
@@ -62,17 +64,22 @@ impl VoiceFinder {
     }
 
     fn is_known_voice(&self, burst: &Burst) -> bool {
-        self.confirmed.iter().filter(|known| are_alike(known, burst)).count() >= ALIKE_BURSTS
+        self.confirmed.iter().filter(|known| are_alike(known, burst) && is_as_like_speech(burst, known)).count()
+            >= ALIKE_BURSTS
     }
 }
 
-fn is_like_speech(burst: &Burst, frames: Frames) -> bool {
-    let timbre = burst.timbre;
+fn is_clear_of_room(burst: &Burst, frames: Frames) -> bool {
     burst.level_db > frames.levels.strong_db.max(frames.room_db(burst.span.start) + QUIET_ROOM_DB)
-        && SPEECH_SYLLABLES_PER_S.contains(&burst.rhythm.syllables_per_s())
-        && timbre.pitch_moves()
-        && timbre.pitched_share >= MOSTLY_PITCHED
-        && timbre.longest_unpitched <= 1
+}
+
+/// A creaky voice has little pitch, so it is held only to what the network has accepted of it before.
+fn is_as_like_speech(burst: &Burst, known: &Burst) -> bool {
+    let (tempo, timbre) = (burst.rhythm.syllables_per_s(), burst.timbre);
+    (SPEECH_SYLLABLES_PER_S.contains(&tempo) || (tempo - known.rhythm.syllables_per_s()).abs() <= ALIKE_SYLLABLES_PER_S)
+        && (timbre.pitch_moves() || !known.timbre.pitch_moves())
+        && timbre.pitched_share >= known.timbre.pitched_share.min(MOSTLY_PITCHED)
+        && timbre.longest_unpitched <= known.timbre.longest_unpitched.max(1)
 }
 
 fn are_alike(one: &Burst, other: &Burst) -> bool {
@@ -95,14 +102,19 @@ fn ask_network(burst: &Burst, samples: &[f32], frames: Frames) -> Spans<RecMs> {
     let wrong_speed = Manner::of([burst].into_iter()).wrong_speed().filter(|_| is_worth_retrying);
     for factor in wrong_speed.into_iter().flat_map(super::WrongSpeed::likely_factors) {
         if voiced.covered_ms(burst.span) < burst.rhythm.sounding_ms
-            && let Ok(corrected) =
-                crate::audio::resample(&samples, RATE_HZ, (RATE_HZ as f32 * factor / 50.0) as u32 * 50)
+            && let Ok(corrected) = crate::audio::resample(&samples, RATE_HZ, rate_at(factor))
         {
             let probabilities = speech_probabilities(&corrected);
             voiced = voiced.union(&speech_runs(&probabilities, start, STEP_MS as f32 / factor, WEAK_SPEECH));
         }
     }
     voiced
+}
+
+/// Rounded, because two rates with no common divisor need a very long filter.
+fn rate_at(factor: f32) -> u32 {
+    const ROUND_HZ: u32 = 50;
+    (RATE_HZ as f32 * factor) as u32 / ROUND_HZ * ROUND_HZ
 }
 
 /// The runs of likely steps that somewhere reach `certainty`.

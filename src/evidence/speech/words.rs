@@ -14,6 +14,9 @@ const REACH_MS: i64 = 300;
 /// A phrase that is far under the channel's peak must be this long and this far over the room,
 const SHORTEST_WEAK_MS: i64 = 200;
 const WEAK_OVER_ROOM_DB: f32 = 10.0;
+/// or have this much speech that is too loud to be the room within this long of it,
+const SENTENCE_OVER_ROOM_MS: i64 = 400;
+const SENTENCE_MS: i64 = 1000;
 /// unless it is this near to a strong one: a sentence trails off.
 const TRAILING_MS: i64 = 300;
 /// A last consonant is over within this long.
@@ -30,7 +33,7 @@ pub fn find(burst: Span<RecMs>, voiced: &Spans<RecMs>, frames: Frames, limits: &
     let lowest_db = top_db.min(frames.levels.peak_db) - limits.under_peak_db;
     let audible = frames.over_room(burst, lowest_db);
     let sound = audible.intersection(voiced);
-    let own = frames.well_over_room(burst);
+    let own = frames.well_over_room(burst).intersection(voiced);
     let phrases: Vec<Span<RecMs>> = (sound.bridged(PHRASE_GAP_MS).iter())
         .filter(|&&phrase| own.covered_ms(phrase) >= LEAST_OVER_ROOM_MS)
         .filter_map(|&phrase| own.extent(phrase)?.padded(REACH_MS, REACH_MS).intersect(phrase))
@@ -41,8 +44,9 @@ pub fn find(burst: Span<RecMs>, voiced: &Spans<RecMs>, frames: Frames, limits: &
     let strong = Spans::joined(phrases.iter().copied().filter(|&phrase| is_strong(phrase)), 0);
     let trails_strong = |phrase: Span<RecMs>| strong.covered_ms(phrase.padded(TRAILING_MS, TRAILING_MS)) > 0;
     let stands_alone = |phrase: Span<RecMs>| {
-        sound.covered_ms(phrase) >= SHORTEST_WEAK_MS
-            && frames.top_db(phrase) > frames.room_db(phrase.start) + WEAK_OVER_ROOM_DB
+        let stands_out = frames.top_db(phrase) > frames.room_db(phrase.start) + WEAK_OVER_ROOM_DB;
+        let is_in_a_sentence = own.covered_ms(phrase.padded(SENTENCE_MS, SENTENCE_MS)) >= SENTENCE_OVER_ROOM_MS;
+        sound.covered_ms(phrase) >= SHORTEST_WEAK_MS && (stands_out || is_in_a_sentence)
     };
     let kept = phrases.into_iter().filter(|&phrase| trails_strong(phrase) || stands_alone(phrase));
     if frames.room_db(burst.start) > top_db - NOISY_ROOM_DB {
