@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 from typing import Any
@@ -55,6 +56,32 @@ def call(folder: Path, minutes: int, extension: str = "wav", extra_per_event: in
     (folder / "events.jsonl").write_text(
         "".join(json.dumps(event) + "\n" for event in events(minutes, extra_per_event))
     )
+    return audio
+
+
+def noisy(folder: Path, clean: Path) -> Path:
+    """The same call with swelling street noise on both channels, and a television in the caller's room."""
+    audio = folder / clean.name
+    if not audio.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        mix = (
+            "[0]asplit[call][copy];"
+            "[copy]pan=stereo|c0=c1,atempo=0.83,volume=-20dB[television];"
+            "anoisesrc=r=8000:c=pink:a=0.06:seed=1,tremolo=f=0.4:d=0.6,pan=stereo|c0=c0|c1=c0[street];"
+            "[call][television][street]amix=inputs=3:duration=first:normalize=0"
+        )
+        subprocess.run(["ffmpeg", "-v", "error", "-i", str(clean), "-filter_complex", mix, str(audio)], check=True)
+    shutil.copy(clean.with_name("events.jsonl"), folder)
+    return audio
+
+
+def end_to_end(folder: Path, recordings: list[Path], minutes: int) -> Path:
+    """Real recordings of one format, one after another and over again. They have no log."""
+    audio = folder / "call.wav"
+    if not audio.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        effects = ["rate", "8000", "repeat", "-", "trim", "0", str(minutes * 60)]
+        subprocess.run(["sox", *map(str, recordings), str(audio), *effects], check=True)
     return audio
 
 

@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Times earwitness beside sox, ffmpeg and hotato on the same files, and prints a Markdown table.
 
-    run.py target/release/earwitness SCRATCH_DIR
+    run.py target/release/earwitness SCRATCH_DIR [REAL_CALLS_DIR]
 
 Needs sox and ffmpeg; hotato is timed if it is on PATH. The scratch folder takes 1 GB and is reused.
+The stereo WAV files under REAL_CALLS_DIR are joined into one more call.
 """
 
 import shutil
@@ -13,6 +14,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import calls
@@ -43,20 +45,27 @@ def row(work: str, ours: str, peer: str = "") -> None:
     print(f"| {work} | {ours} | {peer} |", flush=True)
 
 
-def headless(binary: str, scratch: Path) -> None:
-    def report(audio: Path) -> tuple[float, float]:
-        return measure([binary, "report", str(audio.parent), "--format", "json"])
+def report_cost(binary: str, audio: Path) -> tuple[float, float]:
+    return measure([binary, "report", str(audio.parent), "--format", "json"])
 
+
+def beside_sox(work: str, binary: str, audio: Path) -> float:
+    """Prints a row, and returns our time in ms."""
+    (ours_ms, mib), (sox_ms, _) = report_cost(binary, audio), measure(["sox", str(audio), "-n", "stats"])
+    row(work, f"{ours_ms:.0f} ms, {mib:.0f} MiB", f"sox {sox_ms:.0f} ms: {ours_ms / sox_ms:.2f}x")
+    return ours_ms
+
+
+def headless(binary: str, scratch: Path, real_calls: list[Path]) -> None:
+    report = partial(report_cost, binary)
     audio = calls.call(scratch / "30", 30)
-    (ours_ms, mib), (sox_ms, _) = report(audio), measure(["sox", str(audio), "-n", "stats"])
-    row(
-        "30-minute WAV with its log",
-        f"{ours_ms:.0f} ms, {mib:.0f} MiB",
-        f"sox {sox_ms:.0f} ms: {ours_ms / sox_ms:.2f}x",
-    )
+    ours_ms = beside_sox("30-minute WAV with its log", binary, audio)
+    beside_sox("The same, noisy throughout", binary, calls.noisy(scratch / "noisy", audio))
+    if real_calls:
+        beside_sox("30 minutes of real calls", binary, calls.end_to_end(scratch / "real", real_calls, 30))
     if shutil.which("hotato"):
         hotato_ms, hotato_mib = measure(["hotato", "autopsy", str(audio)], runs=1, cwd=scratch)
-        row("The same", "", f"hotato {hotato_ms:.0f} ms, {hotato_mib:.0f} MiB")
+        row("The first row's call", "", f"hotato {hotato_ms:.0f} ms, {hotato_mib:.0f} MiB")
     for work, longer in [
         ("300 minutes", calls.call(scratch / "300", 300)),
         ("Ten times the events", calls.call(scratch / "events", 30, extra_per_event=9)),
@@ -111,9 +120,9 @@ def interactive(binary: str, scratch: Path) -> None:
 
 
 def main() -> None:
-    binary, scratch = (Path(argument).resolve() for argument in sys.argv[1:])
+    binary, scratch, *real = (Path(argument).resolve() for argument in sys.argv[1:])
     print("| Work | earwitness | Beside |\n|---|---|---|")
-    headless(str(binary), scratch)
+    headless(str(binary), scratch, [wav for folder in real for wav in sorted(folder.rglob("*.wav"))])
     interactive(str(binary), scratch)
 
 
