@@ -66,6 +66,7 @@ pub enum Code {
     NoOpWrite,
     ToolSyntaxSpoken,
 
+    RuleBroken,
     ReviewerFoundFault,
 }
 
@@ -92,6 +93,51 @@ impl TryFrom<String> for Code {
 
     fn try_from(text: String) -> Result<Self, String> {
         text.parse()
+    }
+}
+
+/// What `--allow`, `--deny` and `--max-rate` take.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum FindingName {
+    Code(Code),
+    /// The id of one of the user's rules.
+    Rule(String),
+}
+
+impl FindingName {
+    /// The narrowest name of a finding.
+    pub fn of(code: Code, rule: Option<&str>) -> Self {
+        rule.map_or(Self::Code(code), |id| Self::Rule(id.to_owned()))
+    }
+
+    /// `RULE_BROKEN` names every rule.
+    pub fn names(&self, code: Code, rule: Option<&str>) -> bool {
+        match self {
+            Self::Code(own) => *own == code,
+            Self::Rule(id) => rule == Some(id),
+        }
+    }
+}
+
+impl From<Code> for FindingName {
+    fn from(code: Code) -> Self {
+        Self::Code(code)
+    }
+}
+
+/// Which rules there are is known only once the calls are read, so any other word passes for an id here.
+impl From<&str> for FindingName {
+    fn from(text: &str) -> Self {
+        text.parse().map_or_else(|_| Self::Rule(text.trim().to_owned()), Self::Code)
+    }
+}
+
+impl std::fmt::Display for FindingName {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Code(code) => code.fmt(out),
+            Self::Rule(id) => id.fmt(out),
+        }
     }
 }
 

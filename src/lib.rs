@@ -11,6 +11,7 @@ mod code;
 mod config;
 mod contract;
 mod diagnosis;
+mod diff;
 mod error;
 mod evidence;
 mod files;
@@ -21,7 +22,9 @@ mod numbers;
 mod output;
 mod panics;
 mod playback;
+mod problems;
 mod report;
+mod rules;
 mod stats;
 #[cfg(test)]
 mod testing;

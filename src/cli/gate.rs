@@ -1,13 +1,14 @@
 //! `earwitness gate`.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::PathBuf;
 
 use super::batch::Batch;
 use super::inputs::Inputs;
 use super::report::OutFolder;
-use super::{Exit, Outcome, Stdout};
-use crate::code::Code;
+use super::{Exit, Failure, Outcome, Stdout};
+use crate::code::FindingName;
 use crate::diagnosis::Diagnosis;
 use crate::diagnosis::gate::{GateResult, Policy};
 use crate::import::Source;
@@ -20,19 +21,19 @@ use crate::text::{count, printable};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Do not fail on this code
+    /// Do not fail on this code, or on the rule with this id
     #[arg(long, value_name = "CODE", value_delimiter = ',')]
-    allow: Vec<Code>,
-    /// Fail on this code at any severity, and when it could not be checked
+    allow: Vec<FindingName>,
+    /// Fail on this code or rule at any severity, and when it could not be checked
     #[arg(long, value_name = "CODE", value_delimiter = ',')]
-    deny: Vec<Code>,
+    deny: Vec<FindingName>,
     /// Do not fail on a missing recording, an unknown prompt state, or what could not be checked
     #[arg(long)]
     allow_unavailable: bool,
     /// Fail until a person has heard and judged every error and warning
     #[arg(long)]
     require_verified: bool,
-    /// Fail when more than this share of the calls checked for CODE have it, instead of on each one
+    /// Fail when more than this share of the calls checked for a code or rule have it, instead of on each one
     #[arg(long, value_name = "CODE=PERCENT")]
     max_rate: Vec<RateLimit>,
     /// Fail when a percentile of a latency measure's pooled samples is higher
@@ -50,7 +51,7 @@ pub struct Args {
 
 pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
     let policy = Policy {
-        allowed: args.allow.iter().copied().chain(args.max_rate.iter().map(|limit| limit.code)).collect(),
+        allowed: args.allow.iter().chain(args.max_rate.iter().map(|limit| &limit.name)).cloned().collect(),
         denied: args.deny.clone(),
         allow_unavailable: args.allow_unavailable,
         require_verified: args.require_verified,
@@ -69,8 +70,10 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
         Ok((diagnosis.session_id().to_owned(), result, report))
     };
     let (mut cases, mut failed, mut unchecked) = (Vec::new(), 0, Unchecked::default());
+    let mut rules = BTreeSet::new();
     let exit = batch.each(judge, |(name, result, report): (String, GateResult, _)| {
         unchecked.add(&result);
+        rules.extend(result.rules);
         let objections = result.objections;
         if let Some(report) = report {
             limits.add(&report);
@@ -86,6 +89,9 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
         cases.push(Case { name, result: CaseResult::Judged(objections) });
         Ok(out.flush()?)
     })?;
+    if exit != Exit::CouldNotJudge {
+        refuse_unknown_names(&policy, &rules)?;
+    }
     unchecked.lines().iter().try_for_each(|line| writeln!(out, "{}", printable(line)))?;
     let (calls, mut broken_limits) = (cases.len(), 0);
     for verdict in limits.verdicts(args.allow_unavailable) {
@@ -116,4 +122,15 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
     let over = if broken_limits == 0 { String::new() } else { format!(", {} not met", count(broken_limits, "limit")) };
     writeln!(out, "gate {result}: {} of {} passed{over}{unread}", calls - failed, count(calls, "call"))?;
     Ok(exit)
+}
+
+/// A misspelt name must not pass for a rule that no call broke. `rules` are those that any call was held to.
+fn refuse_unknown_names(policy: &Policy, rules: &BTreeSet<String>) -> Result<(), Failure> {
+    let is_unknown = |name: &&FindingName| matches!(name, FindingName::Rule(id) if !rules.contains(id));
+    let Some(unknown) = policy.allowed.iter().chain(&policy.denied).find(is_unknown) else { return Ok(()) };
+    let ids: Vec<&str> = rules.iter().map(String::as_str).collect();
+    let of_rules = if ids.is_empty() { String::new() } else { format!(", and the rules are {}", ids.join(", ")) };
+    Err(Failure::Usage(format!(
+        "no finding or rule is called {unknown}; `earwitness explain` lists the findings{of_rules}"
+    )))
 }

@@ -18,6 +18,7 @@ use crate::import::{self, Discovery, Doubt, Source};
 use crate::load::{Diagnoser, Selection};
 use crate::marks::MarkStore;
 use crate::report::Redactor;
+use crate::rules::RuleBook;
 use crate::text::count;
 use crate::wording::Lexicon;
 
@@ -30,7 +31,7 @@ pub struct Inputs {
     pub options: Options,
 }
 
-#[derive(Clone, Debug, Default, clap::Args)]
+#[derive(Clone, Debug, Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "Choosing and reading calls")]
 pub struct Options {
     /// Only the call with this session id; repeat for several
@@ -87,7 +88,7 @@ pub fn key_value(text: &str) -> Result<(String, String), String> {
 }
 
 /// A date or a time with no zone is local. A date alone ends with its last instant when `is_end`.
-fn moment(text: &str, is_end: bool) -> Result<Timestamp, String> {
+pub fn moment(text: &str, is_end: bool) -> Result<Timestamp, String> {
     let local =
         |time: jiff::civil::DateTime| time.to_zoned_datetime(TimeZone::system()).ok().map(|zoned| zoned.timestamp());
     let date = || text.parse::<jiff::civil::Date>().ok().filter(|_| !text.contains(['T', ':']));
@@ -104,6 +105,12 @@ impl Options {
     pub fn diagnoser(&self) -> Result<(Diagnoser, Redactor), Failure> {
         let nearest = || Config::nearest(&std::env::current_dir().ok()?);
         self.diagnoser_under(self.config.clone().or_else(nearest).as_deref())
+    }
+
+    /// Whether no flag but `--since`, `--until` and `--label` bears on saved reports.
+    pub fn leaves_reports_as_saved(&self) -> bool {
+        let choosing = Self { since: self.since, until: self.until, label: self.label.clone(), ..Self::default() };
+        *self == Self { config: self.config.clone(), ..choosing }
     }
 
     pub fn diagnoser_under(&self, path: Option<&Path>) -> Result<(Diagnoser, Redactor), Failure> {
@@ -126,6 +133,7 @@ impl Options {
             },
             selection: Selection { since: self.since, until: self.until, labels: self.label.clone() },
             mark_store: MarkStore::new(self.marks_dir.clone().or(config.review.marks_dir.clone())),
+            rule_book: RuleBook::new(path)?,
             config,
         };
         Ok((diagnoser, redactor))

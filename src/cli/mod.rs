@@ -6,11 +6,14 @@ mod clip;
 mod compare;
 mod completions;
 mod demo;
+mod diff;
+mod digests;
 mod explain;
 mod gate;
 mod inputs;
 mod marks;
 mod open;
+mod problems;
 mod report;
 mod schema;
 mod stats;
@@ -47,6 +50,10 @@ enum Command {
     Report(report::Args),
     /// Pass or fail calls, for CI
     Gate(gate::Args),
+    /// Group many calls' findings into problems, worst first, with what their cases have in common
+    Problems(problems::Args),
+    /// Say what got better or worse between two sets of calls or saved reports
+    Diff(diff::Args),
     /// Count verdicts, findings, grades and latency over many calls or saved reports
     Stats(stats::Args),
     /// List and export reviewers' marks, with how often each finding is confirmed
@@ -80,6 +87,15 @@ enum TableFormat {
     Text,
     Json,
     Csv,
+    #[value(alias = "md")]
+    Markdown,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum DocumentFormat {
+    #[default]
+    Text,
+    Json,
     #[value(alias = "md")]
     Markdown,
 }
@@ -163,6 +179,8 @@ pub fn run() -> ExitCode {
         Command::Demo(args) => demo::run(&args, out),
         Command::Report(args) => report::run(&args, out),
         Command::Gate(args) => gate::run(&args, out),
+        Command::Problems(args) => problems::run(&args, out),
+        Command::Diff(args) => diff::run(&args, out),
         Command::Stats(args) => stats::run(&args, out),
         Command::Marks(args) => marks::run(&args, out),
         Command::Clip(args) => clip::run(&args, out),

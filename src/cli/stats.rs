@@ -9,7 +9,7 @@ use crate::stats::{Collector, tables};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Group calls by these labels, such as provider,language; matched pairs are compared across them
+    /// Group calls by these labels, such as provider,language, or by folder or day; matched pairs are compared across them
     #[arg(long, value_name = "LABEL", value_delimiter = ',')]
     by: Vec<String>,
     /// How to print them
@@ -26,7 +26,7 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
         Ok(())
     };
     let exit = Batch::open(&args.inputs)?.each(Report::of, add)?;
-    let stats = collector.finish();
+    let stats = collector.finish().map_err(|cause| args.inputs.about_paths(cause))?;
     match args.format {
         _ if stats.groups.is_empty() => {}
         TableFormat::Text => table::write_all(out, &tables::tables(&stats), Table::write_text)?,

@@ -33,6 +33,9 @@ pub struct Config {
     pub redact: Redact,
     #[serde(skip_serializing)]
     pub review: Review,
+    /// `rules/` reads these, with their lines.
+    #[serde(rename = "rule", skip_serializing)]
+    pub _rules: serde::de::IgnoredAny,
 }
 
 /// What to assume of recordings whose logs do not say.

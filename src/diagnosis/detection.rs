@@ -7,13 +7,17 @@ use serde::{Deserialize, Serialize};
 
 use super::review::MarkSummary;
 use crate::checks::{self, Check, Code, Hit, Identity, Missing};
+use crate::code::FindingName;
 use crate::config::Level;
 use crate::evidence::Evidence;
+use crate::rules::{RuleResult, Ruling};
 
 #[derive(Clone, Debug, Default)]
 pub struct Detection {
     pub hits: Vec<Detected>,
     pub not_checked: Vec<NotChecked>,
+    /// What became of each of the user's rules, by id.
+    pub rules: BTreeMap<String, RuleResult>,
 }
 
 /// A hit, with the check that made it.
@@ -38,6 +42,19 @@ pub struct NotChecked {
     pub code: Code,
     /// The evidence that the check lacked.
     pub missing: String,
+    /// The id of the user's rule that lacked it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rule: Option<String>,
+}
+
+impl NotChecked {
+    pub fn new(code: Code, missing: impl Into<String>) -> Self {
+        Self { code, missing: missing.into(), rule: None }
+    }
+
+    pub fn name(&self) -> FindingName {
+        FindingName::of(self.code, self.rule.as_deref())
+    }
 }
 
 impl Detection {
@@ -50,15 +67,31 @@ impl Detection {
     pub fn run(&mut self, check: &'static Check, evidence: &Evidence) {
         match check.outcome(evidence) {
             Ok(hits) => self.hits.extend(hits.into_iter().map(|hit| Detected::new(check, hit))),
-            Err(Missing(missing)) => self.not_checked.push(NotChecked { code: check.code, missing }),
+            Err(Missing(missing)) => self.not_checked.push(NotChecked::new(check.code, missing)),
         }
+    }
+
+    pub fn add_ruling(&mut self, id: &str, ruling: Ruling) {
+        let result = match ruling {
+            Ruling::DoesNotApply => RuleResult::DoesNotApply,
+            Ruling::Applies(Ok(hits)) if hits.is_empty() => RuleResult::Kept,
+            Ruling::Applies(Ok(hits)) => {
+                self.hits.extend(hits.into_iter().map(|hit| Detected::new(&checks::rule_broken::CHECK, hit)));
+                RuleResult::Broken
+            }
+            Ruling::Applies(Err(Missing(missing))) => {
+                self.not_checked.push(NotChecked { code: Code::RuleBroken, missing, rule: Some(id.to_owned()) });
+                RuleResult::NotChecked
+            }
+        };
+        self.rules.insert(id.to_owned(), result);
     }
 
     /// Takes back a check's answer, because it lacked `missing` after all.
     pub fn withdraw(&mut self, code: Code, missing: &str) {
         self.hits.retain(|detected| detected.check.code != code);
         self.not_checked.retain(|entry| entry.code != code);
-        self.not_checked.push(NotChecked { code, missing: missing.to_owned() });
+        self.not_checked.push(NotChecked::new(code, missing));
     }
 
     /// The checks that gave no answer under `levels`: those that lacked their evidence, and those switched off.
@@ -66,7 +99,7 @@ impl Detection {
         let is_off = |code: Code| levels.get(&code) == Some(&Level::Off);
         let off = levels.keys().filter(|&&code| is_off(code));
         let mut all: Vec<_> = (self.not_checked.iter().filter(|entry| !is_off(entry.code)).cloned())
-            .chain(off.map(|&code| NotChecked { code, missing: "to be switched on in the config".to_owned() }))
+            .chain(off.map(|&code| NotChecked::new(code, "to be switched on in the config")))
             .collect();
         all.sort_by_key(|entry| entry.code);
         all

@@ -2,6 +2,7 @@
 
 use super::{Diagnosis, Finding, Gap, NotChecked};
 use crate::checks::{Code, Severity};
+use crate::code::FindingName;
 use crate::text::clock;
 
 /// The one warning that fails the gate unless allowed.
@@ -11,9 +12,9 @@ const MISSING_EVIDENCE: &[Code] = &[Code::LogDamaged, Code::ChannelLost];
 
 #[derive(Clone, Debug, Default)]
 pub struct Policy {
-    pub allowed: Vec<Code>,
+    pub allowed: Vec<FindingName>,
     /// Outranks `allowed`.
-    pub denied: Vec<Code>,
+    pub denied: Vec<FindingName>,
     pub allow_unavailable: bool,
     pub require_verified: bool,
 }
@@ -26,11 +27,14 @@ pub struct GateResult {
     /// The missing evidence that the flags accepted, each worded to follow "has".
     pub accepted: Vec<String>,
     pub not_checked: Vec<NotChecked>,
+    /// The ids of the user's rules for this call, whether or not they applied.
+    pub rules: Vec<String>,
 }
 
 impl Policy {
     pub fn judge(&self, diagnosis: &Diagnosis) -> GateResult {
-        let mut result = GateResult { not_checked: diagnosis.not_checked.clone(), ..GateResult::default() };
+        let rules = diagnosis.analysis.detection.rules.keys().cloned().collect();
+        let mut result = GateResult { not_checked: diagnosis.not_checked.clone(), rules, ..GateResult::default() };
         let failing = self.failing_findings(diagnosis);
         result.objections.extend(failing.iter().map(|finding| describe(diagnosis, finding)));
         self.weigh_missing_evidence(diagnosis, &mut result);
@@ -45,10 +49,19 @@ impl Policy {
         result
     }
 
+    fn allows(&self, code: Code, rule: Option<&str>) -> bool {
+        self.allowed.iter().any(|name| name.names(code, rule))
+    }
+
+    fn denies(&self, code: Code, rule: Option<&str>) -> bool {
+        self.denied.iter().any(|name| name.names(code, rule))
+    }
+
     fn fails(&self, finding: &Finding) -> bool {
         let is_grave = finding.severity == Severity::Error
             || (finding.code() == FAILING_WARNING && finding.severity > Severity::Info);
-        self.denied.contains(&finding.code()) || (is_grave && !self.allowed.contains(&finding.code()))
+        let (code, rule) = (finding.code(), finding.rule.as_deref());
+        self.denies(code, rule) || (is_grave && !self.allows(code, rule))
     }
 
     /// A denied code fails the call even when the list has its cause in its place, unless that cause fails it already.
@@ -56,7 +69,7 @@ impl Policy {
         let mut failing: Vec<_> =
             diagnosis.in_force().map(|(_, finding)| finding).filter(|it| self.fails(it)).collect();
         let is_covered = |effect: &Finding| failing.iter().any(|cause| effect.explained_by.as_ref() == Some(&cause.id));
-        let denied = diagnosis.explained.iter().filter(|it| self.denied.contains(&it.code()) && !is_covered(it));
+        let denied = diagnosis.explained.iter().filter(|it| self.denies(it.code(), None) && !is_covered(it));
         failing.extend(denied.collect::<Vec<_>>());
         failing
     }
@@ -74,16 +87,23 @@ impl Policy {
         }
         for (_, finding) in diagnosis.in_force() {
             if MISSING_EVIDENCE.contains(&finding.code()) && finding.severity > Severity::Info && !self.fails(finding) {
-                let is_accepted = self.allow_unavailable || self.allowed.contains(&finding.code());
+                let is_accepted = self.allow_unavailable || self.allows(finding.code(), None);
                 weigh(is_accepted, finding.code().to_string(), describe(diagnosis, finding));
             }
         }
         if !self.allow_unavailable {
-            let denied = diagnosis.not_checked.iter().filter(|entry| self.denied.contains(&entry.code));
-            let objection =
-                |it: &NotChecked| format!("{} is denied and was not checked: it needs {}", it.code, it.missing);
-            result.objections.extend(denied.map(objection));
+            result.objections.extend(diagnosis.not_checked.iter().filter_map(|entry| self.objection_to(entry)));
         }
+    }
+
+    /// The user asked for a denied code and for each rule, so neither may go unchecked.
+    fn objection_to(&self, entry: &NotChecked) -> Option<String> {
+        let (name, rule, missing) = (entry.name(), entry.rule.as_deref(), &entry.missing);
+        if self.denies(entry.code, rule) {
+            return Some(format!("{name} is denied and was not checked: it needs {missing}"));
+        }
+        (rule.is_some() && !self.allows(entry.code, rule))
+            .then(|| format!("unavailable: rule {name} needs {missing} (--allow-unavailable accepts this)"))
     }
 }
 

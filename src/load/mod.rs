@@ -1,5 +1,7 @@
 //! Takes a call from disk to a diagnosis, and a mark back to disk.
 
+pub mod reports_only;
+mod rules;
 mod saved;
 mod selection;
 
@@ -19,6 +21,7 @@ use crate::evidence::{CallParts, Correction, Evidence, SideText, Step};
 use crate::import::{Source, transcripts};
 use crate::marks::{Mark, MarkStore, MarkedCall, Stored};
 use crate::panics::contained;
+use crate::rules::RuleBook;
 use crate::wording::Lexicon;
 
 /// A call's main recording, and its carrier's.
@@ -30,6 +33,7 @@ pub struct Diagnoser {
     pub overrides: Overrides,
     pub selection: Selection,
     pub mark_store: MarkStore,
+    pub rule_book: RuleBook,
 }
 
 impl Diagnoser {
@@ -38,8 +42,8 @@ impl Diagnoser {
         let config = Config::default();
         let lexicon =
             Lexicon::new(&config.phrases).map_err(|cause| FileError::new("the built-in phrase lists", cause))?;
-        let (overrides, selection, mark_store) = Default::default();
-        Ok(Self { config, lexicon, overrides, selection, mark_store })
+        let (overrides, selection, mark_store, rule_book) = Default::default();
+        Ok(Self { config, lexicon, overrides, selection, mark_store, rule_book })
     }
 
     /// `None` for a call that the selection leaves out.
@@ -88,7 +92,7 @@ impl Diagnoser {
             correction,
         };
         let analysis = contained(source.path(), || {
-            Ok(match saved {
+            self.hold_to_rules(match saved {
                 Some(saved) => saved.analysis(source, self.gather(parts), self),
                 None => self.analyse(source, parts),
             })

@@ -14,7 +14,7 @@ use crate::diagnosis::{
 use crate::error::{FileError, Result};
 use crate::evidence::{Evidence, Prompt, Row, Step, Turn};
 use crate::import::Source;
-use crate::report::{FindingReport, Report, StateReport};
+use crate::report::{FindingReport, Report, StateReport, Summary};
 
 /// A report that does not list what was checked comes from the release that had these.
 const FIRST_CODES: [Code; 30] = [
@@ -73,9 +73,11 @@ impl SavedReport {
         if !has_new_recording {
             self.restore_rows(&mut evidence);
         }
+        evidence.call.declared_tools.clone_from(&self.report.declared_tools);
         let mut detection = self.detection(&evidence);
         if has_new_recording {
-            for entry in std::mem::take(&mut detection.not_checked) {
+            let of_checks: Vec<_> = detection.not_checked.extract_if(.., |entry| entry.rule.is_none()).collect();
+            for entry in of_checks {
                 detection.run(checks::of(entry.code), &evidence);
             }
         }
@@ -109,17 +111,11 @@ impl SavedReport {
 
     fn detection(&self, evidence: &Evidence) -> Detection {
         let summary = &self.report.summary;
-        let was_known = |code: &Code| match &summary.checked {
-            Some(checked) => checked.contains(code) || summary.not_checked.iter().any(|entry| entry.code == *code),
-            None => FIRST_CODES.contains(code),
-        };
-        let newer = checks::all().map(|check| check.code).filter(|code| !was_known(code));
-        let newer = newer
-            .map(|code| NotChecked { code, missing: "the call's log: the report is older than this check".into() });
         let findings = summary.findings.iter().chain(&summary.explained_findings);
         Detection {
             hits: findings.map(|finding| detected(finding, &evidence.rows)).collect(),
-            not_checked: summary.not_checked.iter().cloned().chain(newer).collect(),
+            not_checked: summary.not_checked.iter().cloned().chain(newer_checks(summary)).collect(),
+            rules: summary.rules.clone(),
         }
     }
 
@@ -154,6 +150,18 @@ impl SavedReport {
             .map(|(marked, marks)| (marked, marks.clone()))
             .collect()
     }
+}
+
+/// The checks that did not exist when the report was saved.
+pub(super) fn newer_checks(summary: &Summary) -> Vec<NotChecked> {
+    let was_known = |code: &Code| match &summary.checked {
+        // Each rule answers for itself.
+        _ if *code == Code::RuleBroken => true,
+        Some(checked) => checked.contains(code) || summary.not_checked.iter().any(|entry| entry.code == *code),
+        None => FIRST_CODES.contains(code),
+    };
+    let newer = checks::all().map(|check| check.code).filter(|code| !was_known(code));
+    newer.map(|code| NotChecked::new(code, "the call's log: the report is older than this check")).collect()
 }
 
 fn detected(finding: &FindingReport, rows: &[Row]) -> Detected {

@@ -1,5 +1,7 @@
 //! Which calls are wanted, by what only their logs can tell.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 
 use crate::call::Call;
@@ -17,8 +19,12 @@ impl Selection {
     }
 
     pub fn takes(&self, call: &Call) -> bool {
-        self.since.is_none_or(|since| call.started_at.is_some_and(|at| at >= since))
-            && self.until.is_none_or(|until| call.started_at.is_some_and(|at| at <= until))
-            && self.labels.iter().all(|(key, value)| call.labels.get(key) == Some(value))
+        self.takes_call_with(call.started_at, &call.labels)
+    }
+
+    pub fn takes_call_with(&self, started_at: Option<Timestamp>, labels: &BTreeMap<String, String>) -> bool {
+        self.since.is_none_or(|since| started_at.is_some_and(|at| at >= since))
+            && self.until.is_none_or(|until| started_at.is_some_and(|at| at <= until))
+            && self.labels.iter().all(|(key, value)| labels.get(key) == Some(value))
     }
 }

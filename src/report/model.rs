@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::Redactor;
 use super::claims::{ClaimReport, claims};
-pub use super::replies::ReplyReport;
+pub use super::replies::{ReplyReport, WaitReport};
 pub use super::states::{ProblemFrame, StateReport};
 pub use super::summary::{FindingReport, Summary};
 use crate::call::{

@@ -13,7 +13,7 @@ const FEWEST_CARD_DIGITS: usize = 13;
 /// Names that join a report to its call, its states and its marks, and the words of our own.
 const IDENTIFIERS: &str = "schema session_id started_at sources settings recording id state_id previous_state_id transition \
     code severity worst_severity verdict machine_verdict owner fix suggested_fix definition missing channel basis review \
-    human_audio_verification honesty speaker source kind match_status outcome effect by";
+    human_audio_verification honesty speaker source kind match_status outcome effect by rule rules";
 /// Free-form data, in which a key's name promises nothing and a number may be a phone number.
 const PAYLOADS: [&str; 6] = ["arguments", "result", "guards", "labels", "value", "parameters"];
 

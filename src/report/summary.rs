@@ -12,6 +12,7 @@ use crate::diagnosis::{Diagnosis, Finding, Gap, MarkSummary, Markable, NotChecke
 use crate::evidence::actions::Honesty;
 use crate::evidence::{Audibility, Evidence};
 use crate::marks::Question;
+use crate::rules::RuleResult;
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Summary {
@@ -31,6 +32,9 @@ pub struct Summary {
     /// The codes whose checks ran.
     pub checked: Option<Vec<Code>>,
     pub not_checked: Vec<NotChecked>,
+    /// What became of each of the user's rules, by id, before any marks.
+    #[serde(default)]
+    pub rules: BTreeMap<String, RuleResult>,
     /// What keeps the call from being "ok" even with no finding.
     pub missing_evidence: Option<Vec<Gap>>,
     pub human_audio_verification: Verification,
@@ -162,6 +166,7 @@ impl Summary {
             explained_findings: diagnosis.explained.iter().map(|it| FindingReport::unmarked(it, evidence)).collect(),
             checked: Some(checks::all().map(|check| check.code).filter(was_checked).collect()),
             not_checked: diagnosis.not_checked.clone(),
+            rules: diagnosis.analysis.detection.rules.clone(),
             missing_evidence: Some(diagnosis.analysis.gaps.clone()),
             human_audio_verification: diagnosis.verification(),
             honesty: diagnosis.analysis.honesty,

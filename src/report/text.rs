@@ -27,9 +27,10 @@ pub fn review(finding: &FindingReport) -> String {
 pub fn by_need(not_checked: &[NotChecked]) -> Vec<(&str, Vec<&str>)> {
     let mut groups: Vec<(&str, Vec<&str>)> = Vec::new();
     for entry in not_checked {
+        let name = entry.rule.as_deref().unwrap_or(entry.code.name());
         match groups.iter_mut().find(|(missing, _)| *missing == entry.missing) {
-            Some((_, codes)) => codes.push(entry.code.name()),
-            None => groups.push((&entry.missing, vec![entry.code.name()])),
+            Some((_, codes)) => codes.push(name),
+            None => groups.push((&entry.missing, vec![name])),
         }
     }
     groups

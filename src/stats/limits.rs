@@ -4,15 +4,16 @@ use std::str::FromStr;
 
 use serde::Deserialize;
 
-use crate::code::Code;
+use super::checked::{Checked, counted};
+use crate::code::FindingName;
 use crate::evidence::latency::Measure;
 use crate::numbers::percentile;
 use crate::report::Report;
 use crate::text::{count, word};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct RateLimit {
-    pub code: Code,
+    pub name: FindingName,
     percent: f64,
 }
 
@@ -30,8 +31,8 @@ fn percentage(text: &str) -> Option<f64> {
 impl FromStr for RateLimit {
     type Err = String;
     fn from_str(text: &str) -> Result<Self, String> {
-        let (code, percent) = text.split_once('=').ok_or("expected CODE=PERCENT, such as DEAD_AIR=5")?;
-        Ok(Self { code: code.parse()?, percent: percentage(percent).ok_or("the percentage must be from 0 to 100")? })
+        let (name, percent) = text.split_once('=').ok_or("expected CODE=PERCENT, such as DEAD_AIR=5")?;
+        Ok(Self { name: name.into(), percent: percentage(percent).ok_or("the percentage must be from 0 to 100")? })
     }
 }
 
@@ -63,16 +64,16 @@ pub struct LimitVerdict {
 impl Limits {
     pub fn new(rates: &[RateLimit], latencies: &[LatencyLimit]) -> Self {
         Self {
-            rates: rates.iter().map(|&limit| (limit, 0, 0)).collect(),
+            rates: rates.iter().map(|limit| (limit.clone(), 0, 0)).collect(),
             latencies: latencies.iter().map(|&limit| (limit, Vec::new(), 0)).collect(),
         }
     }
 
     pub fn add(&mut self, report: &Report) {
-        for (limit, with, checked) in self.rates.iter_mut().filter(|(limit, ..)| super::was_checked(report, limit.code))
-        {
+        let own = Checked::of(report);
+        for (limit, with, checked) in self.rates.iter_mut().filter(|(limit, ..)| own.covers(&limit.name)) {
             *checked += 1;
-            *with += usize::from(super::counted(report).any(|finding| finding.code == limit.code));
+            *with += usize::from(counted(report).any(|it| limit.name.names(it.code, it.rule.as_deref())));
         }
         for (limit, samples_ms, calls) in &mut self.latencies {
             let own = report.latency.get(&limit.measure).map_or(&[][..], |latency| &latency.samples);
@@ -92,7 +93,7 @@ impl Limits {
             let measured = percent.map(|percent| {
                 (percent <= limit.percent, format!("{percent:.1}%, {with} of {} checked", count(checked, "call")))
             });
-            verdict(format!("{} at most {}%", limit.code, limit.percent), measured)
+            verdict(format!("{} at most {}%", limit.name, limit.percent), measured)
         });
         let latencies = self.latencies.into_iter().map(|(limit, mut samples_ms, calls)| {
             samples_ms.sort_by(f64::total_cmp);

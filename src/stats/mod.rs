@@ -1,5 +1,9 @@
 //! Figures over many reports, each as a count over its denominator.
 
+pub mod chance;
+mod checked;
+pub mod digest;
+pub mod grouping;
 pub mod limits;
 pub mod marks;
 mod pairs;
@@ -12,13 +16,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use pairs::{Arm, Comparison};
 use serde::Serialize;
-use tally::Tally;
+use tally::{CORRECTED, Tally};
 
-use crate::checks::{self, Code, Severity};
-use crate::diagnosis::Status;
-use crate::report::{FindingReport, Report};
-
-const NO_LABEL: &str = "(none)";
+use crate::report::Report;
 
 #[derive(Debug, Serialize)]
 pub struct Stats {
@@ -37,8 +37,11 @@ pub struct Group {
     pub tally: Tally,
 }
 
+#[derive(Default)]
 pub struct Collector {
     by: Vec<String>,
+    /// What any call could be grouped by.
+    known_labels: BTreeSet<String>,
     groups: BTreeMap<Vec<String>, Tally>,
     /// By pair id: each call with its labels.
     paired: BTreeMap<String, Vec<(Vec<String>, Arm)>>,
@@ -48,18 +51,13 @@ pub struct Collector {
 
 impl Collector {
     pub fn new(by: &[String]) -> Self {
-        Self { by: by.to_vec(), groups: BTreeMap::new(), paired: BTreeMap::new(), corrected: BTreeSet::new() }
+        Self { by: by.to_vec(), ..Self::default() }
     }
 
     pub fn add(&mut self, report: &Report) {
-        let value = |key: &String| {
-            report
-                .labels
-                .get(key)
-                .or(report.flow_id.as_ref().filter(|_| key == "flow_id"))
-                .map_or(NO_LABEL, String::as_str)
-                .to_owned()
-        };
+        let own = grouping::labels(report);
+        self.known_labels.extend(own.keys().cloned());
+        let value = |key: &String| own.get(key).map_or(grouping::NO_VALUE, String::as_str).to_owned();
         let labels: Vec<String> = self.by.iter().map(value).collect();
         self.groups.entry(labels.clone()).or_default().add(report);
         self.corrected.extend(report.assessments.iter().filter_map(|grade| grade.corrects.clone()));
@@ -68,9 +66,13 @@ impl Collector {
         }
     }
 
-    pub fn finish(self) -> Stats {
+    /// The error names a label that no call has.
+    pub fn finish(self) -> Result<Stats, String> {
+        if !self.groups.is_empty() {
+            self.by.iter().try_for_each(|key| grouping::require_known(key, &self.known_labels))?;
+        }
         let is_kept = |name: &str| {
-            !name.ends_with(tally::CORRECTED)
+            !name.ends_with(CORRECTED)
                 || self.corrected.iter().any(|original| name.starts_with(&format!("{original} (")))
         };
         let mut matched_pairs = self.comparisons();
@@ -81,13 +83,13 @@ impl Collector {
             Group { labels, tally }
         };
         let groups = self.groups.into_iter().map(group).collect();
-        Stats {
+        Ok(Stats {
             schema: "earwitness.stats/1",
             by: self.by,
             histogram_edges_ms: tally::BIN_EDGES_MS,
             groups,
             matched_pairs,
-        }
+        })
     }
 
     /// A pair is two calls with one pair id that differ in exactly one `--by` label: those values are its arms.
@@ -105,18 +107,4 @@ impl Collector {
         }
         sets.iter().flat_map(|((arms, within), pairs)| pairs::compare(within, arms, pairs)).collect()
     }
-}
-
-fn was_checked(report: &Report, code: Code) -> bool {
-    report.summary.not_checked.iter().all(|entry| entry.code != code)
-}
-
-/// The findings that count towards a rate: not those rejected by ear, nor the info cases of a graver code.
-fn counted(report: &Report) -> impl Iterator<Item = &FindingReport> {
-    let is_mild_case = |finding: &FindingReport| {
-        finding.severity == Severity::Info
-            && checks::of(finding.code).severity > Severity::Info
-            && !report.settings.contains_key(&format!("severities.{}", finding.code))
-    };
-    report.summary.findings.iter().filter(move |finding| finding.review != Status::Rejected && !is_mild_case(finding))
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::chance::Z_95;
 use crate::diagnosis::Verdict;
 use crate::diagnosis::scorecard::passes;
 use crate::numbers::percentile;
@@ -11,7 +12,6 @@ use crate::report::Report;
 use crate::text::word;
 
 const TAIL: f64 = 0.025;
-const Z: f64 = 1.959_964;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Quantity {
@@ -110,7 +110,7 @@ fn of_rates(differences: &[f64]) -> (f64, Option<[f64; 2]>, bool) {
     let (up, down) =
         (differences.iter().filter(|&&d| d > 0.0).count(), differences.iter().filter(|&&d| d < 0.0).count());
     let (n, net) = (differences.len() as f64 + 2.0, up as f64 - down as f64);
-    let half_width = Z * ((up + down + 1) as f64 - net * net / n).sqrt() / n;
+    let half_width = Z_95 * ((up + down + 1) as f64 - net * net / n).sqrt() / n;
     let [low, high] =
         [net / n - half_width, net / n + half_width].map(|edge| (edge.clamp(-1.0, 1.0) * 1000.0).round() / 10.0);
     let is_supported = (low > 0.0 || high < 0.0) && up.min(down) < tail_count(up + down);

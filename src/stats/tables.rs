@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use super::chance::Share;
 use super::pairs::Comparison;
-use super::tally::{BIN_EDGES_MS, Latency, Share, Tally};
+use super::tally::{BIN_EDGES_MS, Latency, Tally};
 use super::{Group, Stats, waits};
 use crate::diagnosis::Verdict;
 use crate::report::table::Table;
@@ -211,7 +212,7 @@ pub fn long(stats: &Stats) -> Vec<[String; 7]> {
             for (figure, value) in
                 [("p50_ms", part.p50_ms), ("p95_ms", part.p95_ms), ("total_ms", Some(part.total_ms as f64))]
             {
-                add("waits", group_name(group), part.stage, figure, value, part.replies, waits::DEFINITION);
+                add("waits", group_name(group), &word(&part.stage), figure, value, part.replies, waits::DEFINITION);
             }
         }
         for latency in &group.tally.latency {

@@ -4,8 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use super::chance::Share;
+use super::checked::{Checked, counted};
 use super::waits::{StageWaits, WaitSamples};
 use crate::checks::{self, Code};
+use crate::code::FindingName;
 use crate::diagnosis::scorecard::graded;
 use crate::diagnosis::{Verdict, Verification};
 use crate::evidence::actions::Honesty;
@@ -18,24 +21,12 @@ use crate::text::{plain, word};
 /// The upper edges of the histogram's bins; the last bin has none.
 pub const BIN_EDGES_MS: [i64; 7] = [500, 1000, 1500, 2000, 3000, 4000, 6000];
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Share {
-    pub count: usize,
-    pub of: usize,
-}
-
-impl Share {
-    fn add(&mut self, counts: bool) {
-        (self.count, self.of) = (self.count + usize::from(counts), self.of + 1);
-    }
-}
-
 #[derive(Debug, Default, Serialize)]
 pub struct Tally {
     pub calls: usize,
     pub verdicts: BTreeMap<Verdict, usize>,
     pub verified_by_ear: usize,
-    /// Calls with the code, of those checked for it.
+    /// Calls with the code or the broken rule, of those checked for it.
     pub findings: BTreeMap<String, Share>,
     /// By state, then code: calls with the code there, of those that visited the state and were checked for it.
     pub states: BTreeMap<String, BTreeMap<String, Share>>,
@@ -111,10 +102,15 @@ impl Tally {
         *self.verdicts.entry(summary.verdict).or_default() += 1;
         self.verified_by_ear += usize::from(summary.human_audio_verification == Verification::Verified);
         let found: BTreeSet<(Code, &str)> =
-            super::counted(report).map(|finding| (finding.code, finding.state_id.as_str())).collect();
+            counted(report).map(|finding| (finding.code, finding.state_id.as_str())).collect();
         let visited: BTreeSet<&str> =
             report.states.iter().filter(|state| state.is_logged).map(|state| state.state_id.as_str()).collect();
-        for code in checks::all().map(|check| check.code).filter(|&code| super::was_checked(report, code)) {
+        let checked = Checked::of(report);
+        for id in &checked.rules {
+            let is_broken = counted(report).any(|finding| finding.rule.as_ref() == Some(id));
+            self.findings.entry(id.clone()).or_default().add(is_broken);
+        }
+        for code in checks::all().map(|check| check.code).filter(|&code| checked.covers(&FindingName::Code(code))) {
             self.findings.entry(code.to_string()).or_default().add(found.iter().any(|(found, _)| *found == code));
             for &state in &visited {
                 self.states

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::code::Code;
+use crate::code::FindingName;
 use crate::diagnosis::gate::GateResult;
 use crate::text::count;
 
@@ -12,7 +12,7 @@ pub struct Unchecked {
     /// The calls with each kind of missing evidence that the flags accepted.
     accepted: BTreeMap<String, usize>,
     /// The calls in which each check lacked each kind of evidence.
-    lacking: BTreeMap<(String, Code), usize>,
+    lacking: BTreeMap<(String, FindingName), usize>,
 }
 
 impl Unchecked {
@@ -23,16 +23,16 @@ impl Unchecked {
             *self.accepted.entry(kind.clone()).or_default() += 1;
         }
         for entry in &result.not_checked {
-            *self.lacking.entry((entry.missing.clone(), entry.code)).or_default() += 1;
+            *self.lacking.entry((entry.missing.clone(), entry.name())).or_default() += 1;
         }
     }
 
     /// One line for each kind of missing evidence, the most common first.
     pub fn lines(&self) -> Vec<String> {
         let share = |calls: usize| format!("{calls} of {}", count(self.calls, "call"));
-        let mut codes: BTreeMap<_, Vec<&str>> = BTreeMap::new();
+        let mut codes: BTreeMap<_, Vec<String>> = BTreeMap::new();
         for ((missing, code), &calls) in &self.lacking {
-            codes.entry((std::cmp::Reverse(calls), missing)).or_default().push(code.name());
+            codes.entry((std::cmp::Reverse(calls), missing)).or_default().push(code.to_string());
         }
         let accepted = self.accepted.iter().map(|(kind, &calls)| format!("accepted in {}: {kind}", share(calls)));
         let lacking = codes.iter().map(|((calls, missing), codes)| {

@@ -3,18 +3,19 @@
 use serde::Serialize;
 
 use super::Group;
+use super::digest::WaitPart;
 use super::tables::{group_name, ms};
 use crate::numbers::percentile;
 use crate::report::ReplyReport;
 use crate::report::table::Table;
+use crate::text::word;
 
-const PARTS: [&str; 6] = ["turn_detection", "transcription", "model", "tool", "tts", "unexplained"];
 pub const DEFINITION: &str = "From the caller's last word to a reply's first sound, in the waits for which any stage is logged. Time in which two stages ran is counted once.";
 
 /// One part of the wait, over the replies that have a figure for it.
 #[derive(Debug, Serialize)]
 pub struct StageWaits {
-    pub stage: &'static str,
+    pub stage: WaitPart,
     pub replies: usize,
     pub p50_ms: Option<f64>,
     pub p95_ms: Option<f64>,
@@ -22,29 +23,25 @@ pub struct StageWaits {
 }
 
 #[derive(Debug, Default)]
-pub struct WaitSamples([Vec<f64>; PARTS.len()]);
+pub struct WaitSamples([Vec<f64>; WaitPart::ALL.len()]);
 
 impl WaitSamples {
     pub fn add(&mut self, replies: &[ReplyReport]) {
-        for wait in replies.iter().filter_map(|reply| reply.wait) {
-            let stages = [wait.turn_detection_ms, wait.transcription_ms, wait.model_ms, wait.tool_ms, wait.tts_ms];
-            // A wait with no stage logged says nothing of where time goes.
-            if stages.iter().any(Option::is_some) {
-                for (samples, ms) in self.0.iter_mut().zip(stages.into_iter().chain([Some(wait.unexplained_ms)])) {
-                    samples.extend(ms.map(|ms| ms as f64));
-                }
+        for parts in replies.iter().filter_map(|reply| WaitPart::split(reply.wait.as_ref()?)) {
+            for (samples, ms) in self.0.iter_mut().zip(parts) {
+                samples.extend(ms.map(|ms| ms as f64));
             }
         }
     }
 
     /// The parts that have any figure.
     pub fn finish(self) -> Vec<StageWaits> {
-        let part = |(stage, mut samples): (&'static str, Vec<f64>)| {
+        let part = |(stage, mut samples): (WaitPart, Vec<f64>)| {
             samples.sort_by(f64::total_cmp);
             let [p50_ms, p95_ms] = [50.0, 95.0].map(|rank| percentile(&samples, rank).map(f64::round));
             StageWaits { stage, replies: samples.len(), p50_ms, p95_ms, total_ms: samples.iter().sum::<f64>() as i64 }
         };
-        PARTS.into_iter().zip(self.0).map(part).filter(|part| part.replies > 0).collect()
+        WaitPart::ALL.into_iter().zip(self.0).map(part).filter(|part| part.replies > 0).collect()
     }
 }
 
@@ -55,7 +52,7 @@ pub fn table(groups: &[Group]) -> Table {
             let share = format!("{:.0}%", part.total_ms as f64 * 100.0 / all_ms.max(1) as f64);
             vec![
                 group_name(group),
-                part.stage.to_owned(),
+                word(&part.stage),
                 share,
                 ms(part.p50_ms),
                 ms(part.p95_ms),

@@ -12,6 +12,7 @@ mod refusals;
 mod scope;
 mod sentence;
 mod tool_text;
+mod wanted;
 mod words;
 
 pub use claims::{Assertion, Force};
@@ -22,4 +23,5 @@ pub use phrases::Phrases;
 pub use refusals::Unreadable;
 pub use sentence::Sentence;
 pub use tool_text::{ToolName, name_words};
+pub use wanted::WantedPhrase;
 pub use words::{comparable, stem, words};

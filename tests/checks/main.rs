@@ -17,8 +17,9 @@ use common::call::Call;
 use common::desk::Desk;
 use common::tape::{Line, Tape};
 
-/// The groups of `earwitness explain` that are tested elsewhere: beside the tool checks, and in the terminal.
-const ELSEWHERE: [&str; 2] = ["Do the words match the tools?", "What did a listener find?"];
+/// The groups of `earwitness explain` that are tested elsewhere: beside their rules, and in the terminal.
+const ELSEWHERE: [&str; 3] =
+    ["Do the words match the tools?", "Were your own rules kept?", "What did a listener find?"];
 
 struct Case {
     /// The code that this is an example or a look-alike of.

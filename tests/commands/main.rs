@@ -8,5 +8,7 @@ mod clip;
 mod common;
 mod figures;
 mod gate;
+mod many_calls;
 mod reference;
 mod report;
+mod rules;

@@ -1,0 +1,39 @@
+//! `earwitness problems`.
+
+use super::inputs::Inputs;
+use super::{DocumentFormat, Outcome, Stdout, digests};
+use crate::problems::{Problems, write};
+use crate::stats::grouping;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Also give each problem's share of the calls by this label, or by folder or day
+    #[arg(long, value_name = "LABEL")]
+    by: Option<String>,
+    /// Describe this many of the worst problems; all are listed
+    #[arg(long, value_name = "N", default_value_t = 5)]
+    top: usize,
+    /// How to print them
+    #[arg(long, value_enum, default_value_t)]
+    format: DocumentFormat,
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
+    let (calls, exit) = digests::read(&args.inputs)?;
+    if calls.is_empty() {
+        return Ok(exit);
+    }
+    if let Some(label) = &args.by {
+        let known = calls.iter().flat_map(|call| call.labels.keys());
+        grouping::require_known(label, known).map_err(|cause| args.inputs.about_paths(cause))?;
+    }
+    let problems = Problems::of(&calls.iter().collect::<Vec<_>>(), args.by.as_deref());
+    match args.format {
+        DocumentFormat::Text => write::text(out, &problems, args.top)?,
+        DocumentFormat::Markdown => write::markdown(out, &problems, args.top)?,
+        DocumentFormat::Json => crate::output::write_json(out, &problems)?,
+    }
+    Ok(exit)
+}

@@ -1,0 +1,149 @@
+//! A problem in words, for the command and the screen alike.
+
+use super::contrast::Unit;
+use super::waits::MedianWait;
+use super::{Confirmation, Contrast, Example, Pick, Problem, Problems};
+use crate::text::{clock, count, duration, length, word};
+
+/// More groups than this are counted and not listed.
+const LISTED_GROUPS: usize = 12;
+
+impl Problems {
+    pub fn headline(&self) -> String {
+        match self.problems.len() {
+            0 => format!("No problem was found in {}.", count(self.calls, "call")),
+            found => format!(
+                "{} in {}; {} with an error or a warning.",
+                count(found, "problem"),
+                count(self.calls, "call"),
+                count(self.calls_with_problems, "call")
+            ),
+        }
+    }
+
+    /// A line for the checks that lacked their evidence in the same number of calls, the most first.
+    pub fn not_checked_lines(&self) -> Vec<String> {
+        let mut unchecked: Vec<_> = self.not_checked.iter().collect();
+        unchecked.sort_by_key(|it| std::cmp::Reverse(it.calls));
+        let line = |same: &[&super::Unchecked]| {
+            let names: Vec<&str> = same.iter().map(|it| it.name.as_str()).collect();
+            format!("in {} of {}: {}", same[0].calls, count(self.calls, "call"), names.join(", "))
+        };
+        unchecked.chunk_by(|one, next| one.calls == next.calls).map(line).collect()
+    }
+}
+
+impl Problem {
+    /// The title, with the strongest thing that its cases have in common.
+    pub fn gist(&self) -> String {
+        match self.in_common.first() {
+            Some(contrast) => format!("{}, more often {}", self.title, contrast.feature.words()),
+            None => self.title.clone(),
+        }
+    }
+
+    pub fn time_lost(&self) -> String {
+        self.time_lost_ms.map_or("-".to_owned(), length)
+    }
+
+    /// Those judged by ear, of all that were found.
+    pub fn heard_of_all(&self) -> String {
+        format!("{}/{}", self.heard.judged(), self.listening_order.len())
+    }
+
+    /// What is known of it, each line under a heading.
+    pub fn details(&self) -> Vec<(&'static str, String)> {
+        let mut details = vec![("Size", self.size())];
+        details.extend(self.in_common.iter().map(|contrast| ("In common", contrast.sentence())));
+        if self.in_common.is_empty() && self.calls.count > 1 {
+            details.push(("In common", "Nothing that chance would not explain.".to_owned()));
+        }
+        if let Some(waits) = &self.waits {
+            details.push(("Wait", waits.cases.sentence("of its")));
+            details.extend(waits.healthy.as_ref().map(|healthy| ("Wait", healthy.sentence("healthy"))));
+        }
+        details.extend((!self.by.is_empty()).then(|| ("By group", self.groups())));
+        details.push(("By ear", self.heard.sentence()));
+        details.push(("Fix", self.fix.clone()));
+        details.extend(self.examples.iter().map(|example| (example.heading(), example.sentence())));
+        details
+    }
+
+    fn size(&self) -> String {
+        let lost = self.time_lost_ms.map(|ms| format!("; callers lost {}", length(ms))).unwrap_or_default();
+        let (cases, checked) = (count(self.cases, "case"), count(self.calls.of, "call"));
+        format!("{cases} in {} of the {checked} checked ({}){lost}.", self.calls.count, self.calls.percent())
+    }
+
+    fn groups(&self) -> String {
+        let mut groups: Vec<_> = self.by.iter().collect();
+        if groups.len() > LISTED_GROUPS {
+            groups.sort_by_key(|(_, share)| std::cmp::Reverse(share.count));
+        }
+        let listed = groups.iter().take(LISTED_GROUPS).map(|(value, it)| format!("{value} {}/{}", it.count, it.of));
+        let others = (groups.len() > LISTED_GROUPS).then(|| format!("{} more", groups.len() - LISTED_GROUPS));
+        listed.chain(others).collect::<Vec<_>>().join(", ")
+    }
+}
+
+impl Contrast {
+    fn sentence(&self) -> String {
+        let (own, others) = match self.unit {
+            Unit::Turn => ("turns", "healthy turns"),
+            Unit::Call => ("calls", "calls without it"),
+        };
+        let (cases, healthy, feature) = (self.cases, self.healthy, self.feature.words());
+        let (first_letter, rest) = feature.split_at(feature.ceil_char_boundary(1));
+        let of_cases = format!("{} of its {} {own} ({})", cases.count, cases.of, cases.percent());
+        let of_healthy = format!("{} of {} {others} ({})", healthy.count, healthy.of, healthy.percent());
+        format!("{}{rest}: {of_cases}, against {of_healthy}.", first_letter.to_uppercase())
+    }
+}
+
+impl MedianWait {
+    fn sentence(&self, whose: &str) -> String {
+        let parts = self.parts_ms.iter().filter(|(_, ms)| **ms > 0);
+        let parts: Vec<_> = parts.map(|(part, ms)| format!("{} {}", word(part), duration(*ms))).collect();
+        let parts = if parts.is_empty() { String::new() } else { format!(": {}", parts.join(", ")) };
+        format!("Median {} in {} {whose} turns{parts}.", duration(self.wait_ms), self.turns)
+    }
+}
+
+impl Confirmation {
+    /// `9 of 10 confirmed (60 to 98%)`.
+    pub fn rate(self) -> Option<String> {
+        let ([low, high], share) = (self.interval_95?.map(|edge| edge * 100.0), self.share());
+        Some(format!("{} of {} confirmed ({low:.0} to {high:.0}%)", share.count, share.of))
+    }
+
+    /// Whether the interval has settled that most cases are real, or that most are not.
+    pub fn conclusion(self) -> Option<&'static str> {
+        match self.interval_95? {
+            [low, _] if low > 0.5 => Some("most are real"),
+            [_, high] if high < 0.5 => Some("most are false alarms"),
+            _ => None,
+        }
+    }
+
+    fn sentence(self) -> String {
+        let unsure = if self.unsure > 0 { format!(", {} unsure", self.unsure) } else { String::new() };
+        match self.rate() {
+            Some(rate) => format!("{rate}{unsure}: {}.", self.conclusion().unwrap_or("too few to tell")),
+            None => format!("No case has been confirmed or rejected{unsure}."),
+        }
+    }
+}
+
+impl Example {
+    fn heading(&self) -> &'static str {
+        match self.pick {
+            Pick::Typical => "Typical",
+            Pick::Worst => "Worst",
+            Pick::Random => "Another",
+        }
+    }
+
+    fn sentence(&self) -> String {
+        format!("{} at {}: {}", self.session_id, clock(self.start_ms), self.message)
+    }
+}
