@@ -2,6 +2,7 @@
 
 mod damage;
 mod flow;
+mod loose;
 mod recording;
 mod speech;
 mod stages;
@@ -12,6 +13,7 @@ use std::collections::BTreeMap;
 
 pub use damage::*;
 pub use flow::*;
+pub use loose::*;
 pub use recording::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -34,6 +36,8 @@ pub struct Call {
     /// Empty when the format has no states: the turns are then the timeline's rows.
     pub states: Vec<State>,
     pub utterances: Vec<Utterance>,
+    /// A home-made transcript. It becomes the utterances once the recording has given it times.
+    pub loose_transcript: Option<LooseTranscript>,
     pub generations: Vec<Generation>,
     pub syntheses: Vec<Synthesis>,
     pub pushes: Vec<Push>,

@@ -51,7 +51,7 @@ impl From<Speaker> for Channel {
     }
 }
 
-/// A transcript's line. A live agent line that is not [`Timing::Ordered`] owes audio on the recording.
+/// A transcript's line. A live agent line with a logged start or end owes audio on the recording.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Utterance {
     pub speaker: Speaker,
@@ -79,13 +79,15 @@ pub enum Timing {
     Ends(CallMs),
     /// The time puts the line in order and says nothing reliable about its audio.
     Ordered(CallMs),
+    /// Worked out from the recording, so it says where to listen and cannot show that audio is missing.
+    Placed(Span),
 }
 
 impl Timing {
     /// The logged times as a span, empty when only one instant is known.
     pub fn span(self) -> Span {
         match self {
-            Self::Spoken(span) => span,
+            Self::Spoken(span) | Self::Placed(span) => span,
             Self::Starts(at) | Self::Ends(at) | Self::Ordered(at) => Span::new(at, at),
         }
     }

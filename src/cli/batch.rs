@@ -7,7 +7,7 @@ use super::inputs::Inputs;
 use super::{Exit, Failure, complain};
 use crate::diagnosis::Diagnosis;
 use crate::error::{FileError, Result};
-use crate::import::{Discovery, Source};
+use crate::import::{Discovery, PassedOver, Source, Why};
 use crate::load::Diagnoser;
 use crate::report::Redactor;
 use crate::text::count;
@@ -27,9 +27,12 @@ pub struct Batch<'a> {
 impl<'a> Batch<'a> {
     pub fn open(inputs: &'a Inputs) -> Result<Self, Failure> {
         let (diagnoser, redactor) = inputs.options.diagnoser()?;
-        let Discovery { sources, errors } = inputs.discover()?;
+        let Discovery { sources, errors, passed_over } = inputs.discover()?;
         for error in &errors {
             complain(error);
+        }
+        if let Some(note) = left_out(&passed_over) {
+            complain(&note);
         }
         Ok(Self { inputs, diagnoser, redactor, sources, errors })
     }
@@ -52,6 +55,7 @@ impl<'a> Batch<'a> {
                 let digested = self
                     .diagnoser
                     .diagnose(source)
+                    .map_err(|error| FileError::new(source.shown(&error.path), error.cause))
                     .and_then(|diagnosis| diagnosis.map(|diagnosis| digest(&diagnosis, &self.redactor)).transpose());
                 progress.inc(1);
                 digested.transpose()
@@ -95,4 +99,11 @@ impl<'a> Batch<'a> {
         )?;
         Ok(only)
     }
+}
+
+/// A note on the transcripts that were not opened because they have no recording.
+fn left_out(passed_over: &[PassedOver]) -> Option<String> {
+    let transcripts: Vec<_> = passed_over.iter().filter(|file| file.why == Why::NoRecording).collect();
+    let (first, how_many) = (transcripts.first()?.path.display(), count(transcripts.len(), "transcript"));
+    Some(format!("left out {how_many} with no recording, such as {first}; `earwitness inspect` lists them"))
 }

@@ -1,6 +1,7 @@
 //! The arguments of every command that reads calls.
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use clap::builder::PossibleValuesParser;
 use jiff::Timestamp;
@@ -14,7 +15,7 @@ use crate::config::Config;
 use crate::diagnosis::Overrides;
 use crate::error::FileError;
 use crate::import::transcripts::{SideFile, Track};
-use crate::import::{self, Discovery, Doubt, Source};
+use crate::import::{self, Discovery, Doubt, Readers, Source, Unpacked};
 use crate::load::{Diagnoser, Selection};
 use crate::marks::MarkStore;
 use crate::report::Redactor;
@@ -24,7 +25,7 @@ use crate::wording::Lexicon;
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct Inputs {
-    /// Calls: logs, recordings, exports, or folders of them
+    /// Calls: logs, transcripts, recordings, exports, or folders or zips of them; - is standard input
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -34,7 +35,7 @@ pub struct Inputs {
 #[derive(Clone, Debug, Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "Choosing and reading calls")]
 pub struct Options {
-    /// Only the call with this session id; repeat for several
+    /// Only the call with this session id or name; repeat for several
     #[arg(long, value_name = "ID")]
     pub call: Vec<String>,
     /// Only calls that started at or after this date, time or age (2026-07-09, 2026-07-09T14:00Z, 24h)
@@ -46,9 +47,12 @@ pub struct Options {
     /// Only calls with this label; repeat to require several
     #[arg(long, value_name = "K=V", value_parser = key_value)]
     label: Vec<(String, String)>,
-    /// The agent's side of a stereo recording [default: right, unless the log says or shows otherwise]
+    /// The agent's side of a stereo recording [default: right, unless the log or the words show otherwise]
     #[arg(long, value_name = "SIDE")]
     agent_channel: Option<Side>,
+    /// Judge the other party: the log or transcript was written by a test caller
+    #[arg(long)]
+    swap_roles: bool,
     /// The position in the recording at which the call's clock reads 0; turns automatic alignment off
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = clap::value_parser!(i64).range(-MAX_CALL_MS..=MAX_CALL_MS))]
     offset_ms: Option<i64>,
@@ -79,7 +83,23 @@ pub struct Options {
     /// Mask phone numbers, card numbers, e-mail addresses and configured patterns in all exported text
     #[arg(long)]
     redact: bool,
+    #[arg(skip)]
+    unpacked: Unpackings,
 }
+
+/// By path, and made only once: standard input cannot be read twice, and `--watch` looks for calls again and again.
+#[derive(Clone, Debug, Default)]
+struct Unpackings(Arc<OnceLock<Vec<Unpacking>>>);
+
+/// They are no choice of the user's, so options that differ only in them are the same.
+impl PartialEq for Unpackings {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+/// `None` for a path that is opened as it is.
+type Unpacking = Result<Option<Arc<Unpacked>>, FileError>;
 
 pub fn key_value(text: &str) -> Result<(String, String), String> {
     text.split_once('=')
@@ -103,8 +123,19 @@ pub fn moment(text: &str, is_end: bool) -> Result<Timestamp, String> {
 impl Options {
     /// The diagnoser and the redactor under `--config`, or else the nearest config file.
     pub fn diagnoser(&self) -> Result<(Diagnoser, Redactor), Failure> {
-        let nearest = || Config::nearest(&std::env::current_dir().ok()?);
-        self.diagnoser_under(self.config.clone().or_else(nearest).as_deref())
+        self.diagnoser_under(self.config_path().as_deref())
+    }
+
+    fn config_path(&self) -> Option<PathBuf> {
+        self.config.clone().or_else(|| Config::nearest(&std::env::current_dir().ok()?))
+    }
+
+    fn readers(&self) -> Result<Readers, FileError> {
+        let forced_format = import::format_names().into_iter().find(|name| self.input_format.as_deref() == Some(name));
+        let Some(path) = self.config_path() else { return Ok(Readers { forced_format, mappings: Vec::new() }) };
+        let mappings = Config::read(&path)?.mapping;
+        mappings.iter().try_for_each(import::mapping::validate).map_err(|cause| FileError::new(path, cause))?;
+        Ok(Readers { forced_format, mappings })
     }
 
     /// Whether no flag but `--since`, `--until` and `--label` bears on saved reports.
@@ -126,6 +157,7 @@ impl Options {
             lexicon: Lexicon::new(&config.phrases).map_err(invalid)?,
             overrides: Overrides {
                 agent_channel: self.agent_channel,
+                swap_roles: self.swap_roles,
                 offset_ms: self.offset_ms,
                 tap: self.tap,
                 transcripts: transcripts.collect(),
@@ -144,17 +176,9 @@ impl Inputs {
     /// The calls named, with the files that could not be read.
     pub fn discover(&self) -> Result<Discovery, FileError> {
         let options = &self.options;
-        let forced = import::format_names().into_iter().find(|name| options.input_format.as_deref() == Some(name));
-        let mut found = import::discover(&self.paths, forced);
+        let mut found = self.discover_all()?;
         if !options.call.is_empty() {
-            found.sources.retain(|source| options.call.contains(&source.session_id));
-            let is_absent = |id: &&String| found.sources.iter().all(|source| source.session_id != **id);
-            let absent = options
-                .call
-                .iter()
-                .filter(is_absent)
-                .map(|id| self.about_paths(format!("no call has the id {id}; `earwitness report` lists the ids")));
-            found.errors.extend(absent.collect::<Vec<_>>());
+            self.keep_chosen_calls(&mut found);
         }
         if let Some(recording) = &options.recording {
             // The folder's own recordings are not calls of their own when the log is given another.
@@ -180,6 +204,32 @@ impl Inputs {
             return Err(self.about_paths(cause));
         }
         Ok(found)
+    }
+
+    fn discover_all(&self) -> Result<Discovery, FileError> {
+        let unpack_each = || self.paths.iter().map(|path| Ok(Unpacked::of(path)?.map(Arc::new))).collect();
+        let unpackings = self.options.unpacked.0.get_or_init(unpack_each);
+        let opened = |(path, unpacking): (&PathBuf, &Unpacking)| {
+            Some(unpacking.as_ref().ok()?.as_ref().map_or(path, |unpacked| &unpacked.copy).clone())
+        };
+        let paths: Vec<PathBuf> = self.paths.iter().zip(unpackings).filter_map(opened).collect();
+        let mut found = import::discover(&paths, Some(&self.options.readers()?));
+        for unpacking in unpackings {
+            match unpacking {
+                Ok(Some(unpacked)) => found.note_origin(unpacked),
+                Ok(None) => {}
+                Err(error) => found.errors.push(error.clone()),
+            }
+        }
+        Ok(found)
+    }
+
+    fn keep_chosen_calls(&self, found: &mut Discovery) {
+        let goes_by = |source: &Source, id: &String| source.session_id == *id || source.name == *id;
+        found.sources.retain(|source| self.options.call.iter().any(|id| goes_by(source, id)));
+        for id in self.options.call.iter().filter(|id| !found.sources.iter().any(|source| goes_by(source, id))) {
+            found.errors.push(self.about_paths(format!("no call has the id {id}; `earwitness report` lists the ids")));
+        }
     }
 
     /// Whether `file` lies in the call's own folder or one that the user named. A log may give any recording's path.

@@ -11,6 +11,7 @@ mod digests;
 mod explain;
 mod gate;
 mod inputs;
+mod inspect;
 mod marks;
 mod open;
 mod problems;
@@ -48,6 +49,8 @@ enum Command {
     Demo(demo::Args),
     /// Print each call's diagnosis
     Report(report::Args),
+    /// Show what each file was taken for, what it was paired with, and why
+    Inspect(inspect::Args),
     /// Pass or fail calls, for CI
     Gate(gate::Args),
     /// Group many calls' findings into problems, worst first, with what their cases have in common
@@ -178,6 +181,7 @@ pub fn run() -> ExitCode {
         Command::Open(args) => open::run(&args, None, out),
         Command::Demo(args) => demo::run(&args, out),
         Command::Report(args) => report::run(&args, out),
+        Command::Inspect(args) => inspect::run(&args, out),
         Command::Gate(args) => gate::run(&args, out),
         Command::Problems(args) => problems::run(&args, out),
         Command::Diff(args) => diff::run(&args, out),

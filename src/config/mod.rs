@@ -1,5 +1,6 @@
 //! `earwitness.toml`: thresholds, severities, channel layout, tools and phrase lists.
 
+pub mod mapping;
 mod thresholds;
 pub mod tools;
 
@@ -36,6 +37,8 @@ pub struct Config {
     /// `rules/` reads these, with their lines.
     #[serde(rename = "rule", skip_serializing)]
     pub _rules: serde::de::IgnoredAny,
+    #[serde(skip_serializing)]
+    pub mapping: Vec<mapping::Mapping>,
 }
 
 /// What to assume of recordings whose logs do not say.
@@ -45,6 +48,8 @@ pub struct Layout {
     pub agent_channel: Option<Side>,
     pub offset_ms: Option<i32>,
     pub tap: Option<Tap>,
+    /// Judge the other party, because the logs are a test caller's.
+    pub swap_roles: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

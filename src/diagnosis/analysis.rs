@@ -47,6 +47,7 @@ pub struct Saved {
 #[derive(Clone, Debug, Default)]
 pub struct Overrides {
     pub agent_channel: Option<Side>,
+    pub swap_roles: bool,
     pub offset_ms: Option<i64>,
     pub tap: Option<Tap>,
     pub transcripts: Vec<SideFile>,
@@ -65,6 +66,7 @@ impl Analysis {
         let mut settings = config.changed();
         let side = overrides.agent_channel.map(|side| crate::text::word(&side));
         settings.extend(side.map(|side| ("recording.agent_channel".to_owned(), side.into())));
+        settings.extend(overrides.swap_roles.then(|| ("recording.swap_roles".to_owned(), true.into())));
         settings.extend(overrides.offset_ms.map(|ms| ("recording.offset_ms".to_owned(), ms.into())));
         Self {
             gaps: source

@@ -24,11 +24,22 @@ pub fn of(source: &Source, evidence: &Evidence) -> Vec<String> {
     if evidence.call.logs_its_end && evidence.call.end.is_none() {
         notices.push("The log has no call_end, so the call may have gone on.".into());
     }
+    notices.extend(whose_call(evidence));
     notices.extend(logged_errors(&evidence.call));
     if evidence.lines.iter().any(|line| line.source == TranscriptSource::Recording) {
         notices.push("Some words are a machine's transcript of the recording; they are not verified by ear.".into());
     }
     notices
+}
+
+fn whose_call(evidence: &Evidence) -> Option<String> {
+    if evidence.roles.are_swapped {
+        return Some(
+            "The roles are swapped: the party that the files have as the caller is judged as the agent.".into(),
+        );
+    }
+    let notice = "The party taken for the caller seems to be the one that answers the phone. To judge them instead, use --swap-roles.";
+    evidence.caller_seems_to_answer().then(|| notice.to_owned())
 }
 
 fn doubt(doubt: &Doubt) -> String {

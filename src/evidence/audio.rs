@@ -18,6 +18,9 @@ use crate::config::{Layout, Thresholds};
 pub struct Correction {
     pub agent_channel: Option<Side>,
     pub offsets: Option<Vec<Step>>,
+    /// Whether to judge the other party. `agent_channel` is then the side of the agent that the files have.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub swap_roles: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -101,6 +104,8 @@ impl Audio {
         let has_sides = matches!(recording.media, Media::One(_)) && !recording.is_mixed();
         let declared_side = if has_sides {
             correction.agent_channel.or(hint.agent_channel).or(layout.agent_channel)
+        } else if correction.swap_roles == Some(true) && !recording.is_mixed() {
+            Some(Side::Left)
         } else {
             Some(Side::Right)
         };

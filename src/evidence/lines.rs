@@ -48,7 +48,7 @@ pub fn spoken_ms(text: &str) -> i64 {
 
 pub fn estimated_span(utterance: &Utterance) -> Span {
     match utterance.timing {
-        Timing::Spoken(span) => span,
+        Timing::Spoken(span) | Timing::Placed(span) => span,
         Timing::Starts(at) | Timing::Ordered(at) => Span::new(at, at + spoken_ms(&utterance.text)),
         Timing::Ends(at) => Span::new((at - spoken_ms(&utterance.text)).max(CallMs(0).min(at)), at),
     }
@@ -87,10 +87,12 @@ pub fn transcribed(
     let utterances = call.utterances.iter().zip(delivery_of).filter(|(utterance, _)| utterance.source == source);
     let line = |(utterance, delivery): (&Utterance, Option<usize>)| {
         let (logged, slack_ms) = (estimated_span(utterance), utterance.slack_ms);
-        let (exact, timed) = (
-            matches!(utterance.timing, Timing::Spoken(_)) && slack_ms == 0,
-            !matches!(utterance.timing, Timing::Ordered(_)),
-        );
+        let (exact, timed) = match utterance.timing {
+            Timing::Spoken(_) => (slack_ms == 0, true),
+            Timing::Starts(_) | Timing::Ends(_) => (false, true),
+            Timing::Ordered(_) => (false, false),
+            Timing::Placed(_) => (true, slack_ms == 0),
+        };
         let measured = match utterance.speaker {
             _ if exact || !timed => None,
             Speaker::Agent => delivery.and_then(|at| deliveries[at].accounted()),

@@ -10,11 +10,13 @@ pub mod deliveries;
 pub mod latency;
 pub mod lines;
 mod logged_turns;
+mod loose;
 mod lost_channel;
 pub mod overlap;
 mod prompts;
 mod queries;
 pub mod replies;
+mod roles;
 mod rows;
 mod side_text;
 pub mod speech;
@@ -31,6 +33,7 @@ use deliveries::Delivery;
 pub use lines::Line;
 pub use prompts::{Audibility, Cause, Prompt, is_withdrawn};
 use replies::Reply;
+pub use roles::{ChannelBasis, RoleHints, Roles};
 pub use rows::{Row, Turn};
 pub use side_text::SideText;
 use speech::Measured;
@@ -46,6 +49,7 @@ pub struct Evidence {
     pub end: CallMs,
     pub has_log: bool,
     pub audio: Option<Audio>,
+    pub roles: Roles,
     /// A second recording, from the carrier.
     pub carrier: Option<Carrier>,
     pub deliveries: Vec<Delivery>,
@@ -133,6 +137,7 @@ impl Evidence {
             end,
             has_log,
             audio,
+            roles: Roles::default(),
             deliveries,
             lines,
             recognised,

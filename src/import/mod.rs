@@ -4,12 +4,16 @@ mod carrier;
 mod discover;
 pub mod document;
 pub mod formats;
-mod labels;
+pub mod homemade;
+pub mod labels;
+pub mod mapping;
 pub mod native;
 mod source;
 pub mod timeline;
 pub mod transcripts;
+mod unpack;
 
 pub use carrier::add_carrier_recording;
-pub use discover::{CLIPS_FOLDER, Discovery, discover};
+pub use discover::{CLIPS_FOLDER, Discovery, PassedOver, Readers, Why, discover};
 pub use source::{Doubt, Source, format_names};
+pub use unpack::Unpacked;

@@ -4,10 +4,11 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::discover::{Rule, is_carriers};
 use super::document::Document;
-use super::{formats, native, timeline};
+use super::{Unpacked, formats, homemade, native, timeline};
 use crate::audio::Media;
-use crate::call::Call;
+use crate::call::{Call, Speaker, Tap};
 use crate::error::{FileError, Result};
 use crate::files::read_text;
 
@@ -15,14 +16,23 @@ use crate::files::read_text;
 const MAX_TOOLS: usize = 1000;
 
 /// A log, a recording, or both.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Source {
     /// The log's session id, else the name of its file or folder.
     pub session_id: String,
+    /// What to show it as: the session id, unless that means nothing to a person.
+    pub name: String,
     pub log: Option<Log>,
     pub media: Option<Media>,
     /// A second recording, from the carrier.
     pub carrier: Option<Media>,
+    /// The one party that `media` holds, when the other's side could not be used.
+    pub only_speaker: Option<Speaker>,
+    pub paired_by: Option<Rule>,
+    /// Other forms of its recording or its transcript, which are not read.
+    pub copies: Vec<PathBuf>,
+    /// Set when its files are temporary copies.
+    pub unpacked: Option<Arc<Unpacked>>,
     /// The folder in which the call lies.
     pub home: PathBuf,
     /// Why the call may be incomplete or wrongly put together. Each is missing evidence at the gate.
@@ -48,6 +58,16 @@ pub struct Log {
 }
 
 impl Source {
+    /// A call that has no files yet.
+    pub fn new(session_id: String, home: &Path) -> Self {
+        Self { name: session_id.clone(), session_id, home: home.to_owned(), ..Self::default() }
+    }
+
+    /// One of its files, as the user knows it.
+    pub fn shown(&self, path: &Path) -> PathBuf {
+        self.unpacked.as_ref().map_or_else(|| path.to_owned(), |unpacked| unpacked.shown(path))
+    }
+
     /// The call as its log has it; empty for a recording alone.
     pub fn read_call(&self) -> Result<Call> {
         let mut call = match &self.log {
@@ -62,6 +82,9 @@ impl Source {
         if tools.len() > MAX_TOOLS {
             let cause = format!("it names over {MAX_TOOLS} tools; log each tool's name, without a call's id in it");
             return Err(FileError::new(self.path(), cause));
+        }
+        if matches!(&self.media, Some(Media::One(file)) if is_carriers(&file.path)) {
+            call.recording.tap = Some(Tap::Carrier);
         }
         call.sort();
         Ok(call)
@@ -85,7 +108,10 @@ impl Source {
 }
 
 pub fn format_names() -> Vec<&'static str> {
-    [native::NAME, timeline::NAME].into_iter().chain(formats::ALL.iter().map(|importer| importer.name)).collect()
+    [native::NAME, timeline::NAME, homemade::NAME]
+        .into_iter()
+        .chain(formats::ALL.iter().map(|importer| importer.name))
+        .collect()
 }
 
 pub(super) fn read_document(document: &Document, format: &str) -> Result<Vec<Call>> {

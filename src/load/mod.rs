@@ -4,6 +4,7 @@ pub mod reports_only;
 mod rules;
 mod saved;
 mod selection;
+mod sides;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -17,7 +18,7 @@ use crate::config::Config;
 use crate::diagnosis::{Analysis, Detection, Diagnosis, Overrides, correction};
 use crate::error::{FileError, Result};
 use crate::evidence::speech::Measured;
-use crate::evidence::{CallParts, Correction, Evidence, SideText, Step};
+use crate::evidence::{CallParts, ChannelBasis, Correction, Evidence, RoleHints, SideText, Step};
 use crate::import::{Source, transcripts};
 use crate::marks::{Mark, MarkStore, MarkedCall, Stored};
 use crate::panics::contained;
@@ -52,8 +53,14 @@ impl Diagnoser {
         if !self.selection.takes(&call) {
             return Ok(None);
         }
+        let mut recording = scan(source, &call)?;
+        let one_sided = recording.as_ref().and_then(|recording| sides::without_short_side(source, recording));
+        if let Some(source) = &one_sided {
+            recording = scan(source, &call)?;
+        }
+        let source = one_sided.as_ref().unwrap_or(source);
         let measure = |recording| contained(source.path(), || Measured::of(recording, &self.config.thresholds));
-        let measured = scan(source, &call)?.map(measure).transpose()?;
+        let measured = recording.map(measure).transpose()?;
         let carrier = source.carrier.as_ref().map(|media| scan_media(media).and_then(measure)).transpose()?;
         self.judge(source, call, [measured, carrier].map(|it| it.map(Arc::new))).map(Some)
     }
@@ -93,7 +100,7 @@ impl Diagnoser {
         };
         let analysis = contained(source.path(), || {
             self.hold_to_rules(match saved {
-                Some(saved) => saved.analysis(source, self.gather(parts), self),
+                Some(saved) => saved.analysis(source, self.gather(source, parts), self),
                 None => self.analyse(source, parts),
             })
         })?;
@@ -104,8 +111,15 @@ impl Diagnoser {
     fn correction(&self, source: &Source, stored: &Stored, reported: Option<Vec<Step>>) -> Correction {
         let by_reviewers = correction(&stored.marks, &stored.digests);
         let by_flag = self.overrides.offset_ms.map(|offset_ms| vec![Step { from_ms: CallMs(0), offset_ms }]);
+        // A saved report is about the party that was chosen when it was made.
+        let swaps_roles =
+            self.overrides.swap_roles || by_reviewers.swap_roles.unwrap_or(self.config.recording.swap_roles);
+        // Beside `--swap-roles`, the flag gives the side of the party to judge, and so not the log's agent's.
+        let side_by_flag =
+            self.overrides.agent_channel.map(|side| if self.overrides.swap_roles { side.other() } else { side });
         Correction {
-            agent_channel: self.overrides.agent_channel.or(by_reviewers.agent_channel),
+            swap_roles: Some(swaps_roles && !source.is_timeline()),
+            agent_channel: side_by_flag.or(by_reviewers.agent_channel),
             offsets: by_flag.or(by_reviewers.offsets).or(reported).filter(|_| source.log.is_some()),
         }
     }
@@ -117,12 +131,15 @@ impl Diagnoser {
         files.map(|file| Ok((file.of, transcripts::read(&file.path)?))).collect()
     }
 
-    fn gather(&self, parts: CallParts) -> Evidence {
-        Evidence::gather(parts, &self.config, &self.lexicon)
+    fn gather(&self, source: &Source, parts: CallParts) -> Evidence {
+        let corrected_by =
+            if self.overrides.agent_channel.is_some() { ChannelBasis::Flag } else { ChannelBasis::Reviewer };
+        let hints = RoleHints { corrected_by, only_speaker: source.only_speaker };
+        Evidence::of_judged_party(parts, hints, &self.config, &self.lexicon)
     }
 
     pub fn analyse(&self, source: &Source, parts: CallParts) -> Analysis {
-        let evidence = self.gather(parts);
+        let evidence = self.gather(source, parts);
         let mut detection = Detection::of(&evidence);
         if self.overrides.may_be_unfinished && evidence.call.logs_its_end && evidence.call.end.is_none() {
             detection.withdraw(Code::LogDamaged, "a call that has ended");

@@ -47,7 +47,10 @@ fn section(out: &mut dyn Write, title: &str, header: &[&str], rows: Vec<Vec<Stri
 
 pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let summary = &report.summary;
-    writeln!(out, "# {}: {}\n\n{}\n", escape(&report.session_id), word(&summary.verdict), escape(&summary.headline))?;
+    writeln!(out, "# {}: {}\n\n{}\n", escape(report.title()), word(&summary.verdict), escape(&summary.headline))?;
+    if let Some(recording) = &report.recording {
+        writeln!(out, "- {}", recording.agent_in_words())?;
+    }
     if let Some(primary) = &summary.primary_failure {
         writeln!(
             out,

@@ -18,7 +18,7 @@ use crate::diagnosis::{Diagnosis, Markable, Status};
 use crate::error::{FileError, Result};
 use crate::evidence::carrier::Carrier;
 use crate::evidence::latency::{Measure, Samples};
-use crate::evidence::{AgentChannel, Audio, Evidence, Step};
+use crate::evidence::{AgentChannel, ChannelBasis, Evidence, Step};
 use crate::import::timeline::SCHEMA;
 use crate::numbers::median;
 
@@ -28,6 +28,9 @@ use crate::numbers::median;
 pub struct Report {
     pub schema: String,
     pub session_id: String,
+    /// What to show the call as, when its session id means nothing to a person.
+    #[serde(default)]
+    pub name: Option<String>,
     pub flow_id: Option<String>,
     pub started_at: Option<String>,
     pub duration_ms: i64,
@@ -65,6 +68,11 @@ pub struct Sources {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct RecordingReport {
     pub agent_channel: AgentChannel,
+    #[serde(default)]
+    pub agent_channel_basis: ChannelBasis,
+    /// The agent is the party that the call's files have as the caller.
+    #[serde(default)]
+    pub roles_swapped: bool,
     pub sample_rate: u32,
     pub duration_ms: i64,
     pub tap: Option<Tap>,
@@ -162,6 +170,10 @@ impl Report {
         report.map_err(|cause| FileError::new(diagnosis.analysis.source.path(), cause))
     }
 
+    pub fn title(&self) -> &str {
+        self.name.as_ref().unwrap_or(&self.session_id)
+    }
+
     /// The error says which key is wrong.
     pub fn from_saved(json: &Value) -> Result<Self, String> {
         serde_path_to_error::deserialize(json).map_err(|error| format!("{error}; save the report again"))
@@ -186,18 +198,19 @@ impl Report {
         Self {
             schema: SCHEMA.to_owned(),
             session_id: source.session_id.clone(),
+            name: Some(source.name.clone()).filter(|name| *name != source.session_id),
             flow_id: call.flow_id.clone(),
             started_at: call.started_at.map(|at| at.to_string()),
             duration_ms: evidence.end.0,
             end_reason: call.end.as_ref().and_then(|end| end.reason.clone()),
             labels: call.labels.clone(),
             sources: Sources {
-                paths: source.paths().iter().map(|path| path.display().to_string()).collect(),
+                paths: source.paths().iter().map(|path| source.shown(path).display().to_string()).collect(),
                 format: source.log.as_ref().map_or("recording", |log| log.format).to_owned(),
             },
             settings: analysis.settings.clone(),
             notices: diagnosis.notices().cloned().collect(),
-            recording: evidence.audio.as_ref().map(recording),
+            recording: RecordingReport::of(evidence),
             carrier_recording: evidence.carrier.as_ref().map(CarrierReport::of),
             summary: Summary::of(diagnosis),
             states: StateReport::all(diagnosis, redactor),
@@ -219,14 +232,31 @@ impl Report {
     }
 }
 
-fn recording(audio: &Audio) -> RecordingReport {
-    RecordingReport {
-        agent_channel: audio.agent_channel(),
-        sample_rate: audio.recording.sample_rate_hz(),
-        duration_ms: audio.recording.duration_ms,
-        tap: audio.tap,
-        offsets: audio.map().steps().to_vec(),
-        alignment_confidence: audio.alignment.confidence.map(|share| (f64::from(share) * 100.0).round() / 100.0),
+impl RecordingReport {
+    pub fn of(evidence: &Evidence) -> Option<Self> {
+        let audio = evidence.audio.as_ref()?;
+        Some(Self {
+            agent_channel: audio.agent_channel(),
+            sample_rate: audio.recording.sample_rate_hz(),
+            duration_ms: audio.recording.duration_ms,
+            tap: audio.tap,
+            offsets: audio.map().steps().to_vec(),
+            alignment_confidence: audio.alignment.confidence.map(|share| (f64::from(share) * 100.0).round() / 100.0),
+            agent_channel_basis: evidence.roles.channel_basis,
+            roles_swapped: evidence.roles.are_swapped,
+        })
+    }
+
+    /// Where the agent's voice was looked for, and why there.
+    pub fn agent_in_words(&self) -> String {
+        let side = match self.agent_channel {
+            AgentChannel::OwnFile => return "Agent: in a file of its own, by its name".to_owned(),
+            AgentChannel::Mixed => return "Agent: in a mono mix with the caller".to_owned(),
+            AgentChannel::Left => "left",
+            AgentChannel::Right => "right",
+        };
+        let swapped = if self.roles_swapped { ", with the roles swapped" } else { "" };
+        format!("Agent: {side} channel, {}{swapped}", self.agent_channel_basis.words())
     }
 }
 

@@ -41,7 +41,7 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let mut lines = vec![
         format!(
             "{}  {}  {}  by ear: {}",
-            report.session_id,
+            report.title(),
             word(&summary.verdict).to_uppercase(),
             length(report.duration_ms),
             word(&summary.human_audio_verification)
@@ -49,6 +49,8 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         summary.headline.clone(),
     ];
     lines.extend(report.end_reason.as_deref().map(super::ending::sentence));
+    lines.extend(report.name.as_ref().map(|_| format!("Session: {}", report.session_id)));
+    lines.extend(report.recording.as_ref().map(super::RecordingReport::agent_in_words));
     let labels: Vec<_> = report.labels.iter().map(|(key, value)| format!("{key}={value}")).collect();
     lines.extend((!labels.is_empty()).then(|| format!("Labels: {}", labels.join(" "))));
     if let Some(primary) = &summary.primary_failure {

@@ -7,6 +7,7 @@ mod clip;
 #[path = "../common/mod.rs"]
 mod common;
 mod figures;
+mod folders;
 mod gate;
 mod many_calls;
 mod reference;

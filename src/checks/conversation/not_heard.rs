@@ -1,6 +1,6 @@
 //! Caller speech that never became a turn.
 
-use crate::call::{Channel, SignalKind, Span, Speaker, TranscriptSource};
+use crate::call::{Channel, SignalKind, Span, Speaker, Timing, TranscriptSource, Utterance};
 use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, needs};
 use crate::evidence::{Evidence, Line, deliveries, lines};
 use crate::text::{duration, quote};
@@ -29,6 +29,8 @@ fn run(evidence: &Evidence) -> Outcome {
     let is_live_caller = |line: &&Line| line.speaker == Speaker::Caller && line.source == TranscriptSource::Live;
     let live: Vec<&Line> = evidence.lines.iter().filter(is_live_caller).collect();
     needs::that(!live.is_empty() && live.iter().all(|line| line.timed), "a timed live transcript of the caller")?;
+    let is_placed = |line: &Utterance| matches!(line.timing, Timing::Placed(_));
+    needs::that(!evidence.call.utterances.iter().any(is_placed), "the times at which the agent heard the caller")?;
     needs::lined_up(evidence, audio)?;
     needs::caller_turns(audio)?;
     let keys = deliveries::times(&evidence.call, SignalKind::Dtmf);

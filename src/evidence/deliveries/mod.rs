@@ -148,7 +148,7 @@ fn anchors_of(call: &Call, speaker: Speaker) -> impl Iterator<Item = (usize, Anc
             Timing::Spoken(_) => (true, true),
             Timing::Starts(_) => (true, false),
             Timing::Ends(_) => (false, true),
-            Timing::Ordered(_) => return None,
+            Timing::Ordered(_) | Timing::Placed(_) => return None,
         };
         let is_own = utterance.speaker == speaker && utterance.source == TranscriptSource::Live;
         (is_own && super::lines::has_words(&utterance.text)).then(|| {

@@ -5,38 +5,45 @@ use std::path::{Path, PathBuf};
 
 use super::classify::FoundLog;
 use super::naming::id_of;
-use super::pairing::{Pair, Seeker, Sharing, pair};
+use super::pairing::{Pair, Rule, Seeker, Sharing, pair};
 use super::recordings::RecordingFiles;
 use super::resemblance::{Resembles, Unreadable};
 use super::sorting::{SortedFiles, session_id};
+use super::{Discovery, PassedOver, Why};
 use crate::audio::Media;
-use crate::error::FileError;
 use crate::files::{file_name, folder_of};
-use crate::import::native;
 use crate::import::source::{Doubt, Source};
+use crate::import::{homemade, native};
 
 /// A call, which may have been put together only because its files lie beside one that was asked for.
-struct FoundCall {
-    source: Source,
-    is_asked_for: bool,
+pub struct FoundCall {
+    pub source: Source,
+    pub is_asked_for: bool,
 }
 
 pub struct Calls<'a> {
-    files: &'a SortedFiles,
-    recordings: &'a [RecordingFiles],
+    pub files: &'a SortedFiles,
+    pub recordings: &'a [RecordingFiles],
     /// Folders in which nothing is known to be alone.
-    partly_listed: &'a HashSet<PathBuf>,
-    found: Vec<FoundCall>,
+    pub partly_listed: &'a HashSet<PathBuf>,
+    pub found: Vec<FoundCall>,
     /// By recording: the call that has it.
-    call_of: Vec<usize>,
-    errors: Vec<FileError>,
+    pub call_of: Vec<usize>,
+    /// Its errors and the files passed over. The calls are added at the end.
+    discovery: Discovery,
 }
 
 impl<'a> Calls<'a> {
     /// A call for each log, and one for each recording that no log takes.
     pub fn of(files: &'a SortedFiles, recordings: &'a [RecordingFiles], partly_listed: &'a HashSet<PathBuf>) -> Self {
-        let mut calls =
-            Self { files, recordings, partly_listed, found: Vec::new(), call_of: Vec::new(), errors: Vec::new() };
+        let mut calls = Self {
+            files,
+            recordings,
+            partly_listed,
+            found: Vec::new(),
+            call_of: Vec::new(),
+            discovery: Discovery::default(),
+        };
         let seekers: Vec<Seeker> = files.logs.iter().map(|found| found.seeker.clone()).collect();
         let pairing = pair(&seekers, recordings, Sharing::Exclusive, &calls.folders_with_unknown_logs());
         for (at, found) in files.logs.iter().enumerate() {
@@ -45,7 +52,20 @@ impl<'a> Calls<'a> {
         for (recording, owner) in recordings.iter().zip(pairing.owners) {
             calls.add_recording(recording, owner);
         }
+        for (path, why) in &files.passed_over {
+            calls.pass_over(path, why.clone());
+        }
         calls
+    }
+
+    pub fn add_call(&mut self, source: Source, is_asked_for: bool) {
+        self.found.push(FoundCall { source, is_asked_for });
+    }
+
+    pub fn pass_over(&mut self, path: &Path, why: Why) {
+        if self.files.is_asked_for(path) {
+            self.discovery.passed_over.push(PassedOver { path: path.to_owned(), why });
+        }
     }
 
     /// A recording there may be the unreadable log's, so the other log is not alone with it.
@@ -63,14 +83,13 @@ impl<'a> Calls<'a> {
             None => self.tie_doubt(&found.log.path, tie).into_iter().chain(stand_in_doubt(found, paired)).collect(),
         };
         let source = Source {
-            carrier: None,
-            session_id: session_id(found),
             log: Some(found.log.clone()),
+            paired_by: own_audio.as_ref().map(|_| Rule::Declared).or(pair.map(|pair| pair.rule)),
             media: own_audio.map(Media::One).or(paired.cloned()),
-            home: folder_of(&found.log.path).to_owned(),
             doubts,
+            ..Source::new(session_id(found), folder_of(&found.log.path))
         };
-        self.found.push(FoundCall { source, is_asked_for: self.files.is_asked_for(&found.log.path) });
+        self.add_call(source, self.files.is_asked_for(&found.log.path));
     }
 
     fn tie_doubt(&self, log: &Path, tie: &[usize]) -> Option<Doubt> {
@@ -82,17 +101,15 @@ impl<'a> Calls<'a> {
     fn add_recording(&mut self, recording: &RecordingFiles, owner: Option<usize>) {
         let call = owner.unwrap_or(self.found.len());
         if owner.is_none() {
-            let source = Source {
-                carrier: None,
-                session_id: id_of(&recording.stem, &recording.folder),
-                log: None,
-                media: Some(recording.media.clone()),
-                home: recording.folder.clone(),
-                doubts: Vec::new(),
-            };
-            self.found.push(FoundCall { source, is_asked_for: false });
+            let source = Source::new(id_of(&recording.stem, &recording.folder), &recording.folder);
+            self.add_call(Source { media: Some(recording.media.clone()), ..source }, false);
         }
-        self.found[call].is_asked_for |= recording.files.iter().any(|file| self.files.is_asked_for(file));
+        let FoundCall { source, is_asked_for } = &mut self.found[call];
+        *is_asked_for |= recording.files.iter().any(|file| self.files.is_asked_for(file));
+        source.carrier = source.carrier.take().or(recording.carrier.clone());
+        let is_read = |file: &&PathBuf| source.paths().iter().any(|read| read.file_name() == file.file_name());
+        let copies: Vec<PathBuf> = recording.files.iter().filter(|file| !is_read(file)).cloned().collect();
+        source.copies.extend(copies);
         self.call_of.push(call);
     }
 
@@ -106,27 +123,38 @@ impl<'a> Calls<'a> {
         let pairing = pair(&seekers, self.recordings, Sharing::Shared, self.partly_listed);
         for (file, pair) in self.files.unreadable.iter().zip(pairing.pairs) {
             let source = pair.map(|pair| &mut self.found[self.call_of[pair.recording]].source);
-            let lacking = source.filter(|source| source.log.is_none() || file.resembles == Resembles::Call);
-            let is_error = match file.resembles {
-                Resembles::Export => true,
-                Resembles::Call => lacking.is_none(),
-                Resembles::Log | Resembles::Transcript => false,
-            };
+            let lacking = source.filter(|source| may_lack(source, file.resembles));
+            let is_error =
+                file.resembles == Resembles::Export || (file.resembles == Resembles::Call && lacking.is_none());
             if is_error && self.files.is_asked_for(&file.error.path) {
-                self.errors.push(file.error.clone());
+                self.discovery.errors.push(file.error.clone());
             }
-            if let Some(source) = lacking {
-                source.doubts.push(Doubt::Unreadable(file.error.clone()));
+            match lacking {
+                Some(source) => source.doubts.push(Doubt::Unreadable(file.error.clone())),
+                None if is_error => {}
+                None => self.pass_over(&file.error.path, Why::Unreadable(file.error.cause.clone())),
             }
         }
     }
 
-    /// The calls that were asked for, in the order of their paths, and the files that could not be read.
-    pub fn finish(self) -> (Vec<Source>, Vec<FileError>) {
-        let mut sources: Vec<Source> =
-            self.found.into_iter().filter(|call| call.is_asked_for).map(|call| call.source).collect();
-        sources.sort_by_cached_key(|source| source.path().to_owned());
-        (sources, self.errors)
+    /// With the calls that were asked for, in the order of their paths.
+    pub fn finish(self) -> Discovery {
+        let asked_for = self.found.into_iter().filter(|call| call.is_asked_for);
+        let mut discovery = Discovery { sources: asked_for.map(|call| call.source).collect(), ..self.discovery };
+        discovery.sources.sort_by_cached_key(|source| source.path().to_owned());
+        discovery.passed_over.sort_by(|a, b| a.path.cmp(&b.path));
+        discovery.passed_over.dedup_by(|a, b| a.path == b.path);
+        discovery
+    }
+}
+
+/// Whether an unreadable file of this kind could have told more than the call's other files do.
+fn may_lack(source: &Source, resembles: Resembles) -> bool {
+    let format = source.log.as_ref().map(|log| log.format);
+    match resembles {
+        Resembles::Call => true,
+        Resembles::Export | Resembles::Log => format.is_none_or(|format| format == homemade::NAME),
+        Resembles::Transcript => format.is_none(),
     }
 }
 

@@ -7,13 +7,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use super::pairing::Seeker;
 use super::resemblance::{self, Resembles, Unreadable};
 use super::walk::Interest;
+use super::{Readers, Why};
 use crate::audio::{has_audio_extension, sniff_is_audio};
-use crate::call::{Call, RecordingHint};
+use crate::call::{Call, RecordingHint, Speaker};
 use crate::error::{FileError, Result};
 use crate::files::{self, folder_of, has_extension, without_gz};
 use crate::import::document::Document;
 use crate::import::source::{Log, read_document};
-use crate::import::{formats, native, timeline, transcripts};
+use crate::import::{formats, homemade, mapping, native, timeline, transcripts};
 
 /// Enough to tell audio, and to find the `call_start` of the usual log.
 const HEAD_BYTES: u64 = 8192;
@@ -24,17 +25,15 @@ const SMALL_FILE_BYTES: usize = 1 << 20;
 const KEPT_BYTES: usize = 32 << 20;
 const LOG_EXTENSIONS: [&str; 5] = ["json", "jsonl", "ndjson", "log", "txt"];
 const PROBED_LINES: usize = 200;
+const NO_TURNS: &str = "it is not JSON, and no turns were found in it; write each turn as `Speaker: words`";
+const UNRELATED: Kind = Kind::Other(Why::Unrelated);
 
 pub enum Kind {
     Audio,
-    Logs {
-        calls: Vec<FoundLog>,
-        companions: Vec<PathBuf>,
-    },
+    Logs { calls: Vec<FoundLog>, companions: Vec<PathBuf> },
     Unreadable(Unreadable),
-    /// Words for one channel, or marks: they are looked for when their call is judged.
-    Attachment,
-    Unrelated,
+    Transcripts(Vec<FoundLog>),
+    Other(Why),
 }
 
 pub struct FoundLog {
@@ -55,8 +54,8 @@ impl FoundLog {
     }
 }
 
-pub struct Classifier {
-    forced_format: Option<&'static str>,
+pub struct Classifier<'a> {
+    readers: &'a Readers,
     kept_bytes: AtomicUsize,
 }
 
@@ -68,9 +67,9 @@ struct Candidate<'a> {
     must_be_read: bool,
 }
 
-impl Classifier {
-    pub fn new(forced_format: Option<&'static str>) -> Self {
-        Self { forced_format, kept_bytes: AtomicUsize::new(0) }
+impl<'a> Classifier<'a> {
+    pub fn new(readers: &'a Readers) -> Self {
+        Self { readers, kept_bytes: AtomicUsize::new(0) }
     }
 
     pub fn classify(&self, path: &Path, interest: Interest) -> Kind {
@@ -79,7 +78,10 @@ impl Classifier {
             return Kind::Audio;
         }
         if !is_named && (transcripts::is_side_name(path) || path.to_string_lossy().ends_with(".marks.jsonl")) {
-            return Kind::Attachment;
+            return Kind::Other(Why::Attachment);
+        }
+        if has_extension(path, &["zip"]) && !is_named {
+            return Kind::Other(Why::Archive);
         }
         let has_reserved_name =
             [native::LOG_FILE, timeline::FILE_NAME].iter().any(|name| without_gz(path).ends_with(name));
@@ -92,7 +94,7 @@ impl Classifier {
     }
 
     fn allows(&self, format: &str) -> bool {
-        self.forced_format.is_none_or(|forced| forced == format)
+        self.readers.forced_format.is_none_or(|forced| forced == format)
     }
 
     fn by_content(&self, file: Candidate) -> Result<Kind> {
@@ -101,7 +103,7 @@ impl Classifier {
             Ok(head) => head,
             Err(error) if has_extension(path, &["json", "jsonl"]) => return Err(error),
             Err(error) if has_extension(path, &LOG_EXTENSIONS) => return Ok(damaged(file, "", error)),
-            Err(error) => return if file.must_be_read { Err(error) } else { Ok(Kind::Unrelated) },
+            Err(error) => return if file.must_be_read { Err(error) } else { Ok(UNRELATED) },
         };
         if sniff_is_audio(&head) {
             let is_packed = without_gz(path) != path;
@@ -113,12 +115,15 @@ impl Classifier {
         }
         let head = files::decode(&head);
         // The usual log begins with `call_start`, and need not be read further until it is judged.
-        if let Some(header) = native::header(&head).filter(|_| self.allows(native::NAME)) {
+        let is_usual_log = self.allows(native::NAME) && self.readers.mappings.is_empty() && head.contains("\"t_ms\"");
+        if let Some(header) = native::header(&head).filter(|_| is_usual_log) {
             return Ok(native_log(path, Some(header)));
         }
-        let may_be_log = has_extension(path, &LOG_EXTENSIONS) || head.trim_start().starts_with(['{', '[']);
+        let may_be_log = has_extension(path, &LOG_EXTENSIONS)
+            || has_extension(path, &homemade::EXTENSIONS)
+            || head.trim_start().starts_with(['{', '[']);
         if !file.must_be_read && !may_be_log {
-            return Ok(Kind::Unrelated);
+            return Ok(UNRELATED);
         }
         self.by_whole_content(file)
     }
@@ -127,7 +132,7 @@ impl Classifier {
         let mut bytes = files::read_start(file.path, SAMPLE_BYTES)?;
         let mut text = files::decode(&bytes);
         if !file.must_be_read && bytes.len() > SMALL_FILE_BYTES && !resemblance::may_hold_a_call(&text) {
-            return Ok(Kind::Unrelated);
+            return Ok(UNRELATED);
         }
         if bytes.len() as u64 == SAMPLE_BYTES {
             bytes = match files::read_bytes(file.path) {
@@ -142,28 +147,50 @@ impl Classifier {
         self.by_text(file, &text, bytes)
     }
 
+    /// The surest readers go first, and the transcript reader, which takes the most shapes, last.
     fn by_text(&self, file: Candidate, text: &str, bytes: Vec<u8>) -> Result<Kind> {
-        let is_forced = self.forced_format.is_some() && file.must_be_read;
-        let opening = first_lines(text);
-        if self.allows(native::NAME) && (is_forced || native::is_certain(opening)) {
-            return Ok(native_log(file.path, native::header(text)));
-        }
+        let is_forced = self.readers.forced_format.is_some() && file.must_be_read;
         let document = Document::parse(file.path, bytes);
-        if let Ok(document) = &document
-            && let Some(export) = self.export(document, is_forced)
-        {
-            return export;
+        let json = document.as_ref().ok();
+        let is_native = self.allows(native::NAME) && (is_forced || native::is_certain(first_lines(text)));
+        let mapped_or_exported =
+            json.and_then(|json| self.mapped(json).or_else(|| self.export(json, is_forced).filter(|_| !is_native)));
+        if let Some(kind) = mapped_or_exported {
+            return kind;
         }
-        if self.allows(native::NAME) {
-            let lines = native::event_lines(text);
-            if native::is_possible(first_lines(&lines)) {
-                return Ok(native_log(file.path, native::header(&lines)));
-            }
-        }
+        let events = native::event_lines(text);
+        let is_native = is_native || (self.allows(native::NAME) && native::is_possible(first_lines(&events)));
+        let may_be_transcript =
+            self.allows(homemade::NAME) && (!is_native || (!is_forced && holds_little(file.path, text)));
+        let transcripts =
+            if may_be_transcript { homemade::read(file.path, text, json, file.must_be_read) } else { Vec::new() };
         Ok(match document {
+            _ if is_native && !transcripts.iter().any(homemade::Transcript::has_both_speakers) => {
+                native_log(file.path, native::header(&events))
+            }
+            _ if !transcripts.is_empty() => found_transcripts(file.path, transcripts),
             Ok(document) => unknown(file, &document),
-            Err(error) => damaged(file, text, error),
+            Err(error) if homemade::is_json(text) || has_extension(file.path, &["json", "jsonl"]) => {
+                damaged(file, text, error)
+            }
+            Err(_) => damaged(file, text, FileError::new(file.path, NO_TURNS)),
         })
+    }
+
+    fn mapped(&self, document: &Document) -> Option<Result<Kind>> {
+        let mut mappings = self.readers.mappings.iter().filter(|_| self.readers.forced_format.is_none());
+        let mapping = mappings.find(|mapping| mapping::fits(mapping, document))?;
+        let found = |call: Call| {
+            let (session_id, hint) = (call.session_id.clone(), call.recording.clone());
+            let log = Log {
+                path: document.path.clone(),
+                format: mapping::NAME,
+                shares_file: false,
+                parsed: Some(Arc::new(call)),
+            };
+            Kind::Logs { calls: vec![FoundLog::new(log, session_id, hint)], companions: Vec::new() }
+        };
+        Some(mapping::read(mapping, document).map(found))
     }
 
     /// The calls of a platform's export or of a saved report.
@@ -201,13 +228,33 @@ fn native_log(path: &Path, header: Option<Call>) -> Kind {
     Kind::Logs { calls: vec![FoundLog::new(log, header.session_id, header.recording)], companions: Vec::new() }
 }
 
+/// A home-made log may share an event's name with the native one. Read as native, it then has no more than one
+/// party's words, and the transcript reader may do better.
+fn holds_little(path: &Path, text: &str) -> bool {
+    let Ok(call) = native::read(path, text) else { return true };
+    let both_speak = Speaker::BOTH.iter().all(|&speaker| call.utterances.iter().any(|line| line.speaker == speaker));
+    call.states.is_empty() && call.pushes.is_empty() && call.tool_calls.is_empty() && !both_speak
+}
+
+fn found_transcripts(path: &Path, transcripts: Vec<homemade::Transcript>) -> Kind {
+    let shares_file = transcripts.len() > 1;
+    let found = |transcript: homemade::Transcript| {
+        let log =
+            Log { path: path.to_owned(), format: homemade::NAME, shares_file, parsed: Some(Arc::new(transcript.call)) };
+        let mut found = FoundLog::new(log, transcript.call_id, RecordingHint::default());
+        found.seeker.mentioned = transcript.recording;
+        found
+    };
+    Kind::Transcripts(transcripts.into_iter().map(found).collect())
+}
+
 fn unreadable(error: FileError, resembles: Resembles) -> Kind {
     Kind::Unreadable(Unreadable { error, resembles })
 }
 
 fn damaged(file: Candidate, text: &str, error: FileError) -> Kind {
     let resembles = if file.must_be_read { Some(Resembles::Export) } else { resemblance::of_damaged(file.path, text) };
-    resembles.map_or(Kind::Unrelated, |resembles| unreadable(error, resembles))
+    resembles.map_or(UNRELATED, |resembles| unreadable(error, resembles))
 }
 
 /// Sound JSON that no reader took.
@@ -221,6 +268,6 @@ fn unknown(file: Candidate, document: &Document) -> Kind {
             unreadable(FileError::new(file.path, cause), Resembles::Export)
         }
         Some((resembles, cause)) => unreadable(FileError::new(file.path, cause), resembles),
-        None => Kind::Unrelated,
+        None => UNRELATED,
     }
 }

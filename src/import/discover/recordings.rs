@@ -27,6 +27,8 @@ pub struct RecordingFiles {
     pub base: String,
     pub name: Name,
     pub media: Media,
+    /// A second recording of the call, from the carrier.
+    pub carrier: Option<Media>,
     pub files: Vec<PathBuf>,
 }
 
@@ -144,7 +146,7 @@ fn recording(base: String, files: Vec<AudioPath>) -> Option<RecordingFiles> {
     };
     let folder = folder_of(&best.path).to_owned();
     let (name, files) = (Name::of(&base, &folder), files.into_iter().map(|file| file.path).collect());
-    Some(RecordingFiles { folder, stem, base, name, media, files })
+    Some(RecordingFiles { folder, stem, base, name, media, carrier: None, files })
 }
 
 #[cfg(test)]

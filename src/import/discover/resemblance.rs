@@ -57,7 +57,11 @@ pub struct Unreadable {
 /// Whether the start of a large file gives any reason to parse all of it.
 pub fn may_hold_a_call(start: &str) -> bool {
     let bytes = start.as_bytes();
-    holds(CALL_KEY.as_ref(), bytes) || holds(COMMON_KEY.as_ref(), bytes) || formats::looks_like_export(start)
+    let has_speaker_column = start.lines().next().is_some_and(|header| header.to_lowercase().contains("speaker"));
+    has_speaker_column
+        || holds(CALL_KEY.as_ref(), bytes)
+        || holds(COMMON_KEY.as_ref(), bytes)
+        || formats::looks_like_export(start)
 }
 
 /// For a file that is too large or damaged to be read. `text` is as much of it as there is.

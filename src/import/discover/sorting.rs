@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+use super::Why;
 use super::classify::{Classifier, FoundLog, Kind};
 use super::naming::id_of_file;
 use super::resemblance::Unreadable;
@@ -15,24 +16,35 @@ use crate::import::timeline;
 pub struct SortedFiles {
     pub audio: Vec<PathBuf>,
     pub logs: Vec<FoundLog>,
+    pub transcripts: Vec<FoundLog>,
     pub unreadable: Vec<Unreadable>,
     /// The files that the user asked for, by name, by folder, or through another file of the same export.
     asked_for: HashSet<PathBuf>,
+    named: HashSet<PathBuf>,
+    pub passed_over: Vec<(PathBuf, Why)>,
 }
 
 impl SortedFiles {
     pub fn of(listing: &Listing, classifier: &Classifier) -> Self {
         let kinds: Vec<(&PathBuf, Kind)> =
             listing.files.par_iter().map(|(path, &interest)| (path, classifier.classify(path, interest))).collect();
-        let asked_for = listing.files.iter().filter(|(_, interest)| **interest > Interest::Neighbour);
-        let mut sorted = Self { asked_for: asked_for.map(|(path, _)| path.clone()).collect(), ..Self::default() };
+        let with_interest = |least: Interest| {
+            listing.files.iter().filter(|(_, interest)| **interest >= least).map(|(path, _)| path.clone()).collect()
+        };
+        let mut sorted = Self {
+            asked_for: with_interest(Interest::InFolder),
+            named: with_interest(Interest::Named),
+            ..Self::default()
+        };
         let absorbed = sorted.absorb_companions(&kinds);
-        for (path, kind) in kinds.into_iter().filter(|(path, _)| !absorbed.contains(*path)) {
+        for (path, kind) in kinds {
             match kind {
+                _ if absorbed.contains(path) => sorted.passed_over.push((path.clone(), Why::PartOfExport)),
                 Kind::Audio => sorted.audio.push(path.clone()),
                 Kind::Logs { calls, .. } => sorted.logs.extend(calls),
+                Kind::Transcripts(transcripts) => sorted.transcripts.extend(transcripts),
                 Kind::Unreadable(file) => sorted.unreadable.push(file),
-                Kind::Attachment | Kind::Unrelated => {}
+                Kind::Other(why) => sorted.passed_over.push((path.clone(), why)),
             }
         }
         sorted.drop_superseded_reports();
@@ -41,6 +53,10 @@ impl SortedFiles {
 
     pub fn is_asked_for(&self, path: &Path) -> bool {
         self.asked_for.contains(path)
+    }
+
+    pub fn is_named(&self, path: &Path) -> bool {
+        self.named.contains(path)
     }
 
     /// The files that are read as part of another. Asking for one of them asks for that other.
@@ -67,13 +83,14 @@ impl SortedFiles {
             self.logs.iter().filter(|found| is_wanted(found)).partition(|found| is_report(found));
         let [wanted_reports, wanted_logs] =
             [reports, logs].map(|found| found.into_iter().map(session_id).collect::<HashSet<_>>());
-        self.logs.retain(|found| {
+        let is_superseded = |found: &mut FoundLog| {
             if is_report(found) {
-                !wanted_logs.contains(&session_id(found))
+                wanted_logs.contains(&session_id(found))
             } else {
-                is_wanted(found) || !wanted_reports.contains(&session_id(found))
+                !is_wanted(found) && wanted_reports.contains(&session_id(found))
             }
-        });
+        };
+        self.passed_over.extend(self.logs.extract_if(.., is_superseded).map(|found| (found.log.path, Why::OtherForm)));
     }
 }
 

@@ -18,6 +18,7 @@ pub use shared::{declarations, failure};
 use super::document::Document;
 use crate::call::Call;
 use crate::error::Result;
+pub use shared::{Json, Scrubber, epoch_ms};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Importer {

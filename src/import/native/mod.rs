@@ -10,6 +10,7 @@ use std::path::Path;
 
 use assemble::Timed;
 use event::{Event, Stamp};
+pub use line::is_known_event;
 use schemars::{Schema, schema_for};
 use serde_json::json;
 pub use wrapped::event_lines;

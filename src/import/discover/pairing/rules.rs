@@ -21,6 +21,23 @@ pub enum Rule {
 }
 
 impl Rule {
+    /// Why the two files belong together, for the user.
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::Declared => "the log names it",
+            Self::SameStem => "they have the same stem",
+            Self::SessionId => "its name holds the session id",
+            Self::SameName => "their names differ only in words such as `call` and `transcript`",
+            Self::SharedId => "their names hold the same id",
+            Self::Alone => "they are alone in their folder",
+            Self::Mentioned => "the transcript names it",
+            Self::SharedTime => "only their names hold that date and time",
+            Self::Suffix => "one name is the other with a suffix",
+            Self::SharedNumber => "only their names hold that number",
+            Self::SharedWords => "only their names hold those words",
+        }
+    }
+
     /// Whether the files cannot fit this rule by chance.
     pub fn is_sure(self) -> bool {
         matches!(self, Self::Declared | Self::SameStem | Self::SessionId | Self::SameName | Self::SharedId)

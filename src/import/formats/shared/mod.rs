@@ -14,6 +14,7 @@ pub use builder::{CallBuilder, length_ms, seconds, seconds_as_ms, timing};
 pub use json::{Json, declarations, embedded, epoch_ms, python_literal, unquoted};
 pub use logged_time::logged_ms;
 pub use outcome::failure;
+pub use secrets::Scrubber;
 use serde_json::Value;
 pub use voice_tags::without_voice_tags;
 

@@ -1,0 +1,110 @@
+//! `earwitness inspect`: what each file was taken for, what it was paired with, and why.
+
+use std::io::Write;
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use super::inputs::Inputs;
+use super::{Exit, Outcome, Stdout};
+use crate::audio::Media;
+use crate::diagnosis::Diagnosis;
+use crate::error::Result;
+use crate::import::document::Document;
+use crate::import::{Discovery, Doubt, PassedOver, Source, Why, homemade, mapping};
+use crate::report::RecordingReport;
+use crate::text::{count, printable, table};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+pub fn run(Args { inputs }: &Args, out: &mut Stdout) -> Outcome {
+    let (diagnoser, redactor) = inputs.options.diagnoser()?;
+    let found = inputs.discover()?;
+    let describe = |source: &Source| describe_call(source, diagnoser.diagnose(source));
+    let mut sections: Vec<Vec<String>> = found.sources.par_iter().map(describe).collect();
+    sections.push(describe_other_files(&found));
+    sections.push(vec![format!("{} found.", count(found.sources.len(), "call"))]);
+    sections.push(suggested_mapping(&found));
+    sections.retain(|lines| !lines.is_empty());
+    for line in sections.join(&String::new()) {
+        writeln!(out, "{}", printable(&redactor.exported(&line)))?;
+    }
+    Ok(Exit::Passed)
+}
+
+/// Nothing for a call that the selection leaves out.
+fn describe_call(source: &Source, diagnosis: Result<Option<Diagnosis>>) -> Vec<String> {
+    let understood = match diagnosis {
+        Ok(None) => return Vec::new(),
+        Ok(Some(diagnosis)) => {
+            let channel = RecordingReport::of(diagnosis.evidence()).map(|recording| recording.agent_in_words());
+            channel.into_iter().chain(diagnosis.notices().cloned()).collect()
+        }
+        Err(error) => vec![format!("It cannot be judged: {error}")],
+    };
+    let id =
+        if source.name == source.session_id { String::new() } else { format!(" (session id {})", source.session_id) };
+    let body = table(file_rows(source)).into_iter().chain(understood).map(|line| format!("  {line}"));
+    [format!("{}{id}", source.name)].into_iter().chain(body).collect()
+}
+
+fn file_rows(source: &Source) -> Vec<Vec<String>> {
+    let row = |path: &Path, taken_for: String| vec![source.shown(path).display().to_string(), taken_for];
+    let mut rows = Vec::new();
+    match &source.media {
+        Some(Media::One(file)) => rows.push(row(&file.path, "recording".into())),
+        Some(Media::Two { agent, caller }) => {
+            rows.extend([row(&agent.path, "the agent's side".into()), row(&caller.path, "the caller's side".into())]);
+        }
+        None => {}
+    }
+    let carriers = source.carrier.iter().flat_map(Media::files);
+    rows.extend(carriers.map(|file| row(&file.path, "the carrier's recording".into())));
+    if let Some(log) = &source.log {
+        let kind = if log.format == homemade::NAME { "transcript".to_owned() } else { format!("log ({})", log.format) };
+        let why = source.paired_by.map(|rule| format!(", paired because {}", rule.reason())).unwrap_or_default();
+        rows.push(row(&log.path, kind + &why));
+    }
+    rows.extend(source.copies.iter().map(|path| row(path, Why::OtherForm.to_string())));
+    rows.extend(unreadable_files(source).map(|path| row(path, "part of the call, and unreadable".into())));
+    rows
+}
+
+fn unreadable_files(source: &Source) -> impl Iterator<Item = &Path> {
+    source.doubts.iter().filter_map(|doubt| match doubt {
+        Doubt::Unreadable(error) => Some(error.path.as_path()),
+        Doubt::Pairing(_) => None,
+    })
+}
+
+fn describe_other_files(found: &Discovery) -> Vec<String> {
+    let errors = found.errors.iter().map(|error| (&error.path, format!("an error: {}", error.cause)));
+    let passed_over = found.passed_over.iter().map(|PassedOver { path, why }| (path, why.to_string()));
+    let rows = table(errors.chain(passed_over).map(|(path, what)| vec![path.display().to_string(), what]));
+    let title = (!rows.is_empty()).then(|| "Other files".to_owned());
+    title.into_iter().chain(rows.iter().map(|row| format!("  {row}"))).collect()
+}
+
+/// For the first file that holds events which no reader took. Last, so that it can be copied from the end.
+fn suggested_mapping(found: &Discovery) -> Vec<String> {
+    let in_doubt = found.sources.iter().flat_map(unreadable_files);
+    let unknown = found.passed_over.iter().filter(|file| matches!(file.why, Why::Unreadable(_)));
+    let unread = in_doubt
+        .chain(found.errors.iter().map(|error| error.path.as_path()))
+        .chain(unknown.map(|file| file.path.as_path()));
+    let logs = found.sources.iter().filter_map(|source| source.log.as_ref());
+    let read_for_words = logs.filter(|log| log.format == homemade::NAME).map(|log| log.path.as_path());
+    let suggestion = |path: &Path| {
+        let toml = mapping::suggest(Document::read(path).ok()?.entries())?;
+        Some(format!(
+            "# A mapping to start from, for {}. Check it, and add it to earwitness.toml.\n{toml}",
+            path.display()
+        ))
+    };
+    let first = unread.chain(read_for_words).find_map(suggestion).unwrap_or_default();
+    first.lines().map(str::to_owned).collect()
+}

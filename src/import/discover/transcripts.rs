@@ -1,0 +1,95 @@
+//! Gives each home-made transcript to the call of its recording.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
+
+use super::calls::Calls;
+use super::classify::FoundLog;
+use super::pairing::{Rule, Seeker, Sharing, pair};
+use super::{Why, naming};
+use crate::call::LooseTranscript;
+use crate::files::{folder_of, stem_of};
+use crate::import::source::Source;
+
+impl Calls<'_> {
+    pub fn add_transcripts(&mut self) {
+        let transcripts = &self.files.transcripts;
+        let seekers: Vec<Seeker> = transcripts.iter().map(|found| found.seeker.clone()).collect();
+        let pairing = pair(&seekers, self.recordings, Sharing::Shared, self.partly_listed);
+        let (mut by_call, mut unpaired) = (BTreeMap::<usize, Vec<_>>::new(), Vec::new());
+        for (found, pair) in transcripts.iter().zip(pairing.pairs) {
+            match pair {
+                Some(pair) => by_call.entry(self.call_of[pair.recording]).or_default().push((found, pair.rule)),
+                None => unpaired.push(found),
+            }
+        }
+        for (call, forms) in by_call {
+            self.give_best_transcript(call, forms);
+        }
+        self.add_unpaired(unpaired);
+    }
+
+    /// A log says more than a transcript, and of several transcripts one is read.
+    fn give_best_transcript(&mut self, call: usize, mut forms: Vec<(&FoundLog, Rule)>) {
+        let call = &mut self.found[call];
+        call.is_asked_for |= forms.iter().any(|(found, _)| self.files.is_asked_for(&found.log.path));
+        let source = &mut call.source;
+        forms.retain(|(found, _)| !is_of_one_side(&found.log.path, source));
+        forms.sort_by_key(|(found, rule)| {
+            let (has_speakers, detail) = worth(found);
+            let nearness = shared_depth(&found.log.path, &source.home);
+            Reverse((self.files.is_asked_for(&found.log.path), rule.is_sure(), has_speakers, nearness, detail))
+        });
+        let mut forms = forms.into_iter();
+        if source.log.is_none()
+            && let Some((best, rule)) = forms.next()
+        {
+            (source.log, source.paired_by) = (Some(best.log.clone()), Some(rule));
+        }
+        source.copies.extend(forms.map(|(found, _)| found.log.path.clone()));
+    }
+
+    /// Among recorded calls, a transcript with no recording is usually an earlier attempt or a script. It is a call
+    /// of its own when the user names it, or when there is no other call.
+    fn add_unpaired(&mut self, mut unpaired: Vec<&FoundLog>) {
+        let has_other_calls = self.found.iter().any(|call| call.is_asked_for);
+        unpaired.retain(|found| self.files.is_asked_for(&found.log.path));
+        unpaired.sort_by_key(|found| Reverse(worth(found)));
+        let mut names = HashSet::new();
+        for found in unpaired {
+            let (path, name) = (&found.log.path, found.seeker.name.as_ref());
+            let is_named = self.files.is_named(path);
+            let is_copy = name.is_some_and(|name| !names.insert((folder_of(path), name)));
+            if is_named || !(is_copy || has_other_calls) {
+                let id = found.seeker.session_id.clone().filter(|_| found.log.shares_file);
+                let source = Source::new(id.unwrap_or_else(|| naming::id_of_file(path)), folder_of(path));
+                self.add_call(Source { log: Some(found.log.clone()), ..source }, true);
+            } else {
+                self.pass_over(path, if is_copy { Why::OtherForm } else { Why::NoRecording });
+            }
+        }
+    }
+}
+
+/// `7-agent.json` beside `7-agent.wav` and `7-caller.wav` is read with that side's audio.
+fn is_of_one_side(path: &Path, source: &Source) -> bool {
+    let sides = source.media.as_ref().map(crate::audio::Media::files).filter(|files| files.len() > 1);
+    sides.is_some_and(|files| files.iter().any(|file| stem_of(&file.path) == stem_of(path)))
+}
+
+/// Whether it has speakers, and then how fine its times are: none, whole seconds, finer, or ranges.
+fn worth(found: &FoundLog) -> (bool, [bool; 3]) {
+    let transcript = found.log.parsed.as_ref().and_then(|call| call.loose_transcript.as_ref());
+    let lines = || transcript.iter().flat_map(|transcript| &transcript.lines);
+    let detail = [
+        lines().any(|line| line.stamp_ms.is_some()),
+        lines().any(|line| line.stamp_ms.is_some_and(|ms| ms % 1000 != 0)),
+        lines().any(|line| line.end_ms.is_some()),
+    ];
+    (transcript.is_some_and(LooseTranscript::has_speakers), detail)
+}
+
+fn shared_depth(first: &Path, second: &Path) -> usize {
+    first.components().zip(second.components()).take_while(|(a, b)| a == b).count()
+}

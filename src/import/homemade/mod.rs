@@ -1,0 +1,121 @@
+//! Home-made transcripts: turns in text, Markdown, a table or JSON, with any kind of stamp or none.
+//!
+//! `text`, `table` and `json` find the turns as they are written. `assemble` decides whose they are and puts their
+//! stamps on one scale. What the stamps mean is left to the evidence, which has the recording.
+
+mod assemble;
+mod header;
+mod json;
+mod line;
+mod parties;
+mod record;
+mod stamp;
+mod table;
+#[cfg(test)]
+mod tests;
+mod text;
+
+use std::path::Path;
+
+use header::About;
+use stamp::Stamp;
+
+use super::document::Document;
+use super::labels;
+use crate::call::Call;
+use crate::files::stem_of;
+
+pub const NAME: &str = "transcript";
+pub const EXTENSIONS: [&str; 6] = ["txt", "text", "md", "markdown", "csv", "tsv"];
+
+/// A file with one of these words in its name or title is about calls, and may quote one.
+const DOCUMENT_WORDS: [&str; 16] = [
+    "readme",
+    "bug",
+    "bugs",
+    "report",
+    "notes",
+    "analysis",
+    "summary",
+    "findings",
+    "review",
+    "evaluation",
+    "architecture",
+    "prompt",
+    "prompts",
+    "example",
+    "examples",
+    "issues",
+];
+/// The share of a file's letters that its turns must hold, and the same for a file that is named like a document.
+const SPOKEN_SHARE: f64 = 0.25;
+const SPOKEN_SHARE_OF_DOCUMENT: f64 = 0.7;
+
+/// A turn as its file has it.
+#[derive(Clone, Debug, PartialEq)]
+struct WrittenTurn {
+    label: Option<String>,
+    text: String,
+    start: Option<Stamp>,
+    end: Option<Stamp>,
+}
+
+#[derive(Debug, Default)]
+struct Written {
+    turns: Vec<WrittenTurn>,
+    about: About,
+    /// Entries of the list that hold no words.
+    other_entries: usize,
+}
+
+/// A call's transcript, with what it says of the call for pairing.
+pub struct Transcript {
+    pub call: Call,
+    pub call_id: Option<String>,
+    /// The stem of the audio file that it names.
+    pub recording: Option<String>,
+}
+
+impl Transcript {
+    pub fn has_both_speakers(&self) -> bool {
+        self.call.loose_transcript.as_ref().is_some_and(|transcript| transcript.labels.iter().all(Option::is_some))
+    }
+}
+
+/// The transcripts in a file: usually one, and none when it is something else. `document` is its JSON, if it has any.
+/// A file that `is_stated` to be a transcript is not asked to look like one.
+pub fn read(path: &Path, content: &str, document: Option<&Document>, is_stated: bool) -> Vec<Transcript> {
+    let is_stated = is_stated || stem_of(path).to_lowercase().contains("transcript");
+    let mut found = document.map(|document| json::read(&document.values)).unwrap_or_default();
+    let skipped = document.filter(|_| !found.is_empty()).map_or(&[][..], |document| &document.skipped_lines);
+    if found.is_empty() && !is_json(content) {
+        found = table::read(content);
+        if found.is_empty() {
+            found.extend(text::read(content).filter(|written| is_stated || is_mostly_speech(written, path, content)));
+        }
+    }
+    let is_document = is_named_like_a_document(&stem_of(path));
+    let mut transcripts: Vec<Transcript> = found.into_iter().filter_map(assemble::transcript).collect();
+    transcripts.retain(|transcript| is_stated || assemble::is_dialogue(&transcript.call, is_document));
+    for transcript in &mut transcripts {
+        transcript.call.skipped_lines.extend(skipped.iter().cloned());
+    }
+    transcripts
+}
+
+/// A stamp or a label in brackets begins a line as a JSON array does.
+pub fn is_json(content: &str) -> bool {
+    content.trim_start().trim_start_matches(|c: char| c == '[' || c.is_whitespace()).starts_with(['{', '"'])
+}
+
+fn is_named_like_a_document(name: &str) -> bool {
+    labels::words(name).iter().any(|word| DOCUMENT_WORDS.contains(&word.as_str()))
+}
+
+fn is_mostly_speech(written: &Written, path: &Path, content: &str) -> bool {
+    let letters = |text: &str| text.chars().filter(|c| c.is_alphabetic()).count() as f64;
+    let title = content.lines().find(|line| line.contains(char::is_alphabetic)).filter(|line| line.starts_with('#'));
+    let is_document = is_named_like_a_document(&stem_of(path)) || title.is_some_and(is_named_like_a_document);
+    let spoken: f64 = written.turns.iter().map(|turn| letters(&turn.text)).sum();
+    spoken >= letters(content) * if is_document { SPOKEN_SHARE_OF_DOCUMENT } else { SPOKEN_SHARE }
+}

@@ -1,0 +1,31 @@
+//! A file for each side, when the two cannot be on one clock.
+
+use crate::audio::{FRAME_MS, Media, Recording};
+use crate::call::{Side, Speaker};
+use crate::files::file_name;
+use crate::import::{Doubt, Source};
+use crate::text::length;
+
+/// A recorder may stop one side this much sooner than the other.
+const ORDINARY_DIFFERENCE_MS: i64 = 5000;
+
+/// The call with only its longer side, if the other is under half as long. Such a file holds one party's lines end to
+/// end, and laid beside the other it would counterfeit talk-over.
+pub fn without_short_side(source: &Source, recording: &Recording) -> Option<Source> {
+    let Media::Two { agent, caller } = &recording.media else { return None };
+    let length_ms = |side| recording.lane(side).envelope.power.len() as i64 * FRAME_MS;
+    let mut sides = [(length_ms(Side::Right), Speaker::Agent, agent), (length_ms(Side::Left), Speaker::Caller, caller)];
+    sides.sort_by_key(|(length_ms, ..)| *length_ms);
+    let [(short_ms, _, short), (long_ms, speaker, long)] = sides;
+    if 2 * short_ms >= long_ms || long_ms - short_ms <= ORDINARY_DIFFERENCE_MS {
+        return None;
+    }
+    let (short, kept) = (file_name(&short.path), file_name(&long.path));
+    let (short_length, long_length) = (length(short_ms), length(long_ms));
+    let why = format!(
+        "{short} lasts {short_length} and {kept} {long_length}, so they are not on one clock and only {kept} was used"
+    );
+    let mut source = Source { media: Some(Media::One(long.clone())), only_speaker: Some(speaker), ..source.clone() };
+    source.doubts.push(Doubt::Pairing(why));
+    Some(source)
+}

@@ -1,0 +1,143 @@
+//! Folders as people have them: home-made transcripts and logs, archives, and calls made by a test caller.
+
+use std::io::Write;
+
+use serde_json::Value;
+
+use crate::common::call::Call;
+use crate::common::desk::{Desk, Run};
+use crate::common::stock::{healthy, slow, unsent};
+use crate::common::tape::{Line, Speaker};
+use crate::common::{codes, column};
+
+/// Of `slow()`, stamped with the time of day at each line's end.
+const TRANSCRIPT: &str = "Scenario: brakes\n\n[14:05:22] AGENT: Cycle workshop, how can I help?\n\
+                          [14:05:24] BOT: My back brake is rubbing.\n[14:05:30] AGENT: Which day suits you?\n";
+
+fn notices(report: &Value) -> String {
+    report["notices"].to_string()
+}
+
+fn with_transcript(transcript: &str) -> Desk {
+    let desk = Desk::new();
+    desk.write("calls/recordings/call_07.wav", slow().tape(Line::PHONE).swapped().stereo());
+    desk.write("calls/transcripts/transcript-7.txt", transcript);
+    desk
+}
+
+#[test]
+fn a_transcript_finds_its_recording_its_times_and_the_agents_channel() {
+    let report = with_transcript(TRANSCRIPT).report("calls");
+    assert_eq!(
+        (&report["recording"]["agent_channel"], &report["recording"]["agent_channel_basis"]),
+        (&"left".into(), &"words".into())
+    );
+    assert_eq!(column(&report["turns"], "speaker"), ["agent", "caller", "agent"]);
+    assert!((report["turns"][2]["start_ms"].as_i64().unwrap() - 8800).abs() < 400, "{}", report["turns"]);
+    assert_eq!(codes(&report), ["DEAD_AIR"]);
+}
+
+#[test]
+fn a_line_that_is_not_on_the_recording_is_no_silent_prompt() {
+    let extra = "[14:05:45] AGENT: We are open from nine until five on every day but Sunday, when we rest.\n";
+    let report = with_transcript(&format!("{TRANSCRIPT}{extra}")).report("calls");
+    assert_eq!(codes(&report), ["DEAD_AIR"]);
+    assert!(notices(&report).contains("No speech was found for 1 turn"), "{}", notices(&report));
+}
+
+#[test]
+fn a_test_callers_transcript_says_how_to_judge_the_other_party() {
+    let desk = with_transcript(&TRANSCRIPT.replace("AGENT", "user").replace("BOT", "assistant"));
+    let as_written = desk.report("calls");
+    assert!(codes(&as_written).is_empty() && notices(&as_written).contains("--swap-roles"), "{as_written}");
+    desk.write("swap.toml", "[recording]\nswap_roles = true");
+    for flags in ["--swap-roles", "--config swap.toml", "--swap-roles --agent-channel left"] {
+        let swapped = desk.report(&format!("calls {flags}"));
+        assert_eq!(
+            (codes(&swapped), &swapped["recording"]["agent_channel"]),
+            (vec!["DEAD_AIR"], &"left".into()),
+            "{flags}"
+        );
+        assert_eq!(swapped["turns"][0]["speaker"], "agent");
+    }
+}
+
+#[test]
+fn swapped_roles_leave_the_logs_own_faults_unjudged_and_swap_a_file_for_each_side() {
+    let (desk, tape) = (Desk::new(), unsent().tape(Line::PHONE));
+    desk.write("call/events.jsonl", unsent().lines());
+    desk.write("call/agent.wav", tape.only(Speaker::Agent));
+    desk.write("call/caller.wav", tape.only(Speaker::Caller));
+    let (as_written, swapped) = (desk.report("call"), desk.report("call --swap-roles"));
+    assert!(codes(&swapped).is_empty(), "{swapped}");
+    assert_eq!(swapped["speech"]["caller"], as_written["speech"]["agent"]);
+}
+
+#[test]
+fn a_side_that_is_far_shorter_is_named_and_not_used() {
+    let desk = Desk::new();
+    desk.write("call/agent-side.wav", slow().tape(Line::PHONE).only(Speaker::Agent));
+    desk.write(
+        "call/customer-side.wav",
+        Call::new(2000).caller(100..1600, "It rubs.").tape(Line::PHONE).only(Speaker::Caller),
+    );
+    let report = desk.report("call");
+    assert!(report["speech"].is_null() && notices(&report).contains("customer-side.wav lasts"), "{report}");
+}
+
+#[test]
+fn a_transcript_with_no_recording_is_counted_or_opened_by_name() {
+    let desk = with_transcript(TRANSCRIPT);
+    desk.write("calls/transcripts/transcript-8.txt", TRANSCRIPT);
+    assert!(desk.run("report calls").err.contains("left out 1 transcript"));
+    assert_eq!(
+        column(&desk.report("calls/transcripts/transcript-8.txt")["turns"], "speaker"),
+        ["agent", "caller", "agent"]
+    );
+}
+
+#[test]
+fn a_call_with_a_uuid_is_shown_by_its_folder() {
+    let (desk, id) = (Desk::new(), "605be7ff-3872-46f2-b6b4-d509876a8d79");
+    desk.write("calls/late-reply/events.jsonl", slow().named(id).lines());
+    let report = desk.report("calls --call late-reply");
+    assert_eq!((&report["name"], &report["session_id"]), (&"late-reply".into(), &id.into()));
+}
+
+#[test]
+fn a_zip_opens_by_name_and_from_standard_input() {
+    let desk = Desk::new();
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, bytes) in [("a/events.jsonl", slow().lines().into()), ("a/call.wav", slow().tape(Line::PHONE).stereo())]
+    {
+        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(&bytes).unwrap();
+    }
+    desk.write("export.zip", zip.finish().unwrap().into_inner());
+    desk.write("log", healthy().lines());
+    let report = desk.report("export.zip");
+    assert_eq!((codes(&report), &report["sources"]["paths"][1]), (vec!["DEAD_AIR"], &"export.zip/a/call.wav".into()));
+    for (file, words) in [("export.zip", "slow  SUSPECT"), ("log", "healthy  UNAVAILABLE")] {
+        let run = Run::of(desk.command("report -").stdin(std::fs::File::open(desk.path(file)).unwrap()));
+        assert!(run.out.contains(words), "{}{}", run.out, run.err);
+    }
+}
+
+#[test]
+fn inspect_explains_each_file_and_drafts_a_mapping_that_works() {
+    let desk = with_transcript(TRANSCRIPT);
+    desk.write("calls/README.md", "Calls from March.");
+    desk.write(
+        "calls/logs/7.jsonl",
+        "{\"kind\": \"tool_invoked\", \"t\": 4.0, \"tool\": \"book\"}\n{\"kind\": \"tool_done\", \"t\": 8.5, \"status\": \"ok\"}",
+    );
+    let out = desk.out("inspect calls").split(' ').filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+    for words in
+        ["transcript-7.txt transcript, paired because", "README.md not part of a call", "left channel, from the words"]
+    {
+        assert!(out.contains(words), "{words} in {out}");
+    }
+    assert_eq!(desk.run("gate calls").code, 1);
+    desk.write("earwitness.toml", &out[out.find("# A mapping").unwrap()..]);
+    assert_eq!(column(&desk.report("calls")["tool_calls"], "name"), ["book"]);
+}
