@@ -18,13 +18,12 @@ pub const CHECK: Check = Check {
 
 /// A whole call is judged on this much speech, and a single burst on this much, as long as it would take at the right speed.
 const LEAST_IN_CALL_MS: f32 = 3000.0;
-const LEAST_IN_BURST_MS: f32 = 1200.0;
+const LEAST_IN_BURST_MS: f32 = 1500.0;
 /// A single burst differs from the agent's others by all of these factors. Excitement alone does not.
 const TEMPO_CHANGE: f32 = 1.25;
 const PITCH_CHANGE: f32 = 1.7;
 const BRIGHTNESS_CHANGE: f32 = 1.2;
-/// A slowed deep voice is too low for its pitch to be measured, so these will do for it.
-const SLOWED_TEMPO_CHANGE: f32 = 1.5;
+/// A voice that is slowed to a rattle has no pitch or tempo to compare, so this will do for it.
 const SLOWED_BRIGHTNESS_CHANGE: f32 = 1.7;
 
 fn run(evidence: &Evidence) -> Outcome {
@@ -61,7 +60,7 @@ fn differs(speed: WrongSpeed, own: Manner, usual: Manner) -> bool {
         (change(own.syllables_per_s, usual.syllables_per_s), change(own.brightness_hz, usual.brightness_hz));
     let pitch = own.pitch_hz.zip(usual.pitch_hz).map_or(0.0, |(own, usual)| change(own, usual));
     (tempo >= TEMPO_CHANGE && pitch >= PITCH_CHANGE && brightness >= BRIGHTNESS_CHANGE)
-        || (speed == WrongSpeed::Slow && tempo >= SLOWED_TEMPO_CHANGE && brightness >= SLOWED_BRIGHTNESS_CHANGE)
+        || (own.is_rattle() && brightness >= SLOWED_BRIGHTNESS_CHANGE)
 }
 
 fn hit(audio: &Audio, speed: WrongSpeed, bursts: &[&Burst]) -> Option<Hit> {
@@ -70,9 +69,13 @@ fn hit(audio: &Audio, speed: WrongSpeed, bursts: &[&Burst]) -> Option<Hit> {
         WrongSpeed::Fast => ("fast and high", "higher"),
         WrongSpeed::Slow => ("slow and low", "lower"),
     };
+    let tempo = if manner.is_rattle() {
+        String::new()
+    } else {
+        format!(", at {:.1} syllables a second where 4 to 6 is usual", manner.syllables_per_s)
+    };
     let message = format!(
-        "The agent's voice is too {sounds}, at {:.1} syllables a second where 4 to 6 is usual. It is played at a {played} sample rate than it was made at.",
-        manner.syllables_per_s
+        "The agent's voice is too {sounds}{tempo}. It is played at a {played} sample rate than it was made at."
     );
     super::agent_hit(audio, super::extent(bursts), message)
 }

@@ -12,7 +12,7 @@ const FEWEST_TURNS: usize = 2;
 const LEAST_FOUND: f32 = 0.8;
 
 impl Aligner<'_> {
-    /// A map for each speaker, where that explains clearly more than the `joint` one.
+    /// The alignment that follows from fitting each speaker alone, where it explains clearly more than the `joint` one.
     pub(super) fn separately(
         &self,
         joint: &Alignment,
@@ -31,14 +31,24 @@ impl Aligner<'_> {
         if agent.confidence? < LEAST_FOUND || caller.confidence? < LEAST_FOUND {
             return None;
         }
-        let lead_ms = |anchor: &Anchor| Some(anchor.offset_in(&caller.map)? - anchor.offset_in(&agent.map)?);
+        // A caller whose times are loose fits the agent's offset too, and then the whole recording was moved.
+        let (together, apart) = (self.assess(agent.map.clone()), self.assess_maps(caller.map, Some(agent.map)));
+        let is_apart = missed(&apart) + FEWEST_TURNS <= missed(&together);
+        let comes_early = self.agent_comes_early(&apart, tolerance_ms);
+        Some(if is_apart { apart } else { together })
+            .filter(|best| comes_early && missed(best) + FEWEST_TURNS <= missed_jointly)
+    }
+
+    /// Whether, against the caller's map, the agent's puts some of its turns early and none late.
+    fn agent_comes_early(&self, alignment: &Alignment, tolerance_ms: i64) -> bool {
+        let lead_ms = |anchor: &Anchor| {
+            Some(anchor.offset_in(&alignment.map)? - anchor.offset_in(alignment.map_of(Speaker::Agent))?)
+        };
         let timed_exactly =
             |anchor: &&Anchor| anchor.speaker == Speaker::Agent && anchor.start_known && anchor.slack_ms == 0;
         let leads_ms: Vec<i64> = self.anchors.iter().filter(timed_exactly).filter_map(lead_ms).collect();
-        let comes_early = leads_ms.iter().filter(|&&lead_ms| lead_ms > tolerance_ms).count() >= FEWEST_TURNS
-            && leads_ms.iter().all(|&lead_ms| lead_ms >= -tolerance_ms);
-        let separate = self.assess_maps(caller.map, Some(agent.map));
-        (comes_early && missed(&separate) + FEWEST_TURNS <= missed_jointly).then_some(separate)
+        leads_ms.iter().filter(|&&lead_ms| lead_ms > tolerance_ms).count() >= FEWEST_TURNS
+            && leads_ms.iter().all(|&lead_ms| lead_ms >= -tolerance_ms)
     }
 
     fn only(&self, speaker: Speaker) -> Self {

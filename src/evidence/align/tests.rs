@@ -48,6 +48,35 @@ fn late_prompts_are_not_taken_for_drift() {
 }
 
 #[test]
+fn an_agent_track_that_comes_early_alone_gets_its_own_map() {
+    let fit = estimate(&dialogue(&LENGTHS), |turn| Some(if turn >= 4 && turn % 2 == 0 { -1500 } else { 0 }));
+    let agent_offsets: Vec<i64> = fit.map_of(Speaker::Agent).steps().iter().map(|step| step.offset_ms).collect();
+    assert_eq!((offsets(&fit), agent_offsets), (vec![0], vec![0, -1500]));
+}
+
+#[test]
+fn a_loosely_timed_caller_moves_with_the_agent() {
+    let loosened =
+        |anchor: Anchor| Anchor { slack_ms: if anchor.speaker == Speaker::Caller { 800 } else { 0 }, ..anchor };
+    let anchors: Vec<Anchor> = dialogue(&LENGTHS).into_iter().map(loosened).collect();
+    let fit = estimate(&anchors, |_| Some(-700));
+    assert_eq!((offsets(&fit), fit.agent_map), (vec![-700], None));
+}
+
+#[test]
+fn every_shift_of_up_to_20_s_is_found_or_harmless() {
+    let anchors: Vec<Anchor> = dialogue(&LENGTHS)
+        .into_iter()
+        .map(|anchor| Anchor { span: Span::new(anchor.span.start + 20_000, anchor.span.end + 20_000), ..anchor })
+        .collect();
+    for shift_ms in (-20_000..=20_000).step_by(50) {
+        let fit = estimate(&anchors, |_| Some(shift_ms));
+        assert_eq!(offsets(&fit), [if shift_ms.abs() <= 500 { 0 } else { shift_ms }]);
+        assert!(fit.doubtful.is_empty(), "at {shift_ms} ms");
+    }
+}
+
+#[test]
 fn a_log_that_fits_nowhere_is_doubtful() {
     let sound = [2000, 9000].map(|at| {
         Spans::joined([Span::new(RecMs(at), RecMs(at + 300)), Span::new(RecMs(at + 17_000), RecMs(at + 17_300))], 0)

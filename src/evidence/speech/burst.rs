@@ -66,11 +66,18 @@ pub fn vowel_level_db(levels_db: &[f32]) -> f32 {
 }
 
 impl Burst {
-    pub(super) fn is_mostly_in(&self, speech: &Spans<RecMs>, frames: Frames) -> bool {
-        let spoken_ms = speech.covered_ms(self.span);
-        // The pauses of a faint burst count as sounding, since the line's noise is near to its level.
-        spoken_ms * 2 >= self.rhythm.sounding_ms
-            || spoken_ms * 2 >= frames.over_room(self.span, SILENCE_DB).covered_ms(self.span)
+    /// The burst without the typing or breath at its ends. `None` if it is mostly not speech.
+    pub(super) fn spoken_part(self, speech: &Spans<RecMs>, frames: Frames) -> Option<Self> {
+        let span = speech.extent(self.span)?;
+        let levels_db = frames.within(span);
+        let is_mostly_speech =
+            speech.covered_ms(span) * 2 >= frames.over_room(self.span, frames.levels.clear_db).covered_ms(self.span);
+        is_mostly_speech.then(|| Self {
+            span,
+            level_db: vowel_level_db(levels_db),
+            rhythm: Rhythm::of(levels_db),
+            ..self
+        })
     }
 
     pub fn is_clipped(&self) -> bool {

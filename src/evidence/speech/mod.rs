@@ -125,9 +125,9 @@ fn activity(lane: &Lane, frames: Frames, limits: &Thresholds) -> Result<Activity
     let hiss = hiss(&mut reader, frames, &mut meter)?;
     let speech = Spans::joined(phrases, CONSONANT_MS).without(&hiss);
     let steady = noise::steady(frames, &speech);
-    bursts.retain(|burst| burst.is_mostly_in(&speech, frames));
+    let spoken_bursts = bursts.into_iter().filter_map(|burst| burst.spoken_part(&speech, frames)).collect();
     let sound = speech.union(&steady).union(&hiss).union(&strong_sound(frames, limits));
-    Ok(Activity { levels: frames.levels.clone(), sound, speech, spoken_bursts: bursts, steady, hiss, echo: None })
+    Ok(Activity { levels: frames.levels.clone(), sound, speech, spoken_bursts, steady, hiss, echo: None })
 }
 
 fn sample_count(ms: i64) -> usize {

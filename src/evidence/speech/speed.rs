@@ -15,6 +15,11 @@ const LOW_HZ: f32 = 170.0;
 const SLOW_AND_DULL: f32 = 1600.0;
 /// Under this, the pitch may be too low to measure and is not asked for.
 const VERY_SLOW_AND_DULL: f32 = 1100.0;
+/// Under this pitch single pulses pass for syllables, so the tempo is not asked for if the sound is this dull.
+const RATTLE_HZ: f32 = 50.0;
+const RATTLE_BRIGHTNESS_HZ: f32 = 350.0;
+/// A pitch that fewer of a burst's windows have may be a hiss's.
+const TRUSTED_PITCH_SHARE: f32 = 0.5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WrongSpeed {
@@ -35,7 +40,8 @@ pub struct Manner {
 impl Manner {
     pub fn of<'a>(bursts: impl Iterator<Item = &'a Burst> + Clone) -> Self {
         let weight = |burst: &Burst| burst.rhythm.sounding_ms as f32;
-        let pitches = bursts.clone().filter_map(|burst| Some((burst.timbre.pitch_hz?, weight(burst))));
+        let pitched = bursts.clone().filter(|burst| burst.timbre.pitched_share >= TRUSTED_PITCH_SHARE);
+        let pitches = pitched.filter_map(|burst| Some((burst.timbre.pitch_hz?, weight(burst))));
         let brightnesses = bursts.clone().map(|burst| (burst.timbre.brightness_hz, weight(burst)));
         let rhythm = Rhythm {
             syllables: bursts.clone().map(|burst| burst.rhythm.syllables).sum(),
@@ -61,10 +67,14 @@ impl Manner {
     fn is_too_slow(self) -> bool {
         let is_under = |limit_hz: f32| self.pitch_hz.is_some_and(|pitch_hz| pitch_hz < limit_hz);
         let dullness = self.syllables_per_s * self.brightness_hz;
-        self.syllables_per_s < SLOW_SYLLABLES_PER_S
-            && (is_under(VERY_DEEP_HZ)
-                || (is_under(LOW_HZ) && dullness < SLOW_AND_DULL)
-                || dullness < VERY_SLOW_AND_DULL)
+        let is_low =
+            is_under(VERY_DEEP_HZ) || (is_under(LOW_HZ) && dullness < SLOW_AND_DULL) || dullness < VERY_SLOW_AND_DULL;
+        (self.syllables_per_s < SLOW_SYLLABLES_PER_S && is_low) || self.is_rattle()
+    }
+
+    /// Whether it is a voice slowed until it has no pitch, only separate pulses.
+    pub fn is_rattle(self) -> bool {
+        self.brightness_hz < RATTLE_BRIGHTNESS_HZ && self.pitch_hz < Some(RATTLE_HZ)
     }
 }
 
@@ -99,5 +109,10 @@ mod tests {
     fn a_doubled_deep_voice_and_a_halved_high_one_are_told_by_their_tempo() {
         assert_eq!(judged(8.5, 210.0, 900.0), Some(WrongSpeed::Fast));
         assert_eq!(judged(3.0, 110.0, 390.0), Some(WrongSpeed::Slow));
+    }
+
+    #[test]
+    fn a_voice_slowed_to_a_rattle_is_slow_whatever_its_tempo_seems() {
+        assert_eq!(judged(5.3, 36.0, 280.0), Some(WrongSpeed::Slow));
     }
 }

@@ -19,7 +19,8 @@ const SENTENCE_OVER_ROOM_MS: i64 = 400;
 const SENTENCE_MS: i64 = 1000;
 /// unless it is this near to a strong one: a sentence trails off.
 const TRAILING_MS: i64 = 300;
-/// A last consonant is over within this long.
+/// A last consonant begins within this long, and is over within that.
+const CLOSURE_MS: i64 = 160;
 const LAST_CONSONANT_MS: i64 = 250;
 /// How far a word's soft start and end may reach under the levels that count elsewhere.
 const SOFT_EDGE_MS: i64 = 50;
@@ -59,7 +60,7 @@ pub fn find(burst: Span<RecMs>, voiced: &Spans<RecMs>, frames: Frames, limits: &
 
 /// The network may let go before a word's last consonant, which can come after a moment's silence.
 fn with_last_consonant(phrase: Span<RecMs>, audible: &Spans<RecMs>) -> Span<RecMs> {
-    let near = audible.touching(Span::new(phrase.end, phrase.end + super::CONSONANT_MS));
+    let near = audible.touching(Span::new(phrase.end, phrase.end + CLOSURE_MS));
     let ends = near.iter().map(|run| run.end).filter(|&end| end - phrase.end <= LAST_CONSONANT_MS);
     Span::new(phrase.start, ends.max().unwrap_or(phrase.end))
 }
