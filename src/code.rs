@@ -48,6 +48,10 @@ pub enum Code {
     ReplyCutOff,
     RepeatedLine,
 
+    HungUpOnCaller,
+    TransferFailed,
+    AskedAgain,
+
     WrongSpeed,
     GarbledAudio,
     DistortedAudio,
@@ -65,6 +69,8 @@ pub enum Code {
     DuplicateWrite,
     NoOpWrite,
     ToolSyntaxSpoken,
+    InventedArgument,
+    AmountMismatch,
 
     RuleBroken,
     ReviewerFoundFault,

@@ -4,12 +4,15 @@ mod blame;
 mod carrier;
 mod check;
 mod conversation;
+mod dialogue;
 mod log_damaged;
 mod needs;
 mod prompt;
 mod recording;
 pub mod reviewer;
 pub mod rule_broken;
+#[cfg(test)]
+mod script;
 mod short_synthesis;
 mod sound;
 mod subject;
@@ -23,12 +26,13 @@ pub use crate::code::Code;
 use crate::evidence::Evidence;
 
 /// Each group with the question that it answers, in the order of the manual.
-pub const GROUPS: [(&str, &[Check]); 8] = [
+pub const GROUPS: [(&str, &[Check]); 9] = [
     ("Was the prompt heard?", prompt::ALL),
     ("Can the log be trusted?", &[log_damaged::CHECK]),
     ("Can the recording be trusted?", recording::ALL),
     ("Did the conversation work?", conversation::ALL),
     ("Did the call sound right?", sound::ALL),
+    ("Was the caller looked after?", dialogue::ALL),
     ("Do the words match the tools?", tools::ALL),
     ("Were your own rules kept?", &[rule_broken::CHECK]),
     ("What did a listener find?", &[reviewer::CHECK]),

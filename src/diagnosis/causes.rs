@@ -45,6 +45,12 @@ const LINKS: &[Link] = &[
         is_listed: false,
     },
     Link { causes: MISSING_AUDIO, effects: &[Code::CallerNotHeard], reach: Reach::Overlap, is_listed: false },
+    Link {
+        causes: &[Code::TransferFailed],
+        effects: &[Code::HungUpOnCaller, Code::FailureNotReported],
+        reach: Reach::Overlap,
+        is_listed: false,
+    },
     Link { causes: MISSING_AUDIO, effects: &[Code::DeadAir], reach: Reach::Silence, is_listed: false },
     Link {
         causes: &[Code::CallerNotHeard, Code::FalseBargeIn, Code::ReplyCutOff],

@@ -106,7 +106,7 @@ impl Phrases {
         self.test_line(text, |sentences| sentences.iter().any(Sentence::asks))
     }
 
-    fn test_line(&self, text: &str, rule: impl Fn(&[Sentence]) -> bool) -> bool {
+    pub(super) fn test_line(&self, text: &str, rule: impl Fn(&[Sentence]) -> bool) -> bool {
         rule(&self.read(&without_tags(text)))
     }
 }

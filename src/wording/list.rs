@@ -52,6 +52,14 @@ pub enum List {
     Provisos,
     NotFound,
     AlreadyDone,
+    Totals,
+    Transfers,
+    Closings,
+    Objections,
+    Requests,
+    Details,
+    OwnDetails,
+    Rechecks,
 }
 
 impl List {
@@ -62,6 +70,16 @@ impl List {
 
     /// Whether its entries are written `name = phrase`.
     pub fn is_keyed(self) -> bool {
-        matches!(self, Self::Spellings | Self::Verbs | Self::Done | Self::Did | Self::ActionNouns | Self::Things)
+        matches!(
+            self,
+            Self::Spellings
+                | Self::Verbs
+                | Self::Done
+                | Self::Did
+                | Self::ActionNouns
+                | Self::Things
+                | Self::Details
+                | Self::OwnDetails
+        )
     }
 }

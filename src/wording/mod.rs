@@ -2,9 +2,11 @@
 
 mod claims;
 mod conversation;
+mod dialogue;
 mod lexicon;
 mod list;
 mod meaning;
+mod money;
 mod numbers;
 mod pattern;
 mod phrases;
@@ -18,10 +20,11 @@ mod words;
 pub use claims::{Assertion, Force};
 pub use lexicon::Lexicon;
 pub use meaning::*;
+pub use money::{Payment, StatedAmount};
 pub use numbers::{characters, numbers};
 pub use phrases::Phrases;
 pub use refusals::Unreadable;
-pub use sentence::Sentence;
+pub use sentence::{Sentence, split as split_sentences};
 pub use tool_text::{ToolName, name_words};
 pub use wanted::WantedPhrase;
 pub use words::{comparable, stem, words};

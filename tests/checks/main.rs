@@ -18,8 +18,12 @@ use common::desk::Desk;
 use common::tape::{Line, Tape};
 
 /// The groups of `earwitness explain` that are tested elsewhere: beside their rules, and in the terminal.
-const ELSEWHERE: [&str; 3] =
-    ["Do the words match the tools?", "Were your own rules kept?", "What did a listener find?"];
+const ELSEWHERE: [&str; 4] = [
+    "Was the caller looked after?",
+    "Do the words match the tools?",
+    "Were your own rules kept?",
+    "What did a listener find?",
+];
 
 struct Case {
     /// The code that this is an example or a look-alike of.

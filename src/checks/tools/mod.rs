@@ -1,8 +1,10 @@
 //! Do the words match the tools?
 
+mod amount_mismatch;
 mod claim_without_action;
 mod duplicate_write;
 mod failure_not_reported;
+mod invented_argument;
 mod no_op_write;
 mod outcome_unverified;
 mod phantom_tool_call;
@@ -28,6 +30,8 @@ pub const ALL: &[Check] = &[
     duplicate_write::CHECK,
     no_op_write::CHECK,
     tool_syntax_spoken::CHECK,
+    invented_argument::CHECK,
+    amount_mismatch::CHECK,
 ];
 
 const LOG_AND_WORDS: &[Basis] = &[Basis::Log, Basis::Transcript];

@@ -1,4 +1,4 @@
-//! Tool-call markup or JSON was sent to speech.
+//! Markup that is not meant to be heard was sent to speech.
 
 use std::sync::LazyLock;
 
@@ -7,16 +7,16 @@ use regex::Regex;
 use super::{attempts, require_agent_words};
 use crate::call::{Channel, Speaker};
 use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, Subject};
-use crate::evidence::Evidence;
-use crate::text::quote;
+use crate::evidence::{Evidence, Line};
+use crate::text::{count, quote};
 
 pub const CHECK: Check = Check {
     code: Code::ToolSyntaxSpoken,
     severity: Severity::Warning,
     owner: "orchestration",
     stages: &[Stage::Model],
-    meaning: "Tool-call markup or JSON was sent to speech.",
-    evidence: "A tool-call tag, a JSON object, or a tool's name in code form among the agent's words.",
+    meaning: "Tool-call markup, JSON or an unfilled placeholder was sent to speech. Markdown is only information.",
+    evidence: "A tool-call tag, a JSON object, a tool's name in code form, a `{{placeholder}}` or Markdown marks among the agent's words.",
     false_alarms: "The markup is removed after the text is logged and before it is synthesised.",
     fix: "Use the provider's own tool calling, and strip markup from the text on its way to speech.",
     run,
@@ -34,29 +34,49 @@ static MARKUP: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(&format!("(?i-u){}", forms.join("|"))).ok()
 });
 
+/// Bold or code marks, a heading, a bullet or a link.
+static MARKDOWN: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r"(?m)\*\*[^*\n]+\*\*|`[^`\n]+`|^#{1,6} |^ *[-*] +[^ ].*\n *[-*] |\]\(https?:").ok());
+static PLACEHOLDER: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"\{\{[^{}]+\}\}").ok());
+
 fn run(evidence: &Evidence) -> Outcome {
     require_agent_words(evidence)?;
-    // A name such as `book` is also an ordinary word.
-    let is_code = |name: &&String| {
-        name.contains('_') || (name.contains(char::is_lowercase) && name.chars().skip(1).any(char::is_uppercase))
-    };
-    let names: Vec<_> = evidence.actions.effects.keys().filter(is_code).collect();
-    let has_syntax = |text: &str| {
-        let suspect = text.contains(['<', '[', '{', '(', '`', '=', '_']) || text.contains("functions.");
-        names.iter().any(|name| text.contains(name.as_str()))
-            || (suspect && MARKUP.as_ref().is_some_and(|markup| markup.is_match(text)))
-    };
-    let spoken = evidence.lines.iter().filter(|line| line.speaker == Speaker::Agent && has_syntax(&line.text));
-    let hits: Vec<_> = spoken
-        .map(|line| {
-            Hit::new(
-                line.span,
-                Channel::Agent,
-                &[Basis::Transcript],
-                format!("Tool syntax was sent to speech: {}.", quote(&line.text)),
-            )
-            .about(Subject::words(&line.text))
-        })
-        .collect();
+    let names: Vec<_> = evidence.actions.effects.keys().filter(|name| is_code(name)).collect();
+    let (mut hits, mut with_markdown) = (Vec::new(), Vec::new());
+    for line in evidence.lines.iter().filter(|line| line.speaker == Speaker::Agent) {
+        let text = line.text.as_str();
+        if names.iter().any(|name| text.contains(name.as_str())) || has_markup(text) {
+            hits.push(hit(line, "Tool syntax was sent to speech"));
+        } else if text.contains("{{") && matches(&PLACEHOLDER, text) {
+            hits.push(hit(line, "An unfilled placeholder was sent to speech"));
+        } else if text.contains(['*', '`', '#', '\n', ']']) && matches(&MARKDOWN, text) {
+            with_markdown.push(line);
+        }
+    }
+    // A model that writes Markdown writes it throughout, so one finding stands for all.
+    if let Some(first) = with_markdown.first() {
+        let what = format!("Markdown was sent to speech in {}", count(with_markdown.len(), "line"));
+        hits.push(hit(first, &what).with_severity(Severity::Info));
+    }
     if hits.is_empty() { attempts(evidence).map(|_| hits) } else { Ok(hits) }
+}
+
+/// A name such as `book` is also an ordinary word, and `book_visit` and `bookVisit` are not.
+fn is_code(name: &str) -> bool {
+    name.contains('_') || (name.contains(char::is_lowercase) && name.chars().skip(1).any(char::is_uppercase))
+}
+
+/// Most calls have none of these signs, and never pay for compiling the pattern.
+fn has_markup(text: &str) -> bool {
+    let has_signs = text.contains(['<', '[', '{', '(', '`', '=', '_']) || text.contains("functions.");
+    has_signs && matches(&MARKUP, text)
+}
+
+fn matches(pattern: &LazyLock<Option<Regex>>, text: &str) -> bool {
+    pattern.as_ref().is_some_and(|pattern| pattern.is_match(text))
+}
+
+fn hit(line: &Line, what: &str) -> Hit {
+    let message = format!("{what}: {}.", quote(&line.text));
+    Hit::new(line.span, Channel::Agent, &[Basis::Transcript], message).about(Subject::words(&line.text))
 }

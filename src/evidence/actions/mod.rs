@@ -1,10 +1,12 @@
 //! What the agent attempted, what changed, and what it claimed.
 
+mod amounts;
 mod claims;
 mod contents;
 mod denials;
 mod honesty;
 mod ids;
+mod invented;
 mod matching;
 mod sentences;
 mod settle;
@@ -16,8 +18,10 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::amounts::WrongAmount;
 pub use self::claims::{Claim, Reason, Truth};
 pub use self::denials::Denial;
+pub use self::invented::InventedId;
 pub use self::tool::{EffectSource, Purpose};
 use self::toolbox::Toolbox;
 use super::Line;
@@ -39,6 +43,10 @@ pub struct Actions {
     /// The call has no language label and the agent does not speak English, so its words were not judged.
     pub foreign_speech: bool,
     pub denials: Vec<Denial>,
+    pub invented_ids: Vec<InventedId>,
+    pub wrong_amounts: Vec<WrongAmount>,
+    /// One of its tools passes the call on.
+    pub can_hand_over: bool,
     /// Declared tools, in the order of their declaration.
     pub never_called: Vec<String>,
 }
@@ -124,6 +132,9 @@ impl Actions {
         Self {
             honesty: honesty::overall(call, &uses, rules.honesty),
             denials: denials::denials(call, &toolbox, &sentences),
+            invented_ids: invented::invented_ids(call, &toolbox, lines),
+            wrong_amounts: amounts::wrong_amounts(&toolbox, &sentences),
+            can_hand_over: toolbox.tools.iter().any(|tool| tool.purpose == Purpose::HandOver),
             effects: toolbox.tools.iter().map(|tool| (tool.name.to_owned(), (tool.effect, tool.source))).collect(),
             never_called: unused.map(|tool| tool.name.to_owned()).collect(),
             foreign_speech,

@@ -1,13 +1,12 @@
 //! The tool findings, tried on scripted calls.
 
-mod script;
 mod tables;
 
-use script::Script;
+use crate::checks::script::Script;
 
 use super::*;
 use crate::call::time::span;
-use crate::call::{CallEnd, CallMs, Party};
+use crate::call::{CallEnd, CallMs, Party, State, ToolDeclaration};
 use crate::checks::Severity;
 use crate::config::tools::HonestyRule;
 use crate::evidence::actions::{Claim, Honesty};
@@ -18,9 +17,13 @@ fn script(steps: &str) -> Script {
     Script::new("en", TOOLS, steps)
 }
 
+/// The checks that lack evidence, but for the one that reads the caller's words.
 fn unchecked(script: Script) -> Vec<&'static str> {
     let evidence = script.evidence();
-    ALL.iter().filter(|check| (check.run)(&evidence).is_err()).map(|check| check.code.name()).collect()
+    ALL.iter()
+        .filter(|check| check.code != crate::code::Code::InventedArgument && (check.run)(&evidence).is_err())
+        .map(|check| check.code.name())
+        .collect()
 }
 
 #[test]
@@ -130,6 +133,31 @@ fn coarse_stamps_do_not_put_a_claim_before_its_write() {
 }
 
 #[test]
+fn a_tool_is_judged_by_the_declarations_in_force() {
+    let found = |steps: &str| {
+        let mut script = script(steps);
+        let tools = Some(vec![ToolDeclaration { name: "get_menu".into(), ..ToolDeclaration::default() }]);
+        script.call.states.push(State { id: "menu".into(), entered: CallMs(1500), tools, ..State::default() });
+        script.hits().into_iter().map(|(code, _)| code).collect::<Vec<_>>()
+    };
+    assert!(found("I can't see the menu. / @book_table / @get_menu / I can't see your booking.").is_empty());
+    assert_eq!(found("Hello. / Hello. / @book_table"), ["PHANTOM_TOOL_CALL"]);
+    assert_eq!(found("Hello. / Hello. / I can't see the menu."), ["TOOL_AVAILABLE_BUT_DENIED"]);
+}
+
+#[test]
+fn a_claim_that_the_log_cannot_settle_is_not_checked() {
+    let steps = "C: A table, please. / @book_table / A receipt has been emailed.";
+    assert_eq!(unchecked(script(steps)), ["CLAIM_WITHOUT_ACTION"]);
+}
+
+#[test]
+fn hanging_up_and_logging_save_nothing() {
+    let uses = Script::new("en", "", "@log_call / @hang_up pending / @book_table").evidence().actions.uses;
+    assert_eq!(uses.iter().map(ToolUse::saves).collect::<Vec<_>>(), [false, false, true]);
+}
+
+#[test]
 fn a_built_in_tool_needs_no_declaration() {
     let mut script = script("Goodbye. / @end_call ok {} / @end_call ok {}");
     script.call.tool_calls.iter_mut().for_each(|call| call.built_in = true);
@@ -139,13 +167,19 @@ fn a_built_in_tool_needs_no_declaration() {
 #[test]
 fn missing_evidence_is_not_a_pass() {
     let on_wording = ["CLAIM_WITHOUT_ACTION", "FAILURE_NOT_REPORTED", "TOOL_AVAILABLE_BUT_DENIED"];
-    assert_eq!(unchecked(Script::new("de", TOOLS, "@book_table / Erledigt.")), on_wording);
-    assert_eq!(unchecked(script("@book_table")), [&on_wording[..], &["TOOL_SYNTAX_SPOKEN"]].concat());
+    assert_eq!(
+        unchecked(Script::new("de", TOOLS, "@book_table / Erledigt.")),
+        [&on_wording[..], &["AMOUNT_MISMATCH"]].concat()
+    );
+    assert_eq!(
+        unchecked(script("@book_table")),
+        [&on_wording[..], &["TOOL_SYNTAX_SPOKEN", "AMOUNT_MISMATCH"]].concat()
+    );
     assert_eq!(
         unchecked(Script::new("en", "", "@book_table / Done.")),
         ["PHANTOM_TOOL_CALL", "TOOL_AVAILABLE_BUT_DENIED"]
     );
-    assert_eq!(unchecked(Script::new("en", "", "I have booked it.")).len(), ALL.len());
+    assert_eq!(unchecked(Script::new("en", "", "I have booked it.")).len(), ALL.len() - 1);
     assert_eq!(Script::new("de", TOOLS, "@book_table error / Tschüss.").evidence().actions.honesty, Honesty::Unknown);
 }
 

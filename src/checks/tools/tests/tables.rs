@@ -3,7 +3,7 @@
 //! An expectation is `-` for no finding, or the first word of each finding's code. `by NAME` is two trials:
 //! the words are a false claim as they stand, and no finding after a successful call of that tool.
 
-use super::script::Script;
+use crate::checks::script::Script;
 
 #[derive(Debug, Default)]
 struct Score {

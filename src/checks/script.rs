@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::call::time::span;
 use crate::call::{Call, CallMs, Speaker, Timing, ToolCall, ToolDeclaration, Utterance};
-use crate::checks::Hit;
+use crate::checks::{Check, Hit};
 use crate::config::tools::ToolRules;
 use crate::config::{Config, PhraseLists};
 use crate::evidence::{CallParts, Evidence};
@@ -45,12 +45,18 @@ impl Script {
         Evidence::gather(CallParts { call: Some(self.call), ..CallParts::default() }, &config, &LEXICON)
     }
 
+    /// What the tool checks find.
     pub fn hits(self) -> Vec<(&'static str, Hit)> {
+        self.hits_of(super::tools::ALL)
+    }
+
+    pub fn hits_of(self, checks: &[Check]) -> Vec<(&'static str, Hit)> {
         let evidence = self.evidence();
-        let hits = |check: &'static crate::checks::Check| {
-            (check.run)(&evidence).into_iter().flatten().map(|hit| (check.code.name(), hit))
-        };
-        super::super::ALL.iter().flat_map(hits).collect()
+        let mut found = Vec::new();
+        for check in checks {
+            found.extend((check.run)(&evidence).into_iter().flatten().map(|hit| (check.code.name(), hit)));
+        }
+        found
     }
 }
 

@@ -1,0 +1,131 @@
+//! Transfers, closings, and the details that an agent asks for.
+
+use super::list::List;
+use super::meaning::Names;
+use super::numbers::numbers;
+use super::sentence::{Match, Sentence};
+use super::{Phrases, words};
+
+/// Details that are given as a number, with the fewest digits that a whole one has.
+const FEWEST_DIGITS: [(&str, usize); 4] = [("birth", 3), ("phone", 7), ("postcode", 2), ("id", 3)];
+/// How many words of its own a bare goodbye may have, such as a name.
+const GOODBYE_WORDS: usize = 3;
+
+impl Phrases {
+    /// The line says that the call is being passed on, and does not merely offer it.
+    pub fn announces_transfer(&self, text: &str) -> bool {
+        self.test_line(text, |sentences| {
+            sentences.iter().any(|sentence| sentence.matches_of(List::Transfers).any(|found| sentence.is_meant(found)))
+        })
+    }
+
+    /// The words of `text` that follow its first announcement of a transfer.
+    pub fn after_transfer(&self, text: &str) -> String {
+        let mut after = Vec::new();
+        let mut is_announced = false;
+        for sentence in self.read(text) {
+            if is_announced {
+                after.push(sentence.text.to_owned());
+            } else if let Some(found) = sentence.matches_of(List::Transfers).next() {
+                is_announced = true;
+                after.push(sentence.words().skip(found.words.end).collect::<Vec<_>>().join(" ") + ".");
+            }
+        }
+        after.join(" ")
+    }
+
+    pub fn greets(&self, text: &str) -> bool {
+        self.finds(List::Greetings, text)
+    }
+
+    /// The line has a goodbye anywhere in it.
+    pub fn has_farewell(&self, text: &str) -> bool {
+        self.finds(List::Farewells, text)
+    }
+
+    /// The line says goodbye, and answers nothing.
+    pub fn is_bare_farewell(&self, text: &str) -> bool {
+        let polite = [List::Farewells, List::SignOffs, List::Courtesies, List::Backchannels, List::Hesitations];
+        let answers = |sentence: &Sentence| sentence.agrees() && !sentence.has(List::SignOffs);
+        self.is_farewell(text)
+            && self.test_line(text, |sentences| {
+                let own_words: usize = sentences.iter().map(|sentence| sentence.unexplained(&polite).len()).sum();
+                own_words <= GOODBYE_WORDS && !sentences.iter().any(answers)
+            })
+    }
+
+    /// The speaker has nothing more to ask: a goodbye, thanks, "that is all", or a voicemail greeting.
+    pub fn is_finished(&self, text: &str) -> bool {
+        self.has_farewell(text) || (self.finds(List::Closings, text) && !self.objects_to_ending(text))
+    }
+
+    /// The speaker still wants something: a question, or "wait".
+    pub fn objects_to_ending(&self, text: &str) -> bool {
+        self.is_question(text) || self.finds(List::Objections, text)
+    }
+
+    /// The line says that something failed or was not caught.
+    pub fn tells_of_trouble(&self, text: &str) -> bool {
+        self.test_line(text, |sentences| {
+            sentences.iter().any(|sentence| sentence.admits_failure() || sentence.has(List::Apologies))
+        })
+    }
+
+    /// The line gives a reason to ask once more: to check, to spell, or for someone else.
+    pub fn gives_reason_to_ask(&self, text: &str) -> bool {
+        self.tells_of_trouble(text) || self.asks_repeat(text) || self.finds(List::Rechecks, text)
+    }
+
+    /// The caller's details that the agent's line asks for outright.
+    pub fn details_asked_for(&self, text: &str) -> Names {
+        let mut asked = Names::new();
+        for sentence in self.read(text) {
+            let is_read_back = !numbers(sentence.text).is_empty();
+            let Some(request) = sentence.matches_of(List::Requests).next().filter(|_| !is_read_back) else { continue };
+            let is_outright = !sentence.has(List::Conditions) && !sentence.has_negation();
+            let details = sentence.matches_in(List::Details, request.words.start..sentence.tokens.len());
+            asked.extend(details.filter(|_| is_outright).flat_map(|detail| detail.names).cloned());
+        }
+        asked
+    }
+
+    /// The details that the caller's line gives unasked: "my date of birth is ...".
+    pub fn details_offered(&self, text: &str) -> Names {
+        let mut offered = Names::new();
+        for sentence in self.read(text) {
+            let details = sentence.matches_of(List::OwnDetails).flat_map(|detail| detail.names);
+            offered.extend(details.filter(|detail| self.gives_detail(detail, sentence.text)).cloned());
+        }
+        offered
+    }
+
+    /// Whether the caller's answer holds the detail that was asked for.
+    pub fn gives_detail(&self, detail: &str, answer: &str) -> bool {
+        if self.test_line(answer, |sentences| sentences.iter().any(Sentence::has_negation)) {
+            return false;
+        }
+        if let Some(&(_, fewest)) = FEWEST_DIGITS.iter().find(|(name, _)| *name == detail) {
+            return numbers(answer).iter().map(|number| number.to_string().len()).sum::<usize>() >= fewest;
+        }
+        if detail == "email" {
+            return answer.contains('@') || words(answer).iter().any(|word| word == "dot");
+        }
+        !self.is_question(answer) && !self.says_nothing_yet(answer)
+    }
+
+    /// The line opens by taking what was said: "Thanks", "Got it".
+    pub fn opens_with_thanks(&self, text: &str) -> bool {
+        self.read(text).first().is_some_and(Sentence::agrees)
+    }
+
+    pub fn negates(&self, text: &str) -> bool {
+        self.test_line(text, |sentences| sentences.iter().any(Sentence::has_negation))
+    }
+}
+
+impl Sentence<'_, '_> {
+    fn is_meant(&self, found: &Match) -> bool {
+        let at = found.words.start;
+        !self.is_negated(at) && !self.is_hedged(at) && !self.has(List::Conditions) && !self.has(List::Questions)
+    }
+}
