@@ -118,13 +118,6 @@ impl Reply<'_> {
             builder.add_generation(&text, generated_at, self.id);
             builder.add_timing(Stage::Tts, started, first.length_ms(), self.id);
             builder.add_synthesis(first.end.unwrap_or(started), Some(0), self.id);
-            builder.add_line(
-                Speaker::Agent,
-                &text,
-                timing(onset, None, self.place),
-                SLACK_MS,
-                self.interrupted.is_some(),
-            );
             return;
         }
         if got_no_audio || self.interrupted.zip(onset).is_some_and(|(cut, onset)| cut <= onset) {

@@ -91,6 +91,7 @@ fn synthesis_without_a_first_byte_returned_nothing() {
     ]));
     assert_eq!(generated(&call), [("Lost.", false), ("Stalled.", false), ("Cancelled.", true)]);
     assert_eq!(call.syntheses.iter().map(|synthesis| synthesis.duration_ms).collect::<Vec<_>>(), [Some(0); 2]);
+    assert_eq!(lines(&call), []);
 }
 
 #[test]
