@@ -10,6 +10,8 @@ use crate::import::formats::shared::{CallBuilder, Json, length_ms};
 
 /// How far a total may be from a wait between two recognised lines.
 const TOLERANCE_MS: i64 = 800;
+/// What a match is worth before its misfit is taken off. Two fair matches beat one that is exact by chance.
+const MATCH_WORTH_MS: i64 = 2000;
 /// Matching compares every turn with every wait.
 const MOST_TURNS: usize = 1000;
 
@@ -35,7 +37,9 @@ pub fn read(builder: &mut CallBuilder, turns: &[Value]) {
     if turns.len().max(waits.len()) > MOST_TURNS {
         return;
     }
-    let totals_ms: Vec<_> = turns.iter().map(|&(_, total_ms)| total_ms).collect();
+    // A caller's line ends when its transcript came, so the transcript's wait leaves transcription out.
+    let after_transcript = |&(turn, total_ms): &(&Value, i64)| total_ms - figure(turn, "transcriber_latency").unwrap_or(0);
+    let totals_ms: Vec<_> = turns.iter().map(after_transcript).collect();
     for (wait, turn) in best_matches(&waits, &totals_ms) {
         let (span, (turn, total_ms)) = (waits[wait].span, turns[turn]);
         let listening = [
@@ -65,7 +69,10 @@ fn waits(call: &Call) -> Vec<Wait> {
 
 /// The pairs of a wait and a total, in order, that fit best over the whole call.
 fn best_matches(waits: &[Wait], totals_ms: &[i64]) -> Vec<(usize, usize)> {
-    let fit = |wait: usize, total: usize| TOLERANCE_MS - waits[wait].misfit_ms(totals_ms[total]);
+    let fit = |wait: usize, total: usize| {
+        let misfit_ms = waits[wait].misfit_ms(totals_ms[total]);
+        if misfit_ms <= TOLERANCE_MS { MATCH_WORTH_MS - misfit_ms } else { -1 }
+    };
     // `best[w][t]` is the best sum of fits from wait `w` and total `t` onwards.
     let mut best = vec![vec![0; totals_ms.len() + 1]; waits.len() + 1];
     for wait in (0..waits.len()).rev() {
@@ -98,6 +105,12 @@ mod tests {
     fn a_dropped_turn_and_a_wait_without_figures_are_passed_over() {
         let waits = [1000, 5000, 9000, 1200].map(|ms| Wait { span: span(0, ms), tool_ms: 0 });
         assert_eq!(best_matches(&waits, &[900, 2500, 5200, 1100]), [(0, 0), (1, 2), (3, 3)]);
+    }
+
+    #[test]
+    fn a_total_that_is_exact_by_chance_does_not_shift_the_rest() {
+        let waits = [900, 1400].map(|ms| Wait { span: span(0, ms), tool_ms: 0 });
+        assert_eq!(best_matches(&waits, &[1400, 1900]), [(0, 0), (1, 1)]);
     }
 
     #[test]
