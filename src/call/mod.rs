@@ -50,6 +50,8 @@ pub struct Call {
     pub routes: Vec<Route>,
     /// `None` when the log does not say which tools the agent was given.
     pub declared_tools: Option<Vec<ToolDeclaration>>,
+    /// In time order. A log has these or its states' tools, not both.
+    pub tool_changes: Vec<ToolChange>,
     /// The agent's system prompt.
     pub instructions: Option<String>,
     pub tool_calls: Vec<ToolCall>,
@@ -78,6 +80,7 @@ impl Call {
         self.pushes.sort_by_key(|push| push.at);
         self.signals.sort_by_key(|signal| signal.at);
         self.routes.sort_by_key(|route| route.at);
+        self.tool_changes.sort_by_key(|change| change.at);
         self.tool_calls.sort_by_key(|tool| tool.started);
         self.raw.sort_by_key(|event| event.at);
     }
@@ -100,8 +103,11 @@ impl Call {
         states.chain(speech).chain(tools).chain(instants).max().unwrap_or_default().max(CallMs(0))
     }
 
-    /// The tools that the agent had at `at`: those of the latest state that names any, else the call's.
+    /// The tools that the agent had at `at`: those of the latest change or state that names any, else the call's.
     pub fn tools_in_force(&self, at: CallMs) -> Option<&[ToolDeclaration]> {
+        if let Some(change) = self.tool_changes[..self.tool_changes.partition_point(|change| change.at <= at)].last() {
+            return Some(&change.tools);
+        }
         let entered = &self.states[..self.states.partition_point(|state| state.entered <= at)];
         entered.iter().rev().find_map(|state| state.tools.as_deref()).or(self.declared_tools.as_deref())
     }

@@ -15,6 +15,13 @@ pub struct ToolDeclaration {
     pub effect: Option<Effect>,
 }
 
+/// The tools that the agent has from `at` on, in a log that gives them apart from its states.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ToolChange {
+    pub at: CallMs,
+    pub tools: Vec<ToolDeclaration>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Effect {

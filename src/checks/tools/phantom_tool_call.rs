@@ -28,14 +28,16 @@ fn hit(evidence: &Evidence, attempt: Attempt) -> Option<Hit> {
     let is_unrouted = attempt.call.outcome == ToolOutcome::Unrouted;
     let why = match (is_undeclared(&evidence.call, attempt.call), is_unrouted) {
         (true, true) => "was not declared, and the dispatcher never ran it",
-        (true, false) if evidence.call.states.iter().any(|state| state.tools.is_some()) => {
-            "was not declared at that point"
-        }
+        (true, false) if tools_vary(&evidence.call) => "was not declared at that point",
         (true, false) => "was not declared",
         (false, true) => "the dispatcher never ran",
         (false, false) => return None,
     };
     Some(attempt.hit(&[Basis::Log], format!("The model called {}, which {why}.", attempt.named())))
+}
+
+fn tools_vary(call: &Call) -> bool {
+    call.tool_changes.len() > 1 || call.states.iter().any(|state| state.tools.is_some())
 }
 
 fn is_undeclared(call: &Call, tool_call: &ToolCall) -> bool {

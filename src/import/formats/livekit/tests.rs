@@ -4,6 +4,7 @@ use crate::call::{CallMs, Party, SignalKind, Stage, Timing, ToolOutcome};
 use crate::import::document::Document;
 use crate::import::formats::shared::testing::{
     calls, declared, error_stages, fixture, lines, open, outcomes, read, signal_times, spoken, states, timings,
+    tools_at,
 };
 
 #[test]
@@ -167,6 +168,20 @@ fn a_cancelled_tool_and_a_refused_duplicate_did_not_succeed() {
     let update = json!({"type": "tool_call_ended", "call_id": "a", "status": "cancelled"});
     let call = report(&items, &json!([{"type": "tool_execution_updated", "update": update, "created_at": 103}]));
     assert_eq!(outcomes(&call), [("book", ToolOutcome::Unknown), ("book", ToolOutcome::Blocked)]);
+}
+
+#[test]
+fn each_agent_has_only_its_own_tools() {
+    let handoff = |agent, at| json!({"type": "agent_handoff", "new_agent_id": agent, "created_at": at});
+    let update = |added: &[&str], removed: &[&str], at| json!({"type": "agent_config_update", "tools_added": added, "tools_removed": removed, "created_at": at});
+    let items = json!([
+        handoff("desk", 100), update(&["find", "book"], &[], 100), update(&["pay"], &["find"], 102),
+        handoff("survey", 104), {"type": "agent_config_update", "instructions": "Ask.", "created_at": 104},
+        handoff("desk", 106),
+    ]);
+    let call = report(&items, &json!([]));
+    let in_force = [1000, 3000, 5000, 7000].map(|at_ms| tools_at(&call, at_ms));
+    assert_eq!(in_force, [vec!["find", "book"], vec!["book", "pay"], vec![], vec!["book", "pay"]]);
 }
 
 #[test]

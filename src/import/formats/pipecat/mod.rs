@@ -8,6 +8,8 @@ mod speech;
 mod tests;
 mod tools;
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
 use super::Importer;
@@ -56,6 +58,8 @@ struct DecodedSpan<'a> {
     start: Option<CallMs>,
     end: Option<CallMs>,
     failed: bool,
+    /// A request that ran beside another. A pipeline may have a second model, such as a voicemail detector.
+    is_parallel: bool,
     attributes: Value,
 }
 
@@ -63,7 +67,16 @@ impl<'a> DecodedSpan<'a> {
     fn new(span: &TraceSpan<'a>, builder: &CallBuilder) -> Self {
         let (start, end) = span.bounds(builder);
         let (id, turn) = (span.id(), span.parent_id());
-        Self { name: span.name, id, turn, start, end, failed: span.failed(), attributes: span.attributes() }
+        Self {
+            name: span.name,
+            id,
+            turn,
+            start,
+            end,
+            failed: span.failed(),
+            is_parallel: false,
+            attributes: span.attributes(),
+        }
     }
 
     fn length_ms(&self) -> Option<i64> {
@@ -89,7 +102,8 @@ impl<'a> DecodedSpan<'a> {
 fn read(trace: &[TraceSpan]) -> Call {
     let first = trace.first();
     let mut builder = CallBuilder::new(None, first.and_then(|span| span.start_ms));
-    let spans: Vec<_> = trace.iter().map(|span| DecodedSpan::new(span, &builder)).collect();
+    let mut spans: Vec<_> = trace.iter().map(|span| DecodedSpan::new(span, &builder)).collect();
+    mark_parallel_requests(&mut spans);
     // A trace id may be base64, which would not do as a file's name.
     let trace_id = first.and_then(TraceSpan::trace_id).map(|id| id.replace(|c: char| !c.is_ascii_alphanumeric(), ""));
     builder.call.session_id = spans.iter().find_map(|span| span.attributes.string("conversation.id")).or(trace_id);
@@ -109,11 +123,23 @@ fn read(trace: &[TraceSpan]) -> Call {
     speech::read(&mut builder, &spans);
     replies::read(&mut builder, &spans);
     tools::read(&mut builder, &spans);
+    drop_disproved_tool_changes(&mut builder.call);
     builder.describe_recording(
         Some(Tap::Server),
         "Save the audio of an AudioBufferProcessor(num_channels=2) beside the spans, with the same file stem.",
     );
     builder.finish()
+}
+
+fn mark_parallel_requests(spans: &mut [DecodedSpan]) {
+    let mut previous: Option<&mut DecodedSpan> = None;
+    for request in spans.iter_mut().filter(|span| span.name == "llm") {
+        if let Some(previous) = previous.filter(|previous| request.start.is_some() && request.start < previous.end) {
+            previous.is_parallel = true;
+            request.is_parallel = true;
+        }
+        previous = Some(request);
+    }
 }
 
 /// The instructions and tools that the model was given. Flows changes the tools with each node.
@@ -124,8 +150,17 @@ fn read_setup(builder: &mut CallBuilder, span: &DecodedSpan) {
     }
     let tools = embedded(attributes.either(&["tools", "tools.definitions"]));
     // A request with no tools has no such attribute, which says something only where other requests have it.
-    let has_none = span.name == "llm" && tools.is_null() && builder.call.declared_tools.is_some();
+    let has_none = span.name == "llm" && !span.is_parallel && tools.is_null() && builder.call.declared_tools.is_some();
     if tools.is_array() || has_none {
         builder.replace_tools(declarations(&tools));
     }
+}
+
+/// A request that shows no tools and then calls one did have them: its span was cut down.
+fn drop_disproved_tool_changes(call: &mut Call) {
+    let change_before = |at| call.tool_changes.partition_point(|change| change.at <= at).checked_sub(1);
+    let used: HashSet<_> = call.tool_calls.iter().filter_map(|tool| change_before(tool.started)).collect();
+    let changes = std::mem::take(&mut call.tool_changes).into_iter().enumerate();
+    let stand = changes.filter(|(place, change)| !change.tools.is_empty() || !used.contains(place));
+    call.tool_changes = stand.map(|(_, change)| change).collect();
 }

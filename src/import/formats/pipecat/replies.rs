@@ -23,6 +23,7 @@ struct Reply<'a> {
     /// The services of this pipeline report their times to a first byte.
     has_metrics: bool,
     generation_ended: Option<CallMs>,
+    is_parallel: bool,
     sentences: Vec<&'a DecodedSpan<'a>>,
     interrupted: Option<CallMs>,
 }
@@ -56,13 +57,20 @@ fn group<'a>(builder: &mut CallBuilder, spans: &'a [DecodedSpan<'a>]) -> Vec<Rep
                 let first_token = span.first_byte_ms().map(|ms| start + ms).or(span.end).unwrap_or(start);
                 let generated = span.attributes.text("output").map(|text| (text, first_token));
                 let has_metrics = span.first_byte_ms().is_some();
-                replies.push(Reply { generated, has_metrics, generation_ended: span.end, ..new_reply() });
+                replies.push(Reply {
+                    generated,
+                    has_metrics,
+                    generation_ended: span.end,
+                    is_parallel: span.is_parallel,
+                    ..new_reply()
+                });
             }
             "tts" => {
-                if replies.last().is_none_or(|reply| reply.turn != span.turn || reply.interrupted.is_some()) {
+                let owner = owner_of(span, &replies).unwrap_or_else(|| {
                     replies.push(new_reply());
-                }
-                let Some(reply) = replies.last_mut() else { continue };
+                    replies.len() - 1
+                });
+                let reply = &mut replies[owner];
                 reply.sentences.push(span);
                 if span.attributes.is_true("tts.interrupted") {
                     reply.interrupted = Some(span.end.unwrap_or(start));
@@ -72,6 +80,16 @@ fn group<'a>(builder: &mut CallBuilder, spans: &'a [DecodedSpan<'a>]) -> Vec<Rep
         }
     }
     replies
+}
+
+/// The place of the reply that a sentence is part of: a recent one that has its words, else the latest of its turn.
+fn owner_of(sentence: &DecodedSpan, replies: &[Reply]) -> Option<usize> {
+    const RECENT_REPLIES: usize = 3;
+    let words = sentence.attributes.text("text").map(str::trim);
+    let has_words = |reply: &Reply| reply.generated.zip(words).is_some_and(|((text, _), words)| text.contains(words));
+    let is_open = |reply: &Reply| reply.turn == sentence.turn && reply.interrupted.is_none();
+    let mut open = replies.iter().enumerate().rev().take(RECENT_REPLIES).take_while(|(_, reply)| is_open(reply));
+    open.clone().find(|(_, reply)| has_words(reply)).or(open.next()).map(|(place, _)| place)
 }
 
 /// Speech can start on the first token, but a tool is called only once the generation has ended.
@@ -140,7 +158,8 @@ impl Reply<'_> {
 
     /// Words that reached no synthesis span. An interruption cancels them; otherwise they were lost or are not traced.
     fn add_without_synthesis(&self, builder: &mut CallBuilder) {
-        let Some((text, at)) = self.generated else { return };
+        // Of two models that run side by side, the one that is not voiced was never meant to be.
+        let Some((text, at)) = self.generated.filter(|_| !self.is_parallel) else { return };
         if self.interrupted.is_some() {
             builder.add_unspoken(text, at, self.id);
         } else {

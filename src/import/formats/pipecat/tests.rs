@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use crate::call::{CallMs, SignalKind, Stage, Timing, ToolOutcome};
-use crate::import::formats::shared::testing::{lines, open, outcomes, read, signal_times, spoken, timings};
+use crate::import::formats::shared::testing::{lines, open, outcomes, read, signal_times, spoken, timings, tools_at};
 
 /// Console spans of one turn, from name, start and end in seconds, and attributes.
 fn console(spans: &[(&str, u8, u8, serde_json::Value)]) -> serde_json::Value {
@@ -77,6 +77,7 @@ fn each_stage_of_a_wait_is_placed_where_it_ran() {
     );
     assert_eq!((call.syntheses[0].duration_ms, call.syntheses[0].reply_id.as_deref()), (None, Some("llm7")));
     assert_eq!(call.generations[0].reply_id.as_deref(), Some("llm7"));
+    assert_eq!((tools_at(&call, 6000), tools_at(&call, 8000)), (vec!["book"], vec![]));
 }
 
 #[test]
@@ -165,4 +166,18 @@ fn speech_to_speech_spans_give_turns_and_tools() {
     ]));
     assert_eq!(lines(&call), [("Book it.", Timing::Ordered(CallMs(0))), ("Done.", Timing::Starts(CallMs(500)))]);
     assert_eq!(outcomes(&call), [("book", ToolOutcome::Ok)]);
+}
+
+#[test]
+fn a_second_model_beside_the_agent_s_loses_no_reply_and_takes_no_tools_away() {
+    let call = read(&console(&[
+        ("llm", 0, 4, json!({"metrics.ttfb": 0.3, "output": "Hello there.", "tools": r#"[{"name": "book"}]"#})),
+        ("llm", 1, 2, json!({"metrics.ttfb": 0.3, "output": "CONVERSATION"})),
+        ("tts", 3, 5, json!({"metrics.ttfb": 0.2, "text": "Hello there."})),
+    ]));
+    assert_eq!(
+        (generated(&call), call.generations[0].reply_id.as_deref()),
+        (vec![("Hello there.", false)], Some("llm0"))
+    );
+    assert_eq!(tools_at(&call, 4000), ["book"]);
 }

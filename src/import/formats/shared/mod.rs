@@ -89,7 +89,7 @@ pub mod testing {
     use std::path::Path;
 
     use super::*;
-    use crate::call::{SignalKind, Stage, Timing, ToolOutcome, time::span};
+    use crate::call::{CallMs, SignalKind, Stage, Timing, ToolOutcome, time::span};
     use crate::import::formats::ALL;
 
     pub fn fixture(name: &str) -> Document {
@@ -140,6 +140,10 @@ pub mod testing {
 
     pub fn error_stages(call: &Call) -> Vec<Option<Stage>> {
         call.signals.iter().filter(|signal| signal.kind == SignalKind::Error).map(|signal| signal.stage).collect()
+    }
+
+    pub fn tools_at(call: &Call, at_ms: i64) -> Vec<&str> {
+        call.tools_in_force(CallMs(at_ms)).unwrap().iter().map(|tool| tool.name.as_str()).collect()
     }
 
     pub fn declared(call: &Call) -> Option<Vec<&str>> {

@@ -38,7 +38,7 @@ impl Scrubber {
             values.into_iter().flatten().for_each(|value| self.value(value));
             tool.code.iter_mut().for_each(|code| self.text(code));
         }
-        let in_force = call.states.iter_mut().flat_map(|state| state.tools.iter_mut().flatten());
+        let in_force = call.tool_changes.iter_mut().flat_map(|change| &mut change.tools);
         call.declared_tools.iter_mut().flatten().chain(in_force).for_each(scrub_declaration);
         (call.utterances.iter_mut().map(|line| &mut line.text))
             .chain(call.generations.iter_mut().filter_map(|generation| generation.text.as_mut()))

@@ -38,7 +38,8 @@ pub fn read(builder: &mut CallBuilder, turns: &[Value]) {
         return;
     }
     // A caller's line ends when its transcript came, so the transcript's wait leaves transcription out.
-    let after_transcript = |&(turn, total_ms): &(&Value, i64)| total_ms - figure(turn, "transcriber_latency").unwrap_or(0);
+    let after_transcript =
+        |&(turn, total_ms): &(&Value, i64)| total_ms - figure(turn, "transcriber_latency").unwrap_or(0);
     let totals_ms: Vec<_> = turns.iter().map(after_transcript).collect();
     for (wait, turn) in best_matches(&waits, &totals_ms) {
         let (span, (turn, total_ms)) = (waits[wait].span, turns[turn]);

@@ -2,7 +2,7 @@ use serde_json::json;
 
 use crate::call::{CallMs, Timing, ToolOutcome};
 use crate::import::document::Document;
-use crate::import::formats::shared::testing::{calls, declared, lines, open, outcomes, read, spoken};
+use crate::import::formats::shared::testing::{calls, declared, lines, open, outcomes, read, spoken, tools_at};
 
 #[test]
 fn fragments_are_joined_into_turns() {
@@ -57,6 +57,17 @@ fn a_tool_s_result_is_its_last_response_however_that_is_logged() {
         outcomes(&call),
         [("book", ToolOutcome::Error), ("pay", ToolOutcome::Error), ("find", ToolOutcome::Pending)]
     );
+}
+
+#[test]
+fn a_context_update_replaces_the_tools() {
+    let tools = |name| json!([{"functionDeclarations": [{"name": name}]}]);
+    let call = read(&json!([
+        {"t_ms": 0, "setup": {"tools": tools("find")}},
+        {"t_ms": 500, "contextUpdate": {"tools": {"tools": tools("book")}}},
+        {"t_ms": 900, "serverContent": {}},
+    ]));
+    assert_eq!((tools_at(&call, 100), tools_at(&call, 600)), (vec!["find"], vec!["book"]));
 }
 
 #[test]

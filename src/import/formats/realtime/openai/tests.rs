@@ -2,7 +2,7 @@ use serde_json::json;
 
 use crate::call::{CallMs, Party, SignalKind, Timing, ToolOutcome};
 use crate::import::document::Document;
-use crate::import::formats::shared::testing::{calls, declared, lines, open, outcomes, read, spoken};
+use crate::import::formats::shared::testing::{calls, declared, lines, open, outcomes, read, spoken, tools_at};
 
 #[test]
 fn a_late_transcript_takes_the_times_of_its_speech() {
@@ -91,6 +91,7 @@ fn mcp_calls_are_tool_calls_and_a_new_list_of_tools_waits_for_the_response() {
         item(7, json!({"id": "m", "type": "mcp_call", "name": "book", "error": {"message": "full"}})),
     ]));
     assert_eq!((outcomes(&call), call.tool_calls[0].span().len_ms()), (vec![("book", ToolOutcome::Error)], 4000));
+    assert_eq!((tools_at(&call, 5000), tools_at(&call, 6000)), (vec!["greet", "book"], vec!["rate", "book"]));
 }
 
 #[test]

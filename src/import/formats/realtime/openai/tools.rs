@@ -84,7 +84,12 @@ impl<'a> Tools<'a> {
             tool.started = id.and_then(|id| self.mcp_starts.get(id)).copied().unwrap_or(tool.started);
             // The service runs only tools that their server lists, whether or not the log has that list.
             let listed = ToolDeclaration { name: tool.name.clone(), ..ToolDeclaration::default() };
-            self.add_others(vec![listed]);
+            if let Some(change) = builder.call.tool_changes.last_mut()
+                && change.tools.iter().all(|known| known.name != listed.name)
+            {
+                change.tools.push(listed.clone());
+                self.add_others(vec![listed]);
+            }
         }
         if item.has("output") || item.has("error") {
             builder.end_tool(id, None, item.either(&["error", "output"]), item.has("error"));

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use serde_json::Value;
 
 use super::CallBuilder;
-use crate::call::{ToolCall, ToolDeclaration, ToolOutcome};
+use crate::call::{ToolCall, ToolChange, ToolDeclaration, ToolOutcome};
 use crate::import::formats::shared::{embedded, failure, unquoted};
 
 /// Finds a tool call's place in the call's list.
@@ -24,11 +24,11 @@ impl CallBuilder {
         declared.extend(tools.into_iter().filter(|tool| self.tools.declared_names.insert(tool.name.clone())));
     }
 
-    /// In the current state, the agent has these tools and no others.
+    /// From now on, the agent has these tools and no others.
     pub fn replace_tools(&mut self, tools: Vec<ToolDeclaration>) {
-        self.declare_tools(tools.iter().cloned());
-        if let Some(state) = self.call.states.last_mut() {
-            state.tools = Some(tools);
+        if self.call.tool_changes.last().is_none_or(|last| last.tools != tools) {
+            self.declare_tools(tools.iter().cloned());
+            self.call.tool_changes.push(ToolChange { at: self.now, tools });
         }
     }
 
