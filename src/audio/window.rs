@@ -47,6 +47,9 @@ impl LaneReader<'_> {
 
     pub fn read_at_rate(&mut self, span: Span<RecMs>, rate_hz: u32) -> Result<Vec<f32>> {
         let samples = self.read(span)?;
+        if self.lane.sample_rate_hz == rate_hz {
+            return Ok(samples);
+        }
         resample(&samples, self.lane.sample_rate_hz, rate_hz)
             .map_err(|cause| FileError::new(&self.lane.file.path, cause))
     }

@@ -6,8 +6,8 @@ use crate::wording::Phrases;
 
 /// With no words to go by, a caller's sound this short is taken for "mhm".
 const LONGEST_BACKCHANNEL_MS: i64 = 700;
-/// Someone who is talked over, and goes on after a pause shorter than this, has not given way.
-const BREATH_MS: i64 = 750;
+/// Someone who goes on after a pause shorter than this has kept the floor, unless the other side took or gave it up there.
+const BREATH_MS: i64 = 700;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Overlap {
@@ -42,10 +42,11 @@ pub fn overlaps(evidence: &Evidence, audio: &Audio) -> Vec<Overlap> {
     overlaps
 }
 
-/// `turns`, joined across each breath that is taken inside one of the `other` speaker's.
+/// `turns`, joined across each breath in which the `other` speaker neither starts nor stops.
 fn persisting(turns: &Spans, other: &Spans) -> Spans {
     let pauses = turns.windows(2).map(|pair| Span::new(pair[0].end, pair[1].start));
-    let breaths = pauses.filter(|&pause| pause.len_ms() < BREATH_MS && other.covered_ms(pause) == pause.len_ms());
+    let breaths =
+        pauses.filter(|&pause| pause.len_ms() < BREATH_MS && [0, pause.len_ms()].contains(&other.covered_ms(pause)));
     turns.union(&Spans::joined(breaths, 0))
 }
 
@@ -76,9 +77,10 @@ mod tests {
     use crate::call::time::span;
 
     #[test]
-    fn only_a_short_pause_under_the_other_voice_is_bridged() {
-        let turns = Spans::joined([span(0, 1000), span(1500, 2000), span(3000, 4000), span(4500, 5000)], 0);
-        let other = Spans::joined([span(800, 3500)], 0);
-        assert_eq!(*persisting(&turns, &other), [span(0, 2000), span(3000, 4000), span(4500, 5000)]);
+    fn a_short_pause_is_bridged_unless_the_other_speaker_starts_in_it() {
+        let turns =
+            Spans::joined([span(0, 1000), span(1500, 2000), span(3000, 4000), span(4500, 5000), span(5500, 6000)], 0);
+        let other = Spans::joined([span(800, 2500), span(5200, 7000)], 0);
+        assert_eq!(*persisting(&turns, &other), [span(0, 2000), span(3000, 5000), span(5500, 6000)]);
     }
 }

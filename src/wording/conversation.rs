@@ -90,7 +90,6 @@ impl Phrases {
     }
 
     /// The speaker wonders whether the line is dead: "Hello?", "Are you still there?".
-    #[cfg_attr(not(test), expect(dead_code, reason = "the check on dead air is next to use it"))]
     pub fn asks_if_anyone_is_there(&self, text: &str) -> bool {
         self.test_line(text, |sentences| {
             let is_hello = |sentence: &Sentence| {

@@ -17,7 +17,8 @@ pub const CHECK: Check = Check {
     run,
 };
 
-const SHORTEST_MS: i64 = 700;
+/// A word and a beep after it have fewer.
+const FEWEST_SYLLABLES: u32 = 5;
 
 fn run(evidence: &Evidence) -> Outcome {
     let audio = needs::channels(evidence)?;
@@ -27,5 +28,7 @@ fn run(evidence: &Evidence) -> Outcome {
         let message = format!("The agent's voice is clipped for {}: its peaks are cut flat.", duration(span.len_ms()));
         super::agent_hit(audio, span, message)
     };
-    Ok(super::groups(&clipped).filter(|group| super::sounding_ms(group) >= SHORTEST_MS).filter_map(hit).collect())
+    let is_a_phrase =
+        |group: &[&Burst]| group.iter().map(|burst| burst.rhythm.syllables).sum::<u32>() >= FEWEST_SYLLABLES;
+    Ok(super::groups(&clipped).filter(|group| is_a_phrase(group)).filter_map(hit).collect())
 }

@@ -38,7 +38,11 @@ fn run(evidence: &Evidence) -> Outcome {
             format!("This reply is {under_db:.0} dB under the agent's usual level."),
         )
     };
-    Ok(super::groups(&faint).filter(|group| super::sounding_ms(group) >= SHORTEST_MS).filter_map(hit).collect())
+    Ok(super::groups(&faint).filter(|group| sounding_ms(group) >= SHORTEST_MS).filter_map(hit).collect())
+}
+
+fn sounding_ms(bursts: &[&Burst]) -> i64 {
+    bursts.iter().map(|burst| burst.rhythm.sounding_ms).sum()
 }
 
 fn level_db<'a>(bursts: impl Iterator<Item = &'a Burst>) -> Option<f32> {

@@ -44,7 +44,3 @@ fn extent(bursts: &[&Burst]) -> Span<RecMs> {
         .map(|(first, last)| Span::new(first.span.start, last.span.end))
         .unwrap_or_default()
 }
-
-fn sounding_ms(bursts: &[&Burst]) -> i64 {
-    bursts.iter().map(|burst| burst.rhythm.sounding_ms).sum()
-}

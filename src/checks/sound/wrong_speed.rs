@@ -25,6 +25,8 @@ const PITCH_CHANGE: f32 = 1.7;
 const BRIGHTNESS_CHANGE: f32 = 1.2;
 /// A voice that is slowed to a rattle has no pitch or tempo to compare, so this will do for it.
 const SLOWED_BRIGHTNESS_CHANGE: f32 = 1.7;
+/// One that is sped to a chirp has no pitch, so it must differ by this much in both of the others.
+const SPED_CHANGE: f32 = 1.4;
 
 fn run(evidence: &Evidence) -> Outcome {
     let audio = needs::channels(evidence)?;
@@ -61,6 +63,7 @@ fn differs(speed: WrongSpeed, own: Manner, usual: Manner) -> bool {
     let pitch = own.pitch_hz.zip(usual.pitch_hz).map_or(0.0, |(own, usual)| change(own, usual));
     (tempo >= TEMPO_CHANGE && pitch >= PITCH_CHANGE && brightness >= BRIGHTNESS_CHANGE)
         || (own.is_rattle() && brightness >= SLOWED_BRIGHTNESS_CHANGE)
+        || (own.is_chirp() && tempo.min(brightness) >= SPED_CHANGE)
 }
 
 fn hit(audio: &Audio, speed: WrongSpeed, bursts: &[&Burst]) -> Option<Hit> {

@@ -37,6 +37,7 @@ use crate::audio::{Lane, LaneReader, Recording};
 use crate::call::{RecMs, Side, Span, Spans};
 use crate::config::Thresholds;
 use crate::error::Result;
+use crate::panics::contained;
 
 /// Samples are measured at the rate of a phone line, so that a wider recording gives the same answer.
 const RATE_HZ: u32 = 8000;
@@ -47,6 +48,8 @@ const TAIL_MS: i64 = 150;
 /// Level sound is hiss when no more than this share of it has a pitch. This much of it is enough to tell.
 const HISS_PITCHED_SHARE: f32 = 0.2;
 const HISS_SAMPLE_MS: i64 = 4000;
+/// From this length on, a recording's two channels are measured at once.
+const TWO_THREADS_MS: i64 = 60_000;
 
 /// All that is measured of one channel, on the recording's clock.
 #[derive(Clone, Debug)]
@@ -100,9 +103,23 @@ fn detect(recording: &Recording, limits: &Thresholds) -> Result<[Activity; 2]> {
     let channel = |side: usize, lane: &Lane| -> Result<Activity> {
         let frames = Frames { level_db: own[side], levels: &levels[side] };
         let echo = echoes[side].map(|echo| (echo, audible_echo(recorded[side], frames, limits)));
-        Ok(Activity { echo, ..activity(lane, frames, limits)? })
+        Ok(Activity { echo, ..contained(&lane.file.path, || activity(lane, frames, limits))? })
     };
-    Ok([channel(0, left)?, channel(1, right)?])
+    let (left, right) = if recording.duration_ms < TWO_THREADS_MS {
+        (channel(0, left), channel(1, right))
+    } else {
+        at_once(|| channel(0, left), || channel(1, right))
+    };
+    Ok([left?, right?])
+}
+
+/// On a thread of its own, since the shared pool may be busy with a whole folder while someone waits for this call.
+fn at_once<T: Send>(first: impl FnOnce() -> T + Send, second: impl FnOnce() -> T) -> (T, T) {
+    std::thread::scope(|scope| {
+        let first = scope.spawn(first);
+        let second = second();
+        (first.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), second)
+    })
 }
 
 /// Where what was cut out of `recorded_db` would have passed for speech.

@@ -18,6 +18,9 @@ const VERY_SLOW_AND_DULL: f32 = 1100.0;
 /// Under this pitch single pulses pass for syllables, so the tempo is not asked for if the sound is this dull.
 const RATTLE_HZ: f32 = 50.0;
 const RATTLE_BRIGHTNESS_HZ: f32 = 350.0;
+/// Over this tempo the pitch moves too fast to measure, so it is not asked for if the sound is this bright.
+const CHIRP_SYLLABLES_PER_S: f32 = 9.0;
+const CHIRP_BRIGHTNESS_HZ: f32 = 1150.0;
 /// A pitch that fewer of a burst's windows have may be a hiss's.
 const TRUSTED_PITCH_SHARE: f32 = 0.5;
 
@@ -62,6 +65,12 @@ impl Manner {
 
     fn is_too_fast(self) -> bool {
         TOO_FAST.iter().any(|&(tempo, pitch_hz)| self.syllables_per_s > tempo && self.pitch_hz > Some(pitch_hz))
+            || self.is_chirp()
+    }
+
+    /// Whether it is a voice sped up until its pitch cannot be followed.
+    pub fn is_chirp(self) -> bool {
+        self.syllables_per_s > CHIRP_SYLLABLES_PER_S && self.brightness_hz > CHIRP_BRIGHTNESS_HZ
     }
 
     fn is_too_slow(self) -> bool {
@@ -109,6 +118,12 @@ mod tests {
     fn a_doubled_deep_voice_and_a_halved_high_one_are_told_by_their_tempo() {
         assert_eq!(judged(8.5, 210.0, 900.0), Some(WrongSpeed::Fast));
         assert_eq!(judged(3.0, 110.0, 390.0), Some(WrongSpeed::Slow));
+    }
+
+    #[test]
+    fn a_voice_sped_to_a_chirp_is_fast_with_no_pitch() {
+        let chirp = Manner { syllables_per_s: 10.5, pitch_hz: None, brightness_hz: 1380.0, sounding_ms: 1000 };
+        assert_eq!(chirp.wrong_speed(), Some(WrongSpeed::Fast));
     }
 
     #[test]
