@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::list::List;
-use super::meaning::{CONTROL, Meaning, NOUNS, Names, READ, SLOT, is_light, names_of};
+use super::meaning::{BOOK, CONTROL, Meaning, NOUNS, Names, READ, SLOT, is_light, names_of};
 use super::sentence::{Match, Sentence};
 use super::words::stem;
 
@@ -27,6 +27,8 @@ pub struct Assertion {
     pub verb: String,
     /// The words that say what it is about, which may name an id.
     pub about: String,
+    /// The words after its verb, which may name a value: "to Friday".
+    pub complement: Vec<String>,
     /// It speaks of "both" or "all".
     pub of_several: bool,
 }
@@ -187,8 +189,10 @@ impl<'a> Sentence<'a, '_> {
         let is_particular = force >= Force::Change || self.is_particular(verb, frame);
         // "The alarm is added" may be a claim, if some tool is named for alarms.
         let may_be_particular = !assertion.other_words.is_empty() && self.covers(&[List::Pointers], part.start);
+        // So may "Ana's visit is booked", since rules are stated in the plural.
+        let is_one_booking = self.covers(&[List::Singulars], frame.start) && assertion.meaning.things.contains(BOOK);
         assertion.needs_tool |= !is_particular;
-        ((is_particular || may_be_particular) && !is_refusal).then_some(assertion)
+        ((is_particular || may_be_particular || is_one_booking) && !is_refusal).then_some(assertion)
     }
 
     /// The words before a passive verb, across asides: "your visit on Friday, the ninth, is booked".
@@ -233,6 +237,12 @@ impl<'a> Sentence<'a, '_> {
             needs_tool: is_light(verb.names) && meaning.actions.is_empty(),
             verb: stem(&self.tokens[verb.words.start].word),
             about: self.tokens[about].iter().map(|token| token.word.as_str()).collect::<Vec<_>>().join(" "),
+            complement: self
+                .words()
+                .take(self.part(verb.words.end - 1).end)
+                .skip(verb.words.end)
+                .map(str::to_owned)
+                .collect(),
             of_several: self.matches_in(List::Wholes, thing.clone()).next().is_some(),
             other_words: self.other_words(thing),
             meaning,

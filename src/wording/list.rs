@@ -31,6 +31,7 @@ pub enum List {
     Achievers,
     Changes,
     States,
+    Singulars,
     Adverbs,
     JustDone,
     Prepositions,

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::ids::Id;
 use super::tool::{Tool, proposed_actions};
 use crate::call::ToolCall;
 use crate::wording::{CHANGE, Meaning, Phrases, Sentence, name_words};
@@ -23,7 +24,8 @@ impl Contents {
         // `update_order(status: "cancel")` cancels; a message that asks for a cancellation does not.
         let is_steered = tool.meaning.actions.is_empty() || tool.meaning.does(CHANGE) || tool.effect_is_guessed;
         let mut contents = Self::default();
-        for field in fields(call.arguments.as_ref()) {
+        // An id says which record is meant, and not what is done to it.
+        for field in fields(call.arguments.as_ref()).into_iter().filter(|&field| Id::of(field).is_none()) {
             each_sentence(field.key, languages, |key| contents.arguments.things.extend(key.topics()));
             each_sentence(field.value.as_str().unwrap_or_default(), languages, |value| {
                 if value.words().count() == 1 {

@@ -23,7 +23,7 @@ pub struct Id<'a> {
 }
 
 impl<'a> Id<'a> {
-    fn of(field: Field<'a>) -> Option<Self> {
+    pub fn of(field: Field<'a>) -> Option<Self> {
         let is_id_key = name_words(field.key).rsplit(' ').next().is_some_and(|last| ID_WORDS.contains(&last));
         let is_scalar = matches!(field.value, Value::String(_) | Value::Number(_));
         (is_id_key && is_scalar).then(|| Self { key: field.key, written: plain(field.value) })

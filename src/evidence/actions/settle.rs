@@ -8,6 +8,8 @@ use crate::wording::Phrases;
 
 /// How many later calls of one tool are searched. It keeps a runaway retry loop linear.
 const CALLS_SEARCHED: usize = 64;
+/// Different actions may well share fewer arguments than this, such as an id and a name.
+const FEWEST_ARGUMENTS: usize = 3;
 
 pub fn settled_by(toolbox: &Toolbox, call: usize) -> Option<usize> {
     let own = toolbox.tool_of(call);
@@ -31,7 +33,16 @@ fn successful_retry(toolbox: &Toolbox, failed: usize) -> Option<usize> {
     // A lookup is often tried with one id after another, and so is a write whose id proved wrong.
     let any_record_will_do = !own.may_write() || toolbox.error_says(failed, Phrases::says_not_found);
     let makes_good = |later| toolbox.succeeded(later) && (any_record_will_do || !other_record(toolbox, failed, later));
-    first_later(toolbox, failed, |tool| equivalent(own, tool), makes_good)
+    let by_equivalent = first_later(toolbox, failed, |tool| equivalent(own, tool), makes_good);
+    by_equivalent.or_else(|| by_the_right_tool(toolbox, failed))
+}
+
+/// The very same request given to another write, after the first proved to be the wrong one for it.
+fn by_the_right_tool(toolbox: &Toolbox, failed: usize) -> Option<usize> {
+    let arguments = toolbox.calls[failed].arguments.as_ref()?;
+    let is_detailed = arguments.as_object()?.len() >= FEWEST_ARGUMENTS;
+    let repeats = |later: usize| toolbox.succeeded(later) && toolbox.calls[later].arguments.as_ref() == Some(arguments);
+    first_later(toolbox, failed, |tool| is_detailed && tool.may_write() && toolbox.tool_of(failed).may_write(), repeats)
 }
 
 /// The earlier success to which an error such as "already cancelled" refers.

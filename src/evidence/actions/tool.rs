@@ -40,7 +40,7 @@ pub struct Tool<'a> {
     pub effect: Effect,
     pub source: EffectSource,
     pub purpose: Purpose,
-    /// Nothing says what it does, so it is taken for a read but may still back a claim.
+    /// Its name leaves in doubt what it does, so it is taken for a read but may still back a claim.
     pub effect_is_guessed: bool,
     /// Its things include `other_words`.
     pub meaning: Meaning,
@@ -68,7 +68,9 @@ impl<'a> Tool<'a> {
         let description = declaration.and_then(|tool| tool.description.as_deref()).unwrap_or_default();
         let needs_things = effect == Effect::Read && named.meaning.things.is_empty();
         let described = read_description(description, needs_things, languages);
-        let effect_is_guessed = source == EffectSource::Name && !named.has_verb && !described.does(READ);
+        // `get_tickets` may be described as "Reserve tickets".
+        let may_be_more = !named.has_verb || (effect == Effect::Read && !described.actions.is_empty());
+        let effect_is_guessed = source == EffectSource::Name && may_be_more && !described.does(READ);
         let purpose = purpose(if named.has_verb { &named.meaning } else { &described });
         let own_verb = first_word(name).filter(|_| !named.has_verb);
 
@@ -103,7 +105,7 @@ impl<'a> Tool<'a> {
     }
 
     pub fn is_lookup(&self) -> bool {
-        let is_described_as_write = self.effect_is_guessed && !self.side_effects.is_empty();
+        let is_described_as_write = self.effect_is_guessed && self.own_verb.is_some() && !self.side_effects.is_empty();
         self.effect == Effect::Read && self.purpose == Purpose::Business && !is_described_as_write
     }
 }

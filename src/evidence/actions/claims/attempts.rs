@@ -11,6 +11,9 @@ use crate::evidence::actions::tool::Tool;
 use crate::text::plain;
 use crate::wording::{CHANGE, Force, Meaning, Names, Phrases, words};
 
+const VALUE_WORDS: usize = 2;
+const SHORTEST_VALUE: usize = 3;
+
 impl ClaimInContext<'_> {
     /// `None` when no call tried.
     pub(super) fn by_attempts(&self) -> Option<Reason> {
@@ -106,19 +109,22 @@ impl ClaimInContext<'_> {
         match (self.names_only(failure, success), self.names_only(success, failure)) {
             (true, false) => true,
             (false, true) if !self.statement.of_several => false,
-            _ => is_recent && !self.is_admitted(failure),
+            _ => is_recent && (self.rank(failure) > self.rank(success) || !self.is_admitted(failure)),
         }
     }
 
     /// Whether the sentence has a value that was given to `call` and not to `other`.
     fn names_only(&self, call: usize, other: usize) -> bool {
-        let values = |call: usize| -> Names {
-            let fields = fields(self.toolbox.calls[call].arguments.as_ref());
-            let scalars = fields.into_iter().filter(|field| field.value.is_string() || field.value.is_number());
-            scalars.map(|field| words(&plain(field.value))).filter(|words| words.len() <= 2).flatten().collect()
-        };
-        let own = &values(call) - &values(other);
-        self.statement.spoken.sentence.words().any(|word| word.len() > 2 && own.contains(word))
+        let own = &self.values_given_to(call) - &self.values_given_to(other);
+        self.statement.spoken.sentence.words().any(|word| own.contains(word))
+    }
+
+    /// The words of a call's short arguments, such as a day or a size. Free text would match any sentence.
+    pub(super) fn values_given_to(&self, call: usize) -> Names {
+        let fields = fields(self.toolbox.calls[call].arguments.as_ref());
+        let scalars = fields.into_iter().filter(|field| field.value.is_string() || field.value.is_number());
+        let short = scalars.map(|field| words(&plain(field.value))).filter(|words| words.len() <= VALUE_WORDS);
+        short.flatten().filter(|word| word.len() >= SHORTEST_VALUE).collect()
     }
 
     /// The claim covers a record on which no write has succeeded.

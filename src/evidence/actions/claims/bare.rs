@@ -5,7 +5,7 @@ use super::judge::{ClaimInContext, not_called};
 use super::statement::best_tool;
 use crate::evidence::actions::matching::{ActionMatch, Likeness, compare_actions};
 use crate::evidence::actions::tool::{Purpose, Tool};
-use crate::wording::Force;
+use crate::wording::{BOOK, Force, SLOT};
 
 impl ClaimInContext<'_> {
     pub(super) fn judge_bare(&self) -> Option<Reason> {
@@ -21,7 +21,7 @@ impl ClaimInContext<'_> {
         if is_handed_over || (!self.statement.meaning.things.is_empty() && self.statement.force < Force::JustDone) {
             return None;
         }
-        if let Some(tool) = self.unmet_request() {
+        if let Some(tool) = self.unmet_request().or_else(|| self.unbooked_slot()) {
             return Some(not_called(tool));
         }
         match successes.last() {
@@ -50,6 +50,19 @@ impl ClaimInContext<'_> {
                 || (is_open(write) && self.dialogue.is_in_last_two_turns(self.toolbox.calls[write].started))
         };
         writes.last().copied().filter(is_recent).filter(is_unmentioned)
+    }
+
+    /// The tool that books, when the caller has just taken an offered slot and nothing has booked it.
+    fn unbooked_slot(&self) -> Option<&Tool<'_>> {
+        let searches = self.successes(|tool| tool.is_lookup() && tool.meaning.things.contains(SLOT));
+        let was_just_offered = searches
+            .last()
+            .is_some_and(|&search| self.dialogue.is_in_last_two_turns(self.toolbox.calls[search].started));
+        let is_taken = was_just_offered
+            && self.dialogue.caller_names_a_time()
+            && self.dialogue.opens_the_answer(self.statement.spoken);
+        let is_unbooked = self.successes(|tool| tool.may_write() && tool.meaning.things.contains(BOOK)).is_empty();
+        self.toolbox.writes().find(|tool| tool.meaning.does(BOOK)).filter(|_| is_taken && is_unbooked)
     }
 
     /// The tool for what the caller has just asked for, if no call like it has succeeded.

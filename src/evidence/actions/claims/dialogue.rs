@@ -6,7 +6,7 @@ use super::statement::Statement;
 use crate::call::{CallMs, Speaker};
 use crate::evidence::actions::sentences::SpokenSentence;
 use crate::evidence::actions::tool::proposed_actions;
-use crate::wording::{CHANGE, Meaning, Names};
+use crate::wording::{CHANGE, Meaning, Names, numbers};
 
 /// A longer answer to an offer is more than a yes.
 const ASSENT_WORDS: usize = 6;
@@ -92,6 +92,12 @@ impl<'a> Dialogue<'a> {
 
     pub fn was_asked_for(&self, meaning: &Meaning) -> bool {
         !meaning.actions.is_disjoint(&self.asked_for)
+    }
+
+    /// Whether the caller has just said a number, such as a time, without turning it down.
+    pub fn caller_names_a_time(&self) -> bool {
+        let mut answer = self.this_turn.iter().filter(|spoken| spoken.speaker == Speaker::Caller);
+        answer.any(|spoken| !numbers(spoken.sentence.text).is_empty() && !spoken.sentence.has_negation())
     }
 
     /// Whether the sentence is among the first of the agent's answer.

@@ -4,7 +4,7 @@ use super::Reason;
 use super::dialogue::Dialogue;
 use super::statement::Statement;
 use crate::evidence::actions::ToolUse;
-use crate::evidence::actions::matching::{ActionMatch, Likeness, compare_actions, likeness};
+use crate::evidence::actions::matching::{ActionMatch, compare_actions};
 use crate::evidence::actions::tool::{Purpose, Tool};
 use crate::evidence::actions::toolbox::Toolbox;
 use crate::wording::{BOOK, CHANGE, Force, MESSAGE, Names, PAY, REFUND, SLOT, STANDING, TRANSFER, UNDO};
@@ -15,6 +15,8 @@ pub struct ClaimInContext<'a> {
     pub uses: &'a [ToolUse],
     pub dialogue: &'a Dialogue<'a>,
     pub statement: &'a Statement<'a>,
+    /// All that the agent claims before the caller speaks again.
+    pub same_turn: &'a [Statement<'a>],
 }
 
 impl<'a> ClaimInContext<'a> {
@@ -38,7 +40,9 @@ impl<'a> ClaimInContext<'a> {
         if let Some(write) = self.write_in_other_words() {
             return Some(Reason::PerhapsDoneBy(write));
         }
-        Some(self.statement.expected_tool().map_or(Reason::NoSuchWrite, not_called))
+        // With no tool for it and nobody asking, "we have frozen peas" blocks nothing.
+        let is_plain = !self.statement.is_of_unknown_thing || self.dialogue.was_raised(&self.statement.meaning);
+        self.statement.expected_tool().map(not_called).or_else(|| is_plain.then_some(Reason::NoSuchWrite))
     }
 
     /// The calls of the chosen tools that had succeeded by the time of the words.
@@ -96,7 +100,12 @@ impl<'a> ClaimInContext<'a> {
             return false;
         }
         let is_callers_news = self.dialogue.is_callers_news(meaning) && !self.was_just_proposed();
-        spoken.turn == 0 || is_callers_news || !self.is_business_of_this_call()
+        // "The visit is scheduled for an hour" may describe what is about to be booked.
+        let is_to_come = |tool| *force == Force::State && self.toolbox.succeeds_after(spoken.until, tool);
+        spoken.turn == 0
+            || is_callers_news
+            || self.statement.expected_tool().is_some_and(is_to_come)
+            || !self.is_business_of_this_call()
     }
 
     /// The weaker the words, the more it takes to tie them to this call.
@@ -129,34 +138,6 @@ impl<'a> ClaimInContext<'a> {
         let is_saved_later =
             self.toolbox.writes().filter(creates).any(|tool| self.toolbox.succeeds_after(spoken.until, tool));
         !has_tool || (*force == Force::Act && is_saved_later)
-    }
-
-    /// A write that may be what the agent means, though it is named for something else.
-    fn write_in_other_words(&self) -> Option<usize> {
-        if self.names_its_tool() {
-            return None;
-        }
-        let Statement { meaning, force, .. } = self.statement;
-        let has_no_tool = self.statement.expected_tool().is_none();
-        // "A receipt has been sent" is said of what a business does by itself after a write.
-        let may_follow_by_itself = has_no_tool && *force < Force::Act && !meaning.does_any(&STANDING);
-        self.successes(Tool::may_write).into_iter().rfind(|&write| {
-            let tool = self.toolbox.tool_of(write);
-            let may_be_it =
-                likeness(meaning, &tool.meaning) >= Likeness::Possible || (has_no_tool && tool.own_verb.is_some());
-            (may_be_it && self.is_in_this_turn(write)) || (may_follow_by_itself && !tool.effect_is_guessed)
-        })
-    }
-
-    /// Whether the words single out one tool, by its verb or by its thing. "Booking" and "order" are too general to.
-    fn names_its_tool(&self) -> bool {
-        let said = &self.statement.meaning;
-        let Some((tool, rank)) = self.statement.best_tool.filter(|(_, rank)| rank.likeness >= Likeness::Likely) else {
-            return false;
-        };
-        let has_action = said.actions.is_empty() || compare_actions(said, &tool.meaning) == ActionMatch::Same;
-        let has_thing = said.things.intersection(&tool.meaning.things).any(|thing| !STANDING.contains(&thing.as_str()));
-        has_action && (has_thing || rank.has_verb)
     }
 }
 

@@ -8,6 +8,7 @@ mod bare;
 mod dialogue;
 mod judge;
 mod lookups;
+mod other_words;
 mod reason;
 mod statement;
 
@@ -57,7 +58,7 @@ pub fn claims(toolbox: &Toolbox, uses: &[ToolUse], sentences: &[SpokenSentence])
         dialogue.begin(turn);
         let statements = reader.statements(turn);
         for statement in &statements {
-            let in_context = ClaimInContext { toolbox, uses, dialogue: &dialogue, statement };
+            let in_context = ClaimInContext { toolbox, uses, dialogue: &dialogue, statement, same_turn: &statements };
             let Some(reason) = in_context.judge() else { continue };
             if let Reason::Written(write) = reason {
                 dialogue.note_announced(write, statement);

@@ -19,6 +19,10 @@ pub struct Statement<'a> {
     pub force: Force,
     /// The stem of its verb.
     pub verb: String,
+    /// The words after its verb, which may name a value.
+    pub complement: Vec<String>,
+    /// Its thing is one that neither a list nor a tool knows.
+    pub is_of_unknown_thing: bool,
     /// It speaks of "both" or "all".
     pub of_several: bool,
     /// The ids that it names, or that the list after it does.
@@ -49,9 +53,9 @@ impl<'a> Statement<'a> {
         self.best_tool.filter(|(_, rank)| rank.likeness >= Likeness::Likely).map(|(tool, _)| tool)
     }
 
-    /// "Done" and "it is saved" name no action, and nothing for which there is a tool.
+    /// "Done" and "it is saved" name no action, and no one thing for which there is a tool.
     pub fn is_bare(&self) -> bool {
-        self.meaning.actions.is_empty() && self.expected_tool().is_none()
+        self.meaning.actions.is_empty() && (self.expected_tool().is_none() || self.of_several)
     }
 }
 
@@ -95,9 +99,10 @@ impl<'a> StatementReader<'a> {
         after: &[SpokenSentence],
         assertion: Assertion,
     ) -> Option<Statement<'a>> {
-        let Assertion { mut meaning, force, other_words, needs_tool, verb, about, of_several } = assertion;
+        let Assertion { mut meaning, force, other_words, needs_tool, verb, about, complement, of_several } = assertion;
         meaning.things.remove(DETAILS);
         meaning.things.extend(&other_words & &self.own_things);
+        let is_of_unknown_thing = meaning.things.is_empty() && !other_words.is_empty();
         // To be booked is to have a booking, whichever tool made it so.
         meaning
             .things
@@ -107,7 +112,8 @@ impl<'a> StatementReader<'a> {
             ids = self.ids_listed(after);
         }
         let best_tool = best_tool(self.toolbox, &meaning, &verb);
-        let statement = Statement { spoken, meaning, force, verb, of_several, ids, best_tool };
+        let statement =
+            Statement { spoken, meaning, force, verb, complement, is_of_unknown_thing, of_several, ids, best_tool };
         (!needs_tool || statement.expected_tool().is_some()).then_some(statement)
     }
 
