@@ -36,7 +36,7 @@ impl Check {
         };
         further.retain(|more| hits.iter().all(|hit| hit.span.overlap_ms(more.span) == 0));
         hits.extend(further);
-        Ok(hits)
+        Ok(hits.into_iter().map(|hit| super::blame::narrowed(hit, self, evidence)).collect())
     }
 
     pub fn explanation(&self) -> [(&'static str, &'static str); 4] {

@@ -10,7 +10,7 @@ pub const CHECK: Check = Check {
     severity: Severity::Warning,
     owner: "logger",
     stages: &[Stage::Recorder],
-    meaning: "Lines that could change the verdict were skipped, or the log stops well before its recording. The gate counts it as missing evidence.",
+    meaning: "Lines that could change the verdict were skipped, or the log stops well before its recording or in the middle of a reply. The gate counts it as missing evidence.",
     evidence: "Lines that look like events and cannot be read, or speech on the recording long after the last event of a log that has no call_end.",
     false_alarms: "A call that is still being written, outside --watch; a call that goes on with a person after a transfer that is not logged.",
     fix: "Mend the lines that the notices name, and write each event whole, with call_end last.",
@@ -25,7 +25,11 @@ const LISTEN_MS: i64 = 5000;
 
 fn run(evidence: &Evidence) -> Outcome {
     needs::that(evidence.has_log, "a log")?;
-    Ok(skipped_lines(evidence).or_else(|| stops_early(evidence)).into_iter().collect())
+    Ok(skipped_lines(evidence)
+        .or_else(|| stops_early(evidence))
+        .or_else(|| stops_inside_a_reply(evidence))
+        .into_iter()
+        .collect())
 }
 
 fn skipped_lines(evidence: &Evidence) -> Option<Hit> {
@@ -57,6 +61,14 @@ fn stops_early(evidence: &Evidence) -> Option<Hit> {
         duration(last_speech.end - logged_end)
     );
     Some(hit_from(logged_end, evidence, &[Basis::Log, Basis::Recording], message))
+}
+
+/// A process that is killed takes its recording with it, so that the two end together.
+fn stops_inside_a_reply(evidence: &Evidence) -> Option<Hit> {
+    let is_unfinished = evidence.call.logs_its_end && evidence.call.end.is_none() && evidence.logs_sending();
+    let last = evidence.replies.last().filter(|last| is_unfinished && last.steps.sent.is_none())?;
+    let message = "The log stops in the middle of a reply, with no call_end. The agent's process may have died.";
+    Some(hit_from(last.span.start, evidence, &[Basis::Log], message.to_owned()))
 }
 
 fn hit_from(at: CallMs, evidence: &Evidence, basis: &[Basis], message: String) -> Hit {

@@ -2,7 +2,7 @@
 
 use super::deliveries::is_empty;
 use super::{Audibility, Evidence};
-use crate::call::{Push, StateTotals};
+use crate::call::{CallMs, Generation, Push, Span, StateTotals};
 
 /// Each link is `None` when the evidence cannot say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,8 +36,9 @@ impl Evidence {
         if let Some(stated) = &self.rows[index].state.totals {
             return stated.clone();
         }
-        let generations = Some(self.generations(index)).filter(|_| self.logs_generation());
-        let pushes = || self.pushes(index).iter().filter(|push| !is_empty(push));
+        let (generations, pushes) = self.own_events(index);
+        let generations = Some(generations).filter(|_| self.logs_generation());
+        let pushes = || pushes.iter().filter(|push| !is_empty(push));
         let knows_sending = self.logs_sending() || self.is_withheld(index);
         let sent = |of: fn(&Push) -> Option<i64>| pushes().map(of).sum::<Option<i64>>().filter(|_| knows_sending);
         StateTotals {
@@ -50,6 +51,21 @@ impl Evidence {
             sent_chunks: sent(|push| push.chunks.map(i64::from)).map(|chunks| chunks as u32),
             ..StateTotals::default()
         }
+    }
+
+    /// What was generated and pushed for a row. A turn's row begins with its sound, which comes after both.
+    fn own_events(&self, index: usize) -> (&[Generation], &[Push]) {
+        let row = &self.rows[index];
+        if row.turn.is_none() {
+            return (self.generations(index), self.pushes(index));
+        }
+        let (Some(&first), Some(&last)) = (row.deliveries.first(), row.deliveries.last()) else { return (&[], &[]) };
+        let pushed = Span::new(self.deliveries[first].pushed.start, self.deliveries[last].pushed.end);
+        let generated = self
+            .reply_with(first)
+            .and_then(|reply| reply.generated)
+            .map(|it| during(&self.call.generations, it, |it| it.at));
+        (generated.unwrap_or_default(), during(&self.call.pushes, pushed, |push| push.at))
     }
 
     /// In a log with no pushes at all, only a policy or a suppression shows that nothing was sent.
@@ -76,4 +92,9 @@ impl Evidence {
             sent_chunks: totals.sent_chunks,
         }
     }
+}
+
+/// The entries of a list in time order that lie in `span` or at its end.
+fn during<T>(entries: &[T], span: Span, at: impl Fn(&T) -> CallMs) -> &[T] {
+    &entries[entries.partition_point(|it| at(it) < span.start)..entries.partition_point(|it| at(it) <= span.end)]
 }

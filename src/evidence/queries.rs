@@ -146,7 +146,10 @@ impl Evidence {
     }
 
     pub fn reply_with(&self, delivery: usize) -> Option<&Reply> {
-        self.replies.iter().find(|reply| reply.deliveries.contains(&delivery))
+        // Replies are in order, so the one that is wanted is the first to be met on the way back from the delivery.
+        let begun = self.replies.partition_point(|reply| reply.span.start <= self.deliveries[delivery].window().end);
+        let (earlier, later) = self.replies.split_at(begun);
+        earlier.iter().rev().chain(later).find(|reply| reply.deliveries.contains(&delivery))
     }
 
     pub fn recording(&self, id: RecordingId) -> Option<&Audio> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::deliveries::{self, Origin};
 use super::{Evidence, lines};
-use crate::call::{CallMs, SignalKind, Span, Spans, Speaker, Stage};
+use crate::call::{CallMs, Signal, SignalKind, Span, Spans, Speaker, Stage, ToolCall};
 
 /// Where stages overlap, the time goes to the first of these: a later one could not have ended the wait sooner.
 pub const WAIT_STAGES: [Stage; 5] = [Stage::Transcription, Stage::TurnDetection, Stage::Tool, Stage::Model, Stage::Tts];
@@ -109,10 +109,12 @@ fn from_events(stage: Stage, evidence: &Evidence) -> Vec<Span> {
     let call = &evidence.call;
     let sent: Vec<CallMs> = evidence.deliveries.iter().map(|delivery| delivery.pushed.start).collect();
     match stage {
-        Stage::Tool => call.tool_calls.iter().map(crate::call::ToolCall::span).collect(),
+        Stage::Tool => call.tool_calls.iter().map(ToolCall::span).collect(),
         Stage::Model => {
             let generated = call.generations.iter().map(|generation| generation.at);
-            let answers = generated.chain(call.tool_calls.iter().map(|tool| tool.started)).chain(sent);
+            let has_failed = |signal: &&Signal| signal.kind == SignalKind::Error && signal.stage == Some(Stage::Model);
+            let failures = call.signals.iter().filter(has_failed).map(|error| error.at);
+            let answers = generated.chain(call.tool_calls.iter().map(|tool| tool.started)).chain(sent).chain(failures);
             until_next(deliveries::times(call, SignalKind::ModelRequest), answers.chain(interruptions(evidence)))
         }
         // Without a log of synthesis, the time from text to audio could as well be the pipeline's.

@@ -62,7 +62,7 @@ impl ReplyReport {
             wait: wait.map(WaitReport::of),
             tool: wait.and_then(|wait| wait.tool.clone()),
             generated: reply.steps.generated,
-            generated_ms: reply.generated_at,
+            generated_ms: reply.generated.map(|span| span.start),
             synthesised: reply.steps.synthesised,
             sent: reply.steps.sent,
             recorded: reply.steps.recorded,

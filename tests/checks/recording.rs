@@ -69,6 +69,8 @@ fn assert_offsets(report: &Value, expected_ms: [i64; 8]) {
 pub fn cases() -> Vec<Case> {
     let declaring = |recording| long_call(None).starting(json!({"recording": recording}));
     vec![
+        Case::fires("LOG_DAMAGED", 5000, "a tool call with no id", stock::healthy().log(4000, "tool_call", json!({"name": "book"}))),
+        Case::quiet("LOG_DAMAGED", "an event of the user's own", stock::healthy().log(4000, "heartbeat", json!({}))),
         Case::fires("RECORDING_DAMAGED", 20_500, "it ends half way", long_call(None)).recorded(|tape| tape.cut_to(0..20_500)),
         Case::quiet("RECORDING_DAMAGED", "it ends a moment early", long_call(None)).recorded(|tape| tape.cut_to(0..40_900)),
 

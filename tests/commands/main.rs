@@ -10,6 +10,8 @@ mod figures;
 mod folders;
 mod gate;
 mod many_calls;
+mod missing_evidence;
 mod reference;
 mod report;
 mod rules;
+mod two_recordings;

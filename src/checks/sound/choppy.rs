@@ -1,6 +1,6 @@
 //! Holes and clicks in the middle of the agent's speech.
 
-use crate::call::{RecMs, Span};
+use crate::call::{RecMs, RecordingId, Span};
 use crate::checks::{Check, Code, Hit, Outcome, Severity, Stage, needs};
 use crate::evidence::{Audio, Evidence};
 use crate::text::duration;
@@ -25,7 +25,21 @@ const FEWEST_CLICKS: usize = 5;
 const CONTEXT_MS: i64 = 200;
 
 fn run(evidence: &Evidence) -> Outcome {
-    let audio = needs::channels(evidence)?;
+    let mut hits = in_recording(needs::channels(evidence)?, evidence);
+    if let Some(carrier) = evidence.carrier.as_ref().filter(|carrier| carrier.fits) {
+        let mut only_there = in_recording(&carrier.audio, evidence);
+        only_there.retain(|there| hits.iter().all(|here| here.span.overlap_ms(there.span) == 0));
+        hits.extend(only_there.into_iter().map(at_carrier));
+    }
+    Ok(hits)
+}
+
+fn at_carrier(hit: Hit) -> Hit {
+    let message = format!("{} That is on the carrier's recording; the server's is whole there.", hit.message);
+    Hit { message, recording: RecordingId::Carrier, ..hit.blaming(&[Stage::Transport, Stage::Carrier]) }
+}
+
+fn in_recording(audio: &Audio, evidence: &Evidence) -> Vec<Hit> {
     let activity = &audio.agent().activity;
     let dropouts: Vec<Span<RecMs>> = activity.spoken_bursts.iter().flat_map(|burst| &burst.dropouts).copied().collect();
     let mut hits: Vec<Hit> = dropouts
@@ -44,7 +58,7 @@ fn run(evidence: &Evidence) -> Outcome {
             hits.push(hit);
         }
     }
-    Ok(hits)
+    hits
 }
 
 fn dropouts_hit(audio: &Audio, holes: &[Span<RecMs>]) -> Option<Hit> {

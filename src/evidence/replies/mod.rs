@@ -24,7 +24,8 @@ pub struct Reply {
     pub id: String,
     pub row: usize,
     pub text: Option<String>,
-    pub generated_at: Option<CallMs>,
+    /// From its first fragment of text to its last.
+    pub generated: Option<Span>,
     /// The length of what synthesis returned, when that is logged.
     pub synthesised_ms: Option<i64>,
     pub deliveries: Vec<usize>,
@@ -84,7 +85,7 @@ fn logged_reply(events: &join::Events, judge: &loss::LossJudge, evidence: &Evide
         id: events.id.clone().unwrap_or_default(),
         row: row.unwrap_or_else(|| evidence.row_at(span.start)),
         text: events.text.clone().or_else(|| logged_words(&events.deliveries, span, evidence)),
-        generated_at: events.generated.map(|span| span.start),
+        generated: events.generated,
         synthesised_ms: events.syntheses.iter().map(|it| it.duration_ms).reduce(|a, b| Some(a? + b?)).flatten(),
         deliveries: events.deliveries.clone(),
         span,
@@ -122,7 +123,7 @@ fn from_turns(evidence: &Evidence) -> impl Iterator<Item = Reply> {
         id: String::new(),
         row: evidence.row_at(turn.span.start),
         text: turn.text.clone(),
-        generated_at: None,
+        generated: None,
         synthesised_ms: None,
         deliveries: Vec::new(),
         span: turn.span,

@@ -1,5 +1,7 @@
 //! A second recording of the call, from the carrier, set beside the server's.
 
+mod offset;
+
 use std::sync::Arc;
 
 use super::align::Anchor;
@@ -11,7 +13,7 @@ use crate::config::{Layout, Thresholds};
 use crate::numbers::median;
 
 /// One onset is looked for this far from where the other recording has it.
-const SAME_ONSET_MS: i64 = 900;
+const SAME_ONSET_MS: i64 = 600;
 /// Two recordings of one voice differ by this much at an edge, through jitter and codecs.
 const EDGE_MS: i64 = 300;
 /// With less than this share of the caller and the agent in common, it is a recording of another call.
@@ -27,27 +29,37 @@ pub struct Carrier {
     pub fits: bool,
 }
 
-/// The server's measured speech, as the carrier's recording should hold it.
-fn anchors(server: &Audio) -> Vec<Anchor> {
-    let of = |speaker| {
-        let turns = server.voice(speaker).turns.iter();
-        turns.map(move |&span| Anchor { speaker, span, start_known: true, end_known: true, slack_ms: 0 })
+/// The server's measured speech, as the carrier's recording should hold it when the agent's is `delay_ms` later there.
+fn anchors(server: &Audio, delay_ms: i64) -> Vec<Anchor> {
+    let of = |(speaker, ms): (Speaker, i64)| {
+        let turns = server.voice(speaker).turns.iter().map(move |turn| turn.padded(-ms, ms));
+        turns.map(move |span| Anchor { speaker, span, start_known: true, end_known: true, slack_ms: 0 })
     };
-    Speaker::BOTH.into_iter().flat_map(of).collect()
+    [(Speaker::Agent, delay_ms), (Speaker::Caller, 0)].into_iter().flat_map(of).collect()
 }
 
 impl Carrier {
     /// Lines the carrier's recording up with the server's. Nothing that is declared of that one holds for this one.
     pub fn beside(measured: Arc<Measured>, server: &Audio, limits: &Thresholds) -> Self {
+        let turns = measured.activity.each_ref().map(|channel| channel.speech.bridged(limits.turn_pause_ms.into()));
+        let offsets = offset::find([&server.agent().turns, &server.caller().turns], &turns);
+        let delay_ms = offsets.map_or(0, |it| it.agent_ms - it.caller_ms);
+        let hint = RecordingHint {
+            agent_channel: offsets.map(|it| it.agent_side),
+            offset_ms: offsets.map(|it| it.caller_ms),
+            tap: Some(Tap::Carrier),
+            ..RecordingHint::default()
+        };
         let placement = Placement {
-            anchors: &anchors(server),
+            anchors: &anchors(server, delay_ms),
             call_end: server.recorded.last().map(|last| last.end).unwrap_or_default(),
-            hint: &RecordingHint { tap: Some(Tap::Carrier), ..RecordingHint::default() },
+            hint: &hint,
             layout: Layout::default(),
             correction: &Correction::default(),
         };
         let audio = Audio::place(measured, &placement, limits);
-        let lags_ms = Speaker::BOTH.map(|speaker| lag_ms(&server.voice(speaker).turns, &audio.voice(speaker).turns));
+        let lag = |speaker, expected_ms| lag_ms(&server.voice(speaker).turns, &audio.voice(speaker).turns, expected_ms);
+        let lags_ms = [lag(Speaker::Agent, delay_ms), lag(Speaker::Caller, 0)];
         let mut carrier = Self { audio, lags_ms, fits: false };
         let [agent, caller] = Speaker::BOTH.map(|speaker| carrier.shared_ms(speaker, server));
         let (shared_ms, all_ms) = (agent.0 + caller.0, agent.1 + caller.1);
@@ -68,10 +80,7 @@ impl Carrier {
     /// The time to the carrier and back. The two clocks are unrelated, so neither way can be measured alone.
     pub fn round_trip_ms(&self) -> Option<i64> {
         let [agent, caller] = self.lags_ms;
-        // The agent's track may have been moved on its own, and that move is part of the delay.
-        let offset_ms = |speaker| Some(self.audio.map_of(speaker).steps().first()?.offset_ms);
-        let moved_ms = offset_ms(Speaker::Agent)? - offset_ms(Speaker::Caller)?;
-        Some((agent? + moved_ms - caller?).max(0)).filter(|_| self.fits)
+        Some((agent? - caller?).max(0)).filter(|_| self.fits)
     }
 
     /// Where this recording should have what the server's has at `span`.
@@ -110,13 +119,14 @@ fn widened(spans: impl Iterator<Item = Span>) -> Spans {
     Spans::joined(spans.map(|span| span.padded(EDGE_MS, EDGE_MS)), 0)
 }
 
-/// The usual time from an onset in `first` to the nearest in `second`.
-fn lag_ms(first: &Spans, second: &Spans) -> Option<i64> {
+/// The usual time from an onset in `first` to the one in `second` that is about `expected_ms` later.
+fn lag_ms(first: &Spans, second: &Spans, expected_ms: i64) -> Option<i64> {
     let to_nearest = |at: CallMs| {
         let near = [second.last_before(at), second.next_from(at)].into_iter().flatten();
         near.map(|turn| turn.start - at).min_by_key(|ms| ms.abs()).filter(|ms| ms.abs() <= SAME_ONSET_MS)
     };
-    median(first.iter().filter_map(|turn| to_nearest(turn.start)).collect()).map(|ms| ms.round() as i64)
+    median(first.iter().filter_map(|turn| to_nearest(turn.start + expected_ms)).collect())
+        .map(|ms| expected_ms + ms.round() as i64)
 }
 
 #[cfg(test)]
@@ -127,7 +137,7 @@ mod tests {
     #[test]
     fn a_lost_turn_does_not_move_the_lag() {
         let turns = |starts: &[i64]| Spans::joined(starts.iter().map(|&at| span(at, at + 1000)), 0);
-        assert_eq!(lag_ms(&turns(&[0, 5000, 9000, 14_000]), &turns(&[180, 9200, 14_220])), Some(200));
-        assert_eq!(lag_ms(&turns(&[0]), &turns(&[4000])), None);
+        assert_eq!(lag_ms(&turns(&[0, 5000, 9000, 14_000]), &turns(&[180, 9200, 14_220]), 0), Some(200));
+        assert_eq!(lag_ms(&turns(&[0]), &turns(&[4000]), 0), None);
     }
 }
