@@ -17,18 +17,18 @@ pub const CHECK: Check = Check {
     run,
 };
 
-/// A word and a beep after it have fewer.
-const FEWEST_SYLLABLES: u32 = 5;
+/// Less than this cut flat may be one loud vowel, or a beep after a word.
+const LEAST_FLAT_MS: i64 = 400;
 
 fn run(evidence: &Evidence) -> Outcome {
     let audio = needs::channels(evidence)?;
-    let clipped: Vec<&Burst> = audio.agent().activity.spoken_bursts.iter().filter(|burst| burst.is_clipped()).collect();
+    let clipped: Vec<&Burst> =
+        audio.agent().activity.spoken_bursts.iter().filter(|burst| burst.flatness.is_clipped()).collect();
     let hit = |group: &[&Burst]| {
         let span = super::extent(group);
         let message = format!("The agent's voice is clipped for {}: its peaks are cut flat.", duration(span.len_ms()));
         super::agent_hit(audio, span, message)
     };
-    let is_a_phrase =
-        |group: &[&Burst]| group.iter().map(|burst| burst.rhythm.syllables).sum::<u32>() >= FEWEST_SYLLABLES;
-    Ok(super::groups(&clipped).filter(|group| is_a_phrase(group)).filter_map(hit).collect())
+    let is_enough = |group: &[&Burst]| group.iter().map(|burst| burst.flatness.flat_ms).sum::<i64>() >= LEAST_FLAT_MS;
+    Ok(super::groups(&clipped).filter(|group| is_enough(group)).filter_map(hit).collect())
 }

@@ -27,7 +27,9 @@ const USUAL_SHARE: f32 = 0.65;
 fn run(evidence: &Evidence) -> Outcome {
     let audio = needs::channels(evidence)?;
     let bursts = &audio.agent().activity.spoken_bursts;
-    let Some(usual_db) = level_db(bursts.iter().filter(|burst| !burst.is_clipped())) else { return Ok(Vec::new()) };
+    let Some(usual_db) = level_db(bursts.iter().filter(|burst| !burst.flatness.is_clipped())) else {
+        return Ok(Vec::new());
+    };
     let is_faint = |burst: &&Burst| burst.level_db <= usual_db - FAINT_DB && !may_be_the_callers_echo(audio, burst);
     let faint: Vec<&Burst> = bursts.iter().filter(is_faint).collect();
     let hit = |group: &[&Burst]| {

@@ -2,6 +2,7 @@
 
 use super::frames::Frames;
 use super::timbre::Timbre;
+use super::waveform::{Flatness, Peaks};
 use crate::audio::{FRAME_MS, SILENCE_DB};
 use crate::call::{RecMs, Span, Spans};
 
@@ -18,10 +19,6 @@ const BETWEEN_WORDS_DB: f32 = 25.0;
 const CONSONANT_FRAMES: usize = 12;
 /// The level falls and rises by this much between two syllables.
 const SYLLABLE_DIP_DB: f32 = 4.0;
-/// A clean voice spends far less of its time against its highest level.
-const CLIPPED_SHARE: f32 = 0.42;
-/// A tone spends all of it there, and has fewer syllables a second than this.
-const SLOWEST_CLIPPED_VOICE: f32 = 1.5;
 
 #[derive(Clone, Debug, Default)]
 pub struct Burst {
@@ -30,8 +27,8 @@ pub struct Burst {
     pub level_db: f32,
     pub rhythm: Rhythm,
     pub timbre: Timbre,
-    /// The share of it that lies against its highest level. Clipping raises it.
-    pub flattened_share: f32,
+    /// Of its speech alone, since a beep is flat too.
+    pub flatness: Flatness,
     /// Clicks, and gaps of a few milliseconds.
     pub glitches: Vec<RecMs>,
     /// Longer holes that cut into the sound.
@@ -66,6 +63,22 @@ pub fn vowel_level_db(levels_db: &[f32]) -> f32 {
 }
 
 impl Burst {
+    pub(super) fn new(span: Span<RecMs>, levels_db: &[f32], timbre: Timbre) -> Self {
+        Self { span, level_db: vowel_level_db(levels_db), rhythm: Rhythm::of(levels_db), timbre, ..Self::default() }
+    }
+
+    /// Adds what its `peaks` show, which begin where it does. `spoken` are the parts of it that are speech.
+    pub(super) fn with_damage(self, peaks: &Peaks, spoken: &[Span<RecMs>], floor_db: f32) -> Self {
+        let at = |ms: usize| self.span.start + ms as i64;
+        let ms_in = |at: RecMs| (at - self.span.start).max(0) as usize;
+        Self {
+            flatness: peaks.flatness(spoken.iter().map(|part| ms_in(part.start)..ms_in(part.end))),
+            glitches: peaks.glitches().into_iter().map(at).collect(),
+            dropouts: peaks.dropouts(floor_db).iter().map(|hole| Span::new(at(hole.start), at(hole.end))).collect(),
+            ..self
+        }
+    }
+
     /// The burst without the typing or breath at its ends. `None` if it is mostly not speech.
     pub(super) fn spoken_part(self, speech: &Spans<RecMs>, frames: Frames) -> Option<Self> {
         let span = speech.extent(self.span)?;
@@ -78,12 +91,6 @@ impl Burst {
             rhythm: Rhythm::of(levels_db),
             ..self
         })
-    }
-
-    pub fn is_clipped(&self) -> bool {
-        self.flattened_share >= CLIPPED_SHARE
-            && self.rhythm.syllables_per_s() >= SLOWEST_CLIPPED_VOICE
-            && self.timbre.pitch_moves()
     }
 }
 

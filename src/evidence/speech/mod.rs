@@ -24,7 +24,6 @@ mod words;
 use std::sync::Arc;
 
 pub use burst::Burst;
-use burst::Rhythm;
 pub use echo::Echo;
 use frames::Frames;
 pub use levels::Levels;
@@ -135,9 +134,13 @@ fn activity(lane: &Lane, frames: Frames, limits: &Thresholds) -> Result<Activity
     let (mut phrases, mut bursts) = (Vec::new(), Vec::new());
     for span in burst::find(frames) {
         let samples = reader.read_at_rate(span.padded(LEAD_MS, TAIL_MS), RATE_HZ)?;
-        let burst = measure(span, &samples[sample_count(LEAD_MS)..], frames, &mut meter);
-        phrases.extend(words::find(span, &finder.voiced(&burst, &samples, frames), frames, limits));
-        bursts.push(burst);
+        let (own_samples, levels_db) = (&samples[sample_count(LEAD_MS)..], frames.within(span));
+        let burst = Burst::new(span, levels_db, meter.measure(own_samples, levels_db));
+        let spoken = words::find(span, &finder.voiced(&burst, &samples, frames), frames, limits);
+        if !spoken.is_empty() {
+            bursts.push(burst.with_damage(&Peaks::of(own_samples), &spoken, frames.levels.floor_db));
+            phrases.extend(spoken);
+        }
     }
     let hiss = hiss(&mut reader, frames, &mut meter)?;
     let speech = Spans::joined(phrases, CONSONANT_MS).without(&hiss);
@@ -149,25 +152,6 @@ fn activity(lane: &Lane, frames: Frames, limits: &Thresholds) -> Result<Activity
 
 fn sample_count(ms: i64) -> usize {
     ms as usize * RATE_HZ as usize / 1000
-}
-
-/// `samples` begin where `span` does.
-fn measure(span: Span<RecMs>, samples: &[f32], frames: Frames, meter: &mut TimbreMeter) -> Burst {
-    let (levels_db, peaks) = (frames.within(span), Peaks::of(samples));
-    let at = |ms: usize| span.start + ms as i64;
-    Burst {
-        span,
-        level_db: burst::vowel_level_db(levels_db),
-        rhythm: Rhythm::of(levels_db),
-        timbre: meter.measure(samples, levels_db),
-        flattened_share: peaks.flattened_share(),
-        glitches: peaks.glitches().into_iter().map(at).collect(),
-        dropouts: peaks
-            .dropouts(frames.levels.floor_db)
-            .iter()
-            .map(|hole| Span::new(at(hole.start), at(hole.end)))
-            .collect(),
-    }
 }
 
 fn hiss(reader: &mut LaneReader, frames: Frames, meter: &mut TimbreMeter) -> Result<Spans<RecMs>> {

@@ -4,6 +4,8 @@ use std::ops::{Range, RangeInclusive};
 
 /// Clipping and resampling leave flattened peaks at least this near to the highest.
 const FLAT_TOP: f32 = 0.72;
+/// A clean voice spends far less of its time there.
+const CLIPPED_PERCENT: i64 = 42;
 /// A millisecond under this share of the highest peak is a pause or a soft consonant.
 const SOUNDING: f32 = 0.1;
 /// The highest peak is taken under this share of milliseconds, so that a click does not set it.
@@ -27,6 +29,8 @@ const HOLE_MS: RangeInclusive<usize> = 16..=450;
 const HOLE_DB: f32 = -46.0;
 const NOISE_PEAK_DB: f32 = 16.0;
 const SHALLOWEST_HOLE_DB: f32 = -30.0;
+/// A lossy codec smears sound into a hole, so its edges are taken this high up.
+const RIM_DB: f32 = -36.0;
 /// An edge is hard when the sound right beside the hole is this far over it, and within that of the sound further out.
 const EDGE_MS: usize = 4;
 const BEYOND_EDGE_MS: usize = 20;
@@ -42,6 +46,18 @@ const STOP_CONSONANT_MS: usize = 55;
 
 fn amplitude(db: f32) -> f32 {
     10_f32.powf(db / 20.0)
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Flatness {
+    pub flat_ms: i64,
+    sounding_ms: i64,
+}
+
+impl Flatness {
+    pub fn is_clipped(self) -> bool {
+        self.flat_ms * 100 > self.sounding_ms * CLIPPED_PERCENT
+    }
 }
 
 /// The highest sample of each millisecond.
@@ -61,10 +77,14 @@ impl Peaks {
         Self { by_ms, top }
     }
 
-    /// The share of the sounding time that lies against the highest level.
-    pub fn flattened_share(&self) -> f32 {
-        let over = |share: f32| self.by_ms.iter().filter(|&&peak| peak > share * self.top).count();
-        over(FLAT_TOP) as f32 / over(SOUNDING).max(1) as f32
+    /// How much of these stretches, in milliseconds, lies against the highest level.
+    pub fn flatness(&self, stretches: impl Iterator<Item = Range<usize>>) -> Flatness {
+        let mut flatness = Flatness::default();
+        for &peak in stretches.flat_map(|ms| self.by_ms.iter().take(ms.end).skip(ms.start)) {
+            flatness.flat_ms += i64::from(peak > FLAT_TOP * self.top);
+            flatness.sounding_ms += i64::from(peak > SOUNDING * self.top);
+        }
+        flatness
     }
 
     /// The millisecond at which each click or short gap begins, in order.
@@ -79,21 +99,28 @@ impl Peaks {
     pub fn dropouts(&self, floor_db: f32) -> Vec<Range<usize>> {
         let noise = amplitude(floor_db + NOISE_PEAK_DB).min(self.top * amplitude(SHALLOWEST_HOLE_DB));
         let bottom = noise.max(self.top * amplitude(HOLE_DB));
+        let rim = bottom.max(self.top * amplitude(RIM_DB));
+        let is_empty = |run: &[f32]| run.iter().filter(|&&peak| peak < bottom).count() * 2 >= run.len();
         let (mut holes, mut start) = (Vec::new(), 0);
-        for run in self.by_ms.chunk_by(|a, b| (*a < bottom) == (*b < bottom)) {
+        for run in self.by_ms.chunk_by(|a, b| (*a < rim) == (*b < rim)) {
             let hole = start..start + run.len();
             start = hole.end;
             let is_inside = hole.start > 0 && hole.end < self.by_ms.len();
-            if is_inside && run[0] < bottom && HOLE_MS.contains(&hole.len()) && self.cuts_sound(&hole, bottom) {
+            if run[0] < rim
+                && is_inside
+                && HOLE_MS.contains(&hole.len())
+                && is_empty(run)
+                && self.cuts_sound(&hole, rim)
+            {
                 holes.push(hole);
             }
         }
         holes
     }
 
-    fn cuts_sound(&self, hole: &Range<usize>, bottom: f32) -> bool {
-        let stop_db = self.hard_edge_db(self.by_ms[..hole.start].iter().rev(), bottom);
-        let start_db = self.hard_edge_db(self.by_ms[hole.end..].iter(), bottom);
+    fn cuts_sound(&self, hole: &Range<usize>, rim: f32) -> bool {
+        let stop_db = self.hard_edge_db(self.by_ms[..hole.start].iter().rev(), rim);
+        let start_db = self.hard_edge_db(self.by_ms[hole.end..].iter(), rim);
         let (stops_loud, starts_loud) = (stop_db > Some(LOUD_STOP_DB), start_db > Some(LOUD_START_DB));
         if hole.len() <= STOP_CONSONANT_MS {
             return stops_loud && starts_loud;
@@ -102,10 +129,10 @@ impl Peaks {
     }
 
     /// The level of a hole's edge against the highest peak, from the peaks that lead away from it. `None` if it fades.
-    fn hard_edge_db<'a>(&self, mut outwards: impl Iterator<Item = &'a f32>, bottom: f32) -> Option<f32> {
+    fn hard_edge_db<'a>(&self, mut outwards: impl Iterator<Item = &'a f32>, rim: f32) -> Option<f32> {
         let edge = outwards.by_ref().take(EDGE_MS).copied().fold(0.0, f32::max);
         let beyond = outwards.take(BEYOND_EDGE_MS).copied().fold(0.0, f32::max);
-        let is_hard = edge > bottom * amplitude(EDGE_OVER_HOLE_DB) && edge * amplitude(FADE_DB) > beyond;
+        let is_hard = edge > rim * amplitude(EDGE_OVER_HOLE_DB) && edge * amplitude(FADE_DB) > beyond;
         is_hard.then(|| 20.0 * (edge / self.top).log10())
     }
 
@@ -137,10 +164,11 @@ mod tests {
 
     #[test]
     fn overdriving_flattens_most_peaks() {
-        let clean = buzz(120.0);
+        let swell = |(at, sample): (usize, f32)| sample * (at % 2000) as f32 / 2000.0;
+        let clean: Vec<f32> = buzz(120.0).into_iter().enumerate().map(swell).collect();
         let clipped: Vec<f32> = clean.iter().map(|sample| (sample * 40.0).clamp(-1.0, 1.0)).collect();
-        assert!(Peaks::of(&clean).flattened_share() < 0.5);
-        assert!(Peaks::of(&clipped).flattened_share() > 0.9);
+        let is_clipped = |samples: &[f32]| Peaks::of(samples).flatness(std::iter::once(0..1000)).is_clipped();
+        assert_eq!([is_clipped(&clean), is_clipped(&clipped)], [false, true]);
     }
 
     #[test]
