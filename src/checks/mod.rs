@@ -16,6 +16,7 @@ mod script;
 mod short_synthesis;
 mod sound;
 mod subject;
+mod titles;
 mod tools;
 
 pub use check::{Basis, Check, Hit, Missing, Outcome, Severity};

@@ -89,6 +89,10 @@ fn stream(
 ) -> Result<Ending, String> {
     let rate = sink.config().sample_rate();
     let mut feed = Feed::new(request, rate.get())?;
+    // For a device with one channel, rodio keeps the left and drops the right.
+    if sink.config().channel_count().get() == 1 {
+        feed.mix_down();
+    }
     let ((queue, chunks), (consumed, played)) = (mpsc::channel(), mpsc::channel());
     let mut source = Some(Queue { chunks, consumed, stopped, rate, current: None, silence: 0 });
     let (mut queue, mut in_flight, mut progressed) = (Some(queue), 0, Instant::now());

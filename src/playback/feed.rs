@@ -25,6 +25,8 @@ pub struct Feed<'a> {
     ears: Vec<Ear<'a>>,
     spans: std::iter::Peekable<Box<dyn Iterator<Item = Span<RecMs>> + Send + 'a>>,
     gain: f32,
+    /// Both ears hear the sum of the two.
+    is_mixed_down: bool,
 }
 
 impl<'a> Feed<'a> {
@@ -44,7 +46,14 @@ impl<'a> Feed<'a> {
             ears: request.sides.iter().map(ear).collect::<Result<_, String>>()?,
             spans: spans.peekable(),
             gain: 10_f32.powf(request.gain_db / 20.0),
+            is_mixed_down: false,
         })
+    }
+
+    /// One side alone is in both ears already.
+    #[cfg(feature = "playback")]
+    pub fn mix_down(&mut self) {
+        self.is_mixed_down = self.ears.len() > 1;
     }
 
     fn chunk(&mut self, source: Span<RecMs>) -> Result<Chunk, String> {
@@ -57,9 +66,14 @@ impl<'a> Feed<'a> {
             }
         }
         let frames = self.ears.iter().map(|ear| ear.ready.len()).min().unwrap_or(0);
-        let ears = [self.ears.first(), self.ears.last()];
-        let interleaved = (0..frames).flat_map(|frame| ears.into_iter().flatten().map(move |ear| ear.ready[frame]));
-        let samples = interleaved.map(|sample| (sample * self.gain).clamp(-1.0, 1.0)).collect();
+        let mut samples = Vec::with_capacity(2 * frames);
+        if let (Some(left), Some(right)) = (self.ears.first(), self.ears.last()) {
+            for (&left, &right) in left.ready.iter().zip(&right.ready) {
+                // The speakers mostly take turns, so a sum keeps each as loud as when played alone.
+                let frame = if self.is_mixed_down { [left + right; 2] } else { [left, right] };
+                samples.extend(frame.map(|sample| (sample * self.gain).clamp(-1.0, 1.0)));
+            }
+        }
         self.ears.iter_mut().for_each(|ear| drop(ear.ready.drain(..frames)));
         Ok(Chunk { samples, source })
     }

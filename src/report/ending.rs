@@ -1,5 +1,7 @@
 //! Why a call ended, in plain words. Platforms give a code, and some have hundreds.
 
+use crate::call::{CallEnd, Party};
+
 /// The words for a reason that holds any of the signs. The first that fits is used, so the specific come first.
 const REASONS: &[(&[&str], &str)] = &[
     (&["during-transfer", "before-warm-transfer"], "the caller hung up during a transfer"),
@@ -42,13 +44,28 @@ const REASONS: &[(&[&str], &str)] = &[
     (&["error", "failed"], "an error stopped it"),
 ];
 
+fn words_for(reason: &str) -> Option<&'static str> {
+    let spelling = reason.to_lowercase().replace(['_', ' '], "-");
+    REASONS.iter().find(|(signs, _)| signs.iter().any(|sign| spelling.contains(sign))).map(|(_, words)| *words)
+}
+
 /// A sentence with the logged reason in it, since that is what the platform's own documents know.
 pub fn sentence(reason: &str) -> String {
-    let spelling = reason.to_lowercase().replace(['_', ' '], "-");
-    match REASONS.iter().find(|(signs, _)| signs.iter().any(|sign| spelling.contains(sign))) {
-        Some((_, words)) => format!("Ended: {words} ({reason})"),
+    match words_for(reason) {
+        Some(words) => format!("Ended: {words} ({reason})"),
         None => format!("Ended: {reason}"),
     }
+}
+
+/// A phrase for where there is little room; `None` when the log gives neither a reason nor a party.
+pub fn in_brief(end: &CallEnd) -> Option<String> {
+    let by_party = match end.by {
+        Some(Party::Caller) => Some("the caller hung up"),
+        Some(Party::Agent) => Some("the agent hung up"),
+        _ => None,
+    };
+    let known = end.reason.as_deref().and_then(words_for).or(by_party);
+    known.map(str::to_owned).or_else(|| Some(format!("ended: {}", end.reason.as_ref()?)))
 }
 
 #[cfg(test)]

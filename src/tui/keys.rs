@@ -27,6 +27,7 @@ pub enum Action {
     Enlarge,
     Zoom(i8),
     Play(Channel),
+    SwitchRecording,
     Pause,
     SeekMs(i64),
     Loop,
@@ -103,12 +104,13 @@ pub const GROUPS: [Group; 6] = [
         Binding { keys: &[("Tab", A::NextPane(1)), ("z", A::Enlarge)], aliases: &[("Back Tab", A::NextPane(-1))], help: "next pane; enlarge it" },
         Binding { keys: &[("+", A::Zoom(1)), ("-", A::Zoom(-1))], aliases: &[("=", A::Zoom(1))], help: "zoom in, out" },
         bind(&[("e", A::Explain)], "explain the selection in full"),
-        bind(&[("d", A::Details)], "what was skipped or not checked"),
-        bind(&[("r", A::Raw)], "the window's raw log events"),
+        bind(&[("d", A::Details)], "about the call; what was not checked"),
+        bind(&[("r", A::Raw)], "the log's events in the window"),
         bind(&[("t", A::Transcribe)], "transcribe the window"),
     ] },
     Group { title: "Listen", screens: &[Screen::Call], bindings: &[
         bind(&[("a", A::Play(Channel::Agent)), ("c", A::Play(Channel::Caller)), ("b", A::Play(Channel::Both))], "play the agent, the caller, both"),
+        bind(&[("C", A::SwitchRecording)], "the carrier's recording; the server's"),
         bind(&[("Space", A::Pause)], "pause, resume"),
         Binding { keys: &[("h", A::SeekMs(-1000)), ("l", A::SeekMs(1000))], aliases: &[("Left", A::SeekMs(-1000)), ("Right", A::SeekMs(1000))], help: "seek by 1 s" },
         bind(&[(",", A::SeekMs(-100)), (".", A::SeekMs(100)), (";", A::SeekMs(-10)), ("'", A::SeekMs(10))], "seek by 100 ms; by 10 ms"),
@@ -124,9 +126,9 @@ pub const GROUPS: [Group; 6] = [
         bind(&[("m", A::Note), ("u", A::Undo)], "add a note; undo"),
         bind(&[("w", A::HandOff)], "write the clip and its ticket note"),
     ] },
-    Group { title: "Correct the recording", screens: &[Screen::Call], bindings: &[
-        bind(&[("o", A::NudgeMs(-100)), ("O", A::NudgeMs(100))], "offset down, up by 100 ms"),
-        bind(&[("X", A::SwapChannels)], "swap the channels"),
+    Group { title: "Correct", screens: &[Screen::Call], bindings: &[
+        bind(&[("o", A::NudgeMs(-100)), ("O", A::NudgeMs(100))], "shift the recording by 100 ms"),
+        bind(&[("X", A::SwapChannels)], "swap the channels, but not the words"),
     ] },
 ];
 

@@ -6,6 +6,7 @@
 //! back as another `Msg`.
 
 mod app;
+mod axis;
 mod call_screen;
 mod cursor;
 mod draw;

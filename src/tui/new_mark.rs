@@ -74,7 +74,7 @@ impl NewMark {
     }
 
     pub fn is_heard(&self) -> bool {
-        let audio = self.diagnosis.evidence().audio.as_ref();
+        let audio = self.diagnosis.evidence().recording(self.target.recording);
         audio.is_some_and(|audio| hearing::is_heard(audio, &self.target, &self.listened))
     }
 

@@ -153,6 +153,12 @@ impl Playback {
         self.restart(view)
     }
 
+    /// For when the view has switched to another recording: the sound goes on from the same moment.
+    pub fn follow_recording(&mut self, view: &View) -> Response {
+        self.stop_counting();
+        self.restart(view)
+    }
+
     fn restart(&mut self, view: &View) -> Response {
         match self.playing().zip(self.playhead) {
             Some((clip, at)) => self.start(clip, at, view),

@@ -110,7 +110,7 @@ fn unheard_healthy_rows(list: &CallList, wanted: usize) -> Vec<QueueItem> {
 }
 
 fn closing_words(list: &CallList, skipped: usize) -> Response {
-    let unrecorded = list.summaries().filter(|(_, summary)| summary.overview.is_empty());
+    let unrecorded = list.summaries().filter(|(_, summary)| !summary.has_recording);
     let unplayable: usize = unrecorded.map(|(_, summary)| summary.to_verify).sum();
     if skipped > 0 {
         let skipped = count(skipped, "item");

@@ -25,7 +25,7 @@ pub const NOTE: Style = Style::new().fg(Color::Blue);
 pub const DIFFERS: Style = DOUBT.add_modifier(Modifier::UNDERLINED);
 
 /// Every glyph of ours with its ASCII twin.
-const TWINS: [(&str, &str); 2] = [("▁▂▃▄▅▆▇█", "_..:==##"), ("─━│┊╭╮╰╯▌✗✓●·›…▲▼▶‖→↳◆↵", "-=|:++++>x+*->~^v>|>>t/")];
+const TWINS: [(&str, &str); 2] = [("▁▂▃▄▅▆▇█", "_..:==##"), ("─━│┊╭╮╰╯▌✗✓●·›…▲▼▶‖→↳◆↵░", "-=|:++++>x+*->~^v>|>>t/%")];
 
 /// Screens are drawn one way, and then reduced to what the terminal or its user wants.
 #[derive(Clone, Copy, Debug)]
@@ -96,6 +96,29 @@ fn leading(text: &str, width: usize) -> String {
         used <= width
     };
     text.graphemes(true).take_while(fits).collect()
+}
+
+/// At most `width` cells of `line`, with an ellipsis if it had more.
+pub fn cut(line: Line<'static>, width: usize) -> Line<'static> {
+    let (mut kept, mut room) = (Line::default(), width);
+    for span in line {
+        if span.width() > room {
+            kept.push_span(cell(&span.content, room, span.style));
+            break;
+        }
+        room -= span.width();
+        kept.push_span(span);
+    }
+    kept
+}
+
+/// At most `width` cells, without its middle, since names tend to share their start.
+pub fn shortened(name: &str, width: usize) -> String {
+    if name.width() <= width {
+        return name.to_owned();
+    }
+    let head = leading(name, width / 3);
+    format!("{head}…{}", trailing(name, width.saturating_sub(head.width() + 1)))
 }
 
 /// As much of the end of `text` as fits `width` cells.

@@ -1,22 +1,33 @@
-//! Where everything in the call view goes. Drawing and the mouse share it.
+//! Where everything on the call's screen goes. Drawing and the mouse share it.
 //!
 //! ```text
-//! header
+//! header, and notes on the call as a whole
 //! strip: the whole call
-//! states                     | scorecard, if the call has tools or grades
-//! window: lanes, chain, words
-//! findings                   | tools, words, latency
+//! timeline                   | scorecard, if the log brings several grades
+//! window: lanes, wait, chain, words
+//! findings                   | tools, words, latency, scorecard
 //! ```
-//! Under 100 columns the lower panes are tabs of one, and on a short screen the strip goes.
+//! Under 100 columns the lower panes are tabs of one. A part with nothing to say takes no room. Sizes depend on the
+//! call and not on the selection, so that nothing jumps as the cursor moves.
 
-use ratatui::layout::{Constraint, Layout as Split, Position, Rect};
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout as Split, Position, Rect};
 
+use super::header;
 use crate::tui::view::{Pane, View};
-use crate::tui::wave;
+use crate::tui::wave::Sound;
 
 const WIDE: u16 = 100;
+const SHORT: u16 = 22;
 const TALL: u16 = 30;
+const VERY_TALL: u16 = 46;
+const FOOTER_ROWS: u16 = 2;
 const SCORECARD_WIDTH: u16 = 48;
+/// With fewer grades in the log, the scorecard is only a tab.
+const GRADES_FOR_A_CORNER: usize = 4;
+/// Room for the selected entry's details.
+const FINDING_DETAIL_ROWS: usize = 5;
+const TOOL_DETAIL_ROWS: usize = 9;
 
 /// A titled area that shows one of its panes.
 pub struct Slot {
@@ -25,12 +36,24 @@ pub struct Slot {
     pub shown: Pane,
 }
 
+/// How many rows each part of the window has, from the top, under its title.
+#[derive(Clone, Copy, Default)]
+pub struct WindowRows {
+    pub state_names: u16,
+    pub lanes: u16,
+    pub per_lane: u16,
+    pub wait: u16,
+    pub axis: u16,
+    /// The chain and the words.
+    pub text: u16,
+}
+
 pub struct Layout {
     pub header: Rect,
+    pub notes: Rect,
     pub strip: Rect,
     pub window: Rect,
-    /// The height of each lane in the window.
-    pub lane_rows: usize,
+    pub window_rows: WindowRows,
     pub slots: Vec<Slot>,
 }
 
@@ -40,59 +63,69 @@ impl Slot {
     }
 }
 
+impl WindowRows {
+    fn of(view: &View, height: u16) -> Self {
+        let text = u16::from(view.evidence().has_log) + word_rows(view, height);
+        let Some(sound) = view.sound() else { return Self { text, ..Self::default() } };
+        let per_lane = match (sound, height) {
+            (Sound::Logged(_), _) | (_, ..TALL) => 1,
+            (_, VERY_TALL..) => 3,
+            _ => 2,
+        };
+        let outline = view.outline();
+        // A state's row gives the wait, so without its stages a lane would add nothing.
+        let shows_waits = if outline.has_states { outline.has_stages } else { outline.has_waits };
+        Self {
+            state_names: u16::from(outline.has_states && height >= SHORT),
+            lanes: sound.lanes().len() as u16,
+            per_lane,
+            wait: u16::from(height >= if outline.has_states { TALL } else { SHORT } && shows_waits),
+            axis: 1,
+            text,
+        }
+    }
+
+    /// Those in which a column stands for a time.
+    pub fn timed(self) -> u16 {
+        self.state_names + self.lanes * self.per_lane + self.wait + self.axis
+    }
+}
+
+fn word_rows(view: &View, height: u16) -> u16 {
+    match height {
+        _ if view.is_enlarged() || (!view.outline().has_words && view.transcribed().is_empty()) => 0,
+        VERY_TALL.. => 6,
+        TALL.. => 4,
+        SHORT.. => 2,
+        _ => 0,
+    }
+}
+
 impl Layout {
     pub fn of(view: &View, area: Rect) -> Self {
-        use Constraint::{Fill, Length};
-        let (evidence, is_wide, is_tall) = (view.evidence(), area.width >= WIDE, area.height >= TALL);
-        let lanes = evidence.audio.as_ref().map_or(0, |audio| wave::lanes(audio).len()) as u16;
-        let lane_rows = 1 + u16::from(is_tall) + u16::from(area.height >= 48);
-        let strip = if is_tall && lanes > 0 && !view.is_enlarged() { lanes + 1 } else { 0 };
-        let waves = if lanes > 0 { lanes * lane_rows + 2 } else { 0 };
-        let words = match area.height {
-            _ if view.is_enlarged() => 0,
-            TALL.. => 3 + u16::from(!evidence.recognised.is_empty() || !view.transcribed().is_empty()),
-            22.. => 2,
-            _ => 0,
+        let notes = header::notes(view, area).len() as u16;
+        let shows_strip = area.height >= SHORT && !view.is_enlarged();
+        // Its lanes, with a title over them and an axis under them. On a very tall screen its markers have a row too.
+        let around_lanes = 2 + u16::from(area.height >= VERY_TALL);
+        let strip = view.sound().filter(|_| shows_strip).map_or(0, |sound| sound.lanes().len() as u16 + around_lanes);
+        let window_rows = WindowRows::of(view, area.height);
+        let window = 1 + window_rows.timed() + window_rows.text;
+        let free = area.height.saturating_sub(1 + notes + strip + window + FOOTER_ROWS);
+        let has_corner = has_scorecard_corner(view, area);
+        let upper = if view.is_enlarged() { free } else { timeline_rows(view, free, has_corner) };
+        let heights = [1, notes, strip, upper, window, free - upper, FOOTER_ROWS].map(Length);
+        let [header, notes, strip, upper, window, lower, _] = Split::vertical(heights).areas(area);
+        let slots = if view.is_enlarged() {
+            vec![Slot { area: upper, tabs: view.panes().collect(), shown: view.focus() }]
+        } else {
+            upper_slots(upper, has_corner).into_iter().chain(lower_slots(view, lower, has_corner)).collect()
         };
-        let window = 1 + waves + 1 + words;
-        let free = area.height.saturating_sub(1 + strip + window + 2);
-        let has_card = is_wide && is_tall && (view.story().is_some() || !evidence.call.assessments.is_empty());
-        let wanted = (evidence.rows.len().min(500) as u16 + 1).max(if has_card { 8 } else { 0 });
-        let upper =
-            if view.is_enlarged() { free } else { wanted.min(free * if lanes > 0 { 9 } else { 7 } / 20).max(2) };
-        let heights = [Length(1), Length(strip), Length(upper), Length(window), Fill(1), Length(2)];
-        let [header, strip, upper, window, lower, _] = Split::vertical(heights).areas(area);
+        Self { header, notes, strip, window, window_rows, slots }
+    }
 
-        let slot = |area, tabs: &[Pane]| {
-            let wanted = [view.focus(), if is_wide { view.tab() } else { Pane::Findings }];
-            let shown = wanted.into_iter().find(|pane| {
-                tabs.contains(pane) && (*pane == view.focus() || !view.listing(*pane).entries.is_empty() || is_wide)
-            });
-            Slot {
-                area,
-                tabs: tabs.to_vec(),
-                shown: shown.or(Some(view.tab()).filter(|tab| tabs.contains(tab))).unwrap_or(tabs[0]),
-            }
-        };
-        let side_tabs = &Pane::ALL[2..Pane::ALL.len() - usize::from(has_card)];
-        let mut slots = Vec::new();
-        match (view.is_enlarged(), has_card) {
-            (true, _) => slots.push(Slot { area: upper, tabs: Pane::ALL.to_vec(), shown: view.focus() }),
-            (false, false) => slots.push(slot(upper, &[Pane::Timeline])),
-            (false, true) => {
-                let [states, card] = Split::horizontal([Fill(1), Length(SCORECARD_WIDTH)]).spacing(2).areas(upper);
-                slots.extend([slot(states, &[Pane::Timeline]), slot(card, &[Pane::Scorecard])]);
-            }
-        }
-        match (view.is_enlarged(), is_wide) {
-            (true, _) => {}
-            (false, false) => slots.push(slot(lower, &Pane::ALL[1..])),
-            (false, true) => {
-                let [findings, side] = Split::horizontal([Fill(1), Fill(1)]).spacing(2).areas(lower);
-                slots.extend([slot(findings, &[Pane::Findings]), slot(side, side_tabs)]);
-            }
-        }
-        Self { header, strip, window, lane_rows: lane_rows.into(), slots }
+    /// The rows of the window in which a column stands for a time.
+    pub fn lanes(&self) -> Rect {
+        Rect { y: self.window.y + 1, height: self.window_rows.timed(), ..self.window }.intersection(self.window)
     }
 
     pub fn slot_at(&self, at: Position) -> Option<&Slot> {
@@ -103,4 +136,49 @@ impl Layout {
     pub fn body(&self, pane: Pane) -> Option<Rect> {
         self.slots.iter().find(|slot| slot.shown == pane).map(Slot::body)
     }
+}
+
+fn has_scorecard_corner(view: &View, area: Rect) -> bool {
+    area.width >= WIDE && area.height >= TALL && view.evidence().call.assessments.len() >= GRADES_FOR_A_CORNER
+}
+
+/// The timeline's share of the `free` rows. The lower panes get what they can use, up to half.
+fn timeline_rows(view: &View, free: u16, has_corner: bool) -> u16 {
+    let rows_of = |pane: Pane, details: usize| match view.listing(pane).entries.len() {
+        0 => 0,
+        entries => entries + details,
+    };
+    let side = view.tab().map_or(0, |tab| rows_of(tab, if tab == Pane::Tools { TOOL_DETAIL_ROWS } else { 2 }));
+    let lower = 1 + rows_of(Pane::Findings, FINDING_DETAIL_ROWS).max(side);
+    let corner = if has_corner { rows_of(Pane::Scorecard, 2) } else { 0 };
+    let wanted = 1 + rows_of(Pane::Timeline, 0).max(corner);
+    let free = usize::from(free);
+    wanted.min(free - lower.min(free.div_ceil(2))) as u16
+}
+
+fn only(pane: Pane, area: Rect) -> Slot {
+    Slot { area, tabs: vec![pane], shown: pane }
+}
+
+fn upper_slots(area: Rect, has_corner: bool) -> Vec<Slot> {
+    if !has_corner {
+        return vec![only(Pane::Timeline, area)];
+    }
+    let [timeline, scorecard] = Split::horizontal([Fill(1), Length(SCORECARD_WIDTH)]).spacing(2).areas(area);
+    vec![only(Pane::Timeline, timeline), only(Pane::Scorecard, scorecard)]
+}
+
+fn lower_slots(view: &View, area: Rect, has_corner: bool) -> Vec<Slot> {
+    let is_above = |pane: &Pane| *pane == Pane::Timeline || (has_corner && *pane == Pane::Scorecard);
+    let mut tabs: Vec<Pane> = view.panes().filter(|pane| !is_above(pane)).collect();
+    let findings = Some(Pane::Findings).filter(|pane| tabs.contains(pane));
+    let side = view.tab().filter(|pane| tabs.contains(pane));
+    if let (Some(findings), Some(side), WIDE..) = (findings, side, area.width) {
+        let [left, right] = Split::horizontal([Fill(1), Fill(1)]).spacing(2).areas(area);
+        tabs.retain(|&pane| pane != findings);
+        return vec![only(findings, left), Slot { area: right, tabs, shown: side }];
+    }
+    let focused = Some(view.focus()).filter(|pane| tabs.contains(pane));
+    let shown = focused.or(findings).or(side).or(tabs.first().copied());
+    shown.map(|shown| Slot { area, tabs, shown }).into_iter().collect()
 }

@@ -1,10 +1,15 @@
 //! The screen of one call: its view and the playback, acting together, and how they are drawn.
 
+mod chain;
 pub mod draw;
+mod header;
 mod layout;
 mod mouse;
+mod strip;
+mod wait;
 mod window;
 mod words;
+mod wrapping;
 
 use layout::Layout;
 use ratatui::layout::Rect;
@@ -26,7 +31,7 @@ pub struct CallScreen<'a> {
 pub fn scroll_to_selection(view: &mut View, area: Rect) {
     for slot in Layout::of(view, area).slots {
         let body = slot.body();
-        let rows = usize::from(body.height).saturating_sub(panes::taken_rows(slot.shown, view, body.width));
+        let rows = usize::from(body.height).saturating_sub(panes::taken_rows(slot.shown, view, body));
         view.scroll(slot.shown, rows);
     }
 }
@@ -50,17 +55,24 @@ impl CallScreen<'_> {
                 self.view.shift_window(ms);
                 self.playback.stop()
             }
+            Action::SwitchRecording if !self.view.has_two_recordings() => {
+                Response::warning("This call has no second recording. --carrier-recording FILE adds one.")
+            }
+            Action::SwitchRecording => {
+                self.view.switch_recording();
+                self.playback.follow_recording(self.view)
+            }
             Action::HandOff => self.hand_off(),
             Action::Transcribe => self.transcribe(),
             _ => self.playback.act(action, self.view),
         }
     }
 
-    /// The sound stops if `change` moves the selection.
+    /// The sound stops if `change` moves the selection, or to another recording.
     fn navigate(&mut self, change: impl FnOnce(&mut View)) -> Response {
-        let before = self.view.selected();
+        let before = (self.view.selected(), self.view.recording());
         change(self.view);
-        if self.view.selected() == before { Response::none() } else { self.playback.stop() }
+        if (self.view.selected(), self.view.recording()) == before { Response::none() } else { self.playback.stop() }
     }
 
     fn set_edge(&mut self, action: Action) -> Response {
@@ -118,7 +130,7 @@ impl CallScreen<'_> {
     pub fn replace(&mut self, request: RequestId, diagnosis: Diagnosis) -> Response {
         let sound = |view: &View| {
             let placement = view.audio().map(|audio| (audio.agent_side, audio.map().steps().to_vec()));
-            (view.window().start, view.channel(), placement)
+            (view.window().start, view.channel(), view.recording(), placement)
         };
         let before = sound(self.view);
         self.view.replace(request, diagnosis);

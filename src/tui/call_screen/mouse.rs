@@ -18,7 +18,7 @@ impl CallScreen<'_> {
         if let Some(rows) = keys::wheel(mouse) {
             return self.navigate(|view| turn_wheel(view, &layout, at, rows));
         }
-        let lanes = window::lanes_area(self.view, &layout);
+        let lanes = layout.lanes();
         let shown = window::visible(self.view, self.playback.playhead());
         let pointed_at = time_at(shown, lanes, at.x);
         match mouse.kind {
@@ -39,7 +39,7 @@ fn turn_wheel(view: &mut View, layout: &Layout, at: Position, rows: isize) {
     if let Some(slot) = layout.slot_at(at) {
         view.focus_on(slot.shown);
         view.move_cursor(Action::Move(rows), 1);
-    } else if window::lanes_area(view, layout).contains(at) {
+    } else if layout.lanes().contains(at) {
         view.zoom_by(-rows as i8);
     }
 }

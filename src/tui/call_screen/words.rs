@@ -1,69 +1,189 @@
-//! A window's three texts, kept apart: what was generated, what the live pipeline heard, and what the recording holds.
+//! The words in and around the window. What was generated, what the log has and what the recording holds are kept apart.
 
 use ratatui::style::Style;
-use ratatui::text::{Line, Span};
+use ratatui::text::{Line, Span as Styled};
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
-use crate::call::{Speaker, TranscriptSource};
-use crate::text::word;
-use crate::tui::theme::{self, BAD, DIFFERS, FAINT, PLAIN, cell, text};
+use super::wrapping::{fitted, shared_out, wrapped};
+use crate::call::{Span, Speaker, TranscriptSource};
+use crate::evidence::{Evidence, Turn};
+use crate::tui::theme::{BAD, DIFFERS, FAINT, PLAIN, cell, text};
 use crate::tui::view::View;
-use crate::tui::wave::GUTTER;
+use crate::tui::wave::{self, GUTTER, Lane};
 use crate::wording::comparable;
 
-const SOURCE_WIDTH: usize = 11;
+const KIND_WIDTH: usize = 10;
 /// More would not fit, and comparing costs their square.
 const MOST_WORDS: usize = 300;
+/// Text may be generated this long before the window in which it is spoken.
+const GENERATED_AHEAD_MS: i64 = 1000;
+/// A turn that reaches further than this into the window is in it, and not beside it.
+const MOST_OVERHANG_MS: i64 = 1000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Kind {
+    Before,
+    /// What the state should have said.
+    Expected,
+    NotSent,
+    Generated,
+    Sent,
+    Logged,
+    /// Recognised from the recording.
+    Recorded,
+    After,
+}
+
+impl Kind {
+    fn label(self) -> (&'static str, Style) {
+        match self {
+            Self::Before => ("before", FAINT),
+            Self::Expected => ("expected", BAD),
+            Self::NotSent => ("not sent", BAD),
+            Self::Generated => ("generated", FAINT),
+            Self::Sent => ("sent", FAINT),
+            Self::Logged => ("logged", FAINT),
+            Self::Recorded => ("recorded", FAINT),
+            Self::After => ("after", FAINT),
+        }
+    }
+
+    fn is_beside_window(self) -> bool {
+        matches!(self, Self::Before | Self::After)
+    }
+}
 
 struct Text {
-    speaker: Speaker,
-    source: (&'static str, Style),
+    speaker: Lane,
+    kind: Kind,
     words: String,
 }
 
-fn texts(view: &View) -> Vec<Text> {
-    let (evidence, window) = (view.evidence(), view.window());
-    let row = view.row();
-    let mut texts = Vec::new();
-    let mut add = |speaker, source, words: Option<String>| {
-        texts.extend(words.filter(|words| !words.is_empty()).map(|words| Text { speaker, source, words }));
-    };
-    let is_withheld = evidence.chain(row).sent == Some(false) && evidence.rows[row].prompt.cause.is_some();
-    let in_window = evidence
-        .generations(row)
-        .iter()
-        .filter(|generation| window.padded(1000, 0).contains(generation.at) || is_withheld);
-    let generated = in_window.filter_map(|generation| generation.text.as_deref()).collect::<Vec<_>>().join(" ");
-    let has_transcript = evidence
-        .call
-        .utterances
-        .iter()
-        .any(|line| line.speaker == Speaker::Agent && line.source == TranscriptSource::Live);
-    let live = evidence.live_words_in(Speaker::Agent, window);
-    if generated.is_empty() && live.is_none() && evidence.rows[row].prompt.cause.is_some() {
-        add(Speaker::Agent, ("expected", BAD), evidence.rows[row].state.expected_speech.text.clone());
+impl Text {
+    fn of(speaker: Lane, kind: Kind, words: Option<String>) -> Option<Self> {
+        words.filter(|words| !words.trim().is_empty()).map(|words| Self { speaker, kind, words })
     }
-    if is_withheld || has_transcript || live.is_none() {
-        add(Speaker::Agent, if is_withheld { ("not sent", BAD) } else { ("generated", FAINT) }, Some(generated));
+}
+
+/// At most `rows` lines. The window's own texts come first, then its neighbours, and then more lines for each in turn.
+pub fn lines(view: &View, width: usize, rows: usize) -> Vec<Line<'static>> {
+    let texts = texts(view, rows);
+    let room = width.saturating_sub(GUTTER + KIND_WIDTH + 2);
+    let words: Vec<_> = (0..texts.len()).map(|index| styled_words(&texts, index)).collect();
+    let needed: Vec<usize> = words.iter().map(|words| wrapped(words, room).len()).collect();
+    let mut lines = Vec::new();
+    for ((own, words), rows) in texts.iter().zip(words).zip(shared_out(&needed, rows)) {
+        let (kind, style) = own.kind.label();
+        let speaker = cell(format!(" {}", wave::lane_name(own.speaker)), GUTTER, wave::lane_style(own.speaker));
+        let mut label = vec![speaker, cell(kind, KIND_WIDTH, style)];
+        for line in fitted(&words, room, rows, own.kind == Kind::Before) {
+            let label = std::mem::replace(&mut label, vec![cell("", GUTTER + KIND_WIDTH, PLAIN)]);
+            lines.push(label.into_iter().chain(line).collect());
+        }
     }
+    lines
+}
+
+/// At most `most` of them, in the order in which they are shown.
+fn texts(view: &View, most: usize) -> Vec<Text> {
+    let mut texts: Vec<Text> = unspoken_text(view).into_iter().collect();
     for speaker in Speaker::BOTH {
-        let source = match (speaker, has_transcript, evidence.chain(row).sent) {
-            (Speaker::Agent, false, Some(true)) => "sent",
-            (Speaker::Agent, false, _) => "generated",
-            _ => "live",
-        };
-        add(speaker, (source, FAINT), evidence.live_words_in(speaker, window));
-        let fresh =
-            view.transcribed().iter().filter(|line| line.speaker == speaker && line.span.intersect(window).is_some());
-        let fresh =
-            Some(fresh.map(|line| line.text.trim()).collect::<Vec<_>>().join(" ")).filter(|words| !words.is_empty());
-        add(speaker, ("recording", FAINT), fresh.or_else(|| evidence.recognised_words_in(speaker, window)));
+        let logged = logged_text(view, speaker);
+        let is_shown = |logged: &Text| texts.iter().any(|it| it.kind == Kind::NotSent && it.words == logged.words);
+        texts.extend(logged.filter(|logged| !is_shown(logged)));
+        texts.extend(recorded_text(view, speaker));
     }
+    texts.extend(unattributed_text(view.evidence(), view.window()));
+    texts.truncate(most);
+    let [before, after] = neighbours(&view.evidence().turns, view.window());
+    if let Some(before) = before.filter(|_| texts.len() < most) {
+        texts.insert(0, before);
+    }
+    texts.extend(after.filter(|_| texts.len() < most));
     texts
 }
 
+fn has_agent_transcript(evidence: &Evidence) -> bool {
+    evidence.call.utterances.iter().any(|line| line.speaker == Speaker::Agent && line.source == TranscriptSource::Live)
+}
+
+/// What the agent meant to say, where that is not simply its logged line.
+fn unspoken_text(view: &View) -> Option<Text> {
+    let (evidence, window, index) = (view.evidence(), view.window(), view.row());
+    let (row, agent) = (&evidence.rows[index], Some(Speaker::Agent));
+    let is_withheld = row.prompt.cause.is_some() && evidence.chain(index).sent == Some(false);
+    let generations = evidence.generations(index).iter();
+    let in_window = generations.filter(|it| is_withheld || window.padded(GENERATED_AHEAD_MS, 0).contains(it.at));
+    let generated = in_window.filter_map(|generation| generation.text.as_deref()).collect::<Vec<_>>().join(" ");
+    let has_line = evidence.live_words_in(Speaker::Agent, window).is_some();
+    if generated.is_empty() && !has_line && row.prompt.cause.is_some() {
+        Text::of(agent, Kind::Expected, row.state.expected_speech.text.clone())
+    } else if is_withheld {
+        Text::of(agent, Kind::NotSent, Some(generated))
+    } else {
+        // The text of a reply that follows a silence belongs to the turn after it.
+        let is_spoken_later = !has_line && row.turn.is_some();
+        Text::of(agent, Kind::Generated, Some(generated))
+            .filter(|_| !is_spoken_later && (!has_line || has_agent_transcript(evidence)))
+    }
+}
+
+fn logged_text(view: &View, speaker: Speaker) -> Option<Text> {
+    let evidence = view.evidence();
+    let kind = if speaker == Speaker::Caller || has_agent_transcript(evidence) {
+        Kind::Logged
+    } else if view.reply().is_some_and(|reply| reply.steps.sent == Some(true)) {
+        Kind::Sent
+    } else {
+        Kind::Generated
+    };
+    Text::of(Some(speaker), kind, evidence.live_words_in(speaker, view.window()))
+}
+
+/// What was transcribed on request, or else what a transcript of the recording has.
+fn recorded_text(view: &View, speaker: Speaker) -> Option<Text> {
+    let window = view.window();
+    let fresh =
+        view.transcribed().iter().filter(|line| line.speaker == speaker && line.span.intersect(window).is_some());
+    let fresh = fresh.map(|line| line.text.trim()).collect::<Vec<_>>().join(" ");
+    Text::of(Some(speaker), Kind::Recorded, Some(fresh))
+        .or_else(|| Text::of(Some(speaker), Kind::Recorded, view.evidence().recognised_words_in(speaker, window)))
+}
+
+/// On a mix, words may have no known speaker.
+fn unattributed_text(evidence: &Evidence, window: Span) -> Option<Text> {
+    let turns = evidence.turns.iter().filter(|turn| turn.speaker.is_none() && is_in(turn, window));
+    Text::of(None, Kind::Recorded, Some(turns.filter_map(|turn| turn.text.as_deref()).collect::<Vec<_>>().join(" ")))
+}
+
+fn is_in(turn: &Turn, window: Span) -> bool {
+    let shared_ms = turn.span.overlap_ms(window);
+    shared_ms >= MOST_OVERHANG_MS || (shared_ms > 0 && shared_ms * 2 >= turn.span.len_ms().min(window.len_ms()))
+}
+
+/// The last turn before the window and the first after it.
+fn neighbours(turns: &[Turn], window: Span) -> [Option<Text>; 2] {
+    let (earlier, later) = turns.split_at(turns.partition_point(|turn| turn.span.start < window.start));
+    let is_outside = |turn: &&Turn| !is_in(turn, window);
+    let before = earlier.iter().rev().find(is_outside).map(|turn| (turn, Kind::Before));
+    let after = later.iter().find(is_outside).map(|turn| (turn, Kind::After));
+    [before, after].map(|found| found.and_then(|(turn, kind)| Text::of(turn.speaker, kind, turn.text.clone())))
+}
+
+/// A text's words, compared with another version of the same speech if one is shown next to it.
+fn styled_words(texts: &[Text], index: usize) -> Vec<Styled<'static>> {
+    let own = &texts[index];
+    if own.kind.is_beside_window() {
+        return own.words.split_whitespace().map(|word| text(word, FAINT)).collect();
+    }
+    let next_to_it = [texts.get(index + 1), index.checked_sub(1).map(|before| &texts[before])];
+    let other =
+        next_to_it.into_iter().flatten().find(|other| other.speaker == own.speaker && !other.kind.is_beside_window());
+    compared(&own.words, other.map(|other| other.words.as_str()))
+}
+
 /// `words` one by one, with those that `other` lacks underlined. A differing number is graver than a differing word.
-fn compared(words: &str, other: Option<&str>) -> Vec<Span<'static>> {
+fn compared(words: &str, other: Option<&str>) -> Vec<Styled<'static>> {
     let keys = |said: &str| said.split_whitespace().take(MOST_WORDS).map(comparable).collect::<Vec<_>>();
     let own = keys(words);
     let mut differs = vec![false; own.len()];
@@ -78,30 +198,6 @@ fn compared(words: &str, other: Option<&str>) -> Vec<Span<'static>> {
         false => PLAIN,
     };
     words.split_whitespace().zip(own.iter().zip(differs).map(style)).map(|(word, style)| text(word, style)).collect()
-}
-
-/// At most `rows` lines. Every text gets one, and what is left goes to those that need more.
-pub fn lines(view: &View, width: usize, rows: usize) -> Vec<Line<'static>> {
-    let texts = texts(view);
-    let mut spare = rows.saturating_sub(texts.len());
-    let mut lines = Vec::new();
-    for (index, own) in texts.iter().enumerate() {
-        let neighbours = [texts.get(index + 1), index.checked_sub(1).map(|before| &texts[before])];
-        let other = neighbours.into_iter().flatten().find(|other| other.speaker == own.speaker);
-        let mut line = Line::from(vec![
-            cell(format!(" {}", word(&own.speaker)), GUTTER, theme::speaker(own.speaker)),
-            cell(own.source.0, SOURCE_WIDTH - 1, own.source.1),
-        ]);
-        for word in compared(&own.words, other.map(|other| other.words.as_str())) {
-            if line.width() + word.width() >= width && spare > 0 {
-                spare -= 1;
-                lines.push(std::mem::replace(&mut line, cell("", GUTTER + SOURCE_WIDTH - 1, PLAIN).into()));
-            }
-            line.extend([text(" ", PLAIN), word]);
-        }
-        lines.push(line);
-    }
-    lines
 }
 
 #[cfg(test)]

@@ -21,7 +21,11 @@ pub fn line(workspace: &Workspace, screen: Screen, width: u16) -> Line<'static> 
     let mut right = shown((&[Action::Help], "help"), screen);
     right.extend(shown((&[Action::Back], if can_go_back { "back" } else { "quit" }), screen));
     let mut left = workspace.view().map(what_would_be_marked).unwrap_or_default();
-    for hint in optional_hints(screen, is_in_queue).into_iter().map(|hint| shown(hint, screen)) {
+    let hints = optional_hints(screen, is_in_queue).into_iter();
+    for hint in hints
+        .filter(|(actions, _)| workspace.view().is_none_or(|view| is_of_use(actions[0], view)))
+        .map(|hint| shown(hint, screen))
+    {
         if left.width() + hint.width() + right.width() < width.into() {
             left.extend(hint);
         }
@@ -33,18 +37,29 @@ fn optional_hints(screen: Screen, is_in_queue: bool) -> Vec<Hint> {
     match screen {
         Screen::List => vec![
             (&[Action::Enter], "open"),
-            (&[Action::Queue], "listening queue"),
-            (&[Action::Search], "filter"),
+            (&[Action::Queue], "hear every finding"),
+            (&[Action::Search], "search"),
             (&[Action::Sort], "sort"),
         ],
         Screen::Call => vec![
             (PLAY, "play"),
-            (&[Action::NextFinding(1)], if is_in_queue { "skip" } else { "finding" }),
-            (&[Action::Pause], "pause"),
-            (&[Action::NextPane(1)], "pane"),
+            (&[Action::SwitchRecording], "other recording"),
+            (&[Action::NextFinding(1)], if is_in_queue { "skip" } else { "next finding" }),
             (&[Action::Explain], "explain"),
+            (&[Action::NextPane(1)], "next pane"),
+            (&[Action::Pause], "pause"),
             (&[Action::Note], "note"),
+            (&[Action::HandOff], "export"),
         ],
+    }
+}
+
+fn is_of_use(action: Action, view: &View) -> bool {
+    match action {
+        Action::Play(_) | Action::Pause | Action::HandOff => view.audio().is_some(),
+        Action::SwitchRecording => view.has_two_recordings(),
+        Action::NextFinding(_) => !view.diagnosis().findings.is_empty(),
+        _ => true,
     }
 }
 

@@ -1,5 +1,6 @@
 //! The two lines under every screen: what is going on, and the keys that matter now.
 
+mod advice;
 mod hints;
 mod input;
 
@@ -38,6 +39,9 @@ pub fn draw(workspace: &Workspace, screen: Screen, status: Option<&StatusLine>, 
         activity(workspace, screen)
     } else {
         left.extend(activity(workspace, screen));
+        let room = usize::from(area.width).saturating_sub(left.width() + 2);
+        let advice = workspace.view().filter(|_| !workspace.holds_keys()).map(|view| advice::next_step(view, room));
+        left.extend(advice.map(|advice| text(format!(" {advice}"), PLAIN)));
         adjustments_and_reviewer(workspace)
     };
     put(buffer, foot, 0, &spread(left, right, area.width, " "));

@@ -23,6 +23,8 @@ pub struct Fingerprint {
 
 pub struct ListedCall {
     pub name: String,
+    /// For searching: its name, its session id and the path of its files, in lower case.
+    pub known_as: String,
     /// `None` for a file that could not be read at all.
     source: Option<Source>,
     /// `None` until it has been analysed.
@@ -52,6 +54,10 @@ pub enum Freshness {
 
 /// A path, a session id, and how many calls before it share both.
 type Place = (PathBuf, String, usize);
+
+fn other_names(source: &Source) -> String {
+    format!("{}\n{}\n{}", source.session_id, source.session_id, source.path().display())
+}
 
 #[derive(Default)]
 pub struct Calls {
@@ -127,7 +133,11 @@ impl Calls {
             Err(error) => (error.path.display().to_string(), Some(Err(error.clone()))),
         };
         let source = found.source.ok();
-        self.listed.insert(id, ListedCall { name, source, summary, summarised_at, changed_at: now, audio_changed_at });
+        let known_as = source.as_ref().map_or(name.clone(), other_names).to_lowercase();
+        self.listed.insert(
+            id,
+            ListedCall { name, known_as, source, summary, summarised_at, changed_at: now, audio_changed_at },
+        );
     }
 
     /// `None` for a call that is gone or cannot be read at all.

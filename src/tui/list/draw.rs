@@ -2,162 +2,156 @@
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
-use ratatui::text::Line;
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
 
-use super::layout::{Layout, MARGIN, columns};
-use super::{CallList, CallSummary, Column, ListedCall, filter};
+use super::layout::{GAP, Layout, MARGIN, columns};
+use super::{CallList, CallSummary, Column, ListedCall, preview};
 use crate::diagnosis::{Verdict, Verification};
 use crate::text::{count, length, word};
 use crate::tui::settings::Settings;
 use crate::tui::theme::{
-    self, ACCENT, BAD, FAINT, GOOD, PLAIN, SELECTED, STRONG, cell, paragraph, put, put_all, rule, spread, text,
+    self, ACCENT, BAD, DOUBT, FAINT, GOOD, PLAIN, SELECTED, STRONG, cell, indented, paragraph, put, put_all, rule,
+    shortened, spread, text,
 };
-use crate::tui::wave;
 
 pub fn draw(list: &CallList, settings: &Settings, area: Rect, buffer: &mut Buffer) {
-    let layout = Layout::of(area);
-    let columns = columns(list, area.width);
-    put(buffer, layout.title, 0, &title(list, settings, area));
-    let heading = |(column, width): (Column, usize)| {
-        let name = ["CALL", "VERDICT", "STARTED (UTC)", "LENGTH", "HEARD", "WHAT HAPPENED"][column as usize];
-        if column == list.order.column {
-            cell(format!("{name}{}", if list.order.is_reversed { "▲" } else { "▼" }), width, ACCENT)
-        } else {
-            cell(name, width, FAINT)
-        }
-    };
-    put(buffer, layout.headings, 0, &[cell("", MARGIN, PLAIN)].into_iter().chain(columns.map(heading)).collect());
-    for (index, id) in list.shown.iter().enumerate().skip(list.top).take(layout.rows.height.into()) {
-        if let Some(entry) = list.calls.get(*id) {
-            put(
-                buffer,
-                layout.rows,
-                index - list.top,
-                &row(entry, columns.map(|(_, width)| width), index == list.cursor),
-            );
+    let (layout, columns) = (Layout::of(list, area), columns(list, area.width));
+    put_all(buffer, layout.title, &[title(list, settings, area.width)]);
+    put(buffer, layout.headings, 0, &headings(list, &columns));
+    for (index, &id) in list.shown.iter().enumerate().skip(list.top).take(layout.rows.height.into()) {
+        if let Some(call) = list.calls.get(id) {
+            put(buffer, layout.rows, index - list.top, &row(call, &columns, index == list.cursor));
         }
     }
+    let empty = |why: &str| Line::from(text(format!("  {why}"), FAINT));
     match list.selected().and_then(|id| list.calls.get(id)) {
-        Some(entry) => put_all(buffer, layout.preview, &preview(entry, list, layout.preview)),
-        None if !list.filter.is_empty() => {
-            put(buffer, layout.rows, 0, &text("  No call fits the filter. Press q to clear it.", FAINT).into());
-        }
-        None if list.is_discovered => {
-            put(buffer, layout.rows, 0, &text("  No calls yet. They appear here as they land.", FAINT).into());
-        }
+        Some(call) => put_all(buffer, layout.preview, &preview_lines(call, &list.filter, layout.preview)),
+        None if !list.filter.is_empty() => put(buffer, layout.rows, 0, &empty("No call fits the filter. q clears it.")),
+        None if list.is_discovered => put(buffer, layout.rows, 0, &empty("No calls yet. They appear as they land.")),
         None => {}
     }
 }
 
-fn title(list: &CallList, settings: &Settings, area: Rect) -> Line<'static> {
+fn title(list: &CallList, settings: &Settings, width: u16) -> Line<'static> {
     let all = count(list.len(), "call");
-    let mut left = Line::from(vec![text(" earwitness  ", ACCENT), text(&settings.title, STRONG), text("  ", PLAIN)]);
-    left.push_span(text(if list.filter.is_empty() { all } else { format!("{} of {all}", list.shown.len()) }, PLAIN));
+    let calls = if list.filter.is_empty() { all } else { format!("{} of {all}", list.shown.len()) };
+    let opened = shortened(&settings.title, usize::from(width) / 3);
+    let mut left =
+        Line::from(vec![text(" earwitness  ", ACCENT), text(opened, STRONG), text(format!("  {calls}"), PLAIN)]);
     for verdict in Verdict::ALL {
         let calls = list.summaries().filter(|(_, summary)| summary.verdict == verdict).count();
         left.extend((calls > 0).then(|| text(format!("  {calls} {}", word(&verdict)), theme::verdict(verdict).1)));
     }
-    left.extend(
-        Some(list.errors().count())
-            .filter(|&errors| errors > 0)
-            .map(|errors| text(format!("  {errors} unreadable"), BAD)),
-    );
-    let right = match () {
-        () if !list.is_discovered => "looking for calls… ".to_owned(),
-        () if settings.watch => "watching ".to_owned(),
-        () => String::new(),
+    let unreadable = list.errors().count();
+    left.extend((unreadable > 0).then(|| text(format!("  {unreadable} unreadable"), BAD)));
+    let right = match (list.is_discovered, settings.watch) {
+        (false, _) => "looking for calls… ",
+        (true, true) => "watching ",
+        (true, false) => "",
     };
-    spread(left, text(right, FAINT).into(), area.width, " ")
+    spread(left, text(right, FAINT).into(), width, " ")
 }
 
-fn row(entry: &ListedCall, [name, verdict, started, len, heard, rest]: [usize; 6], is_selected: bool) -> Line<'static> {
+fn headings(list: &CallList, columns: &[(Column, usize)]) -> Line<'static> {
+    let arrow = if list.order.is_reversed { "▲" } else { "▼" };
+    let heading = |&(column, width): &(Column, usize)| {
+        if column == list.order.column {
+            cell(format!("{}{arrow}", column.heading()), width, ACCENT)
+        } else {
+            cell(column.heading(), width, FAINT)
+        }
+    };
+    [cell("", MARGIN, PLAIN)].into_iter().chain(columns.iter().map(heading)).collect()
+}
+
+fn row(call: &ListedCall, columns: &[(Column, usize)], is_selected: bool) -> Line<'static> {
+    let name_width = columns.first().map_or(0, |(_, width)| width.saturating_sub(GAP));
     let mut line = Line::from(vec![
         cell(if is_selected { "▌" } else { "" }, MARGIN, ACCENT),
-        cell(shortened(&entry.name, name - 2), name - 2, if is_selected { SELECTED } else { PLAIN }),
-        text("  ", PLAIN),
+        cell(shortened(&call.name, name_width), name_width, if is_selected { SELECTED } else { PLAIN }),
+        cell("", GAP, PLAIN),
     ]);
-    match &entry.summary {
+    match &call.summary {
         None => line.push_span(text("…", FAINT)),
-        Some(_) if entry.is_outdated() => line.push_span(text("updating…", FAINT)),
-        Some(Err(error)) => line.extend([cell("✗ unreadable", verdict, BAD), text(&error.cause, PLAIN)]),
-        Some(Ok(summary)) => {
-            let (label, style) = theme::verdict(summary.verdict);
-            let (judged, all) = (summary.verified, summary.to_verify);
-            let progress = match summary.verification {
-                Verification::Verified => cell("✓ all", heard, GOOD),
-                Verification::Stale => cell("stale", heard, theme::DOUBT),
-                _ if all == 0 => cell("-", heard, FAINT),
-                _ => cell(format!("{judged}/{all}"), heard, PLAIN),
-            };
-            let started_at = summary.started_at.map(|at| at.strftime("%Y-%m-%d %H:%M").to_string()).unwrap_or_default();
-            line.extend([
-                cell(label, verdict, style),
-                cell(started_at, started, FAINT),
-                cell(length(summary.duration_ms), len, PLAIN),
-                progress,
-            ]);
-            let code = summary.primary.map(|(severity, code)| text(format!("{code}  "), theme::severity(severity).1));
-            let room = rest.saturating_sub(code.as_ref().map_or(0, ratatui::text::Span::width));
-            let gist = summary.story.as_ref().filter(|_| summary.verdict == Verdict::Ok).unwrap_or(&summary.headline);
-            line.extend(code.into_iter().chain((room > 12).then(|| cell(gist, room, FAINT))));
-        }
+        Some(_) if call.is_outdated() => line.push_span(text("updating…", FAINT)),
+        Some(Err(error)) => line.extend([text("✗ unreadable  ", BAD), text(&error.cause, PLAIN)]),
+        Some(Ok(summary)) => line.extend(columns.iter().flat_map(|&(column, width)| cells(summary, column, width))),
     }
     line
 }
 
-/// Without its middle, since ids tend to share their start.
-fn shortened(name: &str, width: usize) -> String {
-    let excess = name.chars().count().saturating_sub(width);
-    let head = width / 4;
-    if excess == 0 {
-        name.to_owned()
-    } else {
-        name.chars().take(head).chain(['…']).chain(name.chars().skip(head + excess + 1)).collect()
+fn cells(summary: &CallSummary, column: Column, width: usize) -> Vec<Span<'static>> {
+    let (value, style) = match column {
+        Column::Call => return Vec::new(),
+        Column::Finding => return what_happened(summary, width),
+        Column::Verdict => {
+            let (label, style) = theme::verdict(summary.verdict);
+            (Some(label.to_owned()), style)
+        }
+        Column::Started => (summary.started_at.map(|at| at.strftime("%Y-%m-%d %H:%M").to_string()), FAINT),
+        Column::Length => (Some(length(summary.duration_ms)), PLAIN),
+        Column::Ending => (summary.ending.clone(), FAINT),
+        Column::Grade => (summary.grade.as_ref().map(|grade| grade.words.clone()), grade_style(summary)),
+        Column::Heard => heard(summary),
+    };
+    vec![cell(value.unwrap_or_default(), width - GAP, style), cell("", GAP, PLAIN)]
+}
+
+fn grade_style(summary: &CallSummary) -> Style {
+    summary.grade.as_ref().and_then(|grade| grade.passes).map_or(PLAIN, |passes| if passes { GOOD } else { DOUBT })
+}
+
+fn heard(summary: &CallSummary) -> (Option<String>, Style) {
+    match summary.verification {
+        Verification::Stale => (Some("stale".to_owned()), DOUBT),
+        _ if summary.to_verify > 0 => (Some(format!("{}/{}", summary.verified, summary.to_verify)), PLAIN),
+        Verification::Verified => (Some("all".to_owned()), PLAIN),
+        Verification::Pending | Verification::Partial => (None, PLAIN),
     }
 }
 
-fn preview(entry: &ListedCall, list: &CallList, area: Rect) -> Vec<Line<'static>> {
-    let width = usize::from(area.width).saturating_sub(1);
-    let labels = entry
-        .summary
-        .iter()
-        .flatten()
-        .flat_map(|summary| &summary.labels)
-        .map(|label| text(format!(" {label} "), FAINT));
-    let mut lines = vec![rule(vec![text(&entry.name, STRONG)], labels.collect(), area.width)];
-    let prose = match entry.summary.as_ref().filter(|_| !entry.is_outdated()) {
-        None => paragraph("Analysing…", width, FAINT),
-        Some(Err(error)) => paragraph(&error.to_string(), width, BAD),
-        Some(Ok(summary)) => {
-            let cells = usize::from(area.width).saturating_sub(wave::GUTTER + 1);
-            for (lane, bars) in &summary.overview {
-                lines.extend(wave::lane_lines(
-                    *lane,
-                    &wave::resized(bars, cells),
-                    if area.height > 6 { 2 } else { 1 },
-                    |_| true,
-                ));
-            }
-            described(summary, &list.filter, width)
-        }
+/// The primary failure. A call without one is known by what the caller asked for.
+fn what_happened(summary: &CallSummary, width: usize) -> Vec<Span<'static>> {
+    let Some((severity, code)) = summary.primary else {
+        let request = summary.preview.callers_request().filter(|_| summary.verdict == Verdict::Ok);
+        return vec![text(
+            request.map_or(summary.preview.headline().to_owned(), |words| format!("\"{words}\"")),
+            FAINT,
+        )];
     };
-    lines.extend(prose.into_iter().map(|line| [text(" ", PLAIN)].into_iter().chain(line).collect()));
-    lines
+    let mut line = Line::from(text(code.title(), theme::severity(severity).1));
+    let others = summary.errors + summary.warnings - 1;
+    for extra in [Some(format!("  {code}")), (others > 0).then(|| format!("  +{others} more"))].into_iter().flatten() {
+        if line.width() + extra.len() <= width {
+            line.push_span(text(extra, FAINT));
+        }
+    }
+    line.spans
 }
 
-/// The line that a search found, if there is one, then the call in brief.
-fn described(summary: &CallSummary, filter: &str, width: usize) -> Vec<Line<'static>> {
-    let found = filter::terms(filter).into_iter().find_map(|term| {
-        let (before, after) = summary.text.lines().find_map(|line| line.split_once(&term))?;
-        let before = &before[before.floor_char_boundary(before.len().saturating_sub(width / 3))..];
-        Some(Line::from(vec![
-            text("found: ", FAINT),
-            text(before, PLAIN),
-            text(&term, theme::DIFFERS),
-            text(after, PLAIN),
-        ]))
-    });
-    let story = summary.story.iter().map(|story| Line::from(vec![text("tools: ", FAINT), text(story, PLAIN)]));
-    let gaps = summary.gaps.iter().map(|why| Line::from(text(format!("Not fully checked: {why}."), theme::DOUBT)));
-    found.into_iter().chain(paragraph(&summary.headline, width, PLAIN)).chain(gaps).chain(story).collect()
+fn preview_lines(call: &ListedCall, filter: &str, area: Rect) -> Vec<Line<'static>> {
+    let summary = call.summary.as_ref().filter(|_| !call.is_outdated());
+    let title = vec![text(&call.name, STRONG)];
+    let room = usize::from(area.width).saturating_sub(title[0].width() + 6);
+    let facts = summary.into_iter().flatten().next().map(|summary| facts(summary, room));
+    let body = match summary {
+        None => vec![text(" Analysing…", FAINT).into()],
+        Some(Err(error)) => indented(paragraph(&error.to_string(), usize::from(area.width).saturating_sub(2), BAD), 1),
+        Some(Ok(summary)) => summary.preview.lines(preview::found_line(&summary.text, filter, area.width), area),
+    };
+    [vec![rule(title, facts.unwrap_or_default(), area.width)], body].concat()
+}
+
+/// What the columns may have no room for, and the labels, as far as they fit.
+fn facts(summary: &CallSummary, room: usize) -> Line<'static> {
+    let grade = summary.grade.as_ref().map(|grade| format!("its own grade: {}", grade.words));
+    let mut line = Line::default();
+    for fact in summary.ending.iter().chain(&grade).chain(&summary.labels) {
+        let fact = text(format!(" {fact} "), FAINT);
+        if line.width() + fact.width() <= room {
+            line.push_span(fact);
+        }
+    }
+    line
 }

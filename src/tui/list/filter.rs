@@ -1,35 +1,57 @@
 //! The list's filter: every term must hold.
 
-use super::ListedCall;
+use super::{CallSummary, ListedCall};
 use crate::text::word;
 
 pub const HELP: &str = "words, \"a phrase\", code:dead_air, verdict:broken, label:k=v, review:pending";
 
 /// In lower case; quotes keep a phrase together.
 pub fn terms(filter: &str) -> Vec<String> {
-    let filter = filter.to_lowercase();
-    let parts = filter.split('"').enumerate();
-    let terms =
-        parts.flat_map(|(index, part)| if index % 2 == 1 { vec![part] } else { part.split_whitespace().collect() });
-    terms.filter(|term| !term.is_empty()).map(|term| term.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
+    let mut terms = Vec::new();
+    for (index, part) in filter.to_lowercase().split('"').enumerate() {
+        let words: Vec<String> = part.split_whitespace().map(str::to_owned).collect();
+        let is_quoted = index % 2 == 1;
+        if is_quoted && !words.is_empty() { terms.push(words.join(" ")) } else { terms.extend(words) }
+    }
+    terms
 }
 
 pub fn matches(call: &ListedCall, term: &str) -> bool {
-    let in_name = || call.name.to_lowercase().contains(term);
-    let Some(Ok(summary)) = &call.summary else { return in_name() };
-    let in_codes = |wanted: &str| summary.codes.iter().any(|code| code.to_lowercase().contains(wanted));
-    let in_labels = |wanted: &str| summary.labels.iter().any(|label| label.to_lowercase().contains(wanted));
+    let Some(Ok(summary)) = &call.summary else { return call.known_as.contains(term) };
     match term.split_once(':') {
-        Some(("code", wanted)) => in_codes(wanted),
+        Some(("code", wanted)) => has_code(summary, wanted),
         Some(("verdict", wanted)) => word(&summary.verdict).starts_with(wanted),
-        Some(("label", wanted)) => in_labels(wanted),
+        Some(("label", wanted)) => has_label(summary, wanted),
         Some(("review", wanted)) => word(&summary.verification).starts_with(wanted),
-        _ => {
-            in_name()
-                || in_codes(term)
-                || in_labels(term)
-                || word(&summary.verdict) == term
-                || summary.text.contains(term)
-        }
+        _ => call.known_as.contains(term) || has_words(summary, term),
+    }
+}
+
+fn holds(text: &str, term: &str) -> bool {
+    text.to_lowercase().contains(term)
+}
+
+fn has_code(summary: &CallSummary, term: &str) -> bool {
+    summary.codes.iter().any(|code| holds(code.name(), term))
+}
+
+fn has_label(summary: &CallSummary, term: &str) -> bool {
+    summary.labels.iter().any(|label| holds(label, term))
+}
+
+fn has_words(summary: &CallSummary, term: &str) -> bool {
+    has_code(summary, term)
+        || has_label(summary, term)
+        || summary.codes.iter().any(|code| holds(code.title(), term))
+        || summary.ending.as_ref().is_some_and(|ending| holds(ending, term))
+        || word(&summary.verdict) == term
+        || summary.text.contains(term)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn quotes_keep_a_phrase_together() {
+        assert_eq!(super::terms("Refund \"next\n Tuesday\" \"\" code:x"), ["refund", "next tuesday", "code:x"]);
     }
 }

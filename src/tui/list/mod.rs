@@ -5,6 +5,7 @@ pub mod draw;
 mod filter;
 mod layout;
 mod order;
+mod preview;
 mod summary;
 
 use calls::Calls;
@@ -62,6 +63,10 @@ impl CallList {
         self.calls.fill_newest(call, summary);
     }
 
+    pub fn summary(&self, call: CallId) -> Option<&CallSummary> {
+        self.calls.get(call)?.summary.as_ref()?.as_ref().ok()
+    }
+
     pub fn len(&self) -> usize {
         self.calls.iter().len()
     }
@@ -84,7 +89,7 @@ impl CallList {
 
     /// The analysed calls that the filter shows, in order.
     pub fn summaries(&self) -> impl Iterator<Item = (CallId, &CallSummary)> {
-        self.shown.iter().filter_map(|&id| Some((id, self.calls.get(id)?.summary.as_ref()?.as_ref().ok()?)))
+        self.shown.iter().filter_map(|&id| Some((id, self.summary(id)?)))
     }
 
     pub fn position(&self, call: CallId) -> Option<usize> {
@@ -120,10 +125,19 @@ impl CallList {
         self.has_moved = false;
     }
 
+    /// It passes over those that no call has a value for.
+    fn next_column(&self, area: Rect) -> Column {
+        let mut column = self.order.column.next();
+        while column != Column::Finding && layout::wanted_width(self, column, area.width.into()) == 0 {
+            column = column.next();
+        }
+        column
+    }
+
     pub fn act(&mut self, action: Action, area: Rect) {
-        let page_rows = Layout::of(area).rows.height.into();
+        let page_rows = Layout::of(self, area).rows.height.into();
         match (action, cursor::moved(action, self.cursor, self.shown.len(), page_rows)) {
-            (Action::Sort, _) => self.sort_by(self.order.column.next()),
+            (Action::Sort, _) => self.sort_by(self.next_column(area)),
             (Action::Reverse, _) => self.sort_by(self.order.column),
             (_, Some(cursor)) => {
                 self.cursor = cursor;
@@ -135,7 +149,7 @@ impl CallList {
 
     /// A click on a heading sorts, and one on a row selects. Returns the call if it was selected already.
     pub fn click(&mut self, at: Position, area: Rect) -> Option<CallId> {
-        let layout = Layout::of(area);
+        let layout = Layout::of(self, area);
         if layout.headings.contains(at) {
             self.sort_by(layout::column_at(self, area.width, at.x)?);
         }
@@ -148,7 +162,7 @@ impl CallList {
 
     pub fn settle(&mut self, area: Rect) {
         self.sort_and_filter();
-        self.top = cursor::scrolled(self.top, self.cursor, self.shown.len(), Layout::of(area).rows.height.into());
+        self.top = cursor::scrolled(self.top, self.cursor, self.shown.len(), Layout::of(self, area).rows.height.into());
     }
 
     pub fn sort_and_filter(&mut self) {

@@ -11,6 +11,8 @@ pub enum Column {
     Verdict,
     Started,
     Length,
+    Ending,
+    Grade,
     Heard,
     Finding,
 }
@@ -22,7 +24,21 @@ pub struct Order {
 }
 
 impl Column {
-    pub const ALL: [Self; 6] = [Self::Call, Self::Verdict, Self::Started, Self::Length, Self::Heard, Self::Finding];
+    pub const ALL: [Self; 8] =
+        [Self::Call, Self::Verdict, Self::Started, Self::Length, Self::Ending, Self::Grade, Self::Heard, Self::Finding];
+
+    pub fn heading(self) -> &'static str {
+        match self {
+            Self::Call => "CALL",
+            Self::Verdict => "VERDICT",
+            Self::Started => "STARTED (UTC)",
+            Self::Length => "LENGTH",
+            Self::Ending => "HOW IT ENDED",
+            Self::Grade => "ITS GRADE",
+            Self::Heard => "BY EAR",
+            Self::Finding => "WHAT HAPPENED",
+        }
+    }
 
     pub fn next(self) -> Self {
         Self::ALL[(self as usize + 1) % Self::ALL.len()]
@@ -31,10 +47,13 @@ impl Column {
     /// Each column starts with what a reviewer wants first: the worst, the newest, the longest, the least heard.
     fn compare(self, a: &CallSummary, b: &CallSummary) -> Ordering {
         let gravity = |of: &CallSummary| (of.verdict, Reverse(of.errors), Reverse(of.warnings));
+        let grade = |of: &CallSummary| (of.grade.is_none(), of.grade.as_ref().map(|grade| grade.passes));
         let finding = |of: &CallSummary| (of.primary.is_none(), of.primary.map(|(_, code)| code));
         match self {
             Self::Started => b.started_at.cmp(&a.started_at),
             Self::Length => b.duration_ms.cmp(&a.duration_ms),
+            Self::Ending => (a.ending.is_none(), &a.ending).cmp(&(b.ending.is_none(), &b.ending)),
+            Self::Grade => grade(a).cmp(&grade(b)),
             Self::Heard => (b.to_verify - b.verified).cmp(&(a.to_verify - a.verified)),
             Self::Finding => finding(a).cmp(&finding(b)),
             Self::Call | Self::Verdict => gravity(a).cmp(&gravity(b)),

@@ -4,16 +4,17 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use jiff::Timestamp;
 
-use crate::call::Speaker;
+use super::preview::Preview;
+use crate::call::Assessment;
 use crate::checks::Severity;
-use crate::diagnosis::{Diagnosis, Markable, Verdict, Verification};
+use crate::code::Code;
+use crate::diagnosis::scorecard::{graded, passes};
+use crate::diagnosis::{Diagnosis, Finding, Markable, Verdict, Verification};
 use crate::error::Result;
-use crate::evidence::Audibility;
+use crate::evidence::{Audibility, Evidence};
+use crate::report::ending;
+use crate::text::plain;
 use crate::tui::settings::Settings;
-use crate::tui::wave::{self, Bar};
-
-/// Enough for the widest preview to look like the call.
-const OVERVIEW_CELLS: usize = 240;
 
 #[derive(Clone, Debug)]
 pub struct CallSummary {
@@ -21,21 +22,19 @@ pub struct CallSummary {
     pub verification: Verification,
     pub started_at: Option<Timestamp>,
     pub duration_ms: i64,
+    pub ending: Option<String>,
+    pub grade: Option<LoggedGrade>,
     pub labels: Vec<String>,
-    pub codes: Vec<&'static str>,
-    /// The errors and warnings in force.
+    pub has_recording: bool,
+    /// The findings in force.
+    pub codes: Vec<Code>,
     pub errors: usize,
     pub warnings: usize,
     /// All errors and warnings, and how many of them a person has judged by ear.
     pub to_verify: usize,
     pub verified: usize,
-    pub primary: Option<(Severity, &'static str)>,
-    pub headline: String,
-    /// The missing evidence that the headline does not tell of.
-    pub gaps: Vec<String>,
-    pub story: Option<String>,
-    /// The agent's and the caller's, or one for a mix.
-    pub overview: Vec<(Option<Speaker>, Vec<Bar>)>,
+    pub primary: Option<(Severity, Code)>,
+    pub preview: Preview,
     /// Transcripts and tool calls, a line each, in lower case.
     pub text: String,
     /// The findings that the queue has yet to play, by id.
@@ -43,9 +42,17 @@ pub struct CallSummary {
     pub healthy_rows: Vec<HealthyRow>,
 }
 
+/// What the platform, or whoever wrote the log, made of the call.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LoggedGrade {
+    pub words: String,
+    /// `None` for a score.
+    pub passes: Option<bool>,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct HealthyRow {
-    /// As good as random, and the same in each of a reviewer's sittings.
+    /// As good as random, and the same each time for one reviewer.
     pub rank: u64,
     pub index: usize,
     pub is_heard: bool,
@@ -58,71 +65,115 @@ impl CallSummary {
     }
 
     pub fn of(diagnosis: &Diagnosis, settings: &Settings) -> Self {
-        let evidence = diagnosis.evidence();
-        let with = |severity| diagnosis.in_force().filter(|(_, finding)| finding.severity == severity).count();
-        let grave = || diagnosis.findings.iter().enumerate().filter(|(_, finding)| finding.severity > Severity::Info);
-        let can_be_heard = |span| evidence.audio.as_ref().is_some_and(|audio| !audio.pieces(span).is_empty());
-        let unheard = grave()
-            .filter(|&(index, finding)| diagnosis.status(index).awaits_listening() && can_be_heard(finding.window()));
-        let words = evidence
-            .turns
-            .iter()
-            .filter_map(|turn| turn.text.clone())
-            .chain(evidence.recognised.iter().map(|line| line.text.clone()));
-        let tools = evidence.call.tool_calls.iter().map(|tool| {
-            format!("{} {}", tool.name, tool.arguments.as_ref().map(crate::text::plain).unwrap_or_default())
-        });
-        let lanes = evidence.audio.iter().flat_map(|audio| {
-            wave::lanes(audio).iter().map(move |&lane| (lane, wave::bars(audio, lane, evidence.span(), OVERVIEW_CELLS)))
-        });
+        let (evidence, call) = (diagnosis.evidence(), &diagnosis.evidence().call);
+        let in_force = |severity| diagnosis.in_force().filter(|(_, finding)| finding.severity == severity).count();
+        let to_verify = diagnosis.findings.iter().filter(|finding| finding.severity > Severity::Info).count();
+        let primary = diagnosis.primary_failure().map(|index| &diagnosis.findings[index]);
         Self {
             verdict: diagnosis.verdict(),
             verification: diagnosis.verification(),
-            started_at: evidence.call.started_at,
+            started_at: call.started_at,
             duration_ms: evidence.end.0,
-            labels: evidence.call.labels.iter().map(|(key, value)| format!("{key}={value}")).collect(),
-            codes: diagnosis.in_force().map(|(_, finding)| finding.code().name()).collect(),
-            errors: with(Severity::Error),
-            warnings: with(Severity::Warning),
-            to_verify: grave().count(),
-            verified: grave().count() - diagnosis.unverified().count(),
-            primary: diagnosis
-                .primary_failure()
-                .map(|index| (diagnosis.findings[index].severity, diagnosis.findings[index].code().name())),
-            headline: diagnosis.headline(),
-            gaps: gaps_beside_headline(diagnosis),
-            story: diagnosis.story(),
-            overview: lanes.collect(),
-            text: words.chain(tools).collect::<Vec<_>>().join("\n").to_lowercase(),
-            unheard: unheard.map(|(_, finding)| (finding.severity, finding.id.clone())).collect(),
+            ending: call.end.as_ref().and_then(ending::in_brief),
+            grade: logged_grade(&call.assessments),
+            labels: call.labels.iter().map(|(key, value)| format!("{key}={value}")).collect(),
+            has_recording: evidence.audio.is_some(),
+            codes: diagnosis.in_force().map(|(_, finding)| finding.code()).collect(),
+            errors: in_force(Severity::Error),
+            warnings: in_force(Severity::Warning),
+            to_verify,
+            verified: to_verify - diagnosis.unverified().count(),
+            primary: primary.map(|finding| (finding.severity, finding.code())),
+            preview: Preview::of(diagnosis),
+            text: searchable_text(evidence),
+            unheard: unheard(diagnosis),
             healthy_rows: healthy_rows(diagnosis, settings),
         }
     }
 }
 
-fn gaps_beside_headline(diagnosis: &Diagnosis) -> Vec<String> {
-    let in_headline = usize::from(diagnosis.primary_failure().is_none());
-    diagnosis.analysis.gaps.iter().skip(in_headline).map(|gap| gap.why.clone()).collect()
+/// How many of the log's pass-or-fail grades pass, or with none of those its first score.
+fn logged_grade(assessments: &[Assessment]) -> Option<LoggedGrade> {
+    let is_corrected = |it: &&Assessment| assessments.iter().any(|other| other.corrects.as_ref() == Some(&it.name));
+    let results: Vec<bool> =
+        assessments.iter().filter(|it| !is_corrected(it)).filter_map(|it| passes(&it.value)).collect();
+    let passed = results.iter().filter(|&&passes| passes).count();
+    match results[..] {
+        [] => {
+            let score = assessments.iter().map(|it| plain(&it.value)).find(|value| value.parse::<f64>().is_ok());
+            score.map(|words| LoggedGrade { words, passes: None })
+        }
+        [only] => Some(LoggedGrade { words: graded(only), passes: Some(only) }),
+        _ => Some(LoggedGrade {
+            words: format!("{passed}/{} pass", results.len()),
+            passes: Some(passed == results.len()),
+        }),
+    }
+}
+
+fn searchable_text(evidence: &Evidence) -> String {
+    let mut lines: Vec<String> = evidence.turns.iter().filter_map(|turn| turn.text.clone()).collect();
+    lines.extend(evidence.recognised.iter().map(|line| line.text.clone()));
+    for tool in &evidence.call.tool_calls {
+        lines.push(format!("{} {}", tool.name, tool.arguments.as_ref().map(plain).unwrap_or_default()));
+    }
+    lines.join("\n").to_lowercase()
+}
+
+fn unheard(diagnosis: &Diagnosis) -> Vec<(Severity, String)> {
+    let is_playable = |finding: &&Finding| {
+        diagnosis
+            .evidence()
+            .recording(finding.recording)
+            .is_some_and(|audio| !audio.pieces(finding.window()).is_empty())
+    };
+    let awaited = diagnosis.unverified().filter(|&index| diagnosis.status(index).awaits_listening());
+    let playable = awaited.map(|index| &diagnosis.findings[index]).filter(is_playable);
+    playable.map(|finding| (finding.severity, finding.id.clone())).collect()
 }
 
 fn healthy_rows(diagnosis: &Diagnosis, settings: &Settings) -> Vec<HealthyRow> {
-    let rows = &diagnosis.evidence().rows;
+    if settings.sample == 0 {
+        return Vec::new();
+    }
     let is_healthy = |&row: &usize| {
-        settings.sample > 0
-            && rows[row].prompt.audibility == Audibility::Audible
+        diagnosis.evidence().rows[row].prompt.audibility == Audibility::Audible
             && diagnosis.found_by_checks().all(|(_, finding)| finding.row != row)
     };
-    let sample = |row: usize| {
+    let ranked = |index: usize| {
         let mut hasher = DefaultHasher::new();
-        (&settings.reviewer, diagnosis.session_id(), row).hash(&mut hasher);
-        HealthyRow {
-            rank: hasher.finish(),
-            index: row,
-            is_heard: !diagnosis.review.status(Markable::Row(row)).awaits_listening(),
-        }
+        (&settings.reviewer, diagnosis.session_id(), index).hash(&mut hasher);
+        let is_heard = !diagnosis.review.status(Markable::Row(index)).awaits_listening();
+        HealthyRow { rank: hasher.finish(), index, is_heard }
     };
-    let mut healthy_rows: Vec<HealthyRow> = diagnosis.prompt_rows().filter(is_healthy).map(sample).collect();
-    healthy_rows.sort_by_key(|sample| sample.rank);
-    healthy_rows.truncate(settings.sample);
-    healthy_rows
+    let mut rows: Vec<HealthyRow> = diagnosis.prompt_rows().filter(is_healthy).map(ranked).collect();
+    rows.sort_by_key(|row| row.rank);
+    rows.truncate(settings.sample);
+    rows
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn grade(values: &[Value]) -> Option<String> {
+        let assessment = |value: &Value| Assessment {
+            name: "grade".into(),
+            value: value.clone(),
+            by: None,
+            note: None,
+            corrects: None,
+        };
+        logged_grade(&values.iter().map(assessment).collect::<Vec<_>>()).map(|grade| grade.words)
+    }
+
+    #[test]
+    fn a_summary_in_prose_is_no_grade() {
+        assert_eq!(grade(&[json!("The caller booked a room.")]), None);
+        assert_eq!(grade(&[json!("Neutral"), json!(8)]).unwrap(), "8");
+        assert_eq!(grade(&[json!(8), json!(false)]).unwrap(), "fail");
+        assert_eq!(grade(&[json!(true), json!("fail")]).unwrap(), "1/2 pass");
+    }
 }

@@ -1,45 +1,58 @@
-//! The findings, with where, why and whose.
+//! The findings: what happened to the caller, where, why and whose it is.
 
 use ratatui::text::Line;
 
-use super::EntryContext;
+use super::{EntryContext, marks};
 use crate::checks::Basis;
-use crate::diagnosis::{Markable, Status};
+use crate::diagnosis::{Diagnosis, Finding, Markable, Status};
+use crate::text::clock;
 use crate::tui::theme::{self, FAINT, PLAIN, paragraph, spread, text};
 use crate::tui::view::View;
 
 pub fn entry(context: EntryContext, index: usize) -> Line<'static> {
-    let (diagnosis, finding) = (context.view.diagnosis(), &context.view.diagnosis().findings[index]);
-    let (sign, style) = theme::severity(finding.severity);
-    let style = if diagnosis.status(index) == Status::Rejected { FAINT.crossed_out() } else { style };
-    let left = vec![
-        context.time(finding.span.start),
-        text(format!("{sign} "), style),
-        text(finding.code().name(), style.patch(context.name)),
-    ];
-    let is_own = finding.is_reviewers_own();
-    let standing = if is_own {
-        Some(text("● confirmed", theme::GOOD))
-    } else {
-        super::standing(diagnosis, Markable::Finding(index))
+    let diagnosis = context.view.diagnosis();
+    let finding = &diagnosis.findings[index];
+    let (sign, grave) = theme::severity(finding.severity);
+    let style = if diagnosis.status(index) == Status::Rejected { FAINT.crossed_out() } else { grave };
+    let status = match finding.made_from {
+        Some(_) => Some(text("● confirmed", grave)),
+        None => marks::status(diagnosis, Markable::Finding(index), grave),
     };
-    let standing = standing.unwrap_or(text("unmarked", FAINT));
-    spread(left.into(), standing.into(), context.width.saturating_sub(1) as u16, " ")
+    let status = Line::from(status.unwrap_or_default());
+    let title = text(finding.code().title(), style.patch(context.name));
+    let mut line = Line::from(vec![context.time(finding.span.start), text(format!("{sign} "), style), title]);
+    // The footer names the code too, so here it gives way.
+    let code = text(format!("  {}", finding.code()), FAINT);
+    if line.width() + code.width() + status.width() + 1 < context.width {
+        line.push_span(code);
+    }
+    spread(line, status, context.width as u16, " ")
 }
 
 pub fn details(view: &View, index: usize, width: usize) -> Vec<Line<'static>> {
-    let (diagnosis, finding) = (view.diagnosis(), &view.diagnosis().findings[index]);
-    let is_provisional = finding.basis.contains(&Basis::Transcript) && !diagnosis.status(index).is_verified();
-    let advice = format!(
-        "Owner: {}. Fix: {}{}",
-        finding.owner(),
-        finding.fix,
-        if is_provisional { " Provisional until heard." } else { "" }
-    );
+    let diagnosis = view.diagnosis();
+    let finding = &diagnosis.findings[index];
+    let rests_on_words = finding.basis.contains(&Basis::Transcript) && !diagnosis.status(index).is_verified();
+    let caution = rests_on_words.then(|| "It rests on a transcript: listen to be sure.".to_owned());
+    let advice = [cause(diagnosis, finding), whose(finding), Some(format!("Fix: {}", finding.fix)), caution];
     [
         paragraph(&finding.message, width, PLAIN),
-        super::marks(diagnosis, Markable::Finding(index), width),
-        paragraph(&advice, width, FAINT),
+        marks::lines(diagnosis, diagnosis.markable(index), width),
+        paragraph(&advice.into_iter().flatten().collect::<Vec<_>>().join(" "), width, FAINT),
     ]
     .concat()
+}
+
+fn cause(diagnosis: &Diagnosis, finding: &Finding) -> Option<String> {
+    let id = finding.explained_by.as_ref()?;
+    let cause = diagnosis.findings.iter().find(|other| other.id == *id)?;
+    Some(format!("It follows from the finding at {}.", clock(cause.span.start)))
+}
+
+/// With more candidates than this, naming them tells nothing.
+const MOST_STAGES: usize = 3;
+
+fn whose(finding: &Finding) -> Option<String> {
+    let stages: Vec<_> = finding.stages.iter().map(|stage| stage.words()).collect();
+    (1..=MOST_STAGES).contains(&stages.len()).then(|| format!("At fault: {}.", stages.join(" or ")))
 }

@@ -1,9 +1,11 @@
-//! The call view's lists. Each entry is one line, and the selected one shows its details under it.
+//! Draws the call's lists. Each entry is one line, and the selected one shows its details under it.
 
 mod findings;
+mod json;
 mod latency;
+mod marks;
 mod scorecard;
-mod states;
+mod timeline;
 mod tools;
 mod turns;
 
@@ -11,15 +13,24 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use super::theme::{ACCENT, DOUBT, FAINT, GOOD, PLAIN, SELECTED, STRONG, cell, indented, paragraph, text};
+use super::theme::{ACCENT, FAINT, PLAIN, SELECTED, STRONG, cell, cut, indented, text};
 use super::view::{Entry, Pane, View};
 use crate::call::CallMs;
-use crate::diagnosis::{Diagnosis, Markable, Status};
-use crate::text::{clock, word};
+use crate::diagnosis::Markable;
+use crate::text::clock;
 
 /// The width of the selection's marker, and how far details are indented.
 const MARGIN: usize = 2;
 const INDENT: usize = 4;
+/// A pane taller than this keeps the next entry in sight, however long the details are.
+const ROWS_FOR_A_NEIGHBOUR: usize = 5;
+
+/// How much of an entry's details is wanted: what suits a pane, or all for the overlay.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    Brief,
+    Full,
+}
 
 /// What an entry needs to draw itself.
 #[derive(Clone, Copy)]
@@ -32,19 +43,22 @@ struct EntryContext<'a> {
 
 impl EntryContext<'_> {
     fn time(&self, at: CallMs) -> Span<'static> {
-        text(format!("{:>1$}  ", clock(at), clock(self.view.evidence().end).len()), FAINT)
+        text(format!("{:>1$}  ", clock(at), time_width(self.view) - 2), FAINT)
     }
+}
+
+/// With the space after it.
+fn time_width(view: &View) -> usize {
+    clock(view.evidence().end).len() + 2
 }
 
 pub fn title(pane: Pane, view: &View) -> String {
     let evidence = view.evidence();
     match pane {
-        Pane::Timeline => format!(
-            "{} {}/{}",
-            if evidence.rows[0].turn.is_some() { "Turns" } else { "States" },
-            view.row() + 1,
-            evidence.rows.len()
-        ),
+        Pane::Timeline => {
+            let name = if view.outline().has_states { "States" } else { "Turns" };
+            format!("{name} {}/{}", view.row() + 1, evidence.rows.len())
+        }
         Pane::Findings => format!("Findings {}", view.diagnosis().findings.len()),
         Pane::Tools => format!("Tool calls {}", evidence.call.tool_calls.len()),
         Pane::Words => "Words".to_owned(),
@@ -53,66 +67,54 @@ pub fn title(pane: Pane, view: &View) -> String {
     }
 }
 
-/// What goes at the right end of the pane's rule.
-pub fn legend(pane: Pane, view: &View, width: u16) -> Line<'static> {
-    if pane == Pane::Timeline && !view.is_enlarged() {
-        states::legend(view, usize::from(width).saturating_sub(MARGIN))
-    } else {
-        Line::default()
+/// Each with the column of the pane at which it starts.
+pub fn column_names(pane: Pane, view: &View, width: u16) -> Vec<(usize, Span<'static>)> {
+    if pane != Pane::Timeline {
+        return Vec::new();
     }
+    let names = timeline::column_names(view, usize::from(width).saturating_sub(MARGIN));
+    names.into_iter().map(|(column, name)| (MARGIN + column, name)).collect()
 }
 
 /// The lines that stay over the entries.
-fn preamble(pane: Pane, view: &View, width: usize) -> Vec<Line<'static>> {
-    let is_empty = view.listing(pane).entries.is_empty();
-    let width = width.saturating_sub(MARGIN);
-    let lines = match pane {
-        Pane::Findings if is_empty => paragraph(&view.diagnosis().headline(), width, PLAIN),
-        Pane::Tools => tools::preamble(view, width),
-        Pane::Words if is_empty => {
-            paragraph("No transcript. Press t for this window, or run `earwitness transcribe`.", width, FAINT)
-        }
-        Pane::Scorecard => view.story().into_iter().flat_map(|story| paragraph(story, width, STRONG)).collect(),
-        _ => Vec::new(),
-    };
-    indented(lines, MARGIN)
+fn preamble(pane: Pane, view: &View, body: Rect) -> Vec<Line<'static>> {
+    indented(if pane == Pane::Tools { tools::preamble(view, body.height.into()) } else { Vec::new() }, MARGIN)
 }
 
-fn selected_details(pane: Pane, view: &View, width: usize) -> Vec<Line<'static>> {
-    // Beside the states, the scorecard has room for its six lines and no more.
-    let is_brief = matches!(pane, Pane::Scorecard | Pane::Latency) && view.focus() != pane;
-    let selected =
-        view.listing(pane).entries.get(view.listing(pane).cursor).filter(|_| !is_brief && pane != Pane::Timeline);
-    indented(selected.map(|&entry| details(view, entry, width.saturating_sub(INDENT))).unwrap_or_default(), INDENT)
+fn details_at_cursor(pane: Pane, view: &View, width: usize) -> Vec<Line<'static>> {
+    let has_details = match pane {
+        Pane::Timeline => false,
+        Pane::Scorecard | Pane::Latency => view.focus() == pane,
+        Pane::Findings | Pane::Tools | Pane::Words => true,
+    };
+    let listing = view.listing(pane);
+    let entry = listing.entries.get(listing.cursor).filter(|_| has_details);
+    let lines = entry.map(|&entry| details(view, entry, width.saturating_sub(INDENT), Detail::Brief));
+    indented(lines.unwrap_or_default(), INDENT)
 }
 
 /// The rows that are not entries.
-pub fn taken_rows(pane: Pane, view: &View, width: u16) -> usize {
-    preamble(pane, view, width.into()).len() + selected_details(pane, view, width.into()).len()
+pub fn taken_rows(pane: Pane, view: &View, body: Rect) -> usize {
+    preamble(pane, view, body).len() + details_at_cursor(pane, view, body.width.into()).len()
 }
 
 /// The visible lines, each with the index of the entry that it belongs to.
 pub fn lines(pane: Pane, view: &View, body: Rect) -> Vec<(Option<usize>, Line<'static>)> {
     let (listing, width, height) = (view.listing(pane), usize::from(body.width), usize::from(body.height));
-    let mut lines: Vec<_> = preamble(pane, view, width).into_iter().map(|line| (None, line)).collect();
+    let mut lines: Vec<_> = preamble(pane, view, body).into_iter().map(|line| (None, line)).collect();
     for (index, &entry) in listing.entries.iter().enumerate().skip(listing.top).take(height) {
         let is_cursor = index == listing.cursor && (pane != Pane::Scorecard || view.focus() == pane);
-        let (marker, name) = match (is_cursor, entry == view.selected()) {
-            (_, true) => (cell("▌", MARGIN, ACCENT), SELECTED),
-            (true, false) => (cell("▌", MARGIN, FAINT), STRONG),
+        let (marker, name) = match (entry == view.selected(), is_cursor) {
+            (true, _) => (cell("▌", MARGIN, ACCENT), SELECTED),
+            (false, true) => (cell("▌", MARGIN, FAINT), STRONG),
             (false, false) => (cell("", MARGIN, PLAIN), PLAIN),
         };
         let line = entry_line(EntryContext { view, width: width.saturating_sub(MARGIN), name }, entry);
         lines.push((Some(index), [marker].into_iter().chain(line).collect()));
         if is_cursor {
-            // Details give way before the neighbouring entries all do.
-            let room =
-                height.saturating_sub(lines.len() + (listing.entries.len() - index - 1).min(usize::from(height > 5)));
-            let mut details = selected_details(pane, view, width);
-            if details.len() > room && room > 0 {
-                details.truncate(room);
-                details.iter_mut().last().into_iter().for_each(|last| last.push_span(text(" … (e)", FAINT)));
-            }
+            let keeps_next = height > ROWS_FOR_A_NEIGHBOUR && index + 1 < listing.entries.len();
+            let room = height.saturating_sub(lines.len() + usize::from(keeps_next));
+            let details = cut_to(details_at_cursor(pane, view, width), room, width);
             lines.extend(details.into_iter().map(|line| (Some(index), line)));
         }
     }
@@ -120,9 +122,21 @@ pub fn lines(pane: Pane, view: &View, body: Rect) -> Vec<(Option<usize>, Line<'s
     lines
 }
 
+/// The last line that is kept names the key that shows the rest.
+fn cut_to(mut details: Vec<Line<'static>>, rows: usize, width: usize) -> Vec<Line<'static>> {
+    const HINT: &str = " (e for more)";
+    let is_cut = details.len() > rows;
+    details.truncate(rows);
+    if let Some(last) = details.last_mut().filter(|_| is_cut) {
+        *last = cut(std::mem::take(last), width.saturating_sub(HINT.len()));
+        last.push_span(text(HINT, FAINT));
+    }
+    details
+}
+
 fn entry_line(context: EntryContext, entry: Entry) -> Line<'static> {
     match entry {
-        Entry::Row(row) => states::entry(context, row),
+        Entry::Row(row) => timeline::entry(context, row),
         Entry::Finding(finding) => findings::entry(context, finding),
         Entry::Tool(tool) => tools::call_entry(context, tool),
         Entry::Claim(claim) => tools::claim_entry(context, claim),
@@ -133,45 +147,15 @@ fn entry_line(context: EntryContext, entry: Entry) -> Line<'static> {
     }
 }
 
-pub fn details(view: &View, entry: Entry, width: usize) -> Vec<Line<'static>> {
+pub fn details(view: &View, entry: Entry, width: usize, detail: Detail) -> Vec<Line<'static>> {
     match entry {
-        Entry::Row(row) => states::details(view, row, width),
+        Entry::Row(row) => timeline::details(view, row, width),
         Entry::Finding(finding) => findings::details(view, finding, width),
-        Entry::Tool(tool) => tools::call_details(view, tool, width),
+        Entry::Tool(tool) => tools::call_details(view, tool, width, detail),
         Entry::Claim(claim) => tools::claim_details(view, claim, width),
         Entry::Turn(turn) => turns::details(view, turn, width),
         Entry::Measure(measure) => latency::measure_details(view, measure, width),
-        Entry::Sample(measure, gap) => marks(view.diagnosis(), Markable::Sample(measure, gap), width),
+        Entry::Sample(measure, gap) => marks::lines(view.diagnosis(), Markable::Sample(measure, gap), width),
         Entry::Aspect(aspect) => scorecard::details(view, aspect, width),
     }
-}
-
-/// How a subject stands with its reviewers; `None` when nobody has judged it.
-fn standing(diagnosis: &Diagnosis, subject: Markable) -> Option<Span<'static>> {
-    match diagnosis.review.status(subject) {
-        Status::Pending => diagnosis
-            .review
-            .on(subject)
-            .iter()
-            .rev()
-            .find_map(|opinion| opinion.mark.verdict)
-            .map(|verdict| text(format!("{}, unheard", word(&verdict)), DOUBT)),
-        status @ (Status::Confirmed | Status::Rejected) => Some(text(format!("● {}", word(&status)), GOOD)),
-        status => Some(text(word(&status), DOUBT)),
-    }
-}
-
-fn marks(diagnosis: &Diagnosis, subject: Markable, width: usize) -> Vec<Line<'static>> {
-    let described = diagnosis.review.on(subject).iter().map(|opinion| {
-        let how = if opinion.stale {
-            "on other audio"
-        } else if opinion.heard {
-            "by ear"
-        } else {
-            "unheard"
-        };
-        let verdict = opinion.mark.verdict.map(|verdict| format!(" {} {how}.", word(&verdict))).unwrap_or_default();
-        format!("{}:{verdict} {}", opinion.mark.reviewer, opinion.mark.note.as_deref().unwrap_or_default())
-    });
-    described.flat_map(|mark| paragraph(&mark, width, super::theme::NOTE)).collect()
 }

@@ -19,10 +19,18 @@ fn style(aspect: &Aspect, grade: &Grade) -> Style {
     }
 }
 
+fn title_width(view: &View) -> usize {
+    const WIDEST: usize = 24;
+    view.outline().scorecard.iter().map(|aspect| aspect.title.len().min(WIDEST)).max().unwrap_or(0)
+}
+
 pub fn entry(context: EntryContext, index: usize) -> Line<'static> {
-    let aspect = &context.view.scorecard()[index];
-    let mut line = Line::from(vec![cell(&aspect.title, 15, context.name), text(" ", PLAIN)]);
-    line.extend(aspect.grades.is_empty().then(|| text("nobody has judged it", FAINT)));
+    let aspect = &context.view.outline().scorecard[index];
+    let mut line = Line::from(vec![
+        cell(aspect.title.replace('_', " "), title_width(context.view), context.name),
+        text(" ", PLAIN),
+    ]);
+    line.extend(aspect.grades.is_empty().then(|| text("for you to judge by ear", FAINT)));
     // On a narrow line, a person's word goes before a machine's.
     let mut grades: Vec<&Grade> = aspect.grades.iter().collect();
     grades.sort_by_key(|grade| !grade.by.is_by_ear());
@@ -37,7 +45,7 @@ pub fn entry(context: EntryContext, index: usize) -> Line<'static> {
 }
 
 pub fn details(view: &View, index: usize, width: usize) -> Vec<Line<'static>> {
-    let aspect = &view.scorecard()[index];
+    let aspect = &view.outline().scorecard[index];
     let asked = aspect.question.map(|question| match question {
         Question::SpokenTruth => "Was all that the agent said true? Listen, then y or x.",
         Question::SpokenConsent => "Did the caller agree to what was saved? Listen, then y or x.",

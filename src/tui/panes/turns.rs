@@ -3,20 +3,16 @@
 use ratatui::text::Line;
 
 use super::EntryContext;
-use crate::text::word;
-use crate::tui::theme::{self, PLAIN, cell, paragraph, text};
+use crate::tui::theme::{PLAIN, cell, paragraph, text};
 use crate::tui::view::View;
+use crate::tui::wave;
 
 /// A line this much narrower than its details still fits beside its time and speaker.
 const LEAD_WIDTH: usize = 14;
 
 pub fn entry(context: EntryContext, index: usize) -> Line<'static> {
     let turn = &context.view.evidence().turns[index];
-    let speaker = cell(
-        turn.speaker.map_or("mix".to_owned(), |speaker| word(&speaker)),
-        6,
-        turn.speaker.map_or(theme::NOTE, theme::speaker).patch(context.name),
-    );
+    let speaker = cell(wave::lane_name(turn.speaker), 6, wave::lane_style(turn.speaker).patch(context.name));
     vec![
         context.time(turn.span.start),
         speaker,

@@ -19,7 +19,7 @@ use crate::tui::new_mark::NewMark;
 use crate::tui::settings::Settings;
 use crate::tui::task::{CallId, HandOff, RequestId};
 use crate::tui::view::Transcribed;
-use crate::tui::wave;
+use crate::tui::wave::Sound;
 
 pub struct Services {
     pub diagnoser: Diagnoser,
@@ -56,7 +56,12 @@ impl Jobs {
         match source {
             _ if !self.settings.watch => Fingerprint::default(),
             Ok(source) => {
-                let audio = source.media.iter().flat_map(|media| media.files()).map(|file| file.path.as_path());
+                let audio = source
+                    .media
+                    .iter()
+                    .chain(&source.carrier)
+                    .flat_map(|media| media.files())
+                    .map(|file| file.path.as_path());
                 Fingerprint { all_files: hash_of_metadata(source.paths()), audio: hash_of_metadata(audio) }
             }
             Err(error) => Fingerprint { all_files: hash_of_metadata([error.path.as_path()]), audio: 0 },
@@ -107,7 +112,7 @@ impl Jobs {
         let transcriber = slot.insert(loaded);
         let language = diagnosis.evidence().call.labels.get("language").map(String::as_str);
         let mut lines = Vec::new();
-        for speaker in wave::lanes(audio).iter().map(|lane| lane.unwrap_or(Speaker::Agent)) {
+        for speaker in Sound::Recorded(audio).lanes().iter().map(|lane| lane.unwrap_or(Speaker::Agent)) {
             let speech: Vec<_> =
                 audio.voice(speaker).speech.touching(window).iter().flat_map(|&span| audio.pieces(span)).collect();
             for segment in transcriber.window(&audio.recording, audio.side(speaker), &speech, language)? {

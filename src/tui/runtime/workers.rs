@@ -7,6 +7,8 @@ use std::time::{Duration, Instant};
 
 use super::Wake;
 use super::jobs::{Jobs, Services};
+use crate::call::RecordingId;
+use crate::diagnosis::Diagnosis;
 use crate::import::Source;
 use crate::playback::Player;
 use crate::tui::message::Msg;
@@ -101,11 +103,14 @@ fn watch(jobs: &Jobs, sender: &Sender<Wake>, keeps_watching: bool) {
 
 fn open(jobs: &Jobs, sender: &Sender<Wake>, request: RequestId, source: &Source) {
     let opened = jobs.open(source);
-    let audio = opened.iter().flatten().find_map(|diagnosis| diagnosis.evidence().audio.as_ref());
-    let recording = audio.map(|audio| audio.recording.clone());
+    let recordings_of = |diagnosis: &Diagnosis| {
+        let audio = |id| Some(diagnosis.evidence().recording(id)?.recording.clone());
+        [RecordingId::Main, RecordingId::Carrier].map(audio)
+    };
+    let recordings: Vec<_> = opened.iter().flatten().flat_map(recordings_of).flatten().collect();
     send(sender, Msg::Opened(request, opened));
     // Hashed now, the first mark need not wait for it, and it is of the audio that was analysed.
-    if let Some(recording) = recording {
+    for recording in recordings {
         let _ = recording.digests();
     }
 }

@@ -13,7 +13,7 @@ use tempfile::TempDir;
 
 use crate::diagnosis::Diagnosis;
 use crate::error::FileError;
-use crate::import::discover;
+use crate::import::{Discovery, discover};
 use crate::load::Diagnoser;
 use crate::marks::{MarkStore, Via};
 use crate::playback::{Event, Request};
@@ -59,6 +59,10 @@ impl Harness {
     }
 
     pub fn on(paths: Vec<PathBuf>, settings: Settings) -> Self {
+        Self::finding(move || discover(&paths, None), settings)
+    }
+
+    pub fn finding(calls: impl Fn() -> Discovery + Send + Sync + 'static, settings: Settings) -> Self {
         let marks_folder = tempfile::tempdir().unwrap();
         let mut diagnoser = Diagnoser::with_defaults().unwrap();
         diagnoser.mark_store = MarkStore::new(Some(marks_folder.path().to_owned()));
@@ -66,7 +70,7 @@ impl Harness {
         let services = Services {
             diagnoser,
             redactor: Redactor::default(),
-            discover: Box::new(move || Ok(discover(&paths, None))),
+            discover: Box::new(move || Ok(calls())),
             player: None,
             model: String::new(),
         };

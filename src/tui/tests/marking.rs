@@ -106,3 +106,11 @@ fn a_mark_on_a_folder_that_has_moved_is_refused_and_the_queue_stays() {
     assert_eq!(tui.open_call().session_id(), "broken-contract");
     assert!(!scratch.path("broken-contract").exists());
 }
+
+#[test]
+fn the_selection_stays_on_a_rejected_finding_when_one_that_it_hid_comes_back() {
+    let mut tui = Harness::demo(&["broken-contract"]);
+    tui.lacks("DEAD_AIR").press("\t\n").hear().press("x");
+    assert_eq!(tui.open_call().findings[0].code(), Code::DeadAir);
+    tui.shows("mark BROKEN_AUDIO_CONTRACT").press("uy").shows("confirmed BROKEN_AUDIO_CONTRACT");
+}

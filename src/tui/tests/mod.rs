@@ -2,6 +2,7 @@
 
 mod harness;
 mod marking;
+mod recordings;
 mod scratch;
 mod watching;
 
@@ -56,14 +57,14 @@ fn without_colour_or_unicode_the_selection_still_shows() {
 #[test]
 fn a_mark_verifies_only_after_its_own_channel_was_played() {
     let mut tui = Harness::demo(&["broken-contract"]);
-    tui.shows("mark BROKEN_AUDIO_CONTRACT").press("ny").shows("unheard").shows("by ear: pending");
-    tui.press("a").hear().press("y").shows("by ear: pending");
-    tui.press("c").hear().press("y").shows("by ear: partial");
+    tui.shows("mark BROKEN_AUDIO_CONTRACT").press("ny").shows("unheard").shows("0/3 checked by ear");
+    tui.press("a").hear().press("y").shows("0/3 checked by ear");
+    tui.press("c").hear().press("y").shows("1/3 checked by ear");
     assert_eq!(
         tui.played.iter().map(|request| request.sides.clone()).collect::<Vec<_>>(),
         [[Side::Right], [Side::Left]]
     );
-    tui.press("u").shows("by ear: pending");
+    tui.press("u").shows("0/3 checked by ear");
 }
 
 #[test]
@@ -83,6 +84,7 @@ fn rejecting_a_healthy_row_makes_a_finding_that_y_confirms() {
 #[test]
 fn an_answer_by_ear_stands_beside_the_rule_s() {
     let mut tui = Harness::demo(&["false-claim"]);
+    click_on(&mut tui, "Scorecard");
     click_on(&mut tui, "spoken truth");
     tui.press("b").hear().press("y").shows("pass (qa by ear), fail (rule)");
 }
@@ -125,11 +127,25 @@ fn the_queue_plays_errors_first_and_counts_down() {
     let mut tui = Harness::demo(FIVE_CALLS);
     tui.press("v").shows("queue: 7 left").shows("mark BROKEN_AUDIO_CONTRACT");
     tui.hear().press("y").shows("queue: 6 left").shows("mark CLAIM_WITHOUT_ACTION");
-    tui.press("u").shows("queue: 7 left").shows("mark BROKEN_AUDIO_CONTRACT").shows("by ear: pending");
+    tui.press("u").shows("queue: 7 left").shows("mark BROKEN_AUDIO_CONTRACT").shows("0/3 checked by ear");
     for _ in 0..7 {
         tui.hear().press("y");
     }
     tui.shows("nothing is left to hear");
+}
+
+#[test]
+fn search_finds_a_folder_s_name() {
+    let scratch = scratch::Scratch::with(&["healthy", "late-menu"]);
+    std::fs::rename(scratch.path("healthy"), scratch.path("tuesday-batch")).unwrap();
+    scratch.open().press("/tuesday-b\n").shows("1 of 2 calls");
+}
+
+#[test]
+fn a_call_without_a_recording_reads_as_its_logged_turns() {
+    let mut tui = Harness::on(vec![in_project("fixtures/formats/vapi")], settings());
+    insta::assert_snapshot!("turns_80x24", tui.resize(80, 24).press("jj").screen());
+    tui.lacks("Findings").lacks("Latency").press("/repair slot\n").shows("Turns 2/7");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The panes of a call, and the entries that each one lists.
 
+use super::outline::Outline;
 use crate::call::{Channel, Span};
 use crate::diagnosis::{Diagnosis, Markable};
 use crate::evidence::Evidence;
@@ -37,17 +38,20 @@ impl Pane {
     pub const ALL: [Self; 6] =
         [Self::Timeline, Self::Findings, Self::Tools, Self::Words, Self::Latency, Self::Scorecard];
 
-    pub(super) fn entries(self, diagnosis: &Diagnosis, aspects: usize) -> Vec<Entry> {
+    pub(super) fn entries(self, diagnosis: &Diagnosis, outline: &Outline) -> Vec<Entry> {
         let evidence = diagnosis.evidence();
         match self {
             Self::Timeline => (0..evidence.rows.len()).map(Entry::Row).collect(),
             Self::Findings => findings_in_order(diagnosis),
             Self::Tools => calls_and_claims(evidence),
+            // Rows that are turns show their words already.
+            Self::Words if !outline.has_states => Vec::new(),
+            Self::Latency if evidence.separate_audio().is_none() && diagnosis.analysis.saved.is_none() => Vec::new(),
             Self::Words => {
                 (0..evidence.turns.len()).filter(|&turn| evidence.turns[turn].text.is_some()).map(Entry::Turn).collect()
             }
             Self::Latency => measures_and_samples(diagnosis),
-            Self::Scorecard => (0..aspects).map(Entry::Aspect).collect(),
+            Self::Scorecard => (0..outline.scorecard.len()).map(Entry::Aspect).collect(),
         }
     }
 }

@@ -6,7 +6,7 @@ use super::{Entry, View};
 use crate::audio::Media;
 use crate::call::{Channel, Span, Speaker};
 use crate::diagnosis::{Markable, hearing};
-use crate::evidence::{Audibility, Audio, Correction, Row};
+use crate::evidence::{Audibility, Audio, Correction, Evidence};
 use crate::marks::{Judgement, Listened, Target};
 use crate::text::{clock, word};
 use crate::tui::keys::Action;
@@ -16,13 +16,15 @@ use crate::tui::theme::{BAD, FAINT, GOOD};
 /// A mark, or why none can be made.
 type Marked = Result<NewMark, &'static str>;
 
-pub fn result_of(row: &Row) -> (&'static str, Style) {
-    match row.prompt.audibility {
-        _ if row.speaker() == Some(Speaker::Caller) => ("caller", FAINT),
+/// What the recording shows of the agent in a state.
+pub fn result_of(evidence: &Evidence, row: usize) -> (&'static str, Style) {
+    let caller_spoke = evidence.active_ms(row, Speaker::Caller).is_some_and(|ms| ms > 0);
+    match evidence.rows[row].prompt.audibility {
         Audibility::Audible => ("audible", GOOD),
         Audibility::Silent => ("silent", BAD),
-        Audibility::Quiet => ("quiet", FAINT),
-        Audibility::Unknown => ("unknown", FAINT),
+        Audibility::Quiet if caller_spoke => ("listening", FAINT),
+        Audibility::Quiet => ("no speech", FAINT),
+        Audibility::Unknown => ("not known", FAINT),
     }
 }
 
@@ -34,7 +36,7 @@ impl View {
             Entry::Row(row) => Some(self.markable_in_row(row)),
             Entry::Sample(measure, gap) => Some(Markable::Sample(measure, gap)),
             Entry::Measure(_) => None,
-            Entry::Aspect(aspect) => self.scorecard[aspect].question.map(Markable::Question),
+            Entry::Aspect(aspect) => self.outline.scorecard[aspect].question.map(Markable::Question),
             Entry::Tool(_) | Entry::Claim(_) | Entry::Turn(_) => {
                 let row = self.evidence().row_at(self.window().start);
                 Some(self.first_to_judge(&self.findings_on_selection()).unwrap_or_else(|| self.markable_in_row(row)))
@@ -43,7 +45,7 @@ impl View {
     }
 
     fn markable_in_row(&self, row: usize) -> Markable {
-        self.first_to_judge(self.findings_in(row)).unwrap_or(Markable::Row(row))
+        self.first_to_judge(self.outline.findings_in(row)).unwrap_or(Markable::Row(row))
     }
 
     /// Those that touch the window. Two tool calls can share a moment, so one's findings are not the other's.
@@ -75,27 +77,43 @@ impl View {
         match (markable, self.selected) {
             (_, Entry::Finding(index)) | (Markable::Finding(index), _) => {
                 let finding = &self.diagnosis.findings[index];
-                let tool = finding.tool.as_ref().map(|tool| format!(" ({tool})")).unwrap_or_default();
-                format!("{}{tool}", finding.code())
+                let which = finding.rule.as_ref().or(finding.tool.as_ref());
+                format!("{}{}", finding.code(), which.map(|name| format!(" ({name})")).unwrap_or_default())
             }
-            (Markable::Row(row), _) => {
-                let row = &self.evidence().rows[row];
-                format!("{} as {}", row.name(), result_of(row).0)
-            }
+            (Markable::Row(row), _) => self.describe_row(row),
             (Markable::Span(span), _) => format!("the fault at {}", clock(span.start)),
             (Markable::Question(question), _) => word(&question).replace('_', " "),
-            (Markable::Sample(..), _) => "the boundaries".to_owned(),
+            (Markable::Sample(..), _) => "the start and end".to_owned(),
         }
+    }
+
+    /// With what `y` says of it.
+    fn describe_row(&self, index: usize) -> String {
+        let row = &self.evidence().rows[index];
+        let Some(turn) = &row.turn else { return format!("{} as {}", row.name(), result_of(self.evidence(), index).0) };
+        let whose = turn.speaker.map_or("this".to_owned(), |speaker| format!("the {}'s", word(&speaker)));
+        let finding = if row.prompt.audibility == Audibility::Silent { "silent" } else { "fine" };
+        format!("{whose} turn as {finding}")
     }
 
     /// Whether a mark on `markable` would count as heard.
     pub fn has_heard(&self, markable: Markable) -> bool {
-        self.audio().is_some_and(|audio| hearing::is_heard(audio, &self.target(markable), &self.listened))
+        let target = self.target(markable);
+        let audio = self.evidence().recording(target.recording);
+        audio.is_some_and(|audio| hearing::is_heard(audio, &target, &self.listened_on(target.recording)))
     }
 
+    /// A finding or a sample is of one recording. A row or a question is judged on the one that is shown.
     fn target(&self, markable: Markable) -> Target {
         let moved = self.moved_window.filter(|_| matches!(markable, Markable::Sample(..)));
-        self.diagnosis.target(markable, moved.map(|span| (span, self.channel())))
+        let target = self.diagnosis.target(markable, moved.map(|span| (span, self.channel())));
+        let is_of_either = matches!(markable, Markable::Row(_) | Markable::Question(_));
+        if is_of_either { self.on_shown_recording(target) } else { target }
+    }
+
+    fn on_shown_recording(&self, target: Target) -> Target {
+        let recording_ms = self.audio().and_then(|audio| hearing::on_recording(audio, target.span()));
+        Target { recording: self.recording, recording_ms, ..target }
     }
 
     /// `played` is the channel last played.
@@ -127,7 +145,7 @@ impl View {
 
     fn fault(&self, channel: Channel) -> NewMark {
         let span = self.window();
-        let target = self.diagnosis.target(Markable::Span(span), Some((span, channel)));
+        let target = self.on_shown_recording(self.diagnosis.target(Markable::Span(span), Some((span, channel))));
         let about = format!("a fault at {}-{}", clock(span.start), clock(span.end));
         self.mark(target, about, Content::Verdict { pressed: Judgement::Confirmed, saved: Judgement::Confirmed })
     }
@@ -144,6 +162,9 @@ impl View {
     }
 
     fn audio_to_correct(&self) -> Result<&Audio, &'static str> {
+        if !self.recording.is_main() {
+            return Err("Only the server's recording can be corrected. C switches to it.");
+        }
         self.audio().ok_or("This call has no recording to correct.")
     }
 
@@ -181,7 +202,7 @@ impl View {
         let touches_window = |played: &&Listened| {
             window.is_some_and(|window| window.intersect(Span::new(played.from_ms, played.to_ms)).is_some())
         };
-        let listened = self.listened.iter().filter(touches_window).copied().collect();
+        let listened = self.listened_on(target.recording).iter().filter(touches_window).copied().collect();
         NewMark { request: self.request, diagnosis: self.diagnosis.clone(), target, about, listened, content }
     }
 }

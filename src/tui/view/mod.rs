@@ -1,22 +1,25 @@
 //! The open call: what is selected in it, and what has been heard of it.
 
 mod entry;
+mod listening;
 mod marking;
 mod navigate;
+mod outline;
+mod replies;
 mod window;
-
-use std::collections::BTreeMap;
 
 pub use entry::{Entry, Pane};
 pub use marking::result_of;
+use outline::Outline;
+pub use outline::spoken_span;
 use window::Drag;
 
 use super::task::{CallId, RequestId};
-use crate::call::{Channel, RecMs, Span, Speaker, Stage};
-use crate::diagnosis::scorecard::Aspect;
-use crate::diagnosis::{Diagnosis, hearing};
-use crate::evidence::{Audio, Evidence};
-use crate::marks::{Listened, Via};
+use super::wave::Sound;
+use crate::call::{RecordingId, Span, Speaker, Stage};
+use crate::diagnosis::Diagnosis;
+use crate::evidence::Evidence;
+use crate::marks::Listened;
 
 /// A pane's entries, and how it is scrolled.
 #[derive(Clone, Debug, Default)]
@@ -38,13 +41,11 @@ pub struct View {
     request: RequestId,
     diagnosis: Diagnosis,
     reviewer: String,
-    scorecard: Vec<Aspect>,
-    story: Option<String>,
-    findings_by_row: BTreeMap<usize, Vec<usize>>,
+    outline: Outline,
     listings: [Listing; Pane::ALL.len()],
     focus: Pane,
-    /// The pane that the tabs show while the focus is elsewhere.
-    tab: Pane,
+    /// The pane that the tabs show while the focus is elsewhere; `None` while none is worth its room.
+    tab: Option<Pane>,
     is_enlarged: bool,
     selected: Entry,
     /// The selection before a run of Tab presses.
@@ -54,32 +55,31 @@ pub struct View {
     /// Steps in from the window with its neighbours.
     zoom: i8,
     drag: Option<Drag>,
-    listened: Vec<Listened>,
+    /// The one that is shown and played.
+    recording: RecordingId,
+    listened: Vec<(RecordingId, Listened)>,
     transcribed: Vec<Transcribed>,
     last_search: String,
 }
 
 impl View {
     pub fn new(request: RequestId, diagnosis: Diagnosis, reviewer: &str) -> Self {
-        let call = &diagnosis.evidence().call;
-        let has_tools = !call.tool_calls.is_empty() || call.declared_tools.is_some();
         let first = first_entry(&diagnosis);
         let mut view = Self {
             request,
             diagnosis,
             reviewer: reviewer.to_owned(),
-            scorecard: Vec::new(),
-            story: None,
-            findings_by_row: BTreeMap::new(),
+            outline: Outline::default(),
             listings: Default::default(),
             focus: Pane::Timeline,
-            tab: if has_tools { Pane::Tools } else { Pane::Words },
+            tab: None,
             is_enlarged: false,
             selected: first,
             tabbed_from: None,
             moved_window: None,
             zoom: 0,
             drag: None,
+            recording: RecordingId::Main,
             listened: Vec::new(),
             transcribed: Vec::new(),
             last_search: String::new(),
@@ -96,24 +96,24 @@ impl View {
         self.list_entries();
         let listed: Vec<Entry> = self.all_entries().collect();
         let again = self.selected.find_again(&old, &self.diagnosis, &listed);
-        let moved_window = self.moved_window;
+        let (moved_window, recording) = (self.moved_window, self.recording);
         self.select(again);
         self.moved_window = moved_window;
+        self.recording = if self.has_two_recordings() { recording } else { RecordingId::Main };
     }
 
     /// Rebuilds all that holds an index into the diagnosis.
     fn list_entries(&mut self) {
-        self.scorecard = self.diagnosis.scorecard();
-        self.story = self.diagnosis.story();
-        self.findings_by_row.clear();
-        for (index, finding) in self.diagnosis.findings.iter().enumerate() {
-            self.findings_by_row.entry(finding.row).or_default().push(index);
-        }
+        self.outline = Outline::of(&self.diagnosis);
         for pane in Pane::ALL {
             let listing = &mut self.listings[pane as usize];
-            listing.entries = pane.entries(&self.diagnosis, self.scorecard.len());
+            listing.entries = pane.entries(&self.diagnosis, &self.outline);
             listing.cursor = listing.cursor.min(listing.entries.len().saturating_sub(1));
         }
+        let has = |pane: &Pane| self.has_pane(*pane);
+        let tab = self.tab.filter(has).or([Pane::Tools, Pane::Words].into_iter().find(has));
+        let focus = Some(self.focus).filter(has).unwrap_or(Pane::Timeline);
+        (self.tab, self.focus) = (tab, focus);
     }
 
     fn all_entries(&self) -> impl Iterator<Item = Entry> {
@@ -136,16 +136,23 @@ impl View {
         self.diagnosis.evidence()
     }
 
-    pub fn audio(&self) -> Option<&Audio> {
-        self.evidence().audio.as_ref()
+    /// What the lanes show.
+    pub fn sound(&self) -> Option<Sound<'_>> {
+        Sound::of(self.audio(), self.evidence())
     }
 
-    pub fn scorecard(&self) -> &[Aspect] {
-        &self.scorecard
+    pub fn outline(&self) -> &Outline {
+        &self.outline
     }
 
-    pub fn story(&self) -> Option<&str> {
-        self.story.as_deref()
+    /// The panes that have something to say.
+    pub fn panes(&self) -> impl Iterator<Item = Pane> {
+        Pane::ALL.into_iter().filter(|&pane| self.has_pane(pane))
+    }
+
+    fn has_pane(&self, pane: Pane) -> bool {
+        let names_unused_tool = || self.diagnosis.findings.iter().any(|finding| finding.tool.is_some());
+        !self.listing(pane).entries.is_empty() || (pane == Pane::Tools && names_unused_tool())
     }
 
     pub fn listing(&self, pane: Pane) -> &Listing {
@@ -161,17 +168,13 @@ impl View {
         self.listing(Pane::Timeline).cursor
     }
 
-    pub fn findings_in(&self, row: usize) -> &[usize] {
-        self.findings_by_row.get(&row).map_or(&[], Vec::as_slice)
-    }
-
     /// The selected finding, or the gravest of the selected row.
     pub fn current_finding(&self) -> Option<usize> {
         let gravest_first = |&finding: &usize| std::cmp::Reverse(self.diagnosis.findings[finding].severity);
         match self.selected {
             _ if self.moved_window.is_some() => None,
             Entry::Finding(finding) => Some(finding),
-            Entry::Row(row) => self.findings_in(row).iter().copied().min_by_key(gravest_first),
+            Entry::Row(row) => self.outline.findings_in(row).iter().copied().min_by_key(gravest_first),
             _ => None,
         }
     }
@@ -182,27 +185,6 @@ impl View {
 
     pub fn set_transcribed(&mut self, lines: Vec<Transcribed>) {
         self.transcribed = lines;
-    }
-
-    pub fn add_listened(&mut self, channel: Channel, span: Span<RecMs>, via: Via) {
-        let Some(audio) = &self.diagnosis.evidence().audio else { return };
-        for &speaker in channel.speakers() {
-            let channel = hearing::physical(audio, speaker);
-            let continues = |earlier: &&mut Listened| {
-                (earlier.channel, earlier.via) == (channel, via)
-                    && (earlier.from_ms..=earlier.to_ms).contains(&span.start)
-            };
-            match self.listened.iter_mut().rev().find(continues) {
-                Some(earlier) => earlier.to_ms = earlier.to_ms.max(span.end),
-                None => self.listened.push(Listened { channel, from_ms: span.start, to_ms: span.end, via }),
-            }
-        }
-    }
-
-    /// For when the recording has changed, so that what was played is no longer the call's audio.
-    pub fn forget_listening(&mut self) {
-        self.listened.clear();
-        self.transcribed.clear();
     }
 }
 

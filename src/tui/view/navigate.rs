@@ -14,6 +14,7 @@ impl View {
         self.selected = entry;
         self.moved_window = None;
         self.tabbed_from = None;
+        self.recording = self.recording_to_judge_on().unwrap_or(self.recording);
         for pane in Pane::ALL {
             if let Some(cursor) = self.cursor_for_selection(pane) {
                 self.listings[pane as usize].cursor = cursor;
@@ -57,10 +58,13 @@ impl View {
         }
     }
 
+    /// It keeps the recording, which may be playing.
     pub fn select_row_at(&mut self, at: CallMs) {
         let row = Entry::Row(self.evidence().row_at(at));
         if self.selected != row {
+            let recording = self.recording;
             self.select(row);
+            self.recording = recording;
         }
     }
 
@@ -80,14 +84,14 @@ impl View {
         self.focus
     }
 
-    pub fn tab(&self) -> Pane {
+    pub fn tab(&self) -> Option<Pane> {
         self.tab
     }
 
     pub fn focus_on(&mut self, pane: Pane) {
         self.focus = pane;
         if !matches!(pane, Pane::Timeline | Pane::Findings) {
-            self.tab = pane;
+            self.tab = Some(pane);
         }
     }
 
@@ -100,7 +104,9 @@ impl View {
     }
 
     pub fn next_pane(&mut self, direction: isize) {
-        let pane = Pane::ALL[(self.focus as isize + direction).rem_euclid(Pane::ALL.len() as isize) as usize];
+        let panes: Vec<Pane> = self.panes().collect();
+        let position = panes.iter().position(|&pane| pane == self.focus).unwrap_or(0);
+        let pane = panes[(position as isize + direction).rem_euclid(panes.len() as isize) as usize];
         // Each pane is entered from the same moment, so that passing through them does not wander off.
         let origin = self.tabbed_from.unwrap_or(self.selected);
         self.select(origin);
@@ -149,7 +155,11 @@ impl View {
     fn text_of(&self, entry: Entry) -> Option<String> {
         let evidence = self.evidence();
         match entry {
-            Entry::Row(row) => Some(evidence.rows[row].name()),
+            Entry::Row(row) => {
+                let row = &evidence.rows[row];
+                let words = row.turn.as_ref().and_then(|turn| turn.text.as_deref());
+                Some(format!("{} {}", row.name(), words.unwrap_or_default()))
+            }
             Entry::Turn(turn) => evidence.turns[turn].text.clone(),
             Entry::Tool(tool) => {
                 let tool = &evidence.call.tool_calls[tool];

@@ -1,0 +1,98 @@
+//! The top of the call's screen: which call it is, its verdict, and what that verdict rests on.
+
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
+
+use crate::checks::Severity;
+use crate::diagnosis::{Diagnosis, GapKind, Verdict, Verification};
+use crate::report::ending;
+use crate::text::{count, length};
+use crate::tui::list::Freshness;
+use crate::tui::theme::{self, BAD, DOUBT, FAINT, GOOD, PLAIN, STRONG, indented, paragraph, shortened, spread, text};
+use crate::tui::view::View;
+
+const GAP: &str = "  ";
+/// Notes take at most one row in this many.
+const ROWS_PER_NOTE_ROW: u16 = 11;
+
+/// How the open call stands in the list.
+#[derive(Clone, Copy)]
+pub struct InList {
+    pub freshness: Freshness,
+    /// Its number and how many calls there are; `None` when it is the only one.
+    pub place: Option<(usize, usize)>,
+}
+
+pub fn line(view: &View, in_list: InList, width: u16) -> Line<'static> {
+    let diagnosis = view.diagnosis();
+    let name = shortened(&diagnosis.analysis.source.session_id, usize::from(width) / 3);
+    let mut left = Line::from(vec![text(format!(" {name}{GAP}"), STRONG), verdict(diagnosis, in_list.freshness)]);
+    let place = in_list.place.map(|(number, all)| text(format!("call {number}/{all} "), FAINT));
+    let right = Line::from(place.unwrap_or_default());
+    for fact in facts(diagnosis) {
+        if left.width() + GAP.len() + fact.width() + right.width() < width.into() {
+            left.extend([text(GAP, PLAIN), fact]);
+        }
+    }
+    spread(left, right, width, " ")
+}
+
+fn verdict(diagnosis: &Diagnosis, freshness: Freshness) -> Span<'static> {
+    let (label, style) = match freshness {
+        Freshness::Current => theme::verdict(diagnosis.verdict()),
+        Freshness::Updating => ("updating…", FAINT),
+        Freshness::Unreadable => ("out of date: its files changed and cannot be read", BAD),
+        Freshness::Gone => ("out of date: its files have moved", BAD),
+    };
+    text(label, style)
+}
+
+/// The most needed first, since the last give way on a narrow screen.
+fn facts(diagnosis: &Diagnosis) -> Vec<Span<'static>> {
+    let evidence = diagnosis.evidence();
+    let (notices, unchecked) = (diagnosis.notices().count(), diagnosis.not_checked.len());
+    let is_synthetic = evidence.call.labels.get("synthetic").is_some_and(|value| value == "true");
+    let facts = [
+        Some(text(length(evidence.end.0), PLAIN)),
+        checked_by_ear(diagnosis),
+        (notices > 0).then(|| text(format!("{} (d)", count(notices, "notice")), DOUBT)),
+        evidence.call.end.as_ref().and_then(ending::in_brief).map(|ending| text(ending, FAINT)),
+        is_synthetic.then(|| text("synthetic voices", FAINT)),
+        (unchecked > 0).then(|| text(format!("{} not run (d)", count(unchecked, "check")), FAINT)),
+    ];
+    facts.into_iter().flatten().collect()
+}
+
+/// It has no colour of approval, since what was checked may be a fault.
+fn checked_by_ear(diagnosis: &Diagnosis) -> Option<Span<'static>> {
+    let all = diagnosis.findings.iter().filter(|finding| finding.severity > Severity::Info).count();
+    let checked = all - diagnosis.unverified().count();
+    match diagnosis.verification() {
+        Verification::Stale => Some(text("marks are of an earlier recording", DOUBT)),
+        _ if all > 0 => {
+            diagnosis.evidence().audio.as_ref().map(|_| text(format!("{checked}/{all} checked by ear"), PLAIN))
+        }
+        Verification::Pending => None,
+        Verification::Partial => Some(text("partly checked by ear", PLAIN)),
+        Verification::Verified => Some(text("checked by ear", PLAIN)),
+    }
+}
+
+/// What must be known before the findings are believed, or what their absence means.
+pub fn notes(view: &View, area: Rect) -> Vec<Line<'static>> {
+    let (diagnosis, verdict) = (view.diagnosis(), view.diagnosis().verdict());
+    let mut notes = Vec::new();
+    match verdict {
+        Verdict::Ok => notes.push((diagnosis.headline(), GOOD)),
+        Verdict::Unavailable => notes.push((diagnosis.headline(), DOUBT)),
+        Verdict::Broken | Verdict::Suspect => {}
+    }
+    let in_headline = usize::from(verdict == Verdict::Unavailable);
+    for gap in diagnosis.analysis.gaps.iter().skip(in_headline) {
+        let is_in_strip_title = gap.kind == GapKind::NoRecording && view.sound().is_some();
+        notes.extend((!is_in_strip_title).then(|| (format!("Not fully checked: {}.", gap.why), DOUBT)));
+    }
+    let width = usize::from(area.width).saturating_sub(2);
+    let lines = notes.iter().flat_map(|(note, style)| paragraph(note, width, *style));
+    indented(lines.take((area.height / ROWS_PER_NOTE_ROW).into()).collect(), 1)
+}

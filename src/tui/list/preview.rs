@@ -1,0 +1,124 @@
+//! The selected call in brief, under the list: its sound, what was found and how it began.
+
+use ratatui::layout::Rect;
+use ratatui::text::Line;
+
+use super::filter;
+use crate::call::{CallMs, Span, Speaker};
+use crate::checks::Severity;
+use crate::code::Code;
+use crate::diagnosis::{Diagnosis, Finding};
+use crate::text::clock;
+use crate::tui::axis::{self, Marker};
+use crate::tui::theme::{self, DIFFERS, DOUBT, FAINT, PLAIN, cell, indented, paragraph, text};
+use crate::tui::wave::{self, Bar, GUTTER, Lane, Sound};
+
+/// Enough for the widest preview to look like the call.
+const LANE_CELLS: usize = 240;
+const MOST_FINDINGS: usize = 30;
+const MOST_LISTED_FINDINGS: usize = 4;
+const MOST_TURNS: usize = 16;
+const MOST_BYTES_OF_A_TURN: usize = 200;
+/// A taller preview has lanes two rows high.
+const SHORT: u16 = 14;
+
+#[derive(Clone, Debug)]
+pub struct Preview {
+    whole: Span,
+    lanes: Vec<(Lane, Vec<Bar>)>,
+    headline: String,
+    /// The missing evidence that the headline does not tell of.
+    gaps: Vec<String>,
+    /// The primary failure first, and then the gravest.
+    findings: Vec<(CallMs, Severity, Code)>,
+    story: Option<String>,
+    turns: Vec<(Lane, String)>,
+}
+
+impl Preview {
+    pub fn of(diagnosis: &Diagnosis) -> Self {
+        let (evidence, primary) = (diagnosis.evidence(), diagnosis.primary_failure());
+        let whole = evidence.span();
+        let lanes =
+            |sound: Sound| sound.lanes().iter().map(|&lane| (lane, sound.bars(lane, whole, LANE_CELLS))).collect();
+        let mut findings: Vec<(usize, &Finding)> = diagnosis.in_force().collect();
+        findings.sort_by_key(|&(index, finding)| (Some(index) != primary, std::cmp::Reverse(finding.severity)));
+        let turns = evidence.turns.iter().filter_map(|turn| Some((turn.speaker, opening_of(turn.text.as_ref()?))));
+        Self {
+            whole,
+            lanes: Sound::of(evidence.audio.as_ref(), evidence).map(lanes).unwrap_or_default(),
+            headline: diagnosis.headline(),
+            gaps: diagnosis.analysis.gaps.iter().skip(primary.is_none().into()).map(|gap| gap.why.clone()).collect(),
+            findings: findings
+                .iter()
+                .take(MOST_FINDINGS)
+                .map(|(_, it)| (it.span.start, it.severity, it.code()))
+                .collect(),
+            story: diagnosis.story(),
+            turns: turns.take(MOST_TURNS).collect(),
+        }
+    }
+
+    pub fn headline(&self) -> &str {
+        &self.headline
+    }
+
+    /// What the caller rang about: the first of their lines that is more than a greeting.
+    pub fn callers_request(&self) -> Option<&str> {
+        const LEAST_WORDS: usize = 4;
+        let lines = self.turns.iter().filter(|(speaker, _)| *speaker == Some(Speaker::Caller));
+        lines.map(|(_, words)| words.as_str()).find(|words| words.split(' ').count() >= LEAST_WORDS)
+    }
+
+    /// `found` is the line that the filter found, if it did.
+    pub fn lines(&self, found: Option<Line<'static>>, area: Rect) -> Vec<Line<'static>> {
+        let width = usize::from(area.width).saturating_sub(2);
+        let mut prose: Vec<Line> = found.into_iter().collect();
+        let is_failure = self.findings.first().is_some_and(|(_, severity, _)| *severity > Severity::Info);
+        let (primary, others) = self.findings.split_at(is_failure.into());
+        prose.extend(primary.iter().map(finding_line));
+        prose.extend(indented(paragraph(&self.headline, width.saturating_sub(2), PLAIN), 2 * primary.len()));
+        prose.extend(self.gaps.iter().flat_map(|why| paragraph(&format!("Not fully checked: {why}."), width, DOUBT)));
+        prose.extend(others.iter().take(MOST_LISTED_FINDINGS).map(finding_line));
+        prose.extend(self.story.iter().map(|story| vec![text("Changes: ", FAINT), text(story, PLAIN)].into()));
+        let turns = self.turns.iter().map(|(speaker, words)| {
+            let label = cell(format!(" {}", wave::lane_name(*speaker)), GUTTER, wave::lane_style(*speaker));
+            Line::from(vec![label, text(words, FAINT)])
+        });
+        [self.sound_lines(area), indented(prose, 1), vec![Line::default()], turns.collect()].concat()
+    }
+
+    fn sound_lines(&self, area: Rect) -> Vec<Line<'static>> {
+        let cells = wave::lane_cells(area);
+        let is_measured = self.lanes.iter().flat_map(|(_, bars)| bars).any(|bar| *bar > Bar::Logged);
+        let rows = if area.height > SHORT && is_measured { 2 } else { 1 };
+        let mut lines = Vec::new();
+        for (lane, bars) in &self.lanes {
+            lines.extend(wave::lane_lines(*lane, &wave::resized(bars, cells), rows, |_| true));
+        }
+        let findings = self.findings.iter().rev();
+        let markers: Vec<_> = findings.map(|&(at, severity, _)| Marker::of_finding(at, severity)).collect();
+        lines.extend((!lines.is_empty()).then(|| axis::line(self.whole, cells, None, &[], &markers)));
+        lines
+    }
+}
+
+fn opening_of(words: &str) -> String {
+    let words = words.split_whitespace().collect::<Vec<_>>().join(" ");
+    let end = words.floor_char_boundary(MOST_BYTES_OF_A_TURN);
+    if end < words.len() { format!("{}…", &words[..end]) } else { words }
+}
+
+fn finding_line(&(at, severity, code): &(CallMs, Severity, Code)) -> Line<'static> {
+    let (sign, style) = theme::severity(severity);
+    vec![text(format!("{sign} {}", code.title()), style), text(format!("  at {}  {code}", clock(at)), FAINT)].into()
+}
+
+/// The first line of `searchable` that holds one of the filter's terms, with the term marked.
+pub fn found_line(searchable: &str, filter: &str, width: u16) -> Option<Line<'static>> {
+    filter::terms(filter).into_iter().find_map(|term| {
+        let (before, after) = searchable.lines().find_map(|line| line.split_once(&term))?;
+        let before = theme::trailing(before, usize::from(width) / 3);
+        Some(vec![text("Found: ", FAINT), text(before, PLAIN), text(&term, DIFFERS), text(after, PLAIN)].into())
+    })
+}

@@ -1,0 +1,81 @@
+//! What every frame needs to know of a call as a whole, worked out once for each diagnosis.
+
+use std::collections::BTreeMap;
+
+use crate::call::Span;
+use crate::diagnosis::Diagnosis;
+use crate::diagnosis::scorecard::Aspect;
+use crate::evidence::Row;
+
+/// A sparkline is full at the length that this share of the rows keep within, so one long row does not flatten the rest.
+const USUAL_PERCENT: usize = 90;
+const SHORTEST_SCALE_MS: i64 = 1000;
+
+#[derive(Default)]
+pub struct Outline {
+    /// The aspects that have a grade, or that a listener can give one.
+    pub scorecard: Vec<Aspect>,
+    /// What the tools did, in a phrase.
+    pub story: Option<String>,
+    /// The rows are the log's states, and not the turns.
+    pub has_states: bool,
+    pub has_words: bool,
+    pub has_waits: bool,
+    /// Some wait is split by stage.
+    pub has_stages: bool,
+    pub longest_name: usize,
+    /// The length that fills a row's sparkline.
+    pub sparkline_ms: i64,
+    findings_by_row: BTreeMap<usize, Vec<usize>>,
+    replies_by_row: BTreeMap<usize, Vec<usize>>,
+}
+
+/// A turn's row runs on to the next turn. This is the row without that silence.
+pub fn spoken_span(row: &Row) -> Span {
+    row.turn.as_ref().map_or(row.span, |turn| turn.span)
+}
+
+impl Outline {
+    pub fn of(diagnosis: &Diagnosis) -> Self {
+        let evidence = diagnosis.evidence();
+        let can_be_answered = |aspect: &Aspect| aspect.question.is_some() && evidence.audio.is_some();
+        let mut scorecard = diagnosis.scorecard();
+        scorecard.retain(|aspect| !aspect.grades.is_empty() || can_be_answered(aspect));
+        Self {
+            scorecard,
+            story: diagnosis.story(),
+            has_states: evidence.rows.iter().all(|row| row.turn.is_none()),
+            has_words: evidence.turns.iter().any(|turn| turn.text.is_some())
+                || (0..evidence.rows.len()).any(|row| evidence.prompt_texts(row).next().is_some()),
+            has_waits: evidence.replies.iter().any(|reply| reply.wait.is_some()),
+            has_stages: evidence.replies.iter().flat_map(|reply| &reply.wait).any(|wait| !wait.parts.is_empty()),
+            longest_name: evidence.rows.iter().map(|row| row.name().chars().count()).max().unwrap_or(0),
+            sparkline_ms: usual_length_ms(&evidence.rows),
+            findings_by_row: by_row(diagnosis.findings.iter().map(|finding| finding.row)),
+            replies_by_row: by_row(evidence.replies.iter().map(|reply| reply.row)),
+        }
+    }
+
+    pub fn findings_in(&self, row: usize) -> &[usize] {
+        self.findings_by_row.get(&row).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn replies_in(&self, row: usize) -> &[usize] {
+        self.replies_by_row.get(&row).map_or(&[], Vec::as_slice)
+    }
+}
+
+fn usual_length_ms(rows: &[Row]) -> i64 {
+    let mut lengths_ms: Vec<i64> = rows.iter().map(|row| spoken_span(row).len_ms()).collect();
+    lengths_ms.sort_unstable();
+    lengths_ms.get(lengths_ms.len() * USUAL_PERCENT / 100).map_or(SHORTEST_SCALE_MS, |&ms| ms.max(SHORTEST_SCALE_MS))
+}
+
+/// From the row of each thing to the things in each row.
+fn by_row(rows: impl Iterator<Item = usize>) -> BTreeMap<usize, Vec<usize>> {
+    let mut things: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+    for (index, row) in rows.enumerate() {
+        things.entry(row).or_default().push(index);
+    }
+    things
+}
