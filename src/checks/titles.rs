@@ -33,6 +33,9 @@ impl Code {
             Self::FaintAudio => "A reply was too faint",
             Self::AgentEcho => "The agent's voice echoed back",
             Self::RepeatedLine => "The agent repeated itself",
+            Self::HungUpOnCaller => "The agent hung up on the caller",
+            Self::TransferFailed => "The caller was not put through",
+            Self::AskedAgain => "The caller was asked the same again",
 
             Self::ToolAttemptBlocked => "A guard refused a tool call",
             Self::ClaimWithoutAction => "The agent claimed what was not done",
@@ -43,6 +46,8 @@ impl Code {
             Self::DuplicateWrite => "The same change was saved twice",
             Self::NoOpWrite => "A save changed nothing",
             Self::ToolSyntaxSpoken => "The agent read out code or markup",
+            Self::InventedArgument => "The agent made up an id",
+            Self::AmountMismatch => "The caller was told a wrong amount",
 
             Self::RuleBroken => "The call broke one of your rules",
             Self::ReviewerFoundFault => "A reviewer heard a fault",

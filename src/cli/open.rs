@@ -75,6 +75,7 @@ pub fn run(args: &Args, title: Option<&str>, out: &mut Stdout) -> Outcome {
         state: review.state.clone(),
         sample: review.sample,
         watch: args.watch,
+        are_roles_fixed: diagnoser.overrides.swap_roles,
         nothing_found: inputs.nothing_found(diagnoser.selection.is_narrow()),
     };
     let services = Services {

@@ -82,6 +82,7 @@ impl App {
                 self.just_judged = (saved.is_ok() && mark.is_verdict()).then(|| mark.clone());
                 self.workspace.on_saved(&mark, saved)
             }
+            Msg::RolesSet(request, summary) => self.workspace.on_roles_set(request, summary),
             Msg::Playback(id, event) => self.workspace.in_call(|call| call.on_playback(id, &event)),
             Msg::Transcribed(id, Ok(lines)) => self.workspace.in_call(|call| call.on_transcribed(id, lines)),
             Msg::HandedOff(Ok(written)) => Response::success(written),
@@ -153,6 +154,7 @@ impl App {
         }
         match (action, self.screen()) {
             (Action::Queue, _) => self.workspace.toggle_queue(),
+            (Action::SwapAllRoles, _) => self.workspace.swap_all_roles(),
             (Action::Back, _) if self.workspace.queue().is_some() => self.workspace.toggle_queue(),
             (_, Screen::List) => self.workspace.act_in_list(action, self.area),
             (_, Screen::Call) => self.workspace.act_in_call(action, self.area),

@@ -44,6 +44,8 @@ pub enum Action {
     Undo,
     NudgeMs(i64),
     SwapChannels,
+    SwapRoles,
+    SwapAllRoles,
     HandOff,
     Transcribe,
     Explain,
@@ -91,6 +93,7 @@ pub const GROUPS: [Group; 6] = [
         bind(&[("Enter", A::Enter)], "open a call; play the selection"),
         bind(&[("/", A::Search)], "filter calls; find words in one"),
         bind(&[("v", A::Queue)], "start or leave the listening queue"),
+        bind(&[("Ctrl-r", A::SwapAllRoles)], "swap roles in all the calls"),
         bind(&[("?", A::Help)], "this help"),
         Binding { keys: &[("q", A::Back)], aliases: &[("Esc", A::Back)], help: "back; quit at the top" },
         bind(&[("Ctrl-c", A::Quit), ("Ctrl-z", A::Suspend)], "quit, suspend"),
@@ -129,6 +132,7 @@ pub const GROUPS: [Group; 6] = [
     Group { title: "Correct", screens: &[Screen::Call], bindings: &[
         bind(&[("o", A::NudgeMs(-100)), ("O", A::NudgeMs(100))], "shift the recording by 100 ms"),
         bind(&[("X", A::SwapChannels)], "swap the channels, but not the words"),
+        bind(&[("R", A::SwapRoles)], "swap roles: judge the other party"),
     ] },
 ];
 

@@ -24,6 +24,8 @@ pub enum Msg {
     Opened(RequestId, Result<Option<Diagnosis>>),
     /// The call with the mark, which is on disk.
     Saved(Box<NewMark>, Result<Diagnosis>),
+    /// The call with its roles as they were set.
+    RolesSet(RequestId, Result<Option<CallSummary>>),
     Playback(u64, playback::Event),
     Transcribed(CallId, Result<Vec<Transcribed>>),
     /// What was written, in words.

@@ -19,6 +19,7 @@ mod overlay;
 mod panes;
 mod playback;
 mod queue;
+mod role_swap;
 mod runtime;
 mod settings;
 mod task;

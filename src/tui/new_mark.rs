@@ -6,6 +6,27 @@ use crate::evidence::Correction;
 use crate::marks::{Judgement, Listened, Mark, Target, TargetKind, VERSION};
 use crate::text::word;
 
+pub const ROLES_ARE_FIXED: &str = "--swap-roles has fixed the roles; leave it out to change them here.";
+
+/// A mark on the call as a whole that says nothing yet. The store adds the audio's hashes.
+pub fn blank_mark(diagnosis: &Diagnosis, reviewer: &str, at: jiff::Timestamp) -> Mark {
+    Mark {
+        v: VERSION,
+        id: Mark::new_id(reviewer, at),
+        session_id: diagnosis.session_id().to_owned(),
+        reviewer: reviewer.to_owned(),
+        at,
+        target: Target::default(),
+        verdict: None,
+        note: None,
+        retracts: None,
+        correction: None,
+        audio: Vec::new(),
+        files: Vec::new(),
+        listened: Vec::new(),
+    }
+}
+
 /// It carries its call, so it is saved in the right place whatever is on the screen by then.
 #[derive(Clone, Debug)]
 pub struct NewMark {
@@ -33,23 +54,9 @@ pub enum Content {
 }
 
 impl NewMark {
-    /// The store adds the audio's hashes.
     pub fn to_mark(&self, reviewer: &str, at: jiff::Timestamp) -> Mark {
-        let mut mark = Mark {
-            v: VERSION,
-            id: Mark::new_id(reviewer, at),
-            session_id: self.diagnosis.session_id().to_owned(),
-            reviewer: reviewer.to_owned(),
-            at,
-            target: self.target.clone(),
-            verdict: None,
-            note: None,
-            retracts: None,
-            correction: None,
-            audio: Vec::new(),
-            files: Vec::new(),
-            listened: self.listened.clone(),
-        };
+        let (target, listened) = (self.target.clone(), self.listened.clone());
+        let mut mark = Mark { target, listened, ..blank_mark(&self.diagnosis, reviewer, at) };
         match self.content.clone() {
             Content::Verdict { saved, .. } => mark.verdict = Some(saved),
             Content::Note(note) => mark.note = Some(note),

@@ -14,6 +14,8 @@ pub struct Settings {
     /// How many healthy windows the queue adds.
     pub sample: usize,
     pub watch: bool,
+    /// The command line swaps the roles, so no key can.
+    pub are_roles_fixed: bool,
     /// The error for when the paths hold no call that is wanted.
     pub nothing_found: FileError,
 }

@@ -28,6 +28,8 @@ pub enum Task {
     Play(playback::Request),
     Stop,
     Save(Box<NewMark>),
+    /// Save that the call's roles are swapped, or that they are not.
+    SetRoles(RequestId, Source, bool),
     HandOff(Box<HandOff>),
     Transcribe(CallId, Diagnosis, Span),
     Suspend,

@@ -7,9 +7,10 @@ use super::call_screen::{self, CallScreen};
 use super::keys::Action;
 use super::list::{CallList, CallSummary, Found};
 use super::message::Typed;
-use super::new_mark::NewMark;
+use super::new_mark::{NewMark, ROLES_ARE_FIXED};
 use super::playback::Playback;
 use super::queue::{Next, Queue, QueueItem};
+use super::role_swap::RoleSwap;
 use super::settings::Settings;
 use super::task::{CallId, RequestId, Response, Task};
 use super::view::View;
@@ -23,13 +24,14 @@ pub struct Workspace {
     view: Option<View>,
     playback: Playback,
     queue: Option<Queue>,
+    role_swap: Option<RoleSwap>,
     waiting: Waiting,
 }
 
 impl Workspace {
     pub fn new(settings: Settings) -> Self {
         let (list, playback, waiting) = Default::default();
-        Self { settings, list, view: None, playback, queue: None, waiting }
+        Self { settings, list, view: None, playback, queue: None, role_swap: None, waiting }
     }
 
     pub fn settings(&self) -> &Settings {
@@ -123,7 +125,9 @@ impl Workspace {
                 Some(item) => self.go_to(item.call, OnArrival::PlayAndUndo(item)),
                 None => self.mark(action),
             },
-            Action::Judge(_) | Action::Fault | Action::NudgeMs(_) | Action::SwapChannels => self.mark(action),
+            Action::Judge(_) | Action::Fault | Action::NudgeMs(_) | Action::SwapChannels | Action::SwapRoles => {
+                self.mark(action)
+            }
             _ => self.in_call(|call| call.act(action, area)),
         }
     }
@@ -286,6 +290,41 @@ impl Workspace {
         }
         self.list.fill_newest(request.call, CallSummary::of(&diagnosis, &self.settings));
         if is_open { self.in_call(|call| call.replace(request, diagnosis)) } else { Response::none() }
+    }
+
+    /// Every call ends up the other way round from how the open or selected one is now.
+    pub fn swap_all_roles(&mut self) -> Response {
+        if let Some(under_way) = &self.role_swap {
+            return under_way.progress();
+        }
+        if self.settings.are_roles_fixed {
+            return Response::warning(ROLES_ARE_FIXED);
+        }
+        let leading = self.view.as_ref().map(View::call).or(self.list.selected());
+        let Some(leading) = leading.and_then(|call| self.list.summary(call)) else {
+            return Response::warning("Select a call that has been analysed first.");
+        };
+        let to_swapped = !leading.are_roles_swapped;
+        let calls: Vec<CallId> = self.list.calls().iter().map(|(call, _)| call).collect();
+        let requests = calls.into_iter().filter_map(|call| self.list.request(call));
+        let tasks: Vec<_> = requests.map(|(request, source)| Task::SetRoles(request, source, to_swapped)).collect();
+        let progress = self.role_swap.insert(RoleSwap::new(to_swapped, tasks.len())).progress();
+        Response { tasks, ..progress }
+    }
+
+    pub fn on_roles_set(&mut self, request: RequestId, summary: Result<Option<CallSummary>>) -> Response {
+        let Some(swap) = &mut self.role_swap else { return Response::none() };
+        swap.note_result(summary.as_ref().err().cloned());
+        let progress = swap.progress();
+        self.role_swap.take_if(|swap| swap.is_done());
+        let Ok(Some(summary)) = summary else { return progress };
+        let is_outdated = self.list.calls().has_changed_since(request);
+        self.list.mark_changed(request.call);
+        if is_outdated {
+            return self.summarise(&[request.call]).then(self.reread_if_changed()).then(progress);
+        }
+        self.list.fill_newest(request.call, summary);
+        self.reread_if_changed().then(progress)
     }
 
     pub fn toggle_queue(&mut self) -> Response {

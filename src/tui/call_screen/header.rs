@@ -25,7 +25,7 @@ pub struct InList {
 
 pub fn line(view: &View, in_list: InList, width: u16) -> Line<'static> {
     let diagnosis = view.diagnosis();
-    let name = shortened(&diagnosis.analysis.source.session_id, usize::from(width) / 3);
+    let name = shortened(&diagnosis.analysis.source.name, usize::from(width) / 3);
     let mut left = Line::from(vec![text(format!(" {name}{GAP}"), STRONG), verdict(diagnosis, in_list.freshness)]);
     let place = in_list.place.map(|(number, all)| text(format!("call {number}/{all} "), FAINT));
     let right = Line::from(place.unwrap_or_default());
@@ -82,6 +82,9 @@ fn checked_by_ear(diagnosis: &Diagnosis) -> Option<Span<'static>> {
 pub fn notes(view: &View, area: Rect) -> Vec<Line<'static>> {
     let (diagnosis, verdict) = (view.diagnosis(), view.diagnosis().verdict());
     let mut notes = Vec::new();
+    if view.outline().caller_seems_to_answer {
+        notes.push(("The \"caller\" seems to be who answers the phone. R judges them instead.".to_owned(), DOUBT));
+    }
     match verdict {
         Verdict::Ok => notes.push((diagnosis.headline(), GOOD)),
         Verdict::Unavailable => notes.push((diagnosis.headline(), DOUBT)),

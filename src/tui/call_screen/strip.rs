@@ -37,7 +37,7 @@ pub fn lines(view: &View, playhead: Option<CallMs>, area: Rect) -> Vec<Line<'sta
 
 fn title(view: &View, sound: Sound, room: usize) -> Vec<Span<'static>> {
     let Sound::Recorded(audio) = sound else { return vec![text("No recording: the turns as logged", DOUBT)] };
-    let mut title = Line::from(text(whose_channel(audio), PLAIN));
+    let mut title = Line::from(text(whose_channel(view, audio), PLAIN));
     if view.has_two_recordings() {
         let which = if view.recording().is_main() { "Server's recording (C)" } else { "Carrier's recording (C)" };
         title.spans.splice(0..0, [text(which, ACCENT), text("  ", PLAIN)]);
@@ -51,12 +51,15 @@ fn title(view: &View, sound: Sound, room: usize) -> Vec<Span<'static>> {
     title.spans
 }
 
-fn whose_channel(audio: &Audio) -> String {
-    match audio.agent_channel() {
+fn whose_channel(view: &View, audio: &Audio) -> String {
+    let roles = view.evidence().roles;
+    let channel = match audio.agent_channel() {
         AgentChannel::Mixed => "Both voices on one channel".to_owned(),
         AgentChannel::OwnFile => "A file for each voice".to_owned(),
-        side => format!("Agent on the {}", word(&side)),
-    }
+        side if !view.recording().is_main() => format!("Agent on the {}", word(&side)),
+        side => format!("Agent on the {}, {}", word(&side), roles.channel_basis.words()),
+    };
+    if roles.are_swapped { format!("{channel}; roles swapped") } else { channel }
 }
 
 fn offset(audio: &Audio) -> Option<Span<'static>> {

@@ -29,7 +29,7 @@ fn label_and_help(purpose: &Purpose, view: Option<&View>) -> (&'static str, Stri
         Purpose::Find => (" find: ", "Enter finds, Esc cancels".to_owned()),
         Purpose::Note(mark) => {
             let is_open = view.is_some_and(|view| view.call() == mark.request.call);
-            let call = if is_open { String::new() } else { format!(" in {}", mark.diagnosis.session_id()) };
+            let call = if is_open { String::new() } else { format!(" in {}", mark.diagnosis.analysis.source.name) };
             (" note: ", format!("On {}{call}. Enter saves, Esc cancels", mark.about))
         }
     }

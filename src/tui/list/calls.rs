@@ -56,7 +56,7 @@ pub enum Freshness {
 type Place = (PathBuf, String, usize);
 
 fn other_names(source: &Source) -> String {
-    format!("{}\n{}\n{}", source.session_id, source.session_id, source.path().display())
+    format!("{}\n{}\n{}", source.name, source.session_id, source.shown(source.path()).display())
 }
 
 #[derive(Default)]
@@ -129,7 +129,7 @@ impl Calls {
         let audio_changed_at = old.as_ref().filter(|_| has_same_audio).map_or(now, |old| old.audio_changed_at);
         let summarised_at = old.as_ref().map_or(0, |old| old.summarised_at);
         let (name, summary) = match &found.source {
-            Ok(source) => (source.session_id.clone(), old.and_then(|old| old.summary)),
+            Ok(source) => (source.name.clone(), old.and_then(|old| old.summary)),
             Err(error) => (error.path.display().to_string(), Some(Err(error.clone()))),
         };
         let source = found.source.ok();
@@ -138,6 +138,14 @@ impl Calls {
             id,
             ListedCall { name, known_as, source, summary, summarised_at, changed_at: now, audio_changed_at },
         );
+    }
+
+    /// For a change that the files' fingerprint does not show, such as a new correction.
+    pub fn mark_changed(&mut self, call: CallId) {
+        let now = self.next_number();
+        if let Some(call) = self.listed.get_mut(&call) {
+            call.changed_at = now;
+        }
     }
 
     /// `None` for a call that is gone or cannot be read at all.

@@ -17,7 +17,7 @@ use crate::tui::theme::{
 
 pub fn draw(list: &CallList, settings: &Settings, area: Rect, buffer: &mut Buffer) {
     let (layout, columns) = (Layout::of(list, area), columns(list, area.width));
-    put_all(buffer, layout.title, &[title(list, settings, area.width)]);
+    put_all(buffer, layout.title, &[title(list, settings, area.width), roles_note(list)]);
     put(buffer, layout.headings, 0, &headings(list, &columns));
     for (index, &id) in list.shown.iter().enumerate().skip(list.top).take(layout.rows.height.into()) {
         if let Some(call) = list.calls.get(id) {
@@ -51,6 +51,13 @@ fn title(list: &CallList, settings: &Settings, width: u16) -> Line<'static> {
         (true, false) => "",
     };
     spread(left, text(right, FAINT).into(), width, " ")
+}
+
+fn roles_note(list: &CallList) -> Line<'static> {
+    let calls = list.summaries().filter(|(_, summary)| summary.caller_seems_to_answer).count();
+    let note =
+        format!(" In {} the \"caller\" seems to answer the phone. Ctrl-r swaps all roles.", count(calls, "call"));
+    if calls > 0 { text(note, DOUBT).into() } else { Line::default() }
 }
 
 fn headings(list: &CallList, columns: &[(Column, usize)]) -> Line<'static> {

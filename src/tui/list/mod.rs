@@ -63,6 +63,10 @@ impl CallList {
         self.calls.fill_newest(call, summary);
     }
 
+    pub fn mark_changed(&mut self, call: CallId) {
+        self.calls.mark_changed(call);
+    }
+
     pub fn summary(&self, call: CallId) -> Option<&CallSummary> {
         self.calls.get(call)?.summary.as_ref()?.as_ref().ok()
     }

@@ -26,6 +26,8 @@ pub struct CallSummary {
     pub grade: Option<LoggedGrade>,
     pub labels: Vec<String>,
     pub has_recording: bool,
+    pub are_roles_swapped: bool,
+    pub caller_seems_to_answer: bool,
     /// The findings in force.
     pub codes: Vec<Code>,
     pub errors: usize,
@@ -78,6 +80,8 @@ impl CallSummary {
             grade: logged_grade(&call.assessments),
             labels: call.labels.iter().map(|(key, value)| format!("{key}={value}")).collect(),
             has_recording: evidence.audio.is_some(),
+            are_roles_swapped: evidence.roles.are_swapped,
+            caller_seems_to_answer: evidence.caller_seems_to_answer(),
             codes: diagnosis.in_force().map(|(_, finding)| finding.code()).collect(),
             errors: in_force(Severity::Error),
             warnings: in_force(Severity::Warning),

@@ -38,7 +38,7 @@ pub fn about_call(diagnosis: &Diagnosis, width: usize) -> Page {
     let (analysis, call) = (&diagnosis.analysis, &diagnosis.evidence().call);
     let needs = by_need(&diagnosis.not_checked).into_iter();
     let needs = needs.map(|(missing, codes)| format!("Needs {missing}: {}.", codes.join(", ")));
-    let files = analysis.source.paths().into_iter().map(|path| path.display().to_string());
+    let files = analysis.source.paths().into_iter().map(|path| analysis.source.shown(path).display().to_string());
     let instructions = call.instructions.iter().flat_map(|text| text.lines()).map(str::to_owned);
     let sections: [(&str, Vec<String>, Style); 9] = [
         ("Not fully checked, because", analysis.gaps.iter().map(|gap| format!("{}.", gap.why)).collect(), DOUBT),
@@ -54,7 +54,7 @@ pub fn about_call(diagnosis: &Diagnosis, width: usize) -> Page {
     let wrapped = |(heading, sentences, style): (&str, Vec<String>, Style)| {
         section(heading, sentences.iter().flat_map(|sentence| paragraph(sentence, width, style)).collect())
     };
-    (analysis.source.session_id.clone(), sections.into_iter().flat_map(wrapped).collect())
+    (analysis.source.name.clone(), sections.into_iter().flat_map(wrapped).collect())
 }
 
 fn about_recording(audio: &Audio) -> Vec<String> {

@@ -4,9 +4,10 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use crate::call::{Span, Speaker};
+use crate::call::{Channel, Span, Speaker};
 use crate::diagnosis::Diagnosis;
 use crate::error::{FileError, Result};
+use crate::evidence::Correction;
 use crate::import::{CLIPS_FOLDER, Discovery, Source};
 use crate::load::Diagnoser;
 use crate::marks::safe_name;
@@ -15,7 +16,7 @@ use crate::report::{Redactor, clip};
 use crate::transcribe::Transcriber;
 use crate::tui::list::{CallSummary, Fingerprint, Found};
 use crate::tui::message::Msg;
-use crate::tui::new_mark::NewMark;
+use crate::tui::new_mark::{NewMark, blank_mark};
 use crate::tui::settings::Settings;
 use crate::tui::task::{CallId, HandOff, RequestId};
 use crate::tui::view::Transcribed;
@@ -84,6 +85,21 @@ impl Jobs {
         Msg::Saved(new, saved)
     }
 
+    pub fn set_roles(&self, request: RequestId, source: &Source, to_swapped: bool) -> Msg {
+        Msg::RolesSet(request, CallSummary::of_result(&self.with_roles(source, to_swapped), &self.settings))
+    }
+
+    fn with_roles(&self, source: &Source, to_swapped: bool) -> Result<Option<Diagnosis>> {
+        let diagnoser = &self.services.diagnoser;
+        let Some(diagnosis) = diagnoser.diagnose(source)? else { return Ok(None) };
+        if diagnosis.evidence().roles.are_swapped == to_swapped {
+            return Ok(Some(diagnosis));
+        }
+        let mut mark = blank_mark(&diagnosis, &self.settings.reviewer, jiff::Timestamp::now());
+        mark.correction = Some(Correction { swap_roles: Some(to_swapped), ..diagnosis.correction() });
+        diagnoser.mark(&diagnosis, mark).map(Some)
+    }
+
     pub fn hand_off(&self, hand_off: &HandOff) -> Msg {
         let HandOff { diagnosis, finding, window, channel } = hand_off;
         let what = match *finding {
@@ -93,10 +109,8 @@ impl Jobs {
         let wav =
             PathBuf::from(CLIPS_FOLDER).join(format!("{}.{}.wav", safe_name(diagnosis.session_id()), safe_name(&what)));
         Msg::HandedOff(match *finding {
-            Some(finding) => {
-                clip::hand_off(diagnosis, finding, crate::call::Channel::Both, &wav, &self.services.redactor)
-                    .map(|_| format!("Wrote {} and its .md note.", wav.display()))
-            }
+            Some(finding) => clip::hand_off(diagnosis, finding, Channel::Both, &wav, &self.services.redactor)
+                .map(|_| format!("Wrote {} and its .md note.", wav.display())),
             None => clip::write(diagnosis, *window, *channel, &wav).map(|()| format!("Wrote {}.", wav.display())),
         })
     }

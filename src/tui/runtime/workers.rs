@@ -66,6 +66,9 @@ impl Workers {
             Task::Summarise(request, source) => {
                 rayon::spawn_fifo(self.sending(move |jobs| jobs.summarise(request, &source)));
             }
+            Task::SetRoles(request, source, to_swapped) => {
+                rayon::spawn_fifo(self.sending(move |jobs| jobs.set_roles(request, &source, to_swapped)));
+            }
             Task::Open(request, source) => {
                 let (jobs, sender) = self.shared();
                 thread::spawn(move || open(&jobs, &sender, request, &source));

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crossterm::event::{KeyCode, KeyEvent};
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use ratatui::backend::TestBackend;
 use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::Rect;
@@ -37,6 +37,7 @@ pub fn settings() -> Settings {
         state: None,
         sample: 0,
         watch: false,
+        are_roles_fixed: false,
         nothing_found: FileError::new("calls", "empty"),
     }
 }
@@ -110,6 +111,7 @@ impl Harness {
         match task {
             Task::Summarise(request, source) => self.results.push_back(self.jobs.summarise(request, &source)),
             Task::Open(request, source) => self.results.push_back(Msg::Opened(request, self.jobs.open(&source))),
+            Task::SetRoles(request, source, to) => self.results.push_back(self.jobs.set_roles(request, &source, to)),
             Task::Save(mark) => self.results.push_back(self.jobs.save(mark)),
             Task::Play(request) => self.played.push(request),
             Task::Quit | Task::Fail(_) => self.has_quit = true,
@@ -142,7 +144,8 @@ impl Harness {
             let key: KeyEvent = match key {
                 '\n' => KeyCode::Enter.into(),
                 '\t' => KeyCode::Tab.into(),
-                '\x03' => KeyEvent::new(KeyCode::Char('c'), crossterm::event::KeyModifiers::CONTROL),
+                '\x03' => KeyEvent::new(KeyCode::Char('c'), KeyModifiers::CONTROL),
+                '\x12' => KeyEvent::new(KeyCode::Char('r'), KeyModifiers::CONTROL),
                 key => KeyCode::Char(key).into(),
             };
             self.send(Msg::Typed(Typed::Key(key)));

@@ -3,6 +3,7 @@
 mod harness;
 mod marking;
 mod recordings;
+mod roles;
 mod scratch;
 mod watching;
 

@@ -10,7 +10,7 @@ use crate::evidence::{Audibility, Audio, Correction, Evidence};
 use crate::marks::{Judgement, Listened, Target};
 use crate::text::{clock, word};
 use crate::tui::keys::Action;
-use crate::tui::new_mark::{Content, NewMark};
+use crate::tui::new_mark::{Content, NewMark, ROLES_ARE_FIXED};
 use crate::tui::theme::{BAD, FAINT, GOOD};
 
 /// A mark, or why none can be made.
@@ -124,6 +124,7 @@ impl View {
             Action::Undo => self.undo(),
             Action::NudgeMs(ms) => self.nudge(ms),
             Action::SwapChannels => self.swap_channels(),
+            Action::SwapRoles => self.swap_roles(),
             _ => Err("That key marks nothing."),
         }
     }
@@ -189,8 +190,20 @@ impl View {
             return Err("Only a stereo recording has channels to swap.");
         }
         let side = audio.agent_side.other();
-        let correction = Correction { agent_channel: Some(side), ..self.diagnosis.correction() };
+        // A correction gives the side as it is before any swap of roles.
+        let saved_side = if self.evidence().roles.are_swapped { side.other() } else { side };
+        let correction = Correction { agent_channel: Some(saved_side), ..self.diagnosis.correction() };
         Ok(self.correction(correction, format!("the agent is on the {}", word(&side))))
+    }
+
+    fn swap_roles(&self) -> Marked {
+        if self.diagnosis.analysis.overrides.swap_roles {
+            return Err(ROLES_ARE_FIXED);
+        }
+        let to_swapped = !self.evidence().roles.are_swapped;
+        let about = if to_swapped { "roles are swapped" } else { "roles are as the files have them" };
+        Ok(self
+            .correction(Correction { swap_roles: Some(to_swapped), ..self.diagnosis.correction() }, about.to_owned()))
     }
 
     fn correction(&self, correction: Correction, about: String) -> NewMark {

@@ -12,6 +12,7 @@ const USUAL_PERCENT: usize = 90;
 const SHORTEST_SCALE_MS: i64 = 1000;
 
 #[derive(Default)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent facts")]
 pub struct Outline {
     /// The aspects that have a grade, or that a listener can give one.
     pub scorecard: Vec<Aspect>,
@@ -23,6 +24,7 @@ pub struct Outline {
     pub has_waits: bool,
     /// Some wait is split by stage.
     pub has_stages: bool,
+    pub caller_seems_to_answer: bool,
     pub longest_name: usize,
     /// The length that fills a row's sparkline.
     pub sparkline_ms: i64,
@@ -49,6 +51,7 @@ impl Outline {
                 || (0..evidence.rows.len()).any(|row| evidence.prompt_texts(row).next().is_some()),
             has_waits: evidence.replies.iter().any(|reply| reply.wait.is_some()),
             has_stages: evidence.replies.iter().flat_map(|reply| &reply.wait).any(|wait| !wait.parts.is_empty()),
+            caller_seems_to_answer: evidence.caller_seems_to_answer(),
             longest_name: evidence.rows.iter().map(|row| row.name().chars().count()).max().unwrap_or(0),
             sparkline_ms: usual_length_ms(&evidence.rows),
             findings_by_row: by_row(diagnosis.findings.iter().map(|finding| finding.row)),

@@ -1,0 +1,42 @@
+//! A swap of roles across all the calls, while it is under way.
+
+use super::task::Response;
+use crate::error::FileError;
+use crate::text::count;
+
+pub struct RoleSwap {
+    /// Whether the calls end up swapped, or as their files have them.
+    to_swapped: bool,
+    all: usize,
+    done: usize,
+    failures: Vec<FileError>,
+}
+
+impl RoleSwap {
+    pub fn new(to_swapped: bool, calls: usize) -> Self {
+        Self { to_swapped, all: calls, done: 0, failures: Vec::new() }
+    }
+
+    pub fn note_result(&mut self, failure: Option<FileError>) {
+        self.done += 1;
+        self.failures.extend(failure);
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.done >= self.all
+    }
+
+    pub fn progress(&self) -> Response {
+        let calls = count(self.all, "call");
+        match self.failures.first() {
+            _ if !self.is_done() => Response::remark(format!("Swapping roles: {} of {calls}…", self.done)),
+            Some(first) => {
+                Response::error(&format!("Roles were NOT swapped in {} of {calls}. {first}", self.failures.len()))
+            }
+            None if self.to_swapped => {
+                Response::success(format!("Saved: roles are swapped in {calls}. Ctrl-r swaps back."))
+            }
+            None => Response::success(format!("Saved: roles are as the files have them in {calls}.")),
+        }
+    }
+}
