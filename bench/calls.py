@@ -4,10 +4,12 @@ import json
 import os
 import shutil
 import subprocess
+import time
 from pathlib import Path
 from typing import Any
 
 DEMO = Path(__file__).resolve().parent.parent / "assets" / "demo" / "broken-contract"
+FIRST_START_S = 1_780_000_000
 ENCODERS = {
     "wav": ["-c:a", "pcm_s16le"],
     "flac": ["-c:a", "flac"],
@@ -93,4 +95,19 @@ def copies(folder: Path, original: Path, count: int) -> Path:
             copy.mkdir(parents=True)
             for file in original.iterdir():
                 os.link(file, copy / file.name)
+    return folder
+
+
+def saved_reports(folder: Path, binary: str, original: Path, count: int) -> Path:
+    """The original's report as `report --out` saves it, under many ids, builds and start times."""
+    if folder.exists():
+        return folder
+    printed = subprocess.run([binary, "report", str(original), "--format", "json"], check=True, capture_output=True)
+    report = json.loads(printed.stdout)
+    for number in range(count):
+        name = f"call-{number:05}"
+        started_at = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(FIRST_START_S + 60 * number))
+        own = {"session_id": name, "started_at": started_at, "labels": {"build": str(number % 7)}}
+        (folder / name).mkdir(parents=True)
+        (folder / name / "state_audio_timeline.json").write_text(json.dumps(report | own, indent=2))
     return folder

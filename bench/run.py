@@ -3,7 +3,7 @@
 
     run.py target/release/earwitness SCRATCH_DIR [REAL_CALLS_DIR]
 
-Needs sox and ffmpeg; hotato is timed if it is on PATH. The scratch folder takes 1 GB and is reused.
+Needs sox, ffmpeg and jq; hotato is timed if it is on PATH. The scratch folder takes 2 GB and is reused.
 The stereo WAV files under REAL_CALLS_DIR are joined into one more call.
 """
 
@@ -80,6 +80,10 @@ def headless(binary: str, scratch: Path, real_calls: list[Path]) -> None:
     for count in (100, 1000):
         ms, mib = measure([binary, "gate", str(calls.copies(scratch / f"many-{count}", short, count))], runs=3)
         row(f"`gate` on {count:,} three-minute calls", f"{ms / 1000:.1f} s, {mib:.0f} MiB")
+    saved = calls.saved_reports(scratch / "reports-10000", binary, short, 10_000)
+    ms, mib = measure([binary, "problems", str(saved)], runs=3)
+    jq_ms, _ = measure(["find", str(saved), "-name", "*.json", "-exec", "jq", "empty", "{}", "+"], runs=1)
+    row("`problems` on 10,000 saved reports", f"{ms / 1000:.1f} s, {mib:.0f} MiB", f"jq {jq_ms / 1000:.1f} s")
 
 
 def interactive(binary: str, scratch: Path) -> None:

@@ -35,7 +35,7 @@ pub fn problems_and_rules(pairing: &Pairing) -> (Vec<Change<Share>>, Vec<Change<
         }
         // A fault may move between stages or states and be no rarer, so its code is compared as a whole too.
         if parts.len() > 1 {
-            problems.push(of_problem(pairing, format!("{}, all", whole.code), whole, &in_all));
+            problems.push(of_problem(pairing, format!("{} of any kind", whole.code), whole, &in_all));
         }
         problems.extend(parts.into_iter().map(|(key, affected)| of_problem(pairing, key.title(), key, &affected)));
     }

@@ -1,5 +1,5 @@
 //! Says which changes are clear. Between two sets that differ only by chance, the risk that anything at all is called
-//! better or worse is 5% at most.
+//! better or worse is 3% at most: low enough for a check that runs on every pull request.
 
 use serde::Serialize;
 
@@ -7,7 +7,7 @@ use super::{Change, Median, Sides};
 use crate::stats::chance::Share;
 
 /// Rates get most of the risk, since a call tells less of a rate than of a time.
-const RISK_OF_RATES: f64 = 0.04;
+const RISK_OF_RATES: f64 = 0.02;
 const RISK_OF_TIMES: f64 = 0.01;
 /// A smaller change of a time may be sure, and no caller would notice it.
 const LEAST_CHANGE_MS: f64 = 100.0;

@@ -13,7 +13,7 @@ const WIDTH: usize = 110;
 const NAMED: usize = 3;
 const UNCLEAR_ROWS: usize = 10;
 const METHOD: &str = "Each interval is for its row alone. A verdict also allows for the number of rows, so that chance \
-    alone gives a \"better\" or a \"worse\" in at most 1 comparison in 20.";
+    alone gives a \"better\" or a \"worse\" in at most 3 comparisons in 100.";
 
 pub fn text(out: &mut dyn Write, diff: &Diff) -> io::Result<()> {
     for sentence in [headline(diff)].into_iter().chain(notes(diff)) {

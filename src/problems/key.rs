@@ -34,8 +34,8 @@ impl ProblemKey {
     }
 
     fn in_any_state(case: &Case) -> Self {
-        // A silence names the tool that ran in it even when another stage was the slow one.
-        let is_bystander = case.code == Code::DeadAir && case.stage.is_some_and(|stage| stage != Stage::Tool);
+        // A silence names the tool that ran in it even when the tool was quick.
+        let is_bystander = case.code == Code::DeadAir && case.stage != Some(Stage::Tool);
         let tool = case.tool.clone().filter(|_| !is_bystander);
         Self { stage: case.stage, tool, ..Self::whole(case.code, case.rule.clone()) }
     }
@@ -44,9 +44,13 @@ impl ProblemKey {
         FindingName::of(self.code, self.rule.as_deref())
     }
 
-    /// `DEAD_AIR (stage tool, find_slots, in confirm)`.
+    /// `DEAD_AIR (tool find_slots, in confirm)`.
     pub fn title(&self) -> String {
         let name = self.rule.as_ref().map_or_else(|| self.code.to_string(), |id| format!("rule {id}"));
+        name + &self.qualifier()
+    }
+
+    fn qualifier(&self) -> String {
         let stage_says_more = |&stage: &Stage| crate::checks::of(self.code).stages != [stage];
         let stage = self.stage.filter(stage_says_more).filter(|&stage| stage != Stage::Tool || self.tool.is_none());
         let details = [
@@ -55,7 +59,7 @@ impl ProblemKey {
             self.state.as_ref().map(|state| format!("in {state}")),
         ];
         let details: Vec<String> = details.into_iter().flatten().collect();
-        if details.is_empty() { name } else { format!("{name} ({})", details.join(", ")) }
+        if details.is_empty() { String::new() } else { format!(" ({})", details.join(", ")) }
     }
 }
 
@@ -102,11 +106,11 @@ mod tests {
     #[test]
     fn a_silence_is_a_tools_problem_only_when_the_tool_was_slow() {
         let mut call = CallDigest::numbered(1);
-        for (stage, tool) in [(Stage::Model, "find"), (Stage::Model, "book"), (Stage::Tool, "book")] {
+        for (stage, tool) in [(None, "find"), (Some(Stage::Model), "book"), (Some(Stage::Tool), "book")] {
             let case = call.add_case(Code::DeadAir, 1, 5000);
-            (case.stage, case.tool) = (Some(stage), Some(tool.to_owned()));
+            (case.stage, case.tool) = (stage, Some(tool.to_owned()));
         }
         let titles: Vec<_> = group(&[&call]).keys().map(ProblemKey::title).collect();
-        assert_eq!(titles, ["DEAD_AIR (stage model)", "DEAD_AIR (tool book)"]);
+        assert_eq!(titles, ["DEAD_AIR", "DEAD_AIR (stage model)", "DEAD_AIR (tool book)"]);
     }
 }

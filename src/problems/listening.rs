@@ -20,6 +20,7 @@ pub struct Example {
     #[serde(skip)]
     pub call: usize,
     pub session_id: String,
+    pub name: String,
     pub path: String,
     pub finding: String,
     pub start_ms: CallMs,
@@ -101,6 +102,7 @@ fn example(pick: Pick, CaseOf { call, case }: CaseOf, digest: &CallDigest) -> Ex
         pick,
         call,
         session_id: digest.session_id.clone(),
+        name: digest.name.clone(),
         path: digest.path.clone(),
         finding: case.finding_id.clone(),
         start_ms: case.span.start,

@@ -5,8 +5,8 @@ use super::{Pick, Problems};
 use crate::code::Code;
 use crate::diagnosis::Status;
 use crate::stats::chance::Share;
-use crate::stats::digest::CallDigest;
 use crate::stats::digest::made_up::Dice;
+use crate::stats::digest::{CallDigest, Wait};
 
 const TOOLS: [&str; 3] = ["find_room", "get_rate", "hold_room"];
 
@@ -57,6 +57,25 @@ fn one_slow_tool_is_named_and_tools_in_general_are_not() {
 fn slowness_after_every_tool_blames_none_of_them() {
     let calls = with_silences(varied(15, &mut Dice(2)), |call, nth| !call.exchanges[nth].tools.is_empty());
     assert_eq!(features(&calls), [Feature::AnyTool]);
+}
+
+#[test]
+fn three_calls_with_silences_are_enough_when_every_calls_longest_wait_agrees() {
+    let found = |tool_wait_ms: i64| {
+        let mut calls: Vec<_> = (0..12).map(CallDigest::numbered).collect();
+        for (number, call) in calls.iter_mut().enumerate() {
+            for (nth, exchange) in call.exchanges.iter_mut().enumerate() {
+                let has_tool = nth % 3 == number % 3;
+                exchange.tools.extend(has_tool.then(|| format!("tool-{number}")));
+                exchange.wait = Some(Wait { total_ms: if has_tool { tool_wait_ms } else { 2000 }, ..Wait::default() });
+            }
+            if number < 3 {
+                call.add_case(Code::DeadAir, 3 + number, 5000);
+            }
+        }
+        features(&calls)
+    };
+    assert_eq!((found(3000), found(1000)), (vec![Feature::AnyTool], vec![]));
 }
 
 #[test]

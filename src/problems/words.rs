@@ -1,8 +1,9 @@
 //! A problem in words, for the command and the screen alike.
 
 use super::contrast::Unit;
-use super::waits::MedianWait;
+use super::waits::Waits;
 use super::{Confirmation, Contrast, Example, Pick, Problem, Problems};
+use crate::stats::digest::WaitPart;
 use crate::text::{clock, count, duration, length, word};
 
 /// More groups than this are counted and not listed.
@@ -34,12 +35,10 @@ impl Problems {
 }
 
 impl Problem {
-    /// The title, with the strongest thing that its cases have in common.
-    pub fn gist(&self) -> String {
-        match self.in_common.first() {
-            Some(contrast) => format!("{}, more often {}", self.title, contrast.feature.words()),
-            None => self.title.clone(),
-        }
+    /// The strongest thing that its cases have in common and its title does not say, to follow that title.
+    pub fn pattern(&self) -> String {
+        let is_news = |it: &&Contrast| self.key.tool.is_none() || !it.feature.is_about_tools();
+        self.in_common.iter().find(is_news).map(|it| format!(", more often {}", it.feature.words())).unwrap_or_default()
     }
 
     pub fn time_lost(&self) -> String {
@@ -56,12 +55,9 @@ impl Problem {
         let mut details = vec![("Size", self.size())];
         details.extend(self.in_common.iter().map(|contrast| ("In common", contrast.sentence())));
         if self.in_common.is_empty() && self.calls.count > 1 {
-            details.push(("In common", "Nothing that chance would not explain.".to_owned()));
+            details.push(("In common", "Nothing stands out from chance.".to_owned()));
         }
-        if let Some(waits) = &self.waits {
-            details.push(("Wait", waits.cases.sentence("of its")));
-            details.extend(waits.healthy.as_ref().map(|healthy| ("Wait", healthy.sentence("healthy"))));
-        }
+        details.extend(self.waits.as_ref().map(|waits| ("Wait", waits.sentence())));
         details.extend((!self.by.is_empty()).then(|| ("By group", self.groups())));
         details.push(("By ear", self.heard.sentence()));
         details.push(("Fix", self.fix.clone()));
@@ -100,12 +96,20 @@ impl Contrast {
     }
 }
 
-impl MedianWait {
-    fn sentence(&self, whose: &str) -> String {
-        let parts = self.parts_ms.iter().filter(|(_, ms)| **ms > 0);
-        let parts: Vec<_> = parts.map(|(part, ms)| format!("{} {}", word(part), duration(*ms))).collect();
-        let parts = if parts.is_empty() { String::new() } else { format!(": {}", parts.join(", ")) };
-        format!("Median {} in {} {whose} turns{parts}.", duration(self.wait_ms), self.turns)
+impl Waits {
+    /// `Median 5.9 s (2.6 s in 52 healthy turns): model 3.3 s (665 ms), tts 190 ms (177 ms).`
+    fn sentence(&self) -> String {
+        let healthy = self.healthy.as_ref();
+        let usual = healthy.map(|it| format!(" ({} in {})", duration(it.wait_ms), count(it.turns, "healthy turn")));
+        let whole = format!("Median {}{}", duration(self.cases.wait_ms), usual.unwrap_or_default());
+        let mut parts: Vec<_> = self.cases.parts_ms.iter().filter(|(_, ms)| **ms > 0).collect();
+        parts.sort_by_key(|(_, ms)| std::cmp::Reverse(**ms));
+        let beside_usual = |(part, &ms): (&WaitPart, &i64)| {
+            let usual = healthy.and_then(|it| it.parts_ms.get(part)).map(|&ms| format!(" ({})", duration(ms)));
+            format!("{} {}{}", word(part), duration(ms), usual.unwrap_or_default())
+        };
+        let parts: Vec<String> = parts.into_iter().map(beside_usual).collect();
+        if parts.is_empty() { format!("{whole}.") } else { format!("{whole}: {}.", parts.join(", ")) }
     }
 }
 
@@ -143,7 +147,7 @@ impl Example {
         }
     }
 
-    fn sentence(&self) -> String {
-        format!("{} at {}: {}", self.session_id, clock(self.start_ms), self.message)
+    pub fn sentence(&self) -> String {
+        format!("{} at {}: {}", self.name, clock(self.start_ms), self.message)
     }
 }

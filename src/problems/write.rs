@@ -16,8 +16,12 @@ fn figures(problem: &Problem) -> [String; 5] {
         calls.percent(),
         problem.time_lost(),
         problem.heard_of_all(),
-        problem.gist(),
+        problem.title.clone() + &problem.pattern(),
     ]
+}
+
+fn heading_of(problem: &Problem) -> String {
+    format!("{} [{}]", problem.title, word(&problem.severity))
 }
 
 /// All are listed, and the first `detailed` are described.
@@ -32,7 +36,7 @@ pub fn text(out: &mut dyn Write, found: &Problems, detailed: usize) -> io::Resul
         writeln!(out, "\n{}", table([header].into_iter().chain(numbered().map(row))).join("\n"))?;
     }
     for (rank, problem) in numbered().take(detailed) {
-        writeln!(out, "\n{rank}. {} [{}]", printable(&problem.title), word(&problem.severity))?;
+        writeln!(out, "\n{rank}. {}", printable(&heading_of(problem)))?;
         for (heading, detail) in problem.details() {
             write_under(out, heading, &detail)?;
         }
@@ -65,7 +69,7 @@ pub fn markdown(out: &mut dyn Write, found: &Problems, detailed: usize) -> io::R
         markdown::table(out, &header, numbered().map(row))?;
     }
     for (rank, problem) in numbered().take(detailed) {
-        writeln!(out, "\n## {rank}. {}\n", escape(&problem.title))?;
+        writeln!(out, "\n## {rank}. {}\n", escape(&heading_of(problem)))?;
         for (heading, detail) in problem.details() {
             writeln!(out, "- **{heading}:** {}", escape(&detail))?;
         }

@@ -1,7 +1,7 @@
 //! What `--by` can group calls by: their labels, and a few things that every report tells.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -35,7 +35,7 @@ fn folder(file: &Path, session_id: &str) -> String {
     let is_generic = file.file_stem().is_some_and(|stem| GENERIC_STEMS.iter().any(|generic| stem == *generic));
     let is_the_call = is_generic || holder.file_name().is_some_and(|name| name == session_id);
     let folder = holder.parent().filter(|_| is_the_call).unwrap_or(holder);
-    let folder = folder.strip_prefix(".").unwrap_or(folder);
+    let folder: PathBuf = folder.components().filter(|part| *part != Component::CurDir).collect();
     if folder.as_os_str().is_empty() { ".".to_owned() } else { folder.display().to_string() }
 }
 
@@ -55,7 +55,7 @@ mod tests {
 
     #[test]
     fn a_calls_own_folder_is_not_its_group() {
-        for file in ["runs/mon/c1/events.jsonl", "runs/mon/c1/trace.json", "./runs/mon/c1.wav"] {
+        for file in ["runs/mon/c1/events.jsonl", "runs/mon/c1/trace.json", "./runs/./mon/c1.wav"] {
             assert_eq!(folder(Path::new(file), "c1"), "runs/mon", "{file}");
         }
         assert_eq!(folder(Path::new("c1.wav"), "c1"), ".");

@@ -24,7 +24,7 @@ fn quoting(name: &str, build: &str, day: u32, quote_ms: i64) -> Call {
 }
 
 fn two_builds() -> Desk {
-    let old = (0..8).map(|nth| quoting(&format!("old/a{nth}"), "v9", 2, 300 + nth * 10));
+    let old = (0..8).map(|nth| quoting(&format!("old/a{nth}"), "v9", 2, 600 + nth * 10));
     let new = (0..8).map(|nth| quoting(&format!("new/b{nth}"), "v10", 4, 5200 + nth * 10));
     Desk::with(&old.chain(new).collect::<Vec<_>>())
 }
@@ -48,7 +48,9 @@ fn a_slow_tool_is_found_and_named_from_calls_and_from_reports_in_any_order() {
     desk.write("saved/notes.txt", "From two machines.");
     assert_eq!(desk.json("problems saved --by folder"), found);
     for format in ["text", "markdown"] {
-        assert!(desk.out(&format!("problems saved --format {format}")).contains("after a call of get_quote"));
+        assert!(
+            desk.out(&format!("problems saved --format {format}")).contains("After a call of get_quote: 8 of its 8")
+        );
     }
 }
 

@@ -51,6 +51,10 @@ impl Feature {
         }
     }
 
+    pub fn is_about_tools(&self) -> bool {
+        matches!(self, Self::Tool(_) | Self::AnyTool)
+    }
+
     pub(super) fn kind(&self) -> Kind {
         match self {
             Self::AnyTool => Kind::AnyTool,

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::feature::{Feature, LONG_REPLY_CHARACTERS, LONG_TURN_WORDS, SHORT_TURN_WORDS};
+use crate::code::Code;
 use crate::problems::key::{CaseOf, ProblemKey};
 use crate::stats::digest::{CallDigest, Exchange};
 
@@ -35,22 +36,33 @@ impl<'a> Turns<'a> {
 
     /// Those with no finding of the problem's code.
     pub fn healthy(&self) -> impl Iterator<Item = Turn<'a>> {
-        self.checked.iter().flat_map(|&(call, _)| self.comparable_in(call)).filter(|turn| {
-            let mut own = turn.call.cases.iter().filter(|case| case.exchange == Some(turn.nth));
-            !own.any(|case| case.code == self.key.code && case.stands())
-        })
+        self.checked
+            .iter()
+            .flat_map(|&(call, _)| self.comparable_in(call))
+            .filter(|turn| !turn.has_case_of(self.key.code))
     }
 
-    /// A problem of one state is compared only with that state's other turns.
+    /// The turns that could have had the problem: those of its state, and for a silence those in which the caller waited.
     pub fn comparable_in(&self, call: &'a CallDigest) -> impl Iterator<Item = Turn<'a>> {
-        let turns = (0..call.exchanges.len()).map(move |nth| Turn { call, nth });
-        turns.filter(|turn| self.key.state.as_ref().is_none_or(|state| turn.exchange().states.contains(state)))
+        let needs_wait = self.key.code == Code::DeadAir && call.exchanges.iter().any(|it| it.wait.is_some());
+        (0..call.exchanges.len()).map(move |nth| Turn { call, nth }).filter(move |turn| {
+            let is_in_state = self.key.state.as_ref().is_none_or(|state| turn.exchange().states.contains(state));
+            is_in_state && (!needs_wait || turn.exchange().wait.is_some() || turn.has_case_of(Code::DeadAir))
+        })
     }
 }
 
 impl<'a> Turn<'a> {
     pub fn exchange(self) -> &'a Exchange {
         &self.call.exchanges[self.nth]
+    }
+
+    fn has_case_of(self, code: Code) -> bool {
+        self.call.cases.iter().any(|case| case.exchange == Some(self.nth) && case.code == code && case.stands())
+    }
+
+    pub fn has_any(self, features: &[Feature]) -> bool {
+        features.iter().any(|feature| self.has(feature))
     }
 
     pub fn has(self, feature: &Feature) -> bool {

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Comparison, FEWEST_CALLS, Feature, Turn, Turns, Unit};
+use super::{Comparison, FEWEST_CALLS, Feature, RISK, Turn, Turns, Unit};
 use crate::call::Stage;
 use crate::checks::{self, Code};
 use crate::problems::key::CaseOf;
@@ -31,7 +31,13 @@ impl Comparison for Turns<'_> {
             self.vote(cases, named, &mut votes);
         }
         votes.retain(|feature, votes| votes.with_feature.of >= FEWEST_CALLS && !self.goes_without_saying(feature));
-        votes.into_iter().map(|(feature, votes)| (feature, votes.p())).collect()
+        votes
+            .into_iter()
+            .map(|(feature, votes)| {
+                let p = self.p(&feature, &votes, named);
+                (feature, p)
+            })
+            .collect()
     }
 
     fn counts(&self, feature: &Feature) -> [Share; 2] {
@@ -49,14 +55,36 @@ impl Turns<'_> {
 
     /// A finding about a tool call follows that call.
     fn goes_without_saying(&self, feature: &Feature) -> bool {
-        self.key.tool.is_some()
-            && self.key.code != Code::DeadAir
-            && matches!(feature, Feature::Tool(_) | Feature::AnyTool)
+        self.key.tool.is_some() && self.key.code != Code::DeadAir && feature.is_about_tools()
+    }
+
+    /// A silence is only a wait that passed a limit, so a few calls with silences can get support from the longest wait
+    /// of every call. The problem's own cases must still bear the feature out, and each test gets half the risk.
+    fn p(&self, feature: &Feature, own: &Votes, named: &[Feature]) -> f64 {
+        match own.p() {
+            own if self.key.code != Code::DeadAir => own,
+            // These cases were chosen by their tool, so they cannot vouch for it.
+            _ if self.key.tool.is_some() && feature.is_about_tools() => self.votes_of_longest_waits(feature, named).p(),
+            own if own > RISK => 2.0 * own,
+            own => 2.0 * own.min(self.votes_of_longest_waits(feature, named).p()),
+        }
+    }
+
+    fn votes_of_longest_waits(&self, feature: &Feature, named: &[Feature]) -> Votes {
+        let mut votes = Votes::default();
+        for &(call, _) in self.checked {
+            let waits =
+                || self.comparable_in(call).filter(|turn| turn.exchange().wait.is_some() && !turn.has_any(named));
+            if let Some(longest) = waits().max_by_key(|turn| turn.exchange().wait.map(|wait| wait.total_ms)) {
+                votes.add(longest.has(feature), waits().map(|turn| turn.has(feature)).collect());
+            }
+        }
+        votes
     }
 
     /// `cases` are those of one call.
     fn vote(&self, cases: &[CaseOf], named: &[Feature], votes: &mut BTreeMap<Feature, Votes>) {
-        let is_unexplained = |turn: &Turn| !named.iter().any(|feature| turn.has(feature));
+        let is_unexplained = |turn: &Turn| !turn.has_any(named);
         let placed = cases.iter().filter_map(|it| Some((it.case.span.len_ms(), self.of_case(it)?)));
         let longest = placed.filter(|(_, turn)| is_unexplained(turn)).max_by_key(|(len_ms, _)| *len_ms);
         let Some((_, longest)) = longest else { return };
@@ -65,16 +93,22 @@ impl Turns<'_> {
         for feature in turns.iter().flat_map(|turn| turn.features()) {
             *counts.entry(feature).or_default() += 1;
         }
-        for (feature, count) in counts.into_iter().filter(|&(_, count)| count < turns.len()) {
+        for (feature, count) in counts {
             let has_it = longest.has(&feature);
-            let votes = votes.entry(feature).or_default();
-            votes.with_feature.add(has_it);
-            votes.expected += count as f64 / turns.len() as f64;
+            votes.entry(feature).or_default().add(has_it, Share { count, of: turns.len() });
         }
     }
 }
 
 impl Votes {
+    /// `turns` are those of the call that have the feature. A call in which all or none do shows nothing.
+    fn add(&mut self, has_feature: bool, turns: Share) {
+        if 0 < turns.count && turns.count < turns.of {
+            self.with_feature.add(has_feature);
+            self.expected += turns.count as f64 / turns.of as f64;
+        }
+    }
+
     /// The calls' chances differ. Taking their mean for all errs on the safe side from one above the expected count.
     fn p(&self) -> f64 {
         let Share { count, of } = self.with_feature;

@@ -22,6 +22,8 @@ use crate::report::{FindingReport, Report};
 #[derive(Clone, Debug, Default)]
 pub struct CallDigest {
     pub session_id: String,
+    /// What a person knows it as.
+    pub name: String,
     /// Its log, or else its recording, where it was judged.
     pub path: String,
     pub started_at: Option<Timestamp>,
@@ -64,6 +66,7 @@ impl CallDigest {
         let grades = super::tally::grades(report).into_iter().filter(|(name, _)| !name.ends_with(super::CORRECTED));
         Self {
             session_id: report.session_id.clone(),
+            name: report.title().to_owned(),
             path: report.sources.paths.first().cloned().unwrap_or_default(),
             started_at: grouping::started_at(report),
             labels: grouping::labels(report),
@@ -122,6 +125,7 @@ impl Case {
             Code::GarbledAudio,
             Code::WrongSpeed,
             Code::RepeatedLine,
+            Code::AskedAgain,
         ];
         WASTING_TIME.contains(&self.code).then(|| self.span.len_ms())
     }
