@@ -52,7 +52,7 @@ fn a_concealed_failure_is_quoted_with_its_audio() {
         finding["message"]
             .as_str()
             .unwrap()
-            .contains("\"Lovely, I've booked it.\", but book_table (a write, by its name) failed")
+            .contains("\"Lovely, I've booked it.\", but book_table (which changes data, to judge by its name) failed")
     );
 }
 

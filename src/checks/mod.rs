@@ -28,7 +28,7 @@ use crate::evidence::Evidence;
 
 /// Each group with the question that it answers, in the order of the manual.
 pub const GROUPS: [(&str, &[Check]); 9] = [
-    ("Was the prompt heard?", prompt::ALL),
+    ("Was the agent heard?", prompt::ALL),
     ("Can the log be trusted?", &[log_damaged::CHECK]),
     ("Can the recording be trusted?", recording::ALL),
     ("Did the conversation work?", conversation::ALL),

@@ -27,7 +27,7 @@ pub struct Args {
     /// Fail on this code or rule at any severity, and when it could not be checked
     #[arg(long, value_name = "CODE", value_delimiter = ',')]
     deny: Vec<FindingName>,
-    /// Do not fail on a missing recording, an unknown prompt state, or what could not be checked
+    /// Do not fail on a missing recording, speech that the recording cannot show, or what could not be checked
     #[arg(long)]
     allow_unavailable: bool,
     /// Fail until a person has heard and judged every error and warning

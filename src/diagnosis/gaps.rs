@@ -40,7 +40,7 @@ impl GapKind {
             Self::ChannelLost => "a recording that lost the agent's channel",
             Self::TooNoisy => "a channel too noisy to tell who speaks",
             Self::MonoMix => "a mono mix",
-            Self::UnknownPrompts => "prompts that the recording cannot show",
+            Self::UnknownPrompts => "replies that the recording cannot show",
         }
     }
 }
@@ -103,11 +103,14 @@ fn unknown_prompts(evidence: &Evidence, audio: &Audio) -> Option<Gap> {
     } else if evidence.rows.iter().any(|row| row.owes_audio() && audio.agent_is_only_noise(row.span)) {
         (GapKind::UnknownPrompts, "the agent's channel holds a tone or noise there, and no speech")
     } else {
-        (GapKind::UnknownPrompts, "the recording does not cover them")
+        (GapKind::UnknownPrompts, "the recording does not reach there")
     };
     let is_unknown = |row: &&Row| row.owes_audio() && row.prompt.audibility == Audibility::Unknown;
     match evidence.rows.iter().filter(is_unknown).count() {
         0 => (audio.is_mixed() && !evidence.rows.iter().any(Row::owes_audio)).then(|| Gap::new(kind, why)),
-        unknown => Some(Gap::new(kind, format!("{} could not be judged: {why}", count(unknown, "prompt")))),
+        unknown => Some(Gap::new(
+            kind,
+            format!("the agent's speech could not be judged in {}: {why}", count(unknown, "place")),
+        )),
     }
 }

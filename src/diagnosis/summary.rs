@@ -86,13 +86,13 @@ impl Diagnosis {
                 || self.findings.iter().any(|finding| finding.severity > Severity::Info)
                 || !evidence.rows.iter().any(Row::owes_audio) =>
             {
-                "No error or warning stands against the recording."
+                "Nothing was found wrong with this call."
             }
-            Some(Tap::Carrier) => "Every prompt reached the caller's line.",
+            Some(Tap::Carrier) => "Every reply reached the caller's line.",
             Some(Tap::Server) => {
-                "Every prompt left the server. A server-side recording cannot show that the caller heard them."
+                "Every reply left the server. A recording made there cannot show that the caller heard them."
             }
-            None => "Every prompt is on the recording. The log does not say where that was tapped.",
+            None => "Every reply is on the recording. The log does not say where that was made.",
         }
         .to_owned()
     }

@@ -128,7 +128,7 @@ impl SavedReport {
             Some(gaps) => gaps.clone(),
             None if self.report.recording.is_none() => vec![Gap::no_recording()],
             None if summary.machine_verdict == Verdict::Unavailable || self.report.states.iter().any(is_unknown) => {
-                vec![Gap::new(GapKind::UnknownPrompts, "its recording could not show every prompt")]
+                vec![Gap::new(GapKind::UnknownPrompts, "its recording could not show every reply")]
             }
             None => Vec::new(),
         }

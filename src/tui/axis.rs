@@ -11,6 +11,7 @@ use crate::text::{clock, length};
 
 const TICKS_MS: [i64; 14] =
     [100, 200, 500, 1000, 2000, 5000, 10_000, 30_000, 60_000, 120_000, 300_000, 900_000, 3_600_000, 21_600_000];
+const MOST_TICKS: i64 = 10;
 const LEAST_CELLS_BETWEEN_TICKS: i64 = 12;
 
 /// A sign at a moment. A later one in a list covers an earlier one.
@@ -67,7 +68,8 @@ impl Marker {
 }
 
 fn ticks(shown: Span, cells: usize) -> Vec<(CallMs, String)> {
-    let is_roomy = |tick_ms: &i64| tick_ms * cells as i64 >= LEAST_CELLS_BETWEEN_TICKS * shown.len_ms();
+    let least_cells = LEAST_CELLS_BETWEEN_TICKS.max(cells as i64 / MOST_TICKS);
+    let is_roomy = |tick_ms: &i64| tick_ms * cells as i64 >= least_cells * shown.len_ms();
     let Some(tick_ms) = TICKS_MS.into_iter().find(is_roomy) else { return Vec::new() };
     let numbers = shown.start.0.div_euclid(tick_ms) + 1..=shown.end.0.div_euclid(tick_ms);
     let label = |at: CallMs| format!(" {} ", if tick_ms < 1000 { clock(at) } else { length(at.0) });

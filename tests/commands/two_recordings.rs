@@ -39,7 +39,7 @@ fn a_carriers_own_start_layout_and_delay_are_found_and_are_no_fault() {
     let report = with_carrier(&tape);
     assert_eq!((codes(&report), &report["carrier_recording"]["agent_channel"]), (vec![], &json!("left")));
     assert_near(report["carrier_recording"]["round_trip_ms"].as_i64().unwrap(), 300, 60);
-    assert_eq!(report["summary"]["headline"], "Every prompt reached the caller's line.");
+    assert_eq!(report["summary"]["headline"], "Every reply reached the caller's line.");
 }
 
 #[test]

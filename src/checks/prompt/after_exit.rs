@@ -10,10 +10,10 @@ pub const CHECK: Check = Check {
     severity: Severity::Warning,
     owner: "playback boundary",
     stages: &[Stage::Flow],
-    meaning: "A state was silent, and its prompt played in the next state. It fails the gate unless allowed.",
-    evidence: "Agent audio in the next state that its own prompt does not explain, or that a push's state_id or a transcript ties to this state.",
-    false_alarms: "A flow that queues a prompt and moves on by design.",
-    fix: "Hold the state until its audio is done, or move the prompt to the state in which it plays.",
+    meaning: "A state was silent, and its speech played in the next state. It fails the gate unless allowed.",
+    evidence: "Agent audio in the next state that its own speech does not explain, or that a push's state_id or a transcript ties to this state.",
+    false_alarms: "A flow that queues its speech and moves on by design.",
+    fix: "Hold the state until its audio is done, or move the speech to the state in which it plays.",
     run,
 };
 
@@ -28,7 +28,7 @@ fn run(evidence: &Evidence) -> Outcome {
             (Some(_), Some(_)) => (&[Basis::Log, Basis::Recording, Basis::Transcript], "began"),
         };
         let message = format!(
-            "The state had no audio in its {}. Its prompt {verb} {} after it ended, in {}{}",
+            "The state had no audio in its {}. Its speech {verb} {} after it ended, in {}{}",
             duration(row.span.len_ms()),
             duration((late.start - row.span.end).max(0)),
             evidence.rows[evidence.row_at(late.start.max(row.span.end))].name(),

@@ -8,10 +8,10 @@ pub const CHECK: Check = Check {
     severity: Severity::Error,
     owner: "compiler/playback",
     stages: &[Stage::Flow],
-    meaning: "A state owes the caller a prompt, but its policy allows no live audio and it has no recorded audio.",
-    evidence: "The state's audio_policy. The log alone proves it; a recording that holds the prompt overrules it.",
-    false_alarms: "A state that should owe no prompt, and declares one by mistake.",
-    fix: "Give the state a recorded prompt, allow live audio in it, or skip the prompt.",
+    meaning: "The agent should speak in a state, but its policy allows no live audio and it has no audio file to play.",
+    evidence: "The state's audio_policy. The log alone proves it; a recording that holds the speech overrules it.",
+    false_alarms: "A state that needs no speech, and declares some by mistake.",
+    fix: "Give the state an audio file, allow live audio in it, or have it expect no speech.",
     run,
 };
 
@@ -29,7 +29,7 @@ fn run(evidence: &Evidence) -> Outcome {
         super::silent_row(
             evidence,
             index,
-            &format!("The prompt {generated}: the state allows no live audio and has no recorded audio."),
+            &format!("The reply {generated}: the state allows no live audio and has no audio file to play."),
         )
     };
     Ok(super::with_cause(evidence, Cause::BrokenContract).map(hit).collect())

@@ -10,10 +10,10 @@ pub const CHECK: Check = Check {
     severity: Severity::Warning,
     owner: "flow and playback",
     stages: &[Stage::Flow],
-    meaning: "The caller spoke in a state whose prompt they never got, usually to ask whether anyone was there.",
-    evidence: "Caller speech that begins inside a silent prompt state.",
+    meaning: "The caller spoke in a state in which the agent should have and did not, usually to ask whether anyone was there.",
+    evidence: "Caller speech that begins inside a silent state.",
     false_alarms: "Someone else talking in the caller's room.",
-    fix: "Mend the silent prompt; this follows from it.",
+    fix: "Mend the silent state; this follows from it.",
     run,
 };
 
@@ -34,7 +34,7 @@ fn run(evidence: &Evidence) -> Outcome {
         };
         let words =
             evidence.words_in(Speaker::Caller, span).map_or(".".to_owned(), |words| format!(": {}", quote(&words)));
-        let message = format!("The caller spoke for {} while the prompt was missing{words}", duration(spoken_ms));
+        let message = format!("The caller spoke for {} while the agent was silent{words}", duration(spoken_ms));
         (spoken_ms >= evidence.min_speech_ms()).then(|| Hit::new(span, Channel::Caller, basis, message).in_row(index))
     };
     let silent = evidence.rows.iter().enumerate().filter(|(_, row)| row.prompt.audibility == Audibility::Silent);

@@ -34,7 +34,7 @@ fn silent_row(evidence: &Evidence, index: usize, cause: &str) -> Hit {
         (Audibility::Silent, Some(_)) => (
             &[Basis::Log, Basis::Recording],
             format!(
-                "The recording has no prompt in its {}. {}",
+                "Nothing of it is on the recording in those {}. {}",
                 duration(row.span.len_ms()),
                 evidence.silence_proves()
             ),
@@ -50,10 +50,12 @@ fn silent_row(evidence: &Evidence, index: usize, cause: &str) -> Hit {
 fn judged(evidence: &Evidence, hits: Vec<Hit>, log_suffices: bool) -> Outcome {
     let owed = || evidence.rows.iter().filter(|row| row.owes_audio());
     if hits.is_empty() {
-        needs::that(owed().next().is_some(), "a log with prompt states or timed agent turns")?;
+        needs::that(owed().next().is_some(), "a log with states that expect speech, or with timed agent turns")?;
         if !log_suffices && owed().any(|row| row.prompt.audibility == Audibility::Unknown) {
             needs::channels(evidence)?;
-            return Err(Missing::new("a recording that covers every prompt and lines up with the log"));
+            return Err(Missing::new(
+                "a recording that covers all that the agent should say and lines up with the log",
+            ));
         }
     }
     Ok(hits)
@@ -62,6 +64,6 @@ fn judged(evidence: &Evidence, hits: Vec<Hit>, log_suffices: bool) -> Outcome {
 fn has_prompt_states(evidence: &Evidence) -> Result<(), Missing> {
     needs::that(
         evidence.call.states.iter().any(|state| state.expected_speech.owes_prompt()),
-        "a log whose states declare their prompts",
+        "a log whose states declare their expected speech",
     )
 }

@@ -10,10 +10,10 @@ pub const CHECK: Check = Check {
     severity: Severity::Error,
     owner: "runtime",
     stages: &[Stage::Flow, Stage::Model],
-    meaning: "A prompt state was entered, and nothing was generated or pushed in it, or nothing was pushed in its first 8 s.",
-    evidence: "No model_output or audio_pushed after the state's entry, and no prompt on the agent channel.",
-    false_alarms: "A routing state that declares a prompt by mistake: give it expected_speech.kind none.",
-    fix: "Check that entering the state starts its prompt, and that its asset exists. Log model_request to tell the flow from the model.",
+    meaning: "A state that expects speech was entered, and nothing was generated or sent in it, or nothing was sent in its first 8 s.",
+    evidence: "No model_output or audio_pushed after the state's entry, and none of its speech on the agent channel.",
+    false_alarms: "A routing state that expects speech by mistake: give it expected_speech.kind none.",
+    fix: "Check that entering the state starts its speech, and that its asset exists. Log model_request to tell the flow from the model.",
     run,
 };
 
@@ -23,14 +23,14 @@ fn run(evidence: &Evidence) -> Outcome {
         Cause::NothingProduced if !evidence.logs_sending() => Some(super::silent_row(
             evidence,
             index,
-            "The state owes a prompt. The log records no pushes at all, so where it was lost is not known.",
+            "The agent should speak in this state. The log never says what was sent, so where it was lost is not known.",
         )),
         Cause::NothingProduced => Some(nothing_produced(evidence, index)),
         Cause::Overdue(first) => {
             let wait = Span::new(row.span.start, first);
             let basis: &[Basis] =
                 if evidence.separate_audio().is_some() { &[Basis::Log, Basis::Recording] } else { &[Basis::Log] };
-            let message = format!("The prompt came only {} after the state was entered.", duration(wait.len_ms()));
+            let message = format!("The agent spoke only {} after the state was entered.", duration(wait.len_ms()));
             Some(Hit::new(wait, Channel::Agent, basis, message).about(Subject::row(row)).in_row(index))
         }
         _ => None,
@@ -44,11 +44,12 @@ fn nothing_produced(evidence: &Evidence, row: usize) -> Hit {
     let hit = |cause| super::silent_row(evidence, row, cause);
     if evidence.signals(row).iter().any(is_request) {
         let fix = "Check the model's errors and timeouts, and have the agent say something when it returns nothing.";
-        let hit = hit("The state owes a prompt. The model was asked, and gave no text.").blaming(&[Stage::Model]);
+        let hit = hit("The agent should speak in this state. The model was asked, and gave no text.")
+            .blaming(&[Stage::Model]);
         Hit { fix: Some(fix.to_owned()), ..hit }
     } else if evidence.call.signals.iter().any(is_request) {
-        hit("The state owes a prompt, and the model was never asked for it.").blaming(&[Stage::Flow])
+        hit("The agent should speak in this state, and the model was never asked.").blaming(&[Stage::Flow])
     } else {
-        hit("The state owes a prompt, and nothing was generated or pushed.")
+        hit("The agent should speak in this state, and nothing was generated or sent.")
     }
 }

@@ -30,13 +30,13 @@ fn silent_state(evidence: &Evidence, row: usize) -> Hit {
     if evidence.totals(row).suppressed == Some(true) {
         let reason = evidence.rows[row].state.audio_policy.suppression_reason.as_ref();
         let reason = reason.map_or(String::new(), |reason| format!(" ({reason})"));
-        let cause = format!("The prompt was generated, suppressed{reason} and never sent.");
+        let cause = format!("The reply was generated, suppressed{reason} and never sent.");
         return super::silent_row(evidence, row, &cause).blaming(&[Stage::Flow]);
     }
     let cause = if evidence.logs_sending() {
-        "The prompt was generated, and no push of it is logged."
+        "The reply was generated, and the log does not show it being sent."
     } else {
-        "The prompt was generated. The log records no pushes at all, so it may have been lost after sending."
+        "The reply was generated. The log never says what was sent, so it may have been lost after sending."
     };
     let hit = super::silent_row(evidence, row, cause);
     match evidence.replies.iter().filter(|reply| reply.row == row).find_map(|reply| Some((reply, reply.loss.as_ref()?)))

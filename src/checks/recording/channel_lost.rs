@@ -10,7 +10,7 @@ pub const CHECK: Check = Check {
     severity: Severity::Warning,
     owner: "recorder",
     stages: &[Stage::Recorder],
-    meaning: "The agent's channel goes dead and stays so, while the log has it speaking and the caller goes on answering. The prompts from there on are unknown.",
+    meaning: "The agent's channel goes dead and stays so, while the log has it speaking and the caller goes on answering. Whether the agent was heard from there on is unknown.",
     evidence: "No agent sound to the end of the recording, and at least two logged replies there that the caller answers without asking whether anyone is there.",
     false_alarms: "A caller, or a test bot, who keeps talking into a silence in step with the log.",
     fix: "Keep recording the agent's track after a transfer, a reconnection or a change of voice.",

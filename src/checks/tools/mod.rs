@@ -18,7 +18,6 @@ use super::{Basis, Check, Hit, Missing, Subject};
 use crate::call::{Channel, Effect, Span, Speaker, ToolCall};
 use crate::evidence::Evidence;
 use crate::evidence::actions::{EffectSource, ToolUse};
-use crate::text;
 
 pub const ALL: &[Check] = &[
     tool_attempt_blocked::CHECK,
@@ -48,7 +47,7 @@ struct Attempt<'a> {
 }
 
 impl Attempt<'_> {
-    /// `book_visit (a write, by its declaration)`.
+    /// `book_visit (which changes data, as declared)`.
     fn named(self) -> String {
         with_effect(&self.call.name, self.usage.effect, self.usage.effect_source)
     }
@@ -91,11 +90,15 @@ fn named(name: &str, evidence: &Evidence) -> String {
 
 fn with_effect(name: &str, effect: Effect, source: EffectSource) -> String {
     let source = match source {
-        EffectSource::Declaration => "its declaration",
-        EffectSource::Config => "the config",
-        EffectSource::Name => "its name",
+        EffectSource::Declaration => "as declared",
+        EffectSource::Config => "as your settings say",
+        EffectSource::Name => "to judge by its name",
     };
-    format!("{name} (a {}, by {source})", text::word(&effect))
+    let effect = match effect {
+        Effect::Read => "only reads",
+        Effect::Write => "changes data",
+    };
+    format!("{name} (which {effect}, {source})")
 }
 
 /// The call's tool calls, provided that its log knows of tools at all.

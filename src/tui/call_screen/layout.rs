@@ -14,6 +14,7 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout as Split, Position, Rect};
 
 use super::header;
+use crate::diagnosis::scorecard::passes;
 use crate::tui::view::{Pane, View};
 use crate::tui::wave::Sound;
 
@@ -23,8 +24,10 @@ const TALL: u16 = 30;
 const VERY_TALL: u16 = 46;
 const FOOTER_ROWS: u16 = 2;
 const SCORECARD_WIDTH: u16 = 48;
-/// With fewer grades in the log, the scorecard is only a tab.
-const GRADES_FOR_A_CORNER: usize = 4;
+/// With fewer pass-or-fail grades in the log, the scorecard is only a tab.
+const GRADES_FOR_A_CORNER: usize = 3;
+/// Beyond this, room goes to the timeline and its words.
+const MOST_LOWER_ROWS: usize = 11;
 /// Room for the selected entry's details.
 const FINDING_DETAIL_ROWS: usize = 5;
 const TOOL_DETAIL_ROWS: usize = 9;
@@ -94,7 +97,7 @@ impl WindowRows {
 fn word_rows(view: &View, height: u16) -> u16 {
     match height {
         _ if view.is_enlarged() || (!view.outline().has_words && view.transcribed().is_empty()) => 0,
-        VERY_TALL.. => 6,
+        VERY_TALL.. => 5,
         TALL.. => 4,
         SHORT.. => 2,
         _ => 0,
@@ -139,10 +142,11 @@ impl Layout {
 }
 
 fn has_scorecard_corner(view: &View, area: Rect) -> bool {
-    area.width >= WIDE && area.height >= TALL && view.evidence().call.assessments.len() >= GRADES_FOR_A_CORNER
+    let grades = view.evidence().call.assessments.iter().filter(|it| passes(&it.value).is_some());
+    area.width >= WIDE && area.height >= TALL && grades.count() >= GRADES_FOR_A_CORNER
 }
 
-/// The timeline's share of the `free` rows. The lower panes get what they can use, up to half.
+/// The timeline's share of the `free` rows. The lower panes get what they can use, up to half or a set height.
 fn timeline_rows(view: &View, free: u16, has_corner: bool) -> u16 {
     let rows_of = |pane: Pane, details: usize| match view.listing(pane).entries.len() {
         0 => 0,
@@ -153,7 +157,7 @@ fn timeline_rows(view: &View, free: u16, has_corner: bool) -> u16 {
     let corner = if has_corner { rows_of(Pane::Scorecard, 2) } else { 0 };
     let wanted = 1 + rows_of(Pane::Timeline, 0).max(corner);
     let free = usize::from(free);
-    wanted.min(free - lower.min(free.div_ceil(2))) as u16
+    wanted.min(free - lower.min(free.div_ceil(2)).min(MOST_LOWER_ROWS)) as u16
 }
 
 fn only(pane: Pane, area: Rect) -> Slot {

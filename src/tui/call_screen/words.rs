@@ -174,7 +174,9 @@ fn neighbours(turns: &[Turn], window: Span) -> [Option<Text>; 2] {
 fn styled_words(texts: &[Text], index: usize) -> Vec<Styled<'static>> {
     let own = &texts[index];
     if own.kind.is_beside_window() {
-        return own.words.split_whitespace().map(|word| text(word, FAINT)).collect();
+        // Around a silence, the neighbours are all there is to read.
+        let style = if texts.iter().all(|text| text.kind.is_beside_window()) { PLAIN } else { FAINT };
+        return own.words.split_whitespace().map(|word| text(word, style)).collect();
     }
     let next_to_it = [texts.get(index + 1), index.checked_sub(1).map(|before| &texts[before])];
     let other =

@@ -9,6 +9,9 @@ use crate::text::clock;
 use crate::tui::theme::{self, FAINT, PLAIN, paragraph, spread, text};
 use crate::tui::view::View;
 
+/// With more candidates than this, naming them tells nothing.
+const MOST_STAGES: usize = 3;
+
 pub fn entry(context: EntryContext, index: usize) -> Line<'static> {
     let diagnosis = context.view.diagnosis();
     let finding = &diagnosis.findings[index];
@@ -32,7 +35,8 @@ pub fn entry(context: EntryContext, index: usize) -> Line<'static> {
 pub fn details(view: &View, index: usize, width: usize) -> Vec<Line<'static>> {
     let diagnosis = view.diagnosis();
     let finding = &diagnosis.findings[index];
-    let rests_on_words = finding.basis.contains(&Basis::Transcript) && !diagnosis.status(index).is_verified();
+    let rests_on_words =
+        finding.basis.contains(&Basis::Transcript) && view.audio().is_some() && !diagnosis.status(index).is_verified();
     let caution = rests_on_words.then(|| "It rests on a transcript: listen to be sure.".to_owned());
     let advice = [cause(diagnosis, finding), whose(finding), Some(format!("Fix: {}", finding.fix)), caution];
     [
@@ -48,9 +52,6 @@ fn cause(diagnosis: &Diagnosis, finding: &Finding) -> Option<String> {
     let cause = diagnosis.findings.iter().find(|other| other.id == *id)?;
     Some(format!("It follows from the finding at {}.", clock(cause.span.start)))
 }
-
-/// With more candidates than this, naming them tells nothing.
-const MOST_STAGES: usize = 3;
 
 fn whose(finding: &Finding) -> Option<String> {
     let stages: Vec<_> = finding.stages.iter().map(|stage| stage.words()).collect();

@@ -17,6 +17,8 @@ const WAIT_WIDTH: usize = 6;
 const RESULT_WIDTH: usize = 10;
 /// Two findings' signs and a review's.
 const SIGNS_WIDTH: usize = 3;
+/// What the last column needs in a call with no words.
+const FINDING_TITLE_WIDTH: usize = 30;
 /// With less room than this, words are left out.
 const LEAST_WORDS_WIDTH: usize = 12;
 
@@ -47,7 +49,7 @@ impl Columns {
         let for_lanes = match free.checked_sub(beside_words + LEAST_WORDS_WIDTH) {
             None => free,
             Some(_) if outline.has_words => beside_words,
-            Some(_) => beside_words.max(free * 2 / 5),
+            Some(_) => beside_words.max(free.saturating_sub(FINDING_TITLE_WIDTH) / 2),
         };
         Self { name, lanes, lane: for_lanes.checked_div(lanes).unwrap_or(0), wait, result, words: free - for_lanes }
     }
@@ -66,7 +68,18 @@ pub fn column_names(view: &View, width: usize) -> Vec<(usize, Styled<'static>)> 
         start += with_gap(columns.lane);
     }
     names.extend((columns.wait > 0).then(|| (start + 2, text(" wait ", FAINT))));
+    let words_start = start + with_gap(columns.wait) + columns.result + SIGNS_WIDTH + 1;
+    names.extend(remark(view).map(|remark| (words_start, remark)));
     names
+}
+
+/// What a newcomer cannot tell from the turns alone.
+fn remark(view: &View) -> Option<Styled<'static>> {
+    let audio = view.audio().filter(|_| !view.outline().has_states)?;
+    if !view.outline().has_words {
+        return Some(text(" no words: t transcribes ", FAINT));
+    }
+    (!audio.is_mixed()).then(|| text(" ▄ both speak ", DOUBT))
 }
 
 pub fn entry(context: EntryContext, index: usize) -> Line<'static> {
@@ -167,18 +180,19 @@ fn words(view: &View, index: usize) -> Vec<Styled<'static>> {
     let is_missing = row.prompt.audibility == Audibility::Silent;
     let said = match &turn.text {
         Some(words) => vec![text(one_line(words), PLAIN)],
-        None => without_words(view, index, turn.span),
+        None => vec![without_words(view, index, turn.span)],
     };
     is_missing.then(|| text("(not on the recording) ", BAD)).into_iter().chain(said).collect()
 }
 
-/// The turn's length, and what was found in it.
-fn without_words(view: &View, row: usize, span: Span) -> Vec<Styled<'static>> {
+/// What was found in the turn, or else its length.
+fn without_words(view: &View, row: usize, span: Span) -> Styled<'static> {
     let diagnosis = view.diagnosis();
     let first = view.outline().findings_in(row).iter().find(|&&finding| diagnosis.status(finding) != Status::Rejected);
-    let found = first.map(|&finding| &diagnosis.findings[finding]);
-    let title = found.map(|finding| text(format!("  {}", finding.code().title()), theme::severity(finding.severity).1));
-    [text(format!("spoke {}", duration(span.len_ms())), FAINT)].into_iter().chain(title).collect()
+    match first.map(|&finding| &diagnosis.findings[finding]) {
+        Some(finding) => text(finding.code().title(), theme::severity(finding.severity).1),
+        None => text(format!("spoke for {}", duration(span.len_ms())), FAINT),
+    }
 }
 
 fn one_line(words: &str) -> String {

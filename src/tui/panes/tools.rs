@@ -15,7 +15,7 @@ const MOST_CHANGES: usize = 40;
 
 /// A pane needs this many rows to spare one for what was saved, and this many for the tools that were not used.
 const ROWS_FOR_STORY: usize = 5;
-const ROWS_FOR_UNUSED: usize = 12;
+const ROWS_FOR_UNUSED: usize = 10;
 
 pub fn preamble(view: &View, rows: usize) -> Vec<Line<'static>> {
     let story = view.outline().story.as_ref().filter(|_| rows >= ROWS_FOR_STORY);

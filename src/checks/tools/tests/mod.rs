@@ -98,7 +98,7 @@ fn names_tell_reads_from_writes() {
 #[test]
 fn a_false_claim_is_quoted_beside_the_missing_call() {
     let hits = script("C: Cancel it. / Of course. I've cancelled your table. Anything else?").hits();
-    let message = "The agent said \"I've cancelled your table.\", but cancel_booking (a write, by its declaration) was never called.";
+    let message = "The agent said \"I've cancelled your table.\", but cancel_booking (which changes data, as declared) was never called.";
     assert_eq!(
         hits,
         [(
