@@ -34,6 +34,9 @@ impl<'a> Batch<'a> {
         if let Some(note) = left_out(&passed_over) {
             complain(&note);
         }
+        for archive in passed_over.iter().filter(|file| file.why == Why::Archive && sources.is_empty()) {
+            complain(&FileError::new(&archive.path, archive.why.to_string()));
+        }
         Ok(Self { inputs, diagnoser, redactor, sources, errors })
     }
 

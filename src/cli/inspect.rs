@@ -69,6 +69,12 @@ fn file_rows(source: &Source) -> Vec<Vec<String>> {
         let why = source.paired_by.map(|rule| format!(", paired because {}", rule.reason())).unwrap_or_default();
         rows.push(row(&log.path, kind + &why));
     }
+    rows.extend(
+        source
+            .transcript
+            .iter()
+            .map(|file| row(&file.path, "transcript, for its labels and if the log has no words".into())),
+    );
     rows.extend(source.copies.iter().map(|path| row(path, Why::OtherForm.to_string())));
     rows.extend(unreadable_files(source).map(|path| row(path, "part of the call, and unreadable".into())));
     rows

@@ -48,8 +48,8 @@ pub struct Layout {
     pub agent_channel: Option<Side>,
     pub offset_ms: Option<i32>,
     pub tap: Option<Tap>,
-    /// Judge the other party, because the logs are a test caller's.
-    pub swap_roles: bool,
+    /// Whether to judge the other party, because the logs are a test caller's. Unset, a transcript's labels may tell.
+    pub swap_roles: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,5 +1,6 @@
 //! Finds calls on disk and reads them.
 
+mod beside;
 mod carrier;
 mod discover;
 pub mod document;

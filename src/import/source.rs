@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use super::discover::{Rule, is_carriers};
 use super::document::Document;
-use super::{Unpacked, formats, homemade, native, timeline};
+use super::{Unpacked, beside, formats, homemade, native, timeline};
 use crate::audio::Media;
 use crate::call::{Call, Speaker, Tap};
 use crate::error::{FileError, Result};
-use crate::files::read_text;
+use crate::files::{file_name, read_text};
 
 /// Every claim is compared with every tool.
 const MAX_TOOLS: usize = 1000;
@@ -23,6 +23,8 @@ pub struct Source {
     /// What to show it as: the session id, unless that means nothing to a person.
     pub name: String,
     pub log: Option<Log>,
+    /// A home-made transcript that lies beside the log.
+    pub transcript: Option<Log>,
     pub media: Option<Media>,
     /// A second recording, from the carrier.
     pub carrier: Option<Media>,
@@ -77,6 +79,9 @@ impl Source {
             Some(Log { path, format, .. }) => (read_document(&Document::read(path)?, format)?.into_iter().next())
                 .ok_or_else(|| FileError::new(path, "it no longer holds a call"))?,
         };
+        if let Some(transcript) = self.transcript_in_place_of(&call) {
+            call = transcript;
+        }
         let declared = call.declared_tools.iter().flatten().map(|tool| &tool.name);
         let tools: HashSet<_> = declared.chain(call.tool_calls.iter().map(|tool| &tool.name)).collect();
         if tools.len() > MAX_TOOLS {
@@ -88,6 +93,30 @@ impl Source {
         }
         call.sort();
         Ok(call)
+    }
+
+    /// The transcript as the call, when the log has no words, states or tools. A native log's sent audio counts too.
+    fn transcript_in_place_of(&self, logged: &Call) -> Option<Call> {
+        let (log, transcript) = (self.log.as_ref()?, self.transcript.as_ref()?);
+        let tracks_audio = log.format == native::NAME && !logged.pushes.is_empty();
+        if tracks_audio || self.is_timeline() || !beside::has_nothing_to_judge(logged) {
+            return None;
+        }
+        let mut call = Call::clone(transcript.parsed.as_ref()?);
+        call.session_id.clone_from(&logged.session_id);
+        call.labels.clone_from(&logged.labels);
+        call.started_at = logged.started_at.or(call.started_at);
+        call.skipped_lines.extend(logged.skipped_lines.iter().cloned());
+        let (log, transcript) = (file_name(&log.path), file_name(&transcript.path));
+        call.notices.push(format!("{log} holds no words, so {transcript} was read in its place."));
+        Some(call)
+    }
+
+    /// The transcript beside the log, if its labels show that a test caller wrote the log.
+    pub fn sign_of_test_caller(&self, logged: &Call) -> Option<&Path> {
+        let transcript = self.transcript.as_ref().filter(|_| !self.is_timeline())?;
+        let written = transcript.parsed.as_ref()?.loose_transcript.as_ref()?;
+        beside::is_test_callers_log(logged, written).then_some(&transcript.path)
     }
 
     pub fn is_timeline(&self) -> bool {

@@ -89,7 +89,9 @@ impl Diagnoser {
         let hint = &mut call.recording;
         hint.tap = self.overrides.tap.or(hint.declared_tap).or(self.config.recording.tap).or(hint.tap);
         let saved = call.saved_report.take().map(|json| saved::SavedReport::read(json, source)).transpose()?;
-        let correction = self.correction(source, &stored, saved.as_ref().and_then(saved::SavedReport::offsets));
+        let by_default = self.swaps_roles_by_default(source, &mut call);
+        let correction =
+            self.correction(source, &stored, by_default, saved.as_ref().and_then(saved::SavedReport::offsets));
         let side_texts = if recording.is_some() { self.side_texts(source)? } else { Vec::new() };
         let parts = CallParts {
             call: source.log.is_some().then_some(call),
@@ -107,17 +109,35 @@ impl Diagnoser {
         Ok(Diagnosis::new(Arc::new(analysis), stored))
     }
 
+    /// By the settings, or else by the labels of a transcript beside the log, which the call's notices then mention.
+    fn swaps_roles_by_default(&self, source: &Source, call: &mut Call) -> bool {
+        if let Some(setting) = self.config.recording.swap_roles {
+            return setting;
+        }
+        let Some(transcript) = source.sign_of_test_caller(call) else { return false };
+        let transcript = crate::files::file_name(transcript);
+        call.notices.push(format!(
+            "The labels in {transcript} make the log's caller the agent, so a test caller wrote the log."
+        ));
+        true
+    }
+
     /// The command line outranks what reviewers saved, and that outranks what a saved report says.
-    fn correction(&self, source: &Source, stored: &Stored, reported: Option<Vec<Step>>) -> Correction {
+    fn correction(
+        &self,
+        source: &Source,
+        stored: &Stored,
+        swaps_by_default: bool,
+        reported: Option<Vec<Step>>,
+    ) -> Correction {
         let by_reviewers = correction(&stored.marks, &stored.digests);
         let by_flag = self.overrides.offset_ms.map(|offset_ms| vec![Step { from_ms: CallMs(0), offset_ms }]);
-        // A saved report is about the party that was chosen when it was made.
-        let swaps_roles =
-            self.overrides.swap_roles || by_reviewers.swap_roles.unwrap_or(self.config.recording.swap_roles);
-        // Beside `--swap-roles`, the flag gives the side of the party to judge, and so not the log's agent's.
-        let side_by_flag =
-            self.overrides.agent_channel.map(|side| if self.overrides.swap_roles { side.other() } else { side });
+        let swaps_roles = self.overrides.swap_roles || by_reviewers.swap_roles.unwrap_or(swaps_by_default);
+        // The flag gives the side of the party to judge, and a correction that of the log's own agent.
+        let is_judged_other = self.overrides.swap_roles || swaps_by_default;
+        let side_by_flag = self.overrides.agent_channel.map(|side| if is_judged_other { side.other() } else { side });
         Correction {
+            // A saved report is about the party that was chosen when it was made.
             swap_roles: Some(swaps_roles && !source.is_timeline()),
             agent_channel: side_by_flag.or(by_reviewers.agent_channel),
             offsets: by_flag.or(by_reviewers.offsets).or(reported).filter(|_| source.log.is_some()),
@@ -143,6 +163,9 @@ impl Diagnoser {
         let mut detection = Detection::of(&evidence);
         if self.overrides.may_be_unfinished && evidence.call.logs_its_end && evidence.call.end.is_none() {
             detection.withdraw(Code::LogDamaged, "a call that has ended");
+        }
+        if source.only_speaker.is_some() {
+            detection.withdraw(Code::DeadAir, "both sides of the call on one clock");
         }
         Analysis::new(source.clone(), evidence, detection, &self.config, self.overrides.clone())
     }

@@ -8,8 +8,10 @@ use crate::text::length;
 
 /// A recorder may stop one side this much sooner than the other.
 const ORDINARY_DIFFERENCE_MS: i64 = 5000;
+/// One party seldom speaks for more of a call than this.
+const LEAST_LENGTH_PERCENT: i64 = 60;
 
-/// The call with only its longer side, if the other is under half as long. Such a file holds one party's lines end to
+/// The call with only its longer side, if the other is far shorter. Such a file holds one party's lines end to
 /// end, and laid beside the other it would counterfeit talk-over.
 pub fn without_short_side(source: &Source, recording: &Recording) -> Option<Source> {
     let Media::Two { agent, caller } = &recording.media else { return None };
@@ -17,7 +19,7 @@ pub fn without_short_side(source: &Source, recording: &Recording) -> Option<Sour
     let mut sides = [(length_ms(Side::Right), Speaker::Agent, agent), (length_ms(Side::Left), Speaker::Caller, caller)];
     sides.sort_by_key(|(length_ms, ..)| *length_ms);
     let [(short_ms, _, short), (long_ms, speaker, long)] = sides;
-    if 2 * short_ms >= long_ms || long_ms - short_ms <= ORDINARY_DIFFERENCE_MS {
+    if 100 * short_ms >= LEAST_LENGTH_PERCENT * long_ms || long_ms - short_ms <= ORDINARY_DIFFERENCE_MS {
         return None;
     }
     let (short, kept) = (file_name(&short.path), file_name(&long.path));

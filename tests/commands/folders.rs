@@ -141,3 +141,22 @@ fn inspect_explains_each_file_and_drafts_a_mapping_that_works() {
     desk.write("earwitness.toml", &out[out.find("# A mapping").unwrap()..]);
     assert_eq!(column(&desk.report("calls")["tool_calls"], "name"), ["book"]);
 }
+
+#[test]
+fn a_transcripts_labels_show_that_a_test_caller_wrote_the_log_beside_it() {
+    let desk = Desk::with(&[healthy()]);
+    let transcript =
+        "Customer: Cycle workshop, how can I help?\nAgent: My back brake is rubbing.\nCustomer: Which day suits you?";
+    desk.write("calls/healthy/transcript.txt", transcript);
+    assert_eq!(desk.report("calls")["recording"]["roles_swapped"], true);
+    desk.write("earwitness.toml", "[recording]\nswap_roles = false");
+    assert_eq!(desk.report("calls")["recording"]["roles_swapped"], false);
+}
+
+#[test]
+fn a_transcript_stands_in_for_a_log_with_no_words() {
+    let desk = with_transcript(TRANSCRIPT);
+    desk.write("calls/logs/7.jsonl", r#"{"t_ms": 0, "event": "call_start", "session_id": "order-7"}"#);
+    let report = desk.report("calls");
+    assert_eq!((&report["session_id"], codes(&report)), (&"order-7".into(), vec!["DEAD_AIR"]));
+}

@@ -22,6 +22,8 @@ pub const WRONG_ORDER: f32 = 1.5;
 const UNWRITTEN_SPEECH_PER_S: f32 = 0.9;
 const UNSPOKEN_LINE: f32 = 4.0;
 const UNSPOKEN_LINE_PER_S: f32 = 0.9;
+/// With no limit, the wordier party would be given the only channel that has any speech.
+const DEAREST_UNSPOKEN_LINE: f32 = 6.0;
 const STAMP_SPREAD_MS: f32 = 800.0;
 const STAMP_WEIGHT: f32 = 1.5;
 /// What a stamp costs when nothing can be said of it.
@@ -60,7 +62,8 @@ impl Wanted {
     }
 
     pub fn unspoken(self) -> f32 {
-        UNSPOKEN_LINE + UNSPOKEN_LINE_PER_S * self.speech_ms / 1000.0 + self.stamp.map_or(0.0, |_| UNUSED_STAMP)
+        let line = (UNSPOKEN_LINE + UNSPOKEN_LINE_PER_S * self.speech_ms / 1000.0).min(DEAREST_UNSPOKEN_LINE);
+        line + self.stamp.map_or(0.0, |_| UNUSED_STAMP)
     }
 }
 

@@ -14,13 +14,15 @@ const SAME_CLOCK_MS: i64 = 700;
 
 impl Placing {
     pub fn utterances(&self, transcript: &LooseTranscript) -> Vec<Utterance> {
-        let mut previous_end = CallMs(0);
+        let mut previous: Span = Span::default();
         let mut utterances = Vec::new();
         for (line, &found) in transcript.lines.iter().zip(&self.spans) {
             let Some(speaker) = line.speaker else { continue };
             let span = self.written_range(line, speaker).or(found);
-            let timing = span.map_or(Timing::Ordered(previous_end), Timing::Placed);
-            previous_end = timing.span().end;
+            let by_stamp = line.stamp_ms.filter(|_| transcript.counts_from_start).map(CallMs);
+            let in_order = by_stamp.filter(|&at| at > previous.start).unwrap_or(previous.end);
+            let timing = span.map_or(Timing::Ordered(in_order), Timing::Placed);
+            previous = timing.span();
             let slack_ms = if self.is_attributed { 0 } else { UNATTRIBUTED_SLACK_MS };
             utterances.push(Utterance { slack_ms, ..Utterance::live(speaker, &line.text, timing) });
         }
@@ -40,8 +42,8 @@ impl Placing {
         let stamps = match self.readings.map(|reading| reading.map(describe)) {
             [Some(agent), Some(caller)] if agent == caller => format!("Its stamps mark {agent}"),
             [Some(agent), Some(caller)] => format!("The agent's stamps mark {agent}, and the caller's {caller}"),
-            [Some(agent), None] => format!("The agent's stamps mark {agent}"),
-            [None, Some(caller)] => format!("The caller's stamps mark {caller}"),
+            [Some(agent), None] => format!("Only the agent's stamps fit, and they mark {agent}"),
+            [None, Some(caller)] => format!("Only the caller's stamps fit, and they mark {caller}"),
             _ if transcript.lines.iter().any(|line| line.stamp_ms.is_some()) => {
                 "Its stamps do not fit the recording".into()
             }

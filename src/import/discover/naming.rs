@@ -2,6 +2,9 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 
 use super::names::{self, Part};
 use crate::files::{file_name, folder_of, openable, stem_of};
@@ -12,6 +15,13 @@ const GENERIC_STEMS: [&str; 6] = ["call", "events", "audio", "recording", "log",
 
 /// Enough of an id to tell apart calls that would share a name.
 const SHORT_ID_CHARS: usize = 8;
+/// More small letters in a row than this are a word.
+const LONGEST_RUN_IN_ID: usize = 5;
+
+/// A UUID, or a long run of letters and digits with any prefix that platforms give their ids.
+static LONG_ID: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new("[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}|(?:(?:sess|conv|call|RM|AJ)_)?(?<random>[[:alnum:]]{12,})").ok()
+});
 
 /// The session id of a call whose log gives none.
 pub fn id_of_file(path: &Path) -> String {
@@ -37,42 +47,65 @@ pub fn give_names(sources: &mut [Source]) {
     }
     for (source, name) in sources.iter_mut().zip(&names) {
         let Some(name) = name else { continue };
-        let short_id: String = source.session_id.chars().take(SHORT_ID_CHARS).collect();
+        let short_id: String =
+            source.session_id.rsplit('_').next().unwrap_or_default().chars().take(SHORT_ID_CHARS).collect();
         source.name = if uses[name.as_str()] == 1 { name.clone() } else { format!("{name} {short_id}") };
     }
 }
 
 fn readable_name(source: &Source) -> Option<String> {
-    let id_parts = names::parts(&source.session_id);
-    let has_long_id = id_parts.iter().any(|part| matches!(part, Part::Id(_)));
-    if !id_parts.is_empty() && !has_long_id {
+    let (id, id_parts) = (&source.session_id, names::parts(&source.session_id));
+    if !id_parts.is_empty() && without_ids(id).as_ref() == Some(id) {
         return None;
     }
+    let log = source.log.as_ref();
     // A file that holds several calls names none of them.
-    if source.log.as_ref().is_some_and(|log| log.shares_file) {
-        return without_ids(&source.session_id);
+    if log.is_some_and(|log| log.shares_file) {
+        return without_ids(id);
     }
-    let own_folder = || folder_name(&source.home).and_then(|name| without_ids(&name));
-    let log_stem = || source.log.as_ref().and_then(|log| without_ids(&stem_of(&log.path)));
-    let of_id = without_ids(&source.session_id);
-    // A file's name stands for the call only where it has the id in it; `report.json` does not.
-    let log_has_id = source
-        .log
-        .as_ref()
-        .is_some_and(|log| names::parts(&stem_of(&log.path)).iter().any(|part| id_parts.contains(part)));
-    of_id.or_else(|| log_stem().filter(|_| log_has_id)).or_else(own_folder).or_else(log_stem)
+    // A file's name stands for the call where it has the id in it; `report.json` does not.
+    let has_id = |stem: &String| names::parts(stem).iter().any(|part| id_parts.contains(part));
+    let stem = log.map(|log| stem_of(&log.path));
+    let candidates = [Some(id.clone()), stem.clone().filter(has_id), folder_name(&source.home), stem];
+    candidates.iter().flatten().find_map(|name| without_ids(name))
 }
 
-/// `None` when nothing that tells calls apart is left.
+/// The name without its UUIDs and platform ids; `None` when nothing that tells calls apart is left.
 fn without_ids(name: &str) -> Option<String> {
-    let mut rest = name.to_owned();
-    for part in names::parts(name) {
-        if let Part::Id(id) = part
-            && let Some(at) = rest.to_ascii_lowercase().find(&id)
-        {
-            rest.replace_range(at..at + id.len(), "");
+    let rest = LONG_ID.as_ref()?.replace_all(name, |found: &Captures| {
+        if found.name("random").is_none_or(|id| looks_random(id.as_str())) {
+            String::new()
+        } else {
+            found[0].to_owned()
+        }
+    });
+    let rest = if rest == name { name } else { rest.trim_matches(['-', '_', '.', ' ']) };
+    names::parts(rest).iter().any(Part::is_readable).then(|| rest.to_owned())
+}
+
+/// Words in camel case change between small letters, capitals and digits far less often than an id does.
+fn looks_random(id: &str) -> bool {
+    let kind = |byte: &u8| (byte.is_ascii_digit(), byte.is_ascii_uppercase());
+    let runs = id.as_bytes().chunk_by(|a, b| kind(a) == kind(b)).count();
+    let has_long_word = id.split(|c: char| !c.is_ascii_lowercase()).any(|word| word.len() > LONGEST_RUN_IN_ID);
+    let is_hex = id.bytes().skip(2).all(|byte| byte.is_ascii_hexdigit()) && runs > 2;
+    is_hex || (3 * runs >= id.len() && !has_long_word)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ids_are_taken_out_of_a_name_and_words_stay() {
+        for (name, rest) in [
+            ("refill-605be7ff-3872-46f2-b6b4-d509876a8d79", Some("refill")),
+            ("CA24afb2b30adb28ae4ca250be7754b65a_late_reply", Some("late_reply")),
+            ("sess_DuddYIJsTH6fSEEfYdLpj", None),
+            ("call_AppointmentRequest2", Some("call_AppointmentRequest2")),
+            ("recordings", None),
+        ] {
+            assert_eq!(without_ids(name).as_deref(), rest, "{name}");
         }
     }
-    let rest = rest.trim_matches(['-', '_', '.', ' ']);
-    names::parts(rest).iter().any(Part::is_readable).then(|| rest.to_owned())
 }

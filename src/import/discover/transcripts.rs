@@ -30,7 +30,7 @@ impl Calls<'_> {
         self.add_unpaired(unpaired);
     }
 
-    /// A log says more than a transcript, and of several transcripts one is read.
+    /// Of several transcripts, one is read. It is the call's log if that has no other.
     fn give_best_transcript(&mut self, call: usize, mut forms: Vec<(&FoundLog, Rule)>) {
         let call = &mut self.found[call];
         call.is_asked_for |= forms.iter().any(|(found, _)| self.files.is_asked_for(&found.log.path));
@@ -42,10 +42,11 @@ impl Calls<'_> {
             Reverse((self.files.is_asked_for(&found.log.path), rule.is_sure(), has_speakers, nearness, detail))
         });
         let mut forms = forms.into_iter();
-        if source.log.is_none()
-            && let Some((best, rule)) = forms.next()
-        {
-            (source.log, source.paired_by) = (Some(best.log.clone()), Some(rule));
+        match forms.next() {
+            Some((best, rule)) if source.log.is_none() => {
+                (source.log, source.paired_by) = (Some(best.log.clone()), Some(rule))
+            }
+            best => source.transcript = best.map(|(best, _)| best.log.clone()),
         }
         source.copies.extend(forms.map(|(found, _)| found.log.path.clone()));
     }

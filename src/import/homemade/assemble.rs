@@ -13,6 +13,8 @@ use crate::text::count;
 pub fn transcript(Written { mut turns, about, other_entries }: Written) -> Option<Transcript> {
     use_inner_labels(&mut turns);
     let parties = Parties::among(turns.iter().filter_map(|turn| turn.label.as_deref()));
+    let is_timed = turns.iter().all(|turn| turn.start.is_some());
+    let parties = parties.filter(|parties| !(parties.has_more_voices && is_timed));
     let speaker = |turn: &WrittenTurn| parties.as_ref()?.speaker(turn.label.as_deref()?);
     let written_turns = turns.len();
     turns.retain(|turn| parties.is_none() || speaker(turn).is_some());

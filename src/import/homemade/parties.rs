@@ -48,29 +48,37 @@ struct Label {
     turns: usize,
 }
 
+impl Label {
+    /// Any other label may be a name, or a field that happens to recur.
+    fn is_a_speaker(&self) -> bool {
+        self.role != Role::Unknown || is_anonymous(&self.identity)
+    }
+}
+
 pub struct Parties {
     speakers: HashMap<String, Speaker>,
     /// The agent's label and the caller's; `None` for a party that never speaks.
     pub labels: [Option<String>; 2],
     /// Where the labels are silent, the one that speaks first stands in for the agent.
     pub strength: LabelStrength,
+    /// A recogniser told more than two voices apart, so its labels are not the two parties.
+    pub has_more_voices: bool,
 }
 
 impl Parties {
     /// `None` when no labels look like the speakers of a call.
     pub fn among<'a>(labels: impl Iterator<Item = &'a str>) -> Option<Self> {
         let (mut labels, total) = tally(labels);
-        let is_speaker = |label: &Label| label.role != Role::Unknown || is_anonymous(&label.identity);
         let first_to_speak = labels.iter().map(|label| label.identity.clone()).collect::<Vec<_>>();
-        labels.retain(|label| is_speaker(label) || label.turns >= 2);
+        labels.retain(|label| label.is_a_speaker() || label.turns >= 2);
         labels.sort_by_key(|label| std::cmp::Reverse(label.turns));
         let main = labels.first()?;
         let is_other_party = |label: &&Label| label.role != main.role || label.role == Role::Unknown;
         let other =
             labels[1..].iter().find(is_other_party).or(labels.get(1).filter(|label| 2 * label.turns >= main.turns));
-        let Some(other) = other else { return is_speaker(main).then(|| Self::of_one(main)) };
+        let Some(other) = other else { return main.is_a_speaker().then(|| Self::of_one(main)) };
         let are_names = other.turns >= FEWEST_TURNS_OF_A_NAME && 5 * (main.turns + other.turns) >= 4 * total;
-        if !is_speaker(main) && !is_speaker(other) && !are_names {
+        if !main.is_a_speaker() && !other.is_a_speaker() && !are_names {
             return None;
         }
         let rank =
@@ -85,6 +93,7 @@ impl Parties {
             speakers: [(label.identity.clone(), speaker)].into(),
             labels: Speaker::BOTH.map(|each| (each == speaker).then(|| label.spelling.clone())),
             strength: strength(label.role, Role::Unknown),
+            has_more_voices: false,
         }
     }
 
@@ -98,12 +107,13 @@ impl Parties {
                 Speaker::Caller
             }
         };
-        let others = all.iter().filter(|label| label.role != Role::Unknown).map(|label| (label, nearer(label)));
+        let others = all.iter().filter(|label| label.is_a_speaker()).map(|label| (label, nearer(label)));
         let speakers = others.chain([(agent, Speaker::Agent), (caller, Speaker::Caller)]);
         Self {
             speakers: speakers.map(|(label, speaker)| (label.identity.clone(), speaker)).collect(),
             labels: [agent, caller].map(|label| Some(label.spelling.clone())),
             strength: strength(agent.role, caller.role),
+            has_more_voices: all.iter().filter(|label| is_anonymous(&label.identity)).count() > 2,
         }
     }
 

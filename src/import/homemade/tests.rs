@@ -78,6 +78,15 @@ fn a_recogniser_s_lines_have_no_speaker() {
 }
 
 #[test]
+fn a_recogniser_that_heard_three_voices_loses_no_line() {
+    let content = "[0:01] A: This call is recorded.\n[0:04] B: Good morning.\n[0:07] C: It squeals.";
+    assert_eq!(
+        turns("7.txt", content),
+        ["? 1000 This call is recorded.", "? 4000 Good morning.", "? 7000 It squeals."]
+    );
+}
+
+#[test]
 fn a_file_of_several_calls_gives_each() {
     let rows = "call_id,speaker,text\na,agent,Good day.\nb,agent,Good night.\na,user,It squeals.\nb,user,It rattles.";
     let call = |id| format!(r#"{{"call_sid": "{id}", "turns": [["agent", "Good day."], ["user", "It squeals."]]}}"#);

@@ -104,6 +104,8 @@ pub const STEPS: &[Step] = &[
     by_keys(Rule::Suffix, Reach::Nearest, |seeker| of_name(seeker, whole), |audio| prefixes(&audio.name.parts)),
     by_keys(Rule::SharedWords, Reach::Nearest, |seeker| of_name(seeker, readable), |audio| readable(&audio.name.parts)),
     by_keys(Rule::SharedNumber, Reach::Nearest, |seeker| of_name(seeker, number), |audio| number(&audio.name.parts)),
+    by_keys(Rule::SharedWords, Reach::Nearest, |seeker| of_name(seeker, words), |audio| unnumbered(&audio.name.parts)),
+    by_keys(Rule::SharedWords, Reach::Nearest, |seeker| of_name(seeker, unnumbered), |audio| words(&audio.name.parts)),
 ];
 
 fn text(text: Option<String>) -> Vec<Key> {
@@ -163,4 +165,13 @@ fn number(parts: &[Part]) -> Vec<Key> {
 fn readable(parts: &[Part]) -> Vec<Key> {
     let readable: Vec<Part> = parts.iter().filter(|part| part.is_readable()).cloned().collect();
     if readable.is_empty() { Vec::new() } else { whole(&readable) }
+}
+
+fn words(parts: &[Part]) -> Vec<Key> {
+    readable(&parts.iter().filter(|part| matches!(part, Part::Word(_))).cloned().collect::<Vec<_>>())
+}
+
+/// Only one of two names may have a number: `refill-1` is not `refill-2`'s.
+fn unnumbered(parts: &[Part]) -> Vec<Key> {
+    if number(parts).is_empty() { words(parts) } else { Vec::new() }
 }

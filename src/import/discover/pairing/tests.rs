@@ -34,6 +34,7 @@ fn each_rule_finds_its_recording_among_others() {
         ("events/CA0011/events.jsonl", "audio/CA0011_RE0022.mp3"),
         ("text/brakes_20260309_140520.txt", "audio/brakes_20260309_140731.mp3"),
         ("text/7_squealing_brakes.json", "audio/scenario_07_brakes.mp3"),
+        ("text/07_brakes.txt", "audio/brakes.mp3"),
         ("one/trace.jsonl", "one/tape.wav"),
     ] {
         assert_eq!(logs(&[file, "text/wheel-3.txt"], &[audio, "audio/chain-4.mp3"]), [audio, "-"], "{file}");
