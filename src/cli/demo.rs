@@ -17,8 +17,15 @@ macro_rules! embed {
     };
 }
 
-const FILES: [(&str, &[u8]); 12] =
-    embed!("healthy", "broken-contract", "late-menu", "blocked-then-saved", "false-claim", "slow-and-deaf");
+const FILES: [(&str, &[u8]); 14] = embed!(
+    "healthy",
+    "broken-contract",
+    "late-menu",
+    "blocked-then-saved",
+    "false-claim",
+    "slow-and-deaf",
+    "slow-lookup"
+);
 
 #[derive(clap::Args)]
 pub struct Args {

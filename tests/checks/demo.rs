@@ -19,6 +19,7 @@ fn each_demo_call_has_its_findings() {
         ("healthy", "ok", vec![]),
         ("late-menu", "suspect", vec!["AUDIO_AFTER_STATE_EXIT"]),
         ("slow-and-deaf", "suspect", vec!["DEAD_AIR", "AGENT_DID_NOT_YIELD"]),
+        ("slow-lookup", "suspect", vec!["DEAD_AIR"]),
     ];
     assert_eq!(found.collect::<Vec<_>>(), expected);
 }
@@ -27,7 +28,15 @@ fn each_demo_call_has_its_findings() {
 fn no_demo_log_fits_another_calls_recording() {
     let desk = Desk::new();
     desk.out("demo --out calls --call healthy");
-    let names = ["blocked-then-saved", "broken-contract", "false-claim", "healthy", "late-menu", "slow-and-deaf"];
+    let names = [
+        "blocked-then-saved",
+        "broken-contract",
+        "false-claim",
+        "healthy",
+        "late-menu",
+        "slow-and-deaf",
+        "slow-lookup",
+    ];
     for log in names {
         for audio in names.into_iter().filter(|&audio| audio != log) {
             let report = desk.report(&format!("calls/{log}/events.jsonl --recording calls/{audio}/call.flac"));
