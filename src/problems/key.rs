@@ -50,6 +50,11 @@ impl ProblemKey {
         name + &self.qualifier()
     }
 
+    /// As the title, but with what it meant for the caller in place of the code.
+    pub fn plain_title(&self) -> String {
+        if self.rule.is_some() { self.title() } else { self.code.title().to_owned() + &self.qualifier() }
+    }
+
     fn qualifier(&self) -> String {
         let stage_says_more = |&stage: &Stage| crate::checks::of(self.code).stages != [stage];
         let stage = self.stage.filter(stage_says_more).filter(|&stage| stage != Stage::Tool || self.tool.is_none());

@@ -21,7 +21,7 @@ fn figures(problem: &Problem) -> [String; 5] {
 }
 
 fn heading_of(problem: &Problem) -> String {
-    format!("{} [{}]", problem.title, word(&problem.severity))
+    format!("{}: {}", problem.key.code.title(), problem.title)
 }
 
 /// All are listed, and the first `detailed` are described.
@@ -29,7 +29,7 @@ pub fn text(out: &mut dyn Write, found: &Problems, detailed: usize) -> io::Resul
     writeln!(out, "{}", found.headline())?;
     let numbered = || (1..).zip(&found.problems);
     if !found.problems.is_empty() {
-        let header = ["", "", "CALLS", "SHARE", "TIME LOST", "HEARD", "PROBLEM"].map(str::to_owned).to_vec();
+        let header = ["", "", "CALLS", "SHARE", "TIME LOST", "BY EAR", "PROBLEM"].map(str::to_owned).to_vec();
         let row = |(rank, problem): (usize, &Problem)| {
             [rank.to_string(), sign(problem.severity).to_string()].into_iter().chain(figures(problem)).collect()
         };
@@ -65,7 +65,7 @@ pub fn markdown(out: &mut dyn Write, found: &Problems, detailed: usize) -> io::R
             [rank.to_string(), word(&problem.severity)].into_iter().chain(figures(problem)).collect()
         };
         writeln!(out)?;
-        let header = ["", "Severity", "Calls", "Share", "Time lost", "Heard", "Problem"];
+        let header = ["", "Severity", "Calls", "Share", "Time lost", "By ear", "Problem"];
         markdown::table(out, &header, numbered().map(row))?;
     }
     for (rank, problem) in numbered().take(detailed) {

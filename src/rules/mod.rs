@@ -3,6 +3,7 @@
 //! `file` reads them, `book` finds those of a call, `scope` finds where one applies, and `judge` holds the call to it.
 
 mod book;
+mod draft;
 mod file;
 mod judge;
 mod scope;
@@ -13,6 +14,7 @@ mod tool_pattern;
 use std::collections::BTreeMap;
 
 pub use book::RuleBook;
+pub use draft::{DRAFTS_FILE, Draft, Fault};
 pub use judge::Ruling;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

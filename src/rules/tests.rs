@@ -9,7 +9,7 @@ use crate::checks::Missing;
 use crate::evidence::{CallParts, Evidence};
 use crate::load::Diagnoser;
 
-fn said(at_ms: i64, speaker: &str, text: &str) -> Value {
+pub fn said(at_ms: i64, speaker: &str, text: &str) -> Value {
     json!({"t_ms": at_ms, "event": "transcript", "speaker": speaker, "text": text, "end_ms": at_ms + 900})
 }
 

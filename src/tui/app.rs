@@ -58,7 +58,11 @@ impl App {
     }
 
     fn screen(&self) -> Screen {
-        if self.workspace.view().is_some() { Screen::Call } else { Screen::List }
+        match self.workspace.view() {
+            Some(_) => Screen::Call,
+            None if self.workspace.problems().is_shown() => Screen::Problems,
+            None => Screen::List,
+        }
     }
 
     fn show_status(&mut self, response: Response) -> Vec<Task> {
@@ -115,6 +119,7 @@ impl App {
     }
 
     fn on_typed(&mut self, typed: &Typed) -> Response {
+        self.workspace.stay_on_this_screen();
         self.workspace.settle(self.area);
         self.status = None;
         match (self.action_of(typed), typed) {
@@ -156,6 +161,7 @@ impl App {
             (Action::Queue, _) => self.workspace.toggle_queue(),
             (Action::SwapAllRoles, _) => self.workspace.swap_all_roles(),
             (Action::Back, _) if self.workspace.queue().is_some() => self.workspace.toggle_queue(),
+            (_, Screen::Problems) => self.workspace.act_in_problems(action, self.area),
             (_, Screen::List) => self.workspace.act_in_list(action, self.area),
             (_, Screen::Call) => self.workspace.act_in_call(action, self.area),
         }
@@ -214,9 +220,10 @@ impl App {
             _ if self.overlay.is_some() && is_click => self.scroll_or_close_overlay(None),
             _ if self.overlay.is_some() => Response::none(),
             (Screen::Call, _) => self.workspace.in_call(|call| call.on_mouse(mouse, area)),
-            (Screen::List, Some(rows)) => self.act(Action::Move(rows)),
+            (Screen::List | Screen::Problems, Some(rows)) => self.act(Action::Move(rows)),
             (Screen::List, None) if is_click => self.workspace.click_in_list(mouse, area),
-            (Screen::List, None) => Response::none(),
+            (Screen::Problems, None) if is_click => self.workspace.click_in_problems(mouse, area),
+            (Screen::List | Screen::Problems, None) => Response::none(),
         }
     }
 }

@@ -11,7 +11,7 @@ use super::task::StatusLine;
 use super::text_input::TextInput;
 use super::theme::{self, PLAIN, put_all};
 use super::workspace::Workspace;
-use super::{call_screen, footer, list};
+use super::{call_screen, footer, list, problems};
 
 const LEAST_WIDTH: u16 = 60;
 const LEAST_HEIGHT: u16 = 16;
@@ -35,6 +35,9 @@ pub fn draw(scene: &Scene, frame: &mut Frame) {
     let workspace = scene.workspace;
     match scene.screen {
         Screen::List => list::draw::draw(workspace.list(), workspace.settings(), area, buffer),
+        Screen::Problems => {
+            problems::draw::draw(workspace.problems(), workspace.list(), workspace.settings(), area, buffer)
+        }
         Screen::Call => draw_call(workspace, area, buffer),
     }
     let cursor = scene.input.map(|input| footer::draw_input(input, workspace.view(), area, buffer));

@@ -21,6 +21,8 @@ pub enum Action {
     Queue,
     Sort,
     Reverse,
+    /// Between the call list and the problems.
+    OtherList,
     NextFinding(isize),
     NextCall(isize),
     NextPane(isize),
@@ -47,6 +49,7 @@ pub enum Action {
     SwapRoles,
     SwapAllRoles,
     HandOff,
+    DraftRule,
     Transcribe,
     Explain,
     Details,
@@ -56,11 +59,12 @@ pub enum Action {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Screen {
     List,
+    Problems,
     Call,
 }
 
 impl Screen {
-    const ALL: &[Self] = &[Self::List, Self::Call];
+    const ALL: &[Self] = &[Self::List, Self::Problems, Self::Call];
 }
 
 pub struct Binding {
@@ -98,8 +102,9 @@ pub const GROUPS: [Group; 6] = [
         Binding { keys: &[("q", A::Back)], aliases: &[("Esc", A::Back)], help: "back; quit at the top" },
         bind(&[("Ctrl-c", A::Quit), ("Ctrl-z", A::Suspend)], "quit, suspend"),
     ] },
-    Group { title: "Call list", screens: &[Screen::List], bindings: &[
-        bind(&[("s", A::Sort), ("S", A::Reverse)], "sort by the next column; reverse"),
+    Group { title: "Calls and problems", screens: &[Screen::List, Screen::Problems], bindings: &[
+        bind(&[("Tab", A::OtherList)], "show the problems, or the calls"),
+        bind(&[("s", A::Sort), ("S", A::Reverse)], "sort calls by the next column; reverse"),
     ] },
     Group { title: "Look", screens: &[Screen::Call], bindings: &[
         bind(&[("n", A::NextFinding(1)), ("N", A::NextFinding(-1))], "next, previous finding"),
@@ -127,6 +132,7 @@ pub const GROUPS: [Group; 6] = [
         bind(&[("y", A::Judge(Judgement::Confirmed)), ("x", A::Judge(Judgement::Rejected)), ("i", A::Judge(Judgement::Unsure))], "confirm, reject, unsure"),
         bind(&[("f", A::Fault)], "mark the window as a fault"),
         bind(&[("m", A::Note), ("u", A::Undo)], "add a note; undo"),
+        bind(&[("D", A::DraftRule)], "draft a rule that would catch this"),
         bind(&[("w", A::HandOff)], "write the clip and its ticket note"),
     ] },
     Group { title: "Correct", screens: &[Screen::Call], bindings: &[

@@ -1,6 +1,6 @@
 //! The terminal interface.
 //!
-//! A `Msg` goes into `App::update`, which hands it to the part that it concerns. Each part (`list`, `view`, `playback`,
+//! A `Msg` goes into `App::update`, which hands it to the part that it concerns. Each part (`list`, `problems`, `view`, `playback`,
 //! `queue`, `text_input`, `overlay`) owns its state and knows nothing of `App`. What a part cannot do by itself it
 //! returns as a `Task`. `runtime` alone has files, clocks and threads: it carries the task out, and the result comes
 //! back as another `Msg`.
@@ -18,6 +18,7 @@ mod new_mark;
 mod overlay;
 mod panes;
 mod playback;
+mod problems;
 mod queue;
 mod role_swap;
 mod runtime;

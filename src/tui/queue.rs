@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::list::CallList;
+use super::problems::ProblemQueue;
 use super::task::{CallId, Response};
 use crate::text::count;
 
@@ -33,6 +34,8 @@ pub enum Next {
 pub struct Queue {
     /// How many healthy rows follow the findings.
     healthy_rows: usize,
+    /// Set when the queue holds one problem's cases and nothing else.
+    problem: Option<ProblemQueue>,
     /// Shown since the queue was started, judged or not.
     shown: HashSet<QueueItem>,
     current: Option<QueueItem>,
@@ -42,13 +45,23 @@ pub struct Queue {
 }
 
 impl Queue {
-    pub fn new(healthy_rows: usize) -> Self {
-        Self { healthy_rows, shown: HashSet::new(), current: None, last_judged: None, left: 0 }
+    pub fn new(healthy_rows: usize, problem: Option<ProblemQueue>) -> Self {
+        Self { healthy_rows, problem, shown: HashSet::new(), current: None, last_judged: None, left: 0 }
     }
 
     /// With the current item.
     pub fn left(&self) -> usize {
         self.left
+    }
+
+    pub fn problem(&self) -> Option<&ProblemQueue> {
+        self.problem.as_ref()
+    }
+
+    pub fn count_verdicts(&mut self, list: &CallList) {
+        if let Some(problem) = &mut self.problem {
+            problem.count_verdicts(list);
+        }
     }
 
     pub fn current(&self) -> Option<&QueueItem> {
@@ -70,7 +83,11 @@ impl Queue {
     }
 
     pub fn advance(&mut self, list: &CallList) -> Next {
-        let unheard = [unheard_findings(list), unheard_healthy_rows(list, self.healthy_rows)].concat();
+        self.count_verdicts(list);
+        let unheard = match &self.problem {
+            Some(problem) => problem.unheard(list),
+            None => [unheard_findings(list), unheard_healthy_rows(list, self.healthy_rows)].concat(),
+        };
         let left: Vec<_> = unheard.iter().filter(|item| !self.shown.contains(item)).collect();
         self.left = left.len();
         self.current = left.first().copied().cloned();
@@ -79,6 +96,7 @@ impl Queue {
                 self.shown.insert(item.clone());
                 Next::Item(item)
             }
+            None if let Some(problem) = &self.problem => Next::Done(Response::success(problem.closing_words())),
             None if list.is_loaded() => Next::Done(closing_words(list, unheard.len())),
             None => Next::NotYet,
         }

@@ -9,6 +9,7 @@ use crate::diagnosis::Diagnosis;
 use crate::error::FileError;
 use crate::import::Source;
 use crate::playback;
+use crate::rules::Draft;
 
 /// A call's number in the list. It stays the same while the call's files change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -31,6 +32,7 @@ pub enum Task {
     /// Save that the call's roles are swapped, or that they are not.
     SetRoles(RequestId, Source, bool),
     HandOff(Box<HandOff>),
+    DraftRule(Draft),
     Transcribe(CallId, Diagnosis, Span),
     Suspend,
     Quit,

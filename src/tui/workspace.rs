@@ -9,6 +9,7 @@ use super::list::{CallList, CallSummary, Found};
 use super::message::Typed;
 use super::new_mark::{NewMark, ROLES_ARE_FIXED};
 use super::playback::Playback;
+use super::problems::{self, ProblemList};
 use super::queue::{Next, Queue, QueueItem};
 use super::role_swap::RoleSwap;
 use super::settings::Settings;
@@ -21,6 +22,7 @@ use crate::error::{FileError, Result};
 pub struct Workspace {
     settings: Settings,
     list: CallList,
+    problems: ProblemList,
     view: Option<View>,
     playback: Playback,
     queue: Option<Queue>,
@@ -31,7 +33,16 @@ pub struct Workspace {
 impl Workspace {
     pub fn new(settings: Settings) -> Self {
         let (list, playback, waiting) = Default::default();
-        Self { settings, list, view: None, playback, queue: None, role_swap: None, waiting }
+        Self {
+            settings,
+            list,
+            problems: ProblemList::default(),
+            view: None,
+            playback,
+            queue: None,
+            role_swap: None,
+            waiting,
+        }
     }
 
     pub fn settings(&self) -> &Settings {
@@ -40,6 +51,14 @@ impl Workspace {
 
     pub fn list(&self) -> &CallList {
         &self.list
+    }
+
+    pub fn problems(&self) -> &ProblemList {
+        &self.problems
+    }
+
+    pub fn stay_on_this_screen(&mut self) {
+        self.problems.stay_on_this_screen();
     }
 
     pub fn view(&self) -> Option<&View> {
@@ -65,6 +84,9 @@ impl Workspace {
 
     pub fn settle(&mut self, area: Rect) {
         self.list.settle(area);
+        if self.view.is_none() {
+            self.problems.settle(&self.list, area);
+        }
         if let Some(view) = &mut self.view {
             call_screen::scroll_to_selection(view, area);
         }
@@ -101,6 +123,7 @@ impl Workspace {
         match (action, self.list.selected()) {
             (Action::Back, _) if self.list.filter().is_empty() => return Task::Quit.into(),
             (Action::Back, _) => self.list.set_filter(""),
+            (Action::OtherList, _) => self.problems.toggle(),
             (Action::Enter, Some(call)) => return self.open(call, OnArrival::Show),
             _ => self.list.act(action, area),
         }
@@ -110,6 +133,24 @@ impl Workspace {
     pub fn click_in_list(&mut self, mouse: MouseEvent, area: Rect) -> Response {
         let to_open = self.list.click(Position::new(mouse.column, mouse.row), area);
         to_open.map(|call| self.open(call, OnArrival::Show)).unwrap_or_default()
+    }
+
+    pub fn act_in_problems(&mut self, action: Action, area: Rect) -> Response {
+        match action {
+            Action::Back if self.problems.lists_cases() => self.problems.close_cases(),
+            Action::Back | Action::OtherList => return self.act_in_list(action, area),
+            Action::Enter => {
+                let case = self.problems.enter();
+                return case.map(|case| self.open(case.call, OnArrival::Play(case))).unwrap_or_default();
+            }
+            _ => self.problems.act(action, area),
+        }
+        Response::none()
+    }
+
+    pub fn click_in_problems(&mut self, mouse: MouseEvent, area: Rect) -> Response {
+        let was_selected = self.problems.click(Position::new(mouse.column, mouse.row), area);
+        if was_selected { self.act_in_problems(Action::Enter, area) } else { Response::none() }
     }
 
     pub fn act_in_call(&mut self, action: Action, area: Rect) -> Response {
@@ -128,6 +169,7 @@ impl Workspace {
             Action::Judge(_) | Action::Fault | Action::NudgeMs(_) | Action::SwapChannels | Action::SwapRoles => {
                 self.mark(action)
             }
+            Action::DraftRule => problems::draft_rule(view),
             _ => self.in_call(|call| call.act(action, area)),
         }
     }
@@ -289,6 +331,9 @@ impl Workspace {
             return if is_open { self.reread(true) } else { self.summarise(&[request.call]) };
         }
         self.list.fill_newest(request.call, CallSummary::of(&diagnosis, &self.settings));
+        if let Some(queue) = &mut self.queue {
+            queue.count_verdicts(&self.list);
+        }
         if is_open { self.in_call(|call| call.replace(request, diagnosis)) } else { Response::none() }
     }
 
@@ -331,7 +376,8 @@ impl Workspace {
         if self.queue.take().is_some() {
             return self.playback.stop().then(Response::remark("Left the queue. It resumes where you stopped."));
         }
-        self.queue = Some(Queue::new(self.settings.sample));
+        self.queue =
+            Some(Queue::new(self.settings.sample, self.problems.is_shown().then(|| self.problems.queue()).flatten()));
         self.advance_queue()
     }
 

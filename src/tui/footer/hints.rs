@@ -17,7 +17,8 @@ const JUDGE: &[Action] =
 
 pub fn line(workspace: &Workspace, screen: Screen, width: u16) -> Line<'static> {
     let is_in_queue = workspace.queue().is_some();
-    let can_go_back = is_in_queue || (screen == Screen::Call && !workspace.is_single());
+    let lists_cases = screen == Screen::Problems && workspace.problems().lists_cases();
+    let can_go_back = is_in_queue || lists_cases || (screen == Screen::Call && !workspace.is_single());
     let mut right = shown((&[Action::Help], "help"), screen);
     right.extend(shown((&[Action::Back], if can_go_back { "back" } else { "quit" }), screen));
     let mut left = workspace.view().map(what_would_be_marked).unwrap_or_default();
@@ -38,8 +39,15 @@ fn optional_hints(screen: Screen, is_in_queue: bool) -> Vec<Hint> {
         Screen::List => vec![
             (&[Action::Enter], "open"),
             (&[Action::Queue], "hear every finding"),
+            (&[Action::OtherList], "problems"),
             (&[Action::Search], "search"),
             (&[Action::Sort], "sort"),
+        ],
+        Screen::Problems => vec![
+            (&[Action::Queue], "hear this problem"),
+            (&[Action::Enter], "open"),
+            (&[Action::OtherList], "calls"),
+            (&[Action::Search], "search"),
         ],
         Screen::Call => vec![
             (PLAY, "play"),

@@ -13,6 +13,7 @@ use ratatui::widgets::{Clear, Widget};
 use super::keys::Screen;
 use super::list::CallList;
 use super::playback::Playback;
+use super::problems::ProblemQueue;
 use super::queue::{Queue, ToHear};
 use super::task::StatusLine;
 use super::theme::{ACCENT, DOUBT, FAINT, PLAIN, RULE, SELECTED, indented, paragraph, put, put_all, spread, text};
@@ -59,7 +60,8 @@ fn draw_above(lines: &[Line], foot: Rect, buffer: &mut Buffer) {
 fn queue_badge(queue: &Queue) -> Line<'static> {
     let is_healthy = queue.current().is_some_and(|item| matches!(item.what, ToHear::HealthyRow(_)));
     let kind = if is_healthy { ", a random healthy one" } else { "" };
-    vec![text(" ", PLAIN), text(format!(" queue: {} left{kind} ", queue.left()), SELECTED)].into()
+    let progress = queue.problem().and_then(ProblemQueue::progress).map(|it| format!("· {it} ")).unwrap_or_default();
+    vec![text(" ", PLAIN), text(format!(" queue: {} left{kind} {progress}", queue.left()), SELECTED)].into()
 }
 
 fn activity(workspace: &Workspace, screen: Screen) -> Line<'static> {
@@ -67,7 +69,7 @@ fn activity(workspace: &Workspace, screen: Screen) -> Line<'static> {
         _ if workspace.waiting().is_opening() => text(" reading the call… ", FAINT).into(),
         _ if workspace.waiting().is_saving() => text(" saving… ", FAINT).into(),
         Screen::Call => sound(workspace.playback()),
-        Screen::List => progress_or_filter(workspace.list()),
+        Screen::List | Screen::Problems => progress_or_filter(workspace.list()),
     }
 }
 

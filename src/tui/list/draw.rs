@@ -9,6 +9,7 @@ use super::layout::{GAP, Layout, MARGIN, columns};
 use super::{CallList, CallSummary, Column, ListedCall, preview};
 use crate::diagnosis::{Verdict, Verification};
 use crate::text::{count, length, word};
+use crate::tui::problems::draw::tabs;
 use crate::tui::settings::Settings;
 use crate::tui::theme::{
     self, ACCENT, BAD, DOUBT, FAINT, GOOD, PLAIN, SELECTED, STRONG, cell, indented, paragraph, put, put_all, rule,
@@ -17,7 +18,7 @@ use crate::tui::theme::{
 
 pub fn draw(list: &CallList, settings: &Settings, area: Rect, buffer: &mut Buffer) {
     let (layout, columns) = (Layout::of(list, area), columns(list, area.width));
-    put_all(buffer, layout.title, &[title(list, settings, area.width), roles_note(list)]);
+    put_all(buffer, layout.title, &[title(list, settings, area.width, false), roles_note(list)]);
     put(buffer, layout.headings, 0, &headings(list, &columns));
     for (index, &id) in list.shown.iter().enumerate().skip(list.top).take(layout.rows.height.into()) {
         if let Some(call) = list.calls.get(id) {
@@ -33,7 +34,8 @@ pub fn draw(list: &CallList, settings: &Settings, area: Rect, buffer: &mut Buffe
     }
 }
 
-fn title(list: &CallList, settings: &Settings, width: u16) -> Line<'static> {
+/// The problems screen has the same one.
+pub fn title(list: &CallList, settings: &Settings, width: u16, is_on_problems: bool) -> Line<'static> {
     let all = count(list.len(), "call");
     let calls = if list.filter.is_empty() { all } else { format!("{} of {all}", list.shown.len()) };
     let opened = shortened(&settings.title, usize::from(width) / 3);
@@ -50,7 +52,7 @@ fn title(list: &CallList, settings: &Settings, width: u16) -> Line<'static> {
         (true, true) => "watching ",
         (true, false) => "",
     };
-    spread(left, text(right, FAINT).into(), width, " ")
+    spread(left, [text(right, FAINT)].into_iter().chain(tabs(is_on_problems)).collect(), width, " ")
 }
 
 fn roles_note(list: &CallList) -> Line<'static> {

@@ -31,6 +31,8 @@ pub struct CallList {
     /// The calls that the filter shows, in order.
     shown: Vec<CallId>,
     needs_sorting: bool,
+    /// Goes up whenever the calls that are shown, or what is known of them, may have changed.
+    revision: u64,
     cursor: usize,
     top: usize,
     /// Until the user moves, the cursor stays on the worst call as the order changes.
@@ -73,6 +75,10 @@ impl CallList {
 
     pub fn len(&self) -> usize {
         self.calls.iter().len()
+    }
+
+    pub fn revision(&self) -> u64 {
+        self.revision
     }
 
     pub fn is_discovered(&self) -> bool {
@@ -173,6 +179,7 @@ impl CallList {
         if !std::mem::take(&mut self.needs_sorting) {
             return;
         }
+        self.revision += 1;
         let (selected, terms) = (self.selected(), filter::terms(&self.filter));
         let mut shown: Vec<_> =
             self.calls.iter().filter(|(_, call)| terms.iter().all(|term| filter::matches(call, term))).collect();

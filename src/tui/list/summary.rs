@@ -13,6 +13,8 @@ use crate::diagnosis::{Diagnosis, Finding, Markable, Verdict, Verification};
 use crate::error::Result;
 use crate::evidence::{Audibility, Evidence};
 use crate::report::ending;
+use crate::report::{Redactor, Report};
+use crate::stats::digest::CallDigest;
 use crate::text::plain;
 use crate::tui::settings::Settings;
 
@@ -42,6 +44,8 @@ pub struct CallSummary {
     /// The findings that the queue has yet to play, by id.
     pub unheard: Vec<(Severity, String)>,
     pub healthy_rows: Vec<HealthyRow>,
+    /// For the problems screen.
+    pub digest: Option<CallDigest>,
 }
 
 /// What the platform, or whoever wrote the log, made of the call.
@@ -92,6 +96,7 @@ impl CallSummary {
             text: searchable_text(evidence),
             unheard: unheard(diagnosis),
             healthy_rows: healthy_rows(diagnosis, settings),
+            digest: Report::of(diagnosis, &Redactor::default()).ok().map(|report| CallDigest::of(&report)),
         }
     }
 }

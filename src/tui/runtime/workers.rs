@@ -12,6 +12,7 @@ use crate::diagnosis::Diagnosis;
 use crate::import::Source;
 use crate::playback::Player;
 use crate::tui::message::Msg;
+use crate::tui::problems::save_draft;
 use crate::tui::settings::Settings;
 use crate::tui::task::{RequestId, Task};
 
@@ -75,6 +76,9 @@ impl Workers {
             }
             Task::Save(mark) => self.writers.push(thread::spawn(self.sending(move |jobs| jobs.save(mark)))),
             Task::HandOff(what) => self.writers.push(thread::spawn(self.sending(move |jobs| jobs.hand_off(&what)))),
+            Task::DraftRule(draft) => {
+                self.writers.push(thread::spawn(self.sending(move |_| Msg::HandedOff(save_draft(&draft)))));
+            }
             Task::Transcribe(call, diagnosis, window) => {
                 thread::spawn(self.sending(move |jobs| jobs.transcribe(call, &diagnosis, window)));
             }

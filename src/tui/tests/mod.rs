@@ -2,6 +2,7 @@
 
 mod harness;
 mod marking;
+mod problems;
 mod recordings;
 mod roles;
 mod scratch;
