@@ -20,6 +20,7 @@ mod load;
 mod marks;
 mod numbers;
 mod output;
+mod page;
 mod panics;
 mod playback;
 mod problems;

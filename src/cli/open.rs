@@ -48,7 +48,7 @@ fn variable(names: &[&str]) -> Option<String> {
 pub fn run(args: &Args, title: Option<&str>, out: &mut Stdout) -> Outcome {
     let (review, inputs) = (&args.review, args.inputs.clone());
     if !std::io::stdout().is_terminal() || !std::io::stdin().is_terminal() {
-        return report::run(&report::Args { format: report::Format::Text, out: None, inputs }, out);
+        return report::run(&report::Args { inputs, ..report::Args::default() }, out);
     }
     let (mut diagnoser, redactor) = inputs.options.diagnoser()?;
     diagnoser.overrides.may_be_unfinished = args.watch;

@@ -7,19 +7,30 @@ use std::path::{Path, PathBuf};
 use super::batch::Batch;
 use super::inputs::Inputs;
 use super::{Exit, Outcome, Stdout, complain};
+use crate::diagnosis::Diagnosis;
 use crate::error::{FileError, Result};
 use crate::import::Source;
 use crate::import::timeline::{FILE_NAME, SCHEMA};
 use crate::marks::safe_name;
 use crate::output::{refuse_inputs, write_file, write_json};
+use crate::page::PageWriter;
+use crate::problems::Problems;
+use crate::report::text::Detail;
 use crate::report::{self, Report};
+use crate::stats::digest::CallDigest;
 use crate::text::printable_json;
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct Args {
-    /// How to print it; json is one object a line, audacity a label track
+    /// How to print it; json is one object a line, audacity a label track, html one page with audio
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
+    /// In the text, also give every state, tool call and latency, and what each check lacked
+    #[arg(long)]
+    pub full: bool,
+    /// Keep the audio in an HTML page even with --redact, which cannot mask a voice
+    #[arg(long)]
+    pub keep_audio: bool,
     /// Also write DIR/<session id>/state_audio_timeline.json and .md
     #[arg(long, value_name = "DIR")]
     #[expect(clippy::doc_markdown, reason = "this is help text")]
@@ -37,6 +48,7 @@ pub enum Format {
     Markdown,
     Csv,
     Audacity,
+    Html,
 }
 
 pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
@@ -45,11 +57,16 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
         return Err(args.inputs.about_paths("a label track is for one call; choose it with --call").into());
     }
     let mut folder = args.out.as_deref().map(|path| OutFolder::new(path, &batch.sources));
+    if args.format == Format::Html && batch.sources.len() > 1 {
+        return page_of_problems(args, batch, folder, out);
+    }
+    let detail = if args.full { Detail::Full } else { Detail::Answer };
     let (mut is_first, keeps_report) = (true, folder.is_some());
     let render = |diagnosis: &_, redactor: &_| {
         let (report, mut bytes) = (Report::of(diagnosis, redactor)?, Vec::new());
         let written = match args.format {
-            Format::Text => report::text::write(&mut bytes, &report),
+            Format::Text => report::text::write(&mut bytes, &report, detail),
+            Format::Html => bytes.write_all(PageWriter::new(redactor, args.keep_audio).of_call(diagnosis)?.as_bytes()),
             Format::Json => write_json(&mut bytes, &report),
             Format::Markdown => report::markdown::write(&mut bytes, &report),
             Format::Csv => report::csv::write(&mut bytes, &report),
@@ -67,6 +84,25 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
         folder.iter_mut().zip(report).for_each(|(folder, report)| folder.save(&report));
         Ok(out.write_all(&bytes).and_then(|()| out.flush())?)
     })?;
+    Ok(exit.max(folder.map(|folder| folder.exit).unwrap_or_default()))
+}
+
+/// Many calls make one page, of their problems. Only the calls that serve as examples are read a second time.
+fn page_of_problems(args: &Args, mut batch: Batch, mut folder: Option<OutFolder>, out: &mut Stdout) -> Outcome {
+    let (mut digests, mut sources) = (Vec::new(), Vec::new());
+    let with_source =
+        |diagnosis: &Diagnosis, redactor: &_| Ok((Report::of(diagnosis, redactor)?, diagnosis.analysis.source.clone()));
+    let exit = batch.each(with_source, |(report, source)| {
+        folder.iter_mut().for_each(|folder| folder.save(&report));
+        digests.push(CallDigest::of(&report));
+        sources.push(source);
+        Ok(())
+    })?;
+    let problems = Problems::of(&digests.iter().collect::<Vec<_>>(), None);
+    let title = args.inputs.about_paths("").path.display().to_string();
+    let read_call = |place: usize| batch.diagnoser.diagnose(&sources[place]);
+    let page = PageWriter::new(&batch.redactor, args.keep_audio).of_problems(&title, &problems, &read_call)?;
+    out.write_all(page.as_bytes())?;
     Ok(exit.max(folder.map(|folder| folder.exit).unwrap_or_default()))
 }
 

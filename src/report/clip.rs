@@ -5,17 +5,20 @@ use std::path::{Path, PathBuf};
 
 use super::{Redactor, Report, markdown};
 use crate::audio::Resampler;
-use crate::call::{Channel, Span, Speaker};
-use crate::diagnosis::Diagnosis;
+use crate::call::{CallMs, Channel, Span, Speaker};
+use crate::diagnosis::{Diagnosis, Finding};
 use crate::error::{FileError, Result};
-use crate::evidence::Audio;
+use crate::evidence::{Audio, Evidence};
 use crate::output::{refuse_inputs, write_file};
 use crate::text::{clock, printable};
 
 /// A finding is heard from a little before it, so that the ear has settled.
 pub const LEAD_IN_MS: i64 = 500;
-/// Someone who has not heard the call needs more around it.
-const HAND_OFF_CONTEXT_MS: i64 = 1500;
+/// Someone who has not heard the call needs more around it: at least this much, and at most that much.
+const LEAST_CONTEXT_MS: i64 = 1500;
+const MOST_CONTEXT_MS: i64 = 12_000;
+/// Of a longer finding, the start is enough.
+const LONGEST_FINDING_MS: i64 = 45_000;
 const BLOCK_MS: i64 = 10_000;
 
 pub fn audio_of(diagnosis: &Diagnosis) -> Result<&Audio> {
@@ -93,6 +96,18 @@ fn wav_error(error: hound::Error) -> io::Error {
     }
 }
 
+/// A finding's window, from early enough to hold what the caller last said.
+pub fn with_context(finding: &Finding, evidence: &Evidence) -> Span {
+    let window = finding.window();
+    let before = &evidence.turns[..evidence.turns.partition_point(|turn| turn.span.start <= window.start)];
+    let caller = before.iter().rev().find(|turn| turn.speaker != Some(Speaker::Agent));
+    let caller = caller.filter(|turn| window.start - turn.span.end < MOST_CONTEXT_MS);
+    let lead_ms =
+        caller.map_or(0, |turn| window.start - turn.span.start + LEAD_IN_MS).clamp(LEAST_CONTEXT_MS, MOST_CONTEXT_MS);
+    let end = window.end.min(window.start + LONGEST_FINDING_MS) + LEAST_CONTEXT_MS;
+    Span::new((window.start - lead_ms).max(CallMs(0)), end.min(evidence.end.max(window.end)))
+}
+
 /// Writes a finding's audio to `wav`, and a Markdown note beside it, whose path is returned.
 pub fn hand_off(
     diagnosis: &Diagnosis,
@@ -101,7 +116,7 @@ pub fn hand_off(
     wav: &Path,
     redactor: &Redactor,
 ) -> Result<PathBuf> {
-    let wanted = diagnosis.findings[finding].window().padded(HAND_OFF_CONTEXT_MS, HAND_OFF_CONTEXT_MS);
+    let wanted = with_context(&diagnosis.findings[finding], diagnosis.evidence());
     let own = diagnosis.evidence().recording(diagnosis.findings[finding].recording);
     let audio = own.map_or_else(|| audio_of(diagnosis), Ok)?;
     let span = audio.recorded.extent(wanted).unwrap_or(wanted);

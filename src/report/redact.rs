@@ -13,7 +13,8 @@ const FEWEST_CARD_DIGITS: usize = 13;
 /// Names that join a report to its call, its states and its marks, and the words of our own.
 const IDENTIFIERS: &str = "schema session_id started_at sources settings recording id state_id previous_state_id transition \
     code severity worst_severity verdict machine_verdict owner fix suggested_fix definition missing channel basis review \
-    human_audio_verification honesty speaker source kind match_status outcome effect by rule rules";
+    human_audio_verification honesty speaker source kind match_status outcome effect by rule rules \
+    identity explained_by stage stage_candidates checked carrier_recording";
 /// Free-form data, in which a key's name promises nothing and a number may be a phone number.
 const PAYLOADS: [&str; 6] = ["arguments", "result", "guards", "labels", "value", "parameters"];
 
@@ -58,6 +59,11 @@ impl Redactor {
             _ => found[0].to_owned(),
         };
         DIGITS.as_ref().map_or(text.clone(), |digits| digits.replace_all(&text, mask_number).into_owned())
+    }
+
+    /// Whether `--redact` was given.
+    pub fn masks_everything(&self) -> bool {
+        self.everything
     }
 
     /// `text` as it may be exported.

@@ -109,6 +109,16 @@ impl FindingReport {
         }
     }
 
+    /// Whose fault it is: its stage, or the stages that it may be.
+    pub fn whose(&self) -> String {
+        let stages: Vec<_> = self.stage.iter().chain(&self.stage_candidates).map(|stage| stage.words()).collect();
+        match stages.split_last() {
+            None => self.owner.clone(),
+            Some((only, [])) => (*only).to_owned(),
+            Some((last, others)) => format!("{} or {last}", others.join(", ")),
+        }
+    }
+
     fn unmarked(finding: &Finding, evidence: &Evidence) -> Self {
         let row = &evidence.rows[finding.row];
         Self {

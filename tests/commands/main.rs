@@ -11,6 +11,7 @@ mod folders;
 mod gate;
 mod many_calls;
 mod missing_evidence;
+mod page;
 mod reference;
 mod report;
 mod rules;

@@ -11,6 +11,7 @@ use crate::evidence::Correction;
 use crate::import::{CLIPS_FOLDER, Discovery, Source};
 use crate::load::Diagnoser;
 use crate::marks::safe_name;
+use crate::page::{self, PageWriter};
 use crate::panics::contained;
 use crate::report::{Redactor, clip};
 use crate::transcribe::Transcriber;
@@ -101,18 +102,30 @@ impl Jobs {
     }
 
     pub fn hand_off(&self, hand_off: &HandOff) -> Msg {
-        let HandOff { diagnosis, finding, window, channel } = hand_off;
+        Msg::HandedOff(self.write_hand_off(hand_off))
+    }
+
+    /// A page of the finding, or with none selected, of the call; and beside it the audio, if there is any.
+    fn write_hand_off(&self, HandOff { diagnosis, finding, window, channel }: &HandOff) -> Result<String> {
         let what = match *finding {
             Some(finding) => diagnosis.findings[finding].id.replace('@', "-"),
             None => format!("{}-{}", window.start.0, window.end.0),
         };
-        let wav =
-            PathBuf::from(CLIPS_FOLDER).join(format!("{}.{}.wav", safe_name(diagnosis.session_id()), safe_name(&what)));
-        Msg::HandedOff(match *finding {
-            Some(finding) => clip::hand_off(diagnosis, finding, Channel::Both, &wav, &self.services.redactor)
-                .map(|_| format!("Wrote {} and its .md note.", wav.display())),
-            None => clip::write(diagnosis, *window, *channel, &wav).map(|()| format!("Wrote {}.", wav.display())),
-        })
+        let name = format!("{}.{}.wav", safe_name(diagnosis.session_id()), safe_name(&what));
+        let (wav, redactor) = (PathBuf::from(CLIPS_FOLDER).join(name), &self.services.redactor);
+        let writer = PageWriter::new(redactor, false);
+        let page = match *finding {
+            Some(finding) => writer.of_finding(diagnosis, finding)?,
+            None => writer.of_call(diagnosis)?,
+        };
+        let page = page::save(&page, &wav)?;
+        let beside = match *finding {
+            _ if diagnosis.evidence().audio.is_none() => "",
+            Some(finding) => clip::hand_off(diagnosis, finding, Channel::Both, &wav, redactor)
+                .map(|_| ", its .wav and its .md note")?,
+            None => clip::write(diagnosis, *window, *channel, &wav).map(|()| " and its .wav")?,
+        };
+        Ok(format!("Wrote {}{beside}.", page.display()))
     }
 
     pub fn transcribe(&self, call: CallId, diagnosis: &Diagnosis, window: Span) -> Msg {
