@@ -1,5 +1,7 @@
 //! What a speaker's label says about who is speaking.
 
+use unicode_normalization::UnicodeNormalization;
+
 /// Ordered from the surest caller to the surest agent. Of a call's two labels, the later one is the agent's:
 /// `bot` is the agent beside `user`, and a test caller beside `agent`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,7 +20,10 @@ const PHRASES: [(Role, &str); 7] = [
     (Role::Business, "customer service, customer support, customer care, under test"),
     (Role::Caller, "caller, customer, patient, client, guest, prospect, cliente, paciente"),
     (Role::Tester, "tester, test bot, testbot, simulator, simulated, persona, our, my, me, us"),
-    (Role::Business, "receptionist, reception, front desk, clinic, office, operator, representative, callee, ivr"),
+    (
+        Role::Business,
+        "receptionist, reception, front desk, clinic, office, operator, representative, callee, target, ivr",
+    ),
     (Role::Agent, "agent, agente"),
     (Role::Machine, "assistant, ai, bot, voicebot, model, asistente"),
     (Role::Person, "user, human, usuario"),
@@ -34,7 +39,7 @@ impl Role {
 
 /// In lower case, split at punctuation and where a capital follows a small letter.
 pub fn words(label: &str) -> Vec<String> {
-    let characters: Vec<char> = label.chars().collect();
+    let characters: Vec<char> = label.nfkc().collect();
     let is_same_word =
         |a: &char, b: &char| a.is_alphanumeric() && b.is_alphanumeric() && !(a.is_lowercase() && b.is_uppercase());
     let words = characters.chunk_by(is_same_word).filter(|word| word[0].is_alphanumeric());

@@ -8,8 +8,11 @@ use super::stamp::{self, Stamp};
 use crate::import::labels::Role;
 
 const MAX_LABEL_WORDS: usize = 5;
+const LOOSE_LABEL_WORDS: usize = 2;
 
 struct Patterns {
+    /// Emphasis, a terminal's colour codes, and characters that show nothing.
+    markup: Regex,
     /// What Markdown or a logger puts before a line.
     bullet: Regex,
     /// A logger's level, or the number of the turn.
@@ -24,7 +27,7 @@ struct Patterns {
 
 static PATTERNS: LazyLock<Option<Patterns>> = LazyLock::new(|| {
     let (any_stamp, clear_stamp) = (stamp::pattern(true), stamp::pattern(false));
-    let label = r"(?<label>\p{L}[^:\[\]|,?!]{0,48}?)";
+    let label = r"(?<label>\p{L}[^:\[\]|,?!(]{0,48}?(?:\([^)]{0,40}\))?)";
     let then_words = r"\s*(?:[-–—|:>]+\s*)?";
     let labels = [
         format!(
@@ -36,15 +39,19 @@ static PATTERNS: LazyLock<Option<Patterns>> = LazyLock::new(|| {
         format!(r"^{label}\s*(?:\[[^\]]{{0,30}}\])?\s*[:：]\s*(?:[\[(]{clear_stamp}[\])]\s*)?"),
     ];
     Some(Patterns {
+        markup: Regex::new(r"\*\*|`|\x1b\[[0-9;]*m|[\x00\u{feff}]|[*_](?<open>\()|(?<close>\))[*_]+").ok()?,
         bullet: Regex::new(r"^(?:[^\p{L}\p{N}\[(<+]|[+<]+\s|\d{1,3}[.)]\s)+").ok()?,
-        counter: Regex::new(r"^[\[(]?(?:INFO|DEBUG|(?i:turn)[ #]*\d+|#\d+|T\d+\b)[\])]?\s*(?:[-–—|:,.]\s*)?").ok()?,
+        counter: Regex::new(
+            r"^[\[(]?(?:INFO|DEBUG|(?i:turn)[ #]*\d+|#\d+|T\d+\b|\d{1,3} ?\|)[\])]?\s*(?:[-–—|:,.]\s*)?",
+        )
+        .ok()?,
         stamp_in_brackets: Regex::new(&format!(
             r"^[\[(<]\s*{any_stamp}\s*(?:[|/,(][^\])]{{0,24}}\)?)?[\])>]{then_words}"
         ))
         .ok()?,
         bare_stamp: Regex::new(&format!(r"^{clear_stamp}(?:\s{then_words}|$)")).ok()?,
         labels: labels.iter().map(|pattern| Regex::new(pattern).ok()).collect::<Option<_>>()?,
-        loose_label: Regex::new(&format!(r"^{label}(?:\s+[-–—|]\s+|\s*>+\s+|\s{{2,}}|\t|$)")).ok()?,
+        loose_label: Regex::new(&format!(r"^{label}(?:\s+[-–—|→]\s+|\s*>+\s+|\s{{2,}}|\t|$)")).ok()?,
     })
 });
 
@@ -66,11 +73,12 @@ pub struct TextLine {
 
 impl TextLine {
     pub fn parse(text: &str) -> Self {
-        let text = text.replace("**", "").replace(['`', '\u{feff}'], "").replace('\u{a0}', " ");
+        let Some(patterns) = PATTERNS.as_ref() else { return Self::default() };
+        let text = patterns.markup.replace_all(text, "${open}${close}");
         let text = text.trim();
-        let is_divider = text.starts_with('#') || (!text.is_empty() && !text.contains(char::is_alphanumeric));
-        let mut line = Self { is_divider, ..Self::default() };
-        let Some(patterns) = PATTERNS.as_ref() else { return line };
+        let is_rule = !text.is_empty() && !text.contains(char::is_alphanumeric);
+        let is_heading = ["#", "--", "=="].iter().any(|mark| text.starts_with(mark));
+        let mut line = Self { is_divider: is_rule || is_heading, ..Self::default() };
         let rest = line.take_stamps(text, patterns);
         line.after_stamp = rest.to_owned();
         line.is_aside = rest.starts_with(['(', '[']);
@@ -105,24 +113,32 @@ impl TextLine {
 
     /// Returns what follows it.
     fn take_label<'a>(&mut self, text: &'a str, patterns: &Patterns) -> &'a str {
-        let outside_brackets =
-            |found: &Captures| found["label"].split('(').next().unwrap_or("").split_whitespace().count();
-        let names_only_a_role = |found: &Captures| {
-            outside_brackets(found) <= 2 && !found["label"].ends_with('.') && Role::of(&found["label"]) != Role::Unknown
-        };
-        let clear = patterns.labels.iter().find_map(|pattern| pattern.captures(text));
-        let loose = patterns.loose_label.captures(text).filter(names_only_a_role);
-        let found = [clear.filter(|found| outside_brackets(found) <= MAX_LABEL_WORDS), loose].into_iter().flatten();
-        // `Agent - we open at 10:30` has a colon too, and `Agent - Bike shop:` a dash.
-        let is_inside_a_time = |found: &Captures| {
-            found[0].ends_with(':') && text[found[0].len()..].starts_with(|c: char| c.is_ascii_digit())
-        };
-        let Some(found) = found.into_iter().find(|found| !is_inside_a_time(found)) else { return text };
+        let Some(found) = find_label(text, patterns) else { return text };
         self.label = Some(found["label"].trim_matches(|c: char| c.is_whitespace() || c == '*' || c == '_').to_owned());
         if self.start.is_none() {
             self.take_times(&found);
         }
         text[found[0].len()..].trim_start_matches(['*', '_', ' '])
+    }
+}
+
+fn find_label<'a>(text: &'a str, patterns: &Patterns) -> Option<Captures<'a>> {
+    let length = |found: &Captures| found["label"].split('(').next().unwrap_or_default().split_whitespace().count();
+    let is_inside_a_time = |found: &Captures| {
+        let (before, after) = text.split_at(found[0].len());
+        before.strip_suffix(':').is_some_and(|it| it.ends_with(char::is_numeric)) && after.starts_with(char::is_numeric)
+    };
+    let names_only_a_role = |found: &Captures| {
+        length(found) <= LOOSE_LABEL_WORDS
+            && !found["label"].ends_with('.')
+            && Role::of(&found["label"]) != Role::Unknown
+    };
+    let clear = patterns.labels.iter().find_map(|pattern| pattern.captures(text));
+    let clear = clear.filter(|found| length(found) <= MAX_LABEL_WORDS && !is_inside_a_time(found));
+    // `Agent - Bike shop: hello` is one label, and `Agent - here is the thing: it squeals` a label and words.
+    match (clear, patterns.loose_label.captures(text).filter(names_only_a_role)) {
+        (Some(clear), Some(loose)) if length(&clear) > length(&loose) + 3 => Some(loose),
+        (clear, loose) => clear.or(loose),
     }
 }
 
@@ -144,6 +160,8 @@ mod tests {
             "(+12s) [Agent] We open at 10:30.",
             "[Turn 3] [ 12.0s] 🤖 Agent: We open at 10:30.",
             "[00:12 --> 00:14]  Agent   We open at 10:30.",
+            "**Agent** _(00:12)_: We open at 10:30.",
+            "\u{1b}[32m03 | 00:12 | Agent → We open at 10:30.\u{1b}[0m",
             "Agent (00:12): We open at 10:30.",
             "[Agent @ 00:12] We open at 10:30.",
             "[Agent] (00:12): We open at 10:30.",
@@ -161,6 +179,17 @@ mod tests {
         for text in ["[CUSTOMER (bot)]:", "### CUSTOMER (bot)", "CUSTOMER (bot)  0:12"] {
             let line = TextLine::parse(text);
             assert_eq!((line.label.as_deref(), line.words.as_str()), (Some("CUSTOMER (bot)"), ""), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_colon_in_brackets_or_in_the_words_does_not_end_the_label() {
+        for (text, label) in [
+            ("Caller (Odile, sure: 0.9): Here is the thing: no.", "Caller (Odile, sure: 0.9)"),
+            ("Caller   Here is the thing: no.", "Caller"),
+        ] {
+            let line = TextLine::parse(text);
+            assert_eq!((line.label.as_deref(), line.words.as_str()), (Some(label), "Here is the thing: no."));
         }
     }
 

@@ -89,9 +89,10 @@ pub fn read(path: &Path, content: &str, document: Option<&Document>, is_stated: 
     let mut found = document.map(|document| json::read(&document.values)).unwrap_or_default();
     let skipped = document.filter(|_| !found.is_empty()).map_or(&[][..], |document| &document.skipped_lines);
     if found.is_empty() && !is_json(content) {
-        found = table::read(content);
+        let content = content.replace("\r\n", "\n").replace('\r', "\n");
+        found = table::read(&content);
         if found.is_empty() {
-            found.extend(text::read(content).filter(|written| is_stated || is_mostly_speech(written, path, content)));
+            found.extend(text::read(&content).filter(|written| is_stated || is_mostly_speech(written, path, &content)));
         }
     }
     let is_document = is_named_like_a_document(&stem_of(path));
@@ -105,7 +106,9 @@ pub fn read(path: &Path, content: &str, document: Option<&Document>, is_stated: 
 
 /// A stamp or a label in brackets begins a line as a JSON array does.
 pub fn is_json(content: &str) -> bool {
-    content.trim_start().trim_start_matches(|c: char| c == '[' || c.is_whitespace()).starts_with(['{', '"'])
+    let content = content.trim_start();
+    let inside_array = content.trim_start_matches(|c: char| c == '[' || c.is_whitespace());
+    inside_array.starts_with('{') || (content.starts_with('[') && inside_array.starts_with('"'))
 }
 
 fn is_named_like_a_document(name: &str) -> bool {

@@ -9,7 +9,7 @@ use crate::import::labels::{self, Role};
 const FIELD_WORDS: &str = "actual analysis audio bug call category context count date description developer dob \
     duration ended error event evidence expected file finding function goal id impact issue latency name note notes \
     number objective outcome phone profile prompt recording result scenario severity sid started status summary \
-    system time timestamp title tool total transcript turns type usage";
+    time timestamp title tool total transcript turns type usage";
 /// These stand beside a role without making it a field, as in `Phone agent` and `agent_transcript`.
 const WORDS_OF_EITHER: [&str; 4] = ["audio", "call", "phone", "transcript"];
 const ANONYMOUS_WORDS: [&str; 5] = ["speaker", "spk", "channel", "ch", "participant"];
@@ -21,7 +21,9 @@ pub fn is_never_a_speaker(label: &str) -> bool {
     let is_field_word = |word: &String| {
         FIELD_WORDS.split(' ').any(|field| field == word) && !(has_role && WORDS_OF_EITHER.contains(&word.as_str()))
     };
-    labels::words(outside_brackets(label)).iter().any(is_field_word)
+    let words = labels::words(outside_brackets(label));
+    // `Clinic system` is a speaker.
+    words.first().is_some_and(|first| first == "system") || words.iter().any(is_field_word)
 }
 
 fn outside_brackets(label: &str) -> &str {

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use serde_json::Value;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::call::time::MAX_CALL_MS;
 use crate::import::formats::epoch_ms;
@@ -51,6 +52,7 @@ impl Stamp {
     }
 
     pub fn parse(text: &str) -> Option<Self> {
+        let text: String = text.nfkc().collect();
         let text = text.trim().trim_matches(['[', ']']).trim_start_matches('+').replace(", ", " ").replace(',', ".");
         let text = text.trim_end_matches("UTC").trim_end();
         if let Ok(number) = text.parse() {

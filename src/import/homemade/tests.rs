@@ -22,6 +22,7 @@ fn every_timed_shape_gives_the_same_turns() {
         "[0:01] Agent:\r\n    Bikes, good\r\n    morning.\r\n\r\n[0:03] (line noise)\r\n[0:04] Bot:\r\n    It squeals.\r\n",
         "00:01\nAgent: \"Bikes, good morning.\"\n\n00:04\nCaller: \"It squeals.\"\n",
         "March;;\nStart;Speaker;Text\n1,0;Agent;Bikes, good morning.\n;;\n4,0;Customer;It squeals.\n",
+        "\"time\",\"role\",\"text\"\r\"１\",\"ａｇｅｎｔ\",\"Bikes, good morning.\"\r\"4\",\"user\",\"It squeals.\"",
         "time,role,message\n1,assistant,Bikes, good morning.\n4,user,It squeals.\n",
         "| Time | Who | Said |\n|---|---|---|\n| 0:01 | **Agent** | Bikes, good morning. |\n| 0:04 | Caller | It squeals. |\n",
         r#"{"log": {"entries": [{"t": 1, "who": "agent", "text": "Bikes, good morning."}, {"t": 4, "who": "bot", "text": "It squeals."}]}}"#,
@@ -46,6 +47,7 @@ fn every_untimed_shape_gives_the_same_turns() {
     for content in [
         "# Call 7\n\n**Result:** ok\n\n**Shop AI:** Bikes, good morning.\n\n**Customer:** It squeals.\n\n## End\n",
         "[AGENT]:\nBikes, good morning.\n\n[CUSTOMER]:\n\nIt squeals.\n",
+        "Goal: x\nCaller: Odile\n\nAgent: Bikes, good morning.\n--- Turn 2 ---\nCaller: It squeals.\n\n## Notes\nAgent: slow",
         "[1] Agent: Bikes, good morning.\n[2] Caller: It squeals.\nDuration: 5 s\n",
         r#"[{"role": "system", "content": "Be brief."}, {"role": "assistant", "content": [{"text": "Bikes, good morning."}]},
             {"role": "user", "content": "It squeals."}]"#,

@@ -1,24 +1,28 @@
 //! Transcripts in plain text or Markdown: `Speaker: words`, or stamped lines with no speaker.
 
-use std::collections::HashMap;
-
 use super::line::TextLine;
 use super::parties::{Parties, is_never_a_speaker};
 use super::stamp::Stamp;
-use super::{Written, WrittenTurn, header};
+use super::{Written, WrittenTurn, header, is_named_like_a_document};
 
 /// How many lines of a header may be labelled like a speaker, as in `Patient: Odile Fenwick, 41`.
 const HEADER_LINES_LIKE_TURNS: usize = 2;
 const FEWEST_UNLABELLED_TURNS: usize = 2;
 
 pub fn read(text: &str) -> Option<Written> {
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let lines: Vec<TextLine> = text.lines().map(TextLine::parse).collect();
     let turns = match (labelled_turns(&lines), unlabelled_turns(&lines)) {
         (Some(labelled), Some(unlabelled)) if 3 * labelled.len() < unlabelled.len() => unlabelled,
         (labelled, unlabelled) => labelled.or(unlabelled)?,
     };
-    Some(Written { turns, about: header::in_text(&text), other_entries: 0 })
+    let stamped_lines = lines.iter().filter(|line| {
+        line.start.is_some() && !line.words.is_empty() && !line.label.as_deref().is_some_and(is_never_a_speaker)
+    });
+    Some(Written {
+        other_entries: stamped_lines.count().saturating_sub(turns.len()),
+        turns,
+        about: header::in_text(text),
+    })
 }
 
 fn labelled_turns(lines: &[TextLine]) -> Option<Vec<WrittenTurn>> {
@@ -46,28 +50,31 @@ fn turn_starts(lines: &[TextLine]) -> Option<Vec<usize>> {
         starts.retain(|&at| lines[at].start.is_some());
         return Some(starts);
     }
+    let end = commentary_start(lines, &starts).unwrap_or(lines.len());
+    starts.retain(|&at| at < end);
     let in_header = header_lines(lines, &starts);
     Some(starts.split_off(in_header))
 }
 
-/// How many of `starts` are a header's lines: spelt unlike any later turn, or followed by more of the header.
+/// The heading of an analysis or a summary that follows most of the turns, and may have lines such as `Agent: slow`.
+fn commentary_start(lines: &[TextLine], starts: &[usize]) -> Option<usize> {
+    let is_heading = |line: &TextLine| line.is_divider || !line.after_stamp.contains(char::is_lowercase);
+    let is_commentary =
+        |line: &TextLine| line.label.is_none() && is_heading(line) && is_named_like_a_document(&line.words);
+    (*starts.get(starts.len() / 2)?..lines.len()).find(|&at| is_commentary(&lines[at]))
+}
+
+/// How many of `starts` are a header's lines. Such a line is no sentence, and lies among fields or ends them.
 fn header_lines(lines: &[TextLine], starts: &[usize]) -> usize {
-    let mut spellings: HashMap<Option<&str>, usize> = HashMap::new();
-    for &at in starts {
-        *spellings.entry(lines[at].label.as_deref()).or_default() += 1;
-    }
-    let is_header = |line: &TextLine| line.is_divider || line.label.as_deref().is_some_and(is_never_a_speaker);
-    let followed_by_header: Vec<bool> =
-        starts.windows(2).map(|pair| lines[pair[0] + 1..pair[1]].iter().any(is_header)).collect();
-    let is_set_apart = 2 * followed_by_header.iter().filter(|&&is| is).count() < followed_by_header.len();
-    let is_in_header = |number: usize| {
-        let is_spelt_once = spellings[&lines[starts[number]].label.as_deref()] == 1;
-        (is_set_apart && followed_by_header[number])
-            || (is_spelt_once && spellings.len() > 2 && spellings.len() < starts.len() / 2)
+    let is_field = |at: Option<usize>| {
+        at.and_then(|at| lines.get(at)).is_some_and(|line| line.label.as_deref().is_some_and(is_never_a_speaker))
     };
-    (0..followed_by_header.len().min(HEADER_LINES_LIKE_TURNS))
-        .rfind(|&number| is_in_header(number))
-        .map_or(0, |last| last + 1)
+    let is_in_header = |&at: &usize| {
+        let is_sentence = lines[at].words.is_empty() || lines[at].words.ends_with(['.', '?', '!', '"']);
+        let ends_the_header = lines.get(at + 1).is_some_and(|next| next.is_blank() || next.is_divider);
+        !is_sentence && (is_field(Some(at + 1)) || (is_field(at.checked_sub(1)) && ends_the_header))
+    };
+    starts[..starts.len().min(HEADER_LINES_LIKE_TURNS)].iter().rposition(is_in_header).map_or(0, |last| last + 1)
 }
 
 /// A turn's words run on from its label to the end of their paragraph.
