@@ -8,8 +8,6 @@ use super::{Phrases, words};
 
 /// Details that are given as a number, with the fewest digits that a whole one has.
 const FEWEST_DIGITS: [(&str, usize); 4] = [("birth", 3), ("phone", 7), ("postcode", 2), ("id", 3)];
-/// How many words of its own a bare goodbye may have, such as a name.
-const GOODBYE_WORDS: usize = 3;
 
 impl Phrases {
     /// The line says that the call is being passed on, and does not merely offer it.
@@ -41,17 +39,6 @@ impl Phrases {
     /// The line has a goodbye anywhere in it.
     pub fn has_farewell(&self, text: &str) -> bool {
         self.finds(List::Farewells, text)
-    }
-
-    /// The line says goodbye, and answers nothing.
-    pub fn is_bare_farewell(&self, text: &str) -> bool {
-        let polite = [List::Farewells, List::SignOffs, List::Courtesies, List::Backchannels, List::Hesitations];
-        let answers = |sentence: &Sentence| sentence.agrees() && !sentence.has(List::SignOffs);
-        self.is_farewell(text)
-            && self.test_line(text, |sentences| {
-                let own_words: usize = sentences.iter().map(|sentence| sentence.unexplained(&polite).len()).sum();
-                own_words <= GOODBYE_WORDS && !sentences.iter().any(answers)
-            })
     }
 
     /// The speaker has nothing more to ask: a goodbye, thanks, "that is all", or a voicemail greeting.

@@ -65,7 +65,8 @@ pub fn numbers(text: &str) -> Vec<u64> {
 
 /// What each word of `text` adds to an id that is being read out: "K as in king, double four" is `k`, `44`.
 pub fn characters(text: &str) -> Vec<String> {
-    const SEPARATORS: [&str; 6] = ["dash", "hyphen", "underscore", "dot", "slash", "space"];
+    const BETWEEN_CHARACTERS: [&str; 11] =
+        ["dash", "hyphen", "underscore", "dot", "slash", "space", "and", "then", "the", "number", "letter"];
     let words = with_digits(text);
     let words: Vec<_> = words.iter().map(String::as_str).collect();
     let mut rest = words.as_slice();
@@ -82,7 +83,7 @@ pub fn characters(text: &str) -> Vec<String> {
                 after
             }
             [word, after @ ..] => {
-                pieces.extend((!SEPARATORS.contains(word)).then(|| (*word).to_owned()));
+                pieces.extend((!BETWEEN_CHARACTERS.contains(word)).then(|| (*word).to_owned()));
                 after
             }
         };
@@ -101,6 +102,6 @@ mod tests {
 
     #[test]
     fn an_id_is_put_together_from_its_spelling() {
-        assert_eq!(characters("K as in king, dash, double four, twenty-nine").concat(), "k4429");
+        assert_eq!(characters("K as in king, dash, double four, and the number twenty-nine").concat(), "k4429");
     }
 }

@@ -50,6 +50,7 @@ fn run(evidence: &Evidence) -> Outcome {
                 hits.push(hit(evidence, phrases, &speech, detail, earlier.at));
             }
         }
+        // After trouble the details may be wrong, and after a transfer another agent is asking.
         if phrases.tells_of_trouble(&speech.text) || phrases.announces_transfer(&speech.text) {
             given.clear();
         }

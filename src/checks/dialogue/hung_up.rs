@@ -48,13 +48,10 @@ fn run(evidence: &Evidence) -> Outcome {
 
 /// Judges the last speech of each side.
 fn is_left_waiting(phrases: &Phrases, agent: &Speech, caller: &Speech, by_agent: bool) -> bool {
-    if phrases.is_finished(&caller.text) {
+    if agent.span.start > caller.span.start || phrases.is_finished(&caller.text) {
         return false;
     }
     let objects = phrases.objects_to_ending(&caller.text);
-    if agent.span.start > caller.span.start {
-        return objects && phrases.is_bare_farewell(&agent.text);
-    }
     let is_mid_call = by_agent && !phrases.is_farewell(&agent.text);
     objects || (is_mid_call && words(&caller.text).len() >= FEWEST_WORDS)
 }

@@ -21,7 +21,7 @@ fn hanging_up_is_a_fault_until_the_caller_has_finished() {
         Some(Party::Agent),
         &[
             ("HUNG_UP_ON_CALLER", "We open at nine. / C: And on Sundays?"),
-            ("HUNG_UP_ON_CALLER", "Anything else? / C: Can I change the day? / Goodbye."),
+            ("HUNG_UP_ON_CALLER", "Anything else? / C: I would like to change the day."),
             ("", "We open at nine. / C: Great, thanks for your help."),
             ("", "C: Are you open on Sundays? / Yes. Goodbye."),
             ("", "One moment. / @transfer_call / C: Who will I be speaking to?"),

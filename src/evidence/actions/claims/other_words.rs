@@ -4,7 +4,7 @@ use super::judge::ClaimInContext;
 use super::statement::{Rank, Statement};
 use crate::evidence::actions::matching::{ActionMatch, Likeness, compare_actions, likeness};
 use crate::evidence::actions::tool::Tool;
-use crate::wording::{Force, STANDING};
+use crate::wording::{CHANGE, Force, STANDING};
 
 /// How a claim singles out the tool that should have been called.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,6 +33,10 @@ impl ClaimInContext<'_> {
 
     fn leaves_room_for(&self, write: usize) -> bool {
         let has_its_value = || self.statement.complement.iter().any(|word| self.values_given_to(write).contains(word));
+        // "A charge of $10 has been added to your card" tells what a write cost, and changes no card.
+        if self.statement.meaning.does(CHANGE) && self.statement.spoken.sentence.stated_amount().is_some() {
+            return true;
+        }
         match self.naming() {
             Naming::ByThing => has_its_value(),
             Naming::ByVerb => has_its_value() || !self.is_claimed_apart(write),
