@@ -8,6 +8,8 @@ use super::{Phrases, words};
 
 /// Details that are given as a number, with the fewest digits that a whole one has.
 const FEWEST_DIGITS: [(&str, usize); 4] = [("birth", 3), ("phone", 7), ("postcode", 2), ("id", 3)];
+/// A longer answer to "what is your name?" may be about something else.
+const ANSWER_WORDS: usize = 8;
 
 impl Phrases {
     /// The line says that the call is being passed on, and does not merely offer it.
@@ -34,6 +36,11 @@ impl Phrases {
 
     pub fn greets(&self, text: &str) -> bool {
         self.finds(List::Greetings, text)
+    }
+
+    /// The line answers the phone: "Thanks for calling. How may I help?".
+    pub fn opens_a_call(&self, text: &str) -> bool {
+        self.finds(List::SignOffs, text) && self.is_question(text)
     }
 
     /// The line has a goodbye anywhere in it.
@@ -97,7 +104,7 @@ impl Phrases {
         if detail == "email" {
             return answer.contains('@') || words(answer).iter().any(|word| word == "dot");
         }
-        !self.is_question(answer) && !self.says_nothing_yet(answer)
+        words(answer).len() <= ANSWER_WORDS && !self.is_question(answer) && !self.says_nothing_yet(answer)
     }
 
     /// The line opens by taking what was said: "Thanks", "Got it".

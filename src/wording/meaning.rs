@@ -20,6 +20,7 @@ pub const CHANGE: &str = "change";
 pub const UNDO: &str = "undo";
 pub const BLOCK: &str = "block";
 pub const ACTIVATE: &str = "activate";
+pub const SEND: &str = "send";
 pub const MESSAGE: &str = "message";
 pub const PAY: &str = "pay";
 pub const REFUND: &str = "refund";

@@ -7,7 +7,7 @@ use crate::call::{CallMs, Channel, Speaker, ToolOutcome};
 use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, Subject};
 use crate::evidence::{Evidence, lines};
 use crate::text::{clock, quote};
-use crate::wording::{Names, Phrases};
+use crate::wording::{Names, Phrases, words};
 
 pub const CHECK: Check = Check {
     code: Code::AskedAgain,
@@ -20,6 +20,9 @@ pub const CHECK: Check = Check {
     fix: "Keep what the caller has given in the context when the state changes, and tell the model to use it.",
     run,
 };
+
+/// A shorter line may be a request that the caller cut off, and shows nothing of what the agent took.
+const FEWEST_WORDS: usize = 3;
 
 /// A detail that the caller has given.
 struct Given {
@@ -50,11 +53,14 @@ fn run(evidence: &Evidence) -> Outcome {
                 hits.push(hit(evidence, phrases, &speech, detail, earlier.at));
             }
         }
-        // After trouble the details may be wrong, and after a transfer another agent is asking.
-        if phrases.tells_of_trouble(&speech.text) || phrases.announces_transfer(&speech.text) {
+        // After trouble the details may be wrong, and after a transfer or a new greeting another agent is asking.
+        if phrases.tells_of_trouble(&speech.text)
+            || phrases.announces_transfer(&speech.text)
+            || phrases.opens_a_call(&speech.text)
+        {
             given.clear();
         }
-        if !phrases.is_filler(&speech.text) {
+        if phrases.opens_with_thanks(&speech.text) || words(&speech.text).len() >= FEWEST_WORDS {
             given.values_mut().for_each(|earlier| earlier.is_taken = true);
         }
     }

@@ -64,13 +64,13 @@ fn a_detail_is_asked_for_once() {
     assert_found(
         None,
         &[
-            ("ASKED_AGAIN", &format!("{given} / Which day? / C: Monday. / Can I have your phone number?")),
+            ("ASKED_AGAIN", &format!("{given} / Which day suits? / C: Monday. / Can I have your phone number?")),
             (
                 "ASKED_AGAIN",
-                "C: My date of birth is May 2, 1990. / Which day? / C: Monday. / Please tell me your date of birth.",
+                "C: My date of birth is May 2, 1990. / Which day suits? / C: Monday. / Please tell me your date of birth.",
             ),
             ("", &format!("{given} / Sorry, I missed that. What is your phone number?")),
-            ("", &format!("{given} / Which day? / C: Monday. / Can you confirm your phone number?")),
+            ("", &format!("{given} / Which day suits? / C: Monday. / Can you confirm your phone number?")),
             ("", &format!("{given} / @find_member error / One moment. / C: Okay. / What is your phone number?")),
             ("", "What is your phone number? / C: Why? / For the text. / C: Fine. / What is your phone number?"),
         ],

@@ -147,7 +147,7 @@ fn a_tool_is_judged_by_the_declarations_in_force() {
 
 #[test]
 fn a_claim_that_the_log_cannot_settle_is_not_checked() {
-    let steps = "C: A table, please. / @book_table / A receipt has been emailed.";
+    let steps = "C: A table, please. / @book_table / A receipt has now been emailed.";
     assert_eq!(unchecked(script(steps)), ["CLAIM_WITHOUT_ACTION"]);
 }
 

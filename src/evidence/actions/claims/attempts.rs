@@ -9,7 +9,7 @@ use crate::evidence::actions::ids::{self, Id, squeezed};
 use crate::evidence::actions::matching::{ActionMatch, Likeness, compare_actions, likeness};
 use crate::evidence::actions::tool::Tool;
 use crate::text::plain;
-use crate::wording::{CHANGE, Force, Meaning, Names, Phrases, words};
+use crate::wording::{CHANGE, Force, MESSAGE, Meaning, Names, Phrases, SEND, words};
 
 const VALUE_WORDS: usize = 2;
 const SHORTEST_VALUE: usize = 3;
@@ -79,6 +79,10 @@ impl ClaimInContext<'_> {
     /// "The address of your order" is the work of `update_order_address`, and not of `update_order_items`.
     fn is_passed_over_for(&self, best: &Tool, call: usize, done: &Meaning) -> bool {
         let (said, tool) = (&self.statement.meaning, self.toolbox.tool_of(call));
+        if said.does(MESSAGE) && said.does(SEND) && done.does(SEND) {
+            // "Sent you a message" may be a text as well as a note.
+            return false;
+        }
         let (ours, bests) = (&said.things & &done.things, &said.things & &best.meaning.things);
         let own_things = &tool.meaning.things - &best.meaning.things;
         let is_named_in_passing = !own_things.is_disjoint(&self.statement.spoken.sentence.topics());

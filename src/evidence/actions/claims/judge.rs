@@ -129,11 +129,11 @@ impl<'a> ClaimInContext<'a> {
 
     /// "I have changed that to Friday" may only correct what is still being taken down.
     fn corrects_a_draft(&self) -> bool {
-        let Statement { meaning, spoken, force, best_tool, .. } = self.statement;
+        let Statement { meaning, spoken, force, .. } = self.statement;
         if !meaning.does(CHANGE) || *force == Force::JustDone || !self.successes(Tool::may_write).is_empty() {
             return false;
         }
-        let has_tool = best_tool.is_some_and(|(tool, _)| compare_actions(meaning, &tool.meaning) == ActionMatch::Same);
+        let has_tool = self.toolbox.writes().any(|tool| compare_actions(meaning, &tool.meaning) == ActionMatch::Same);
         let creates = |tool: &&Tool| tool.meaning.does_any(&STANDING) || tool.meaning.actions.is_empty();
         let is_saved_later =
             self.toolbox.writes().filter(creates).any(|tool| self.toolbox.succeeds_after(spoken.until, tool));

@@ -102,6 +102,9 @@ impl<'a> StatementReader<'a> {
         let Assertion { mut meaning, force, other_words, needs_tool, verb, about, complement, of_several } = assertion;
         meaning.things.remove(DETAILS);
         meaning.things.extend(&other_words & &self.own_things);
+        if needs_tool && meaning.things.is_empty() {
+            return None;
+        }
         let is_of_unknown_thing = meaning.things.is_empty() && !other_words.is_empty();
         // To be booked is to have a booking, whichever tool made it so.
         meaning
