@@ -45,7 +45,7 @@ fn a_bad_line_is_skipped_and_a_bad_file_does_not_stop_the_others() {
     desk.write("calls/unsent/events.jsonl", unsent().lines().replacen('\n', "\n{\"event\": \n", 1));
     let report = desk.report("calls");
     assert!(report["notices"].to_string().contains("line 2"), "{}", report["notices"]);
-    assert_eq!(codes(&report), ["MODEL_GENERATED_BUT_NOT_SENT"]);
+    assert_eq!(codes(&report), ["LOG_DAMAGED", "MODEL_GENERATED_BUT_NOT_SENT"]);
 
     desk.write("calls/a/events.jsonl", "Not a log.");
     desk.write("calls/b/take.mp3", "Not audio.");
@@ -101,7 +101,7 @@ fn a_bad_config_is_named_with_its_fault() {
         ("[thresholds]\n\ndead_air_ms = -1", ["line 3", "-1"]),
         ("[recording]\nagent_channel = 'centre'", ["line 2", "left"]),
         ("[thresholds", ["line 1", "]"]),
-        ("[severities]\nDEADAIR = 'off'", ["severities", "DEADAIR"]),
+        ("[severities]\nDEADAIR = 'off'", ["line 2", "DEADAIR"]),
         ("[redact]\npatterns = ['(']", ["redact", "("]),
     ] {
         desk.write("earwitness.toml", text);

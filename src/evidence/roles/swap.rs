@@ -1,6 +1,6 @@
 //! The call as the other party had it.
 
-use crate::call::{Call, CallEnd, Party, Timing, TranscriptSource, Utterance};
+use crate::call::{Call, CallEnd, Party, Speaker, Timing, TranscriptSource, Utterance};
 use crate::evidence::{CallParts, Correction, Evidence, Line, SideText};
 use crate::import::transcripts::Track;
 use crate::text::count;
@@ -27,7 +27,9 @@ pub fn parts_with_roles_swapped(evidence: Evidence, side_texts: Vec<SideText>) -
 /// Only the words carry over. The log's states, replies and tool calls are its writer's, who is now the caller; the
 /// raw view still has them. `lines` are all that was said, with the spans on which it was found.
 fn with_roles_swapped(call: Call, lines: &[Line]) -> Call {
-    let live = lines.iter().filter(|line| line.source == TranscriptSource::Live).map(utterance);
+    let was_never_sent = |line: &Line| line.speaker == Speaker::Agent && !line.timed && !call.pushes.is_empty();
+    let live =
+        lines.iter().filter(|line| line.source == TranscriptSource::Live && !was_never_sent(line)).map(utterance);
     let recognised = call.utterances.into_iter().filter(|line| line.source == TranscriptSource::Recording);
     let flipped = |line: Utterance| Utterance { speaker: line.speaker.other(), ..line };
     let mut notices = call.notices;

@@ -7,9 +7,10 @@ use regex::bytes::Regex;
 use serde_json::Value;
 
 use crate::error::FileError;
-use crate::files::{has_extension, stem_of};
+use crate::files::has_extension;
 use crate::import::document::Document;
 use crate::import::formats;
+use crate::import::homemade::is_named_transcript;
 
 const LFS_POINTER: &str = "version https://git-lfs.github.com/spec/";
 const JSON_EXTENSIONS: [&str; 3] = ["json", "jsonl", "ndjson"];
@@ -86,7 +87,7 @@ pub fn of_unknown(document: &Document) -> Option<(Resembles, &'static str)> {
         let cause = "its events are in no known format; `earwitness inspect` prints a mapping to start from";
         return Some((Resembles::Log, cause));
     }
-    let cause = "it seems to hold the call's words, but not as a list of turns; give each turn a speaker and a text";
+    let cause = "it looks like the call's transcript, but no turns were found in it; give each a speaker and a text";
     let has_words =
         is_named_transcript(&document.path) || document.values.iter().any(|value| holds_words(value, false));
     has_words.then_some((Resembles::Transcript, cause))
@@ -103,12 +104,8 @@ pub fn stand_in_cause(text: &str) -> Option<&'static str> {
     }
 }
 
-pub fn is_named_transcript(path: &Path) -> bool {
-    stem_of(path).to_lowercase().contains("transcript")
-}
-
 /// The document's timed entries: its lines, its array, or the array under `events`.
-pub fn event_list(document: &Document) -> Option<&[Value]> {
+fn event_list(document: &Document) -> Option<&[Value]> {
     let entries = document.entries();
     let is_timed = |entry: &&Value| {
         let mut keys = entry.as_object().into_iter().flat_map(|fields| fields.keys());
@@ -144,6 +141,7 @@ mod tests {
             ("a.jsonl", "", Some(Resembles::Log)),
             ("a.txt", "\n", Some(Resembles::Transcript)),
             ("a-transcript.txt", "All in one paragraph.", Some(Resembles::Transcript)),
+            ("transcripts/a.txt", "All in one paragraph.", Some(Resembles::Transcript)),
             ("notes.txt", "Ring the shop.", None),
             ("server.log", "10:00:01 INFO listening", None),
         ] {

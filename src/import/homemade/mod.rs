@@ -23,30 +23,18 @@ use stamp::Stamp;
 use super::document::Document;
 use super::labels;
 use crate::call::Call;
-use crate::files::stem_of;
+use crate::files::{file_name, folder_of, stem_of};
 
 pub const NAME: &str = "transcript";
 pub const EXTENSIONS: [&str; 6] = ["txt", "text", "md", "markdown", "csv", "tsv"];
 
 /// A file with one of these words in its name or title is about calls, and may quote one.
-const DOCUMENT_WORDS: [&str; 16] = [
-    "readme",
-    "bug",
-    "bugs",
-    "report",
-    "notes",
-    "analysis",
-    "summary",
-    "findings",
-    "review",
-    "evaluation",
-    "architecture",
-    "prompt",
-    "prompts",
-    "example",
-    "examples",
-    "issues",
-];
+const DOCUMENT_WORDS: &str = "analysis architecture bug bugs evaluation example examples findings issues notes prompt \
+    prompts readme report review summary";
+/// One with these only ever quotes, however long the quotation.
+const QUOTING_WORDS: &str = "bug bugs readme";
+/// So many turns under a heading that calls them the transcript are the whole call, whatever else the file holds.
+const TURNS_OF_A_WHOLE_CALL: usize = 8;
 /// The share of a file's letters that its turns must hold, and the same for a file that is named like a document.
 const SPOKEN_SHARE: f64 = 0.25;
 const SPOKEN_SHARE_OF_DOCUMENT: f64 = 0.7;
@@ -85,14 +73,17 @@ impl Transcript {
 /// The transcripts in a file: usually one, and none when it is something else. `document` is its JSON, if it has any.
 /// A file that `is_stated` to be a transcript is not asked to look like one.
 pub fn read(path: &Path, content: &str, document: Option<&Document>, is_stated: bool) -> Vec<Transcript> {
-    let is_stated = is_stated || stem_of(path).to_lowercase().contains("transcript");
+    let is_stated = is_stated || is_named_transcript(path);
     let mut found = document.map(|document| json::read(&document.values)).unwrap_or_default();
     let skipped = document.filter(|_| !found.is_empty()).map_or(&[][..], |document| &document.skipped_lines);
     if found.is_empty() && !is_json(content) {
         let content = content.replace("\r\n", "\n").replace('\r', "\n");
         found = table::read(&content);
         if found.is_empty() {
-            found.extend(text::read(&content).filter(|written| is_stated || is_mostly_speech(written, path, &content)));
+            let is_transcript = |written: &Written| {
+                is_stated || is_mostly_speech(written, path, &content) || is_whole_call(written, path, &content)
+            };
+            found.extend(text::read(&content).filter(is_transcript));
         }
     }
     let is_document = is_named_like_a_document(&stem_of(path));
@@ -112,7 +103,26 @@ pub fn is_json(content: &str) -> bool {
 }
 
 fn is_named_like_a_document(name: &str) -> bool {
-    labels::words(name).iter().any(|word| DOCUMENT_WORDS.contains(&word.as_str()))
+    has_word_of(name, DOCUMENT_WORDS)
+}
+
+fn has_word_of(text: &str, list: &str) -> bool {
+    labels::words(text).iter().any(|word| list.split(' ').any(|listed| listed == word))
+}
+
+/// By its own name, or by its folder's unless it is that folder's README or the like.
+pub fn is_named_transcript(path: &Path) -> bool {
+    let says_so = |name: &str| name.to_lowercase().contains("transcript");
+    let stem = stem_of(path);
+    says_so(&stem) || (says_so(&file_name(folder_of(path))) && !is_named_like_a_document(&stem))
+}
+
+fn is_whole_call(written: &Written, path: &Path, content: &str) -> bool {
+    let is_heading = |line: &str| labels::words(line).last().is_some_and(|last| last == "transcript");
+    let name_and_title = format!("{} {}", stem_of(path), content.lines().next().unwrap_or_default());
+    written.turns.len() >= TURNS_OF_A_WHOLE_CALL
+        && !has_word_of(&name_and_title, QUOTING_WORDS)
+        && content.lines().any(is_heading)
 }
 
 fn is_mostly_speech(written: &Written, path: &Path, content: &str) -> bool {
