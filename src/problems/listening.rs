@@ -75,7 +75,7 @@ impl Confirmation {
 
 /// The typical case and the worst, then one case of each call before a second of any, in an order that is as good as
 /// random. That makes the cases heard so far a fair sample, wherever the listener stops.
-pub fn order(cases: &[CaseOf], calls: &[&CallDigest]) -> Vec<Example> {
+pub fn order<'a>(cases: &[CaseOf<'a>], calls: &[&CallDigest]) -> Vec<(Pick, CaseOf<'a>)> {
     let mut rest = cases.to_vec();
     rest.sort_by_key(|it| (it.case.stands(), it.case.severity, it.case.span.len_ms()));
     let rejected = rest.partition_point(|it| !it.case.stands());
@@ -90,11 +90,17 @@ pub fn order(cases: &[CaseOf], calls: &[&CallDigest]) -> Vec<Example> {
         let round = taken_from_call.entry(it.call).and_modify(|taken| *taken += 1).or_insert(1);
         if *pick == Pick::Random { *round } else { 0 }
     });
-    picks.into_iter().map(|(pick, it)| example(pick, it, calls[it.call])).collect()
+    picks
 }
 
-pub fn examples(order: &[Example]) -> Vec<Example> {
-    order.iter().filter(|example| example.review != Status::Rejected).take(EXAMPLES).cloned().collect()
+/// The first few that no listener has rejected.
+pub fn examples(order: &[(Pick, CaseOf)], calls: &[&CallDigest]) -> Vec<Example> {
+    let standing = order.iter().filter(|(_, it)| it.case.stands());
+    standing.take(EXAMPLES).map(|&(pick, it)| example(pick, it, calls[it.call])).collect()
+}
+
+pub fn all(order: &[(Pick, CaseOf)], calls: &[&CallDigest]) -> Vec<Example> {
+    order.iter().map(|&(pick, it)| example(pick, it, calls[it.call])).collect()
 }
 
 fn example(pick: Pick, CaseOf { call, case }: CaseOf, digest: &CallDigest) -> Example {

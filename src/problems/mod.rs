@@ -68,19 +68,35 @@ pub struct Problem {
     pub by: BTreeMap<String, Share>,
     pub fix: String,
     pub examples: Vec<Example>,
-    /// Every case, those already heard too, in the order in which to listen to them.
+    /// Every case, those already heard too, in the order in which to listen to them. Only for listening.
     #[serde(skip)]
     pub listening_order: Vec<Example>,
+}
+
+#[derive(Clone, Copy)]
+struct Wanted<'a> {
+    by: Option<&'a str>,
+    every_case: bool,
 }
 
 impl Problems {
     /// Examples know their calls by their places in `calls`. The order of `calls` changes nothing else.
     pub fn of(calls: &[&CallDigest], by: Option<&str>) -> Self {
+        Self::with(calls, Wanted { by, every_case: false })
+    }
+
+    /// With each problem's `listening_order`, which takes memory for every case.
+    pub fn for_listening(calls: &[&CallDigest]) -> Self {
+        Self::with(calls, Wanted { by: None, every_case: true })
+    }
+
+    fn with(calls: &[&CallDigest], wanted: Wanted) -> Self {
         let mut places: Vec<usize> = (0..calls.len()).collect();
         places.sort_by(|&one, &other| calls[one].order(calls[other]));
         let sorted: Vec<&CallDigest> = places.iter().map(|&place| calls[place]).collect();
         let groups = key::group(&sorted).into_iter();
-        let mut problems: Vec<_> = groups.filter_map(|(key, cases)| Problem::of(key, &cases, &sorted, by)).collect();
+        let mut problems: Vec<_> =
+            groups.filter_map(|(key, cases)| Problem::of(key, &cases, &sorted, wanted)).collect();
         for problem in &mut problems {
             let examples = problem.examples.iter_mut().chain(&mut problem.listening_order);
             examples.for_each(|example| example.call = places[example.call]);
@@ -100,7 +116,7 @@ impl Problems {
 
 impl Problem {
     /// `None` when listeners have rejected every case.
-    fn of(key: ProblemKey, all: &[CaseOf], calls: &[&CallDigest], by: Option<&str>) -> Option<Self> {
+    fn of(key: ProblemKey, all: &[CaseOf], calls: &[&CallDigest], wanted: Wanted) -> Option<Self> {
         let cases: Vec<CaseOf> = all.iter().copied().filter(|it| it.case.stands()).collect();
         let severity = cases.iter().map(|it| it.case.severity).max()?;
         let affected: BTreeSet<usize> = cases.iter().map(|it| it.call).collect();
@@ -110,7 +126,7 @@ impl Problem {
         let checked: Vec<(&CallDigest, bool)> = checked.collect();
         let time_lost_ms = cases.iter().map(|it| it.case.time_lost_ms()).sum();
         let heard = Confirmation::of(all.iter().map(|it| it.case.review));
-        let listening_order = listening::order(all, calls);
+        let order = listening::order(all, calls);
         let turns = contrast::Turns { key: &key, cases: &cases, calls, checked: &checked };
         Some(Self {
             title: key.title(),
@@ -122,10 +138,10 @@ impl Problem {
             heard,
             in_common: contrast::find(&turns),
             waits: Waits::of(&turns),
-            by: by.map(|label| shares_by(label, &checked)).unwrap_or_default(),
+            by: wanted.by.map(|label| shares_by(label, &checked)).unwrap_or_default(),
             fix: commonest(cases.iter().map(|it| &it.case.fix))?.clone(),
-            examples: listening::examples(&listening_order),
-            listening_order,
+            examples: listening::examples(&order, calls),
+            listening_order: if wanted.every_case { listening::all(&order, calls) } else { Vec::new() },
             key,
         })
     }

@@ -144,7 +144,7 @@ fn listening_starts_with_the_typical_and_the_worst_and_then_spreads_over_calls()
     {
         calls[call].add_case(Code::DeadAir, nth, len_ms);
     }
-    let order = &problems(&calls).problems[0].listening_order;
+    let order = &Problems::for_listening(&calls.iter().collect::<Vec<_>>()).problems[0].listening_order;
     let first: Vec<_> = order[..2].iter().map(|it| (it.pick, it.end_ms - it.start_ms)).collect();
     assert_eq!(first, [(Pick::Typical, 5000), (Pick::Worst, 9000)]);
     assert!(order[2..4].iter().all(|it| it.call != 0) && order.len() == 7);

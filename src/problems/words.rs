@@ -47,7 +47,7 @@ impl Problem {
 
     /// Those judged by ear, of all that were found.
     pub fn heard_of_all(&self) -> String {
-        format!("{}/{}", self.heard.judged(), self.listening_order.len())
+        format!("{}/{}", self.heard.judged(), self.cases + self.heard.rejected)
     }
 
     /// What is known of it, each line under a heading.

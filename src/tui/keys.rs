@@ -104,6 +104,7 @@ pub const GROUPS: [Group; 6] = [
     ] },
     Group { title: "Calls and problems", screens: &[Screen::List, Screen::Problems], bindings: &[
         bind(&[("Tab", A::OtherList)], "show the problems, or the calls"),
+        bind(&[("w", A::HandOff)], "write the problems as one page"),
         bind(&[("s", A::Sort), ("S", A::Reverse)], "sort calls by the next column; reverse"),
     ] },
     Group { title: "Look", screens: &[Screen::Call], bindings: &[

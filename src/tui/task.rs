@@ -3,6 +3,7 @@
 use ratatui::style::Style;
 
 use super::new_mark::NewMark;
+use super::problems::ProblemsPage;
 use super::theme::{BAD, DOUBT, FAINT, GOOD};
 use crate::call::{Channel, Span};
 use crate::diagnosis::Diagnosis;
@@ -33,6 +34,7 @@ pub enum Task {
     SetRoles(RequestId, Source, bool),
     HandOff(Box<HandOff>),
     DraftRule(Draft),
+    WriteProblems(Box<ProblemsPage>),
     Transcribe(CallId, Diagnosis, Span),
     Suspend,
     Quit,

@@ -124,6 +124,9 @@ impl Workspace {
             (Action::Back, _) if self.list.filter().is_empty() => return Task::Quit.into(),
             (Action::Back, _) => self.list.set_filter(""),
             (Action::OtherList, _) => self.problems.toggle(),
+            (Action::HandOff, _) => {
+                return Response::remark("Open a call to export it, or press Tab for the problems.");
+            }
             (Action::Enter, Some(call)) => return self.open(call, OnArrival::Show),
             _ => self.list.act(action, area),
         }
@@ -139,6 +142,7 @@ impl Workspace {
         match action {
             Action::Back if self.problems.lists_cases() => self.problems.close_cases(),
             Action::Back | Action::OtherList => return self.act_in_list(action, area),
+            Action::HandOff => return self.write_problems(),
             Action::Enter => {
                 let case = self.problems.enter();
                 return case.map(|case| self.open(case.call, OnArrival::Play(case))).unwrap_or_default();
@@ -146,6 +150,11 @@ impl Workspace {
             _ => self.problems.act(action, area),
         }
         Response::none()
+    }
+
+    fn write_problems(&mut self) -> Response {
+        let task = Task::WriteProblems(Box::new(self.problems.page(&mut self.list)));
+        Response::remark("Writing the problems as a page…").then(task.into())
     }
 
     pub fn click_in_problems(&mut self, mouse: MouseEvent, area: Rect) -> Response {

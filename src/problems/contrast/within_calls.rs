@@ -53,9 +53,12 @@ impl Turns<'_> {
         !is_of_the_files && !matches!(self.key.code, Code::RuleBroken | Code::LogDamaged)
     }
 
-    /// A finding about a tool call follows that call.
+    /// A finding about a tool call follows that call, and a problem of one state lies beside that state's neighbours.
     fn goes_without_saying(&self, feature: &Feature) -> bool {
-        self.key.tool.is_some() && self.key.code != Code::DeadAir && feature.is_about_tools()
+        match feature {
+            Feature::State(_) => self.key.state.is_some(),
+            _ => feature.is_about_tools() && self.key.tool.is_some() && self.key.code != Code::DeadAir,
+        }
     }
 
     /// A silence is only a wait that passed a limit, so a few calls with silences can get support from the longest wait

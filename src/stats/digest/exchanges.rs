@@ -41,6 +41,7 @@ pub fn of(report: &Report) -> Vec<Exchange> {
         });
     }
     add_what_happened(&mut exchanges, report);
+    exchanges.shrink_to_fit();
     exchanges
 }
 
@@ -71,6 +72,8 @@ fn between(exchanges: &mut [Exchange], from: CallMs, to: CallMs) -> &mut [Exchan
 
 fn add_once(names: &mut Vec<String>, name: &str) {
     if names.iter().all(|known| known != name) {
+        // Most exchanges have one name, and thousands of calls are kept.
+        names.reserve_exact(1);
         names.push(name.to_owned());
     }
 }

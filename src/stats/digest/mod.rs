@@ -63,6 +63,8 @@ impl CallDigest {
     pub fn of(report: &Report) -> Self {
         let exchanges = exchanges::of(report);
         let findings = report.summary.findings.iter().filter(|finding| !is_mild_case(finding, report));
+        let mut cases: Vec<Case> = findings.map(|finding| Case::of(finding, report, &exchanges)).collect();
+        cases.shrink_to_fit();
         let grades = super::tally::grades(report).into_iter().filter(|(name, _)| !name.ends_with(super::CORRECTED));
         Self {
             session_id: report.session_id.clone(),
@@ -72,7 +74,7 @@ impl CallDigest {
             labels: grouping::labels(report),
             settings: report.settings.iter().map(|(key, value)| format!("{key} = {value}")).collect(),
             checked: Checked::of(report),
-            cases: findings.map(|finding| Case::of(finding, report, &exchanges)).collect(),
+            cases,
             timings_ms: timings::of(report),
             grades: grades.filter_map(|(name, value)| Some((name, passes(&value.into())?))).collect(),
             exchanges,

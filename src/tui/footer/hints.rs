@@ -48,6 +48,7 @@ fn optional_hints(screen: Screen, is_in_queue: bool) -> Vec<Hint> {
             (&[Action::Enter], "open"),
             (&[Action::OtherList], "calls"),
             (&[Action::Search], "search"),
+            (&[Action::HandOff], "export"),
         ],
         Screen::Call => vec![
             (PLAY, "play"),

@@ -4,10 +4,12 @@ mod drafting;
 pub mod draw;
 mod layout;
 mod listening;
+mod page;
 
 pub use drafting::{draft_rule, save_draft};
 use layout::Layout;
 pub use listening::ProblemQueue;
+pub use page::ProblemsPage;
 use ratatui::layout::{Position, Rect};
 
 use super::cursor;
@@ -145,7 +147,7 @@ impl ProblemList {
         let key = self.selected().filter(|_| has_moved).map(|problem| problem.key.clone());
         let digests = list.summaries().filter_map(|(call, summary)| Some((call, summary.digest.as_ref()?)));
         let (calls, digests): (Vec<_>, Vec<_>) = digests.unzip();
-        (self.found, self.calls, self.revision) = (Problems::of(&digests, None), calls, list.revision());
+        (self.found, self.calls, self.revision) = (Problems::for_listening(&digests), calls, list.revision());
         match self.found.problems.iter().position(|problem| Some(&problem.key) == key.as_ref()) {
             Some(place) => self.problem.cursor = place,
             None => self.close_cases(),

@@ -18,6 +18,7 @@ use crate::transcribe::Transcriber;
 use crate::tui::list::{CallSummary, Fingerprint, Found};
 use crate::tui::message::Msg;
 use crate::tui::new_mark::{NewMark, blank_mark};
+use crate::tui::problems::ProblemsPage;
 use crate::tui::settings::Settings;
 use crate::tui::task::{CallId, HandOff, RequestId};
 use crate::tui::view::Transcribed;
@@ -99,6 +100,10 @@ impl Jobs {
         let mut mark = blank_mark(&diagnosis, &self.settings.reviewer, jiff::Timestamp::now());
         mark.correction = Some(Correction { swap_roles: Some(to_swapped), ..diagnosis.correction() });
         diagnoser.mark(&diagnosis, mark).map(Some)
+    }
+
+    pub fn write_problems(&self, page: &ProblemsPage) -> Msg {
+        Msg::HandedOff(page.write(&self.settings.title, &self.services.diagnoser, &self.services.redactor))
     }
 
     pub fn hand_off(&self, hand_off: &HandOff) -> Msg {

@@ -76,6 +76,9 @@ impl Workers {
             }
             Task::Save(mark) => self.writers.push(thread::spawn(self.sending(move |jobs| jobs.save(mark)))),
             Task::HandOff(what) => self.writers.push(thread::spawn(self.sending(move |jobs| jobs.hand_off(&what)))),
+            Task::WriteProblems(page) => {
+                self.writers.push(thread::spawn(self.sending(move |jobs| jobs.write_problems(&page))));
+            }
             Task::DraftRule(draft) => {
                 self.writers.push(thread::spawn(self.sending(move |_| Msg::HandedOff(save_draft(&draft)))));
             }

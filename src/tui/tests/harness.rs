@@ -115,7 +115,12 @@ impl Harness {
             Task::Save(mark) => self.results.push_back(self.jobs.save(mark)),
             Task::Play(request) => self.played.push(request),
             Task::Quit | Task::Fail(_) => self.has_quit = true,
-            Task::Stop | Task::HandOff(_) | Task::DraftRule(_) | Task::Transcribe(..) | Task::Suspend => {}
+            Task::Stop
+            | Task::HandOff(_)
+            | Task::DraftRule(_)
+            | Task::WriteProblems(_)
+            | Task::Transcribe(..)
+            | Task::Suspend => {}
         }
     }
 
