@@ -1,4 +1,4 @@
-//! The page that is handed on. `.ci/browser` plays one in a browser.
+//! The page that is handed on. `tests/browser` plays one in a browser.
 
 use serde_json::json;
 

@@ -7,9 +7,9 @@ use crate::common::stock::unsent;
 
 #[test]
 fn explain_gives_a_findings_own_fix() {
-    let desk = Desk::with(&[unsent()]);
+    let desk = Desk::with(&[crate::common::stock::slow()]);
     let finding = &desk.report("calls")["summary"]["findings"][0];
-    let explained = desk.out("explain model_generated_but_not_sent").split_whitespace().collect::<Vec<_>>().join(" ");
+    let explained = desk.out("explain dead_air").split_whitespace().collect::<Vec<_>>().join(" ");
     assert!(explained.contains(finding["suggested_fix"].as_str().unwrap()), "{explained}");
     desk.run("explain DEAD_ERR").assert_refused(&["DEAD_ERR"]);
 }

@@ -17,13 +17,13 @@ pub fn blame(hit: Hit, wait: &Wait, evidence: &Evidence) -> Hit {
     let message = sentences.into_iter().flatten().collect::<Vec<_>>().join(" ");
     let fix = match (stage, error) {
         (Some(stage), Some(_)) => {
-            Some(format!("Mend the error in {}, and have the agent say something when it happens.", stage.words()))
+            format!("Mend the error in {}, and have the agent say something when it happens.", stage.words())
         }
-        (Some(stage), None) => Some(advice(stage, wait.tool.as_deref())),
-        (None, _) => None,
+        (Some(stage), None) => advice(stage, wait.tool.as_deref()),
+        (None, _) => super::dead_air::CHECK.fix.to_owned(),
     };
     let stages = stage.map_or_else(|| candidates(wait, evidence), |stage| vec![stage]);
-    Hit { message, fix, ..hit.blaming(&stages).with_tool(wait.tool.as_deref()) }
+    Hit { message, fix: Some(fix), ..hit.blaming(&stages).with_tool(wait.tool.as_deref()) }
 }
 
 fn logged_error<'a>(wait: &Wait, evidence: &'a Evidence) -> Option<&'a Signal> {

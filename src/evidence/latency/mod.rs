@@ -5,6 +5,7 @@ mod replies;
 
 use std::collections::BTreeMap;
 
+pub use replies::first_audible_after;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

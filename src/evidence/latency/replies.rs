@@ -31,7 +31,12 @@ fn until_reply(turn: Span, reply: Option<CallMs>, caller: &Spans, audio: &Audio)
 }
 
 pub fn first_audible(audio: &Audio) -> Samples {
-    let (caller, agent) = (&audio.caller().turns, &audio.agent().turns);
+    first_audible_after(&audio.caller().turns, audio)
+}
+
+/// The same, after only some of the caller's turns.
+pub fn first_audible_after(caller: &Spans, audio: &Audio) -> Samples {
+    let agent = &audio.agent().turns;
     caller
         .iter()
         .map(|&turn| until_reply(turn, agent.next_from(turn.end).map(|reply| reply.start), caller, audio))

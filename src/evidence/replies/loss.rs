@@ -50,6 +50,8 @@ pub struct LossJudge<'a> {
     allowance_ms: i64,
     /// The caller's speech, logged or measured.
     caller: Spans,
+    /// For each reply that has text and audio, in order: when it was generated, and its last delivery.
+    sent: Vec<(CallMs, usize)>,
     barge_ins: Vec<CallMs>,
     errors: Vec<&'a Signal>,
 }
@@ -69,6 +71,10 @@ impl<'a> LossJudge<'a> {
             evidence,
             allowance_ms,
             caller: Spans::joined(logged.chain(measured), 0),
+            sent: replies
+                .iter()
+                .filter_map(|reply| Some((reply.generated?.start, *reply.deliveries.last()?)))
+                .collect(),
             barge_ins: deliveries::times(&evidence.call, SignalKind::BargeIn),
             errors: evidence.call.signals.iter().filter(|signal| signal.kind == SignalKind::Error).collect(),
         }
@@ -134,7 +140,9 @@ impl<'a> LossJudge<'a> {
     /// From when the line was free for the text until the caller spoke, other audio went out or the call ended.
     fn chance_to_speak(&self, text: Span) -> Span {
         let all = &self.evidence.deliveries;
-        let next = all.partition_point(|delivery| delivery.span.start <= text.start);
+        let earlier = self.sent[..self.sent.partition_point(|&(generated, _)| generated < text.start)].last();
+        let queued_ahead = earlier.map_or(0, |&(_, last)| last + 1);
+        let next = all.partition_point(|delivery| delivery.span.start <= text.start).max(queued_ahead);
         let playing_until = all[..next].last().map(|last| last.stopped.unwrap_or(last.span.end));
         let start = playing_until.map_or(text.start, |until| until.max(text.start));
         let caller = self.caller.containing(start).or(self.caller.next_from(start)).map(|turn| turn.start);

@@ -8,15 +8,16 @@ mod tests;
 pub use loss::{Loss, LossPoint};
 
 use super::deliveries::Delivery;
-use super::latency::Measure;
+use super::latency::first_audible_after;
 use super::waits::{Wait, WaitSplitter};
-use super::{Evidence, lines};
-use crate::call::{CallMs, Span, Speaker, Timing, TranscriptSource};
+use super::{Audio, Evidence, lines};
+use crate::call::{CallMs, Span, Spans, Speaker, Timing, TranscriptSource};
 
 /// Synthesis that peaks below this cannot be heard on a phone line.
 const INAUDIBLE_DBFS: f32 = -55.0;
 /// A latency sample belongs to the reply whose first sound is this near to its end.
 const SAME_ONSET_MS: i64 = 500;
+const LONGEST_COUGH_MS: i64 = 600;
 
 #[derive(Clone, Debug)]
 pub struct Reply {
@@ -136,11 +137,12 @@ fn from_turns(evidence: &Evidence) -> impl Iterator<Item = Reply> {
 
 fn add_waits(replies: &mut [Reply], evidence: &Evidence) {
     let splitter = WaitSplitter::new(evidence);
-    let measured = Measure::FirstAudibleResponse.samples(evidence).gaps;
+    let measured =
+        evidence.separate_audio().map(|audio| first_audible_after(&callers_words(evidence, audio), audio).gaps);
     let mut answered_until = CallMs(i64::MIN);
     for reply in replies {
-        let gap = match evidence.separate_audio() {
-            Some(_) => measured_gap(reply, &measured),
+        let gap = match &measured {
+            Some(gaps) => measured_gap(reply, gaps),
             None => logged_gap(reply, answered_until, evidence),
         };
         // Two replies that share their audio have one wait between them.
@@ -149,6 +151,15 @@ fn add_waits(replies: &mut [Reply], evidence: &Evidence) {
             answered_until = answered_until.max(reply.span.start);
         }
     }
+}
+
+/// The caller's turns, less any short sound that a timed transcript has no word for: a wait goes on through a cough.
+fn callers_words(evidence: &Evidence, audio: &Audio) -> Spans {
+    let lines = evidence.lines.iter().filter(|line| line.speaker == Speaker::Caller && line.timed);
+    let transcribed = Spans::joined(lines.map(|line| line.span.padded(SAME_ONSET_MS, SAME_ONSET_MS)), 0);
+    let is_words =
+        |turn: &Span| transcribed.is_empty() || turn.len_ms() > LONGEST_COUGH_MS || transcribed.covered_ms(*turn) > 0;
+    Spans::joined(audio.caller().turns.iter().copied().filter(is_words), 0)
 }
 
 fn measured_gap(reply: &Reply, gaps: &[Span]) -> Option<Span> {
