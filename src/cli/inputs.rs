@@ -237,6 +237,7 @@ impl Inputs {
         let real_folder =
             |path: &Path| crate::files::openable(if path.is_dir() { path } else { path.parent()? }).canonicalize().ok();
         let named = self.paths.iter().chain(&self.options.recording).map(PathBuf::as_path).chain([source.path()]);
+        let named = named.chain(source.unpacked.iter().map(|unpacked| unpacked.copy.as_path()));
         real_folder(file).is_some_and(|folder| named.filter_map(real_folder).any(|named| folder.starts_with(named)))
     }
 

@@ -126,6 +126,8 @@ impl Source {
     pub fn paths(&self) -> Vec<&Path> {
         let audio = self.media.iter().chain(&self.carrier).flat_map(Media::files).map(|file| file.path.as_path());
         let mut paths: Vec<_> = self.log.iter().map(|log| log.path.as_path()).chain(audio).collect();
+        paths.extend(self.transcript.iter().map(|transcript| transcript.path.as_path()));
+        paths.extend(self.unpacked.as_deref().and_then(Unpacked::archive));
         paths.dedup();
         paths
     }

@@ -60,6 +60,11 @@ impl Unpacked {
         }
     }
 
+    /// The input, unless it was standard input.
+    pub fn archive(&self) -> Option<&Path> {
+        Some(self.input.as_path()).filter(|input| *input != Path::new(STANDARD_INPUT))
+    }
+
     /// Where marks outlive the copy.
     pub fn home(&self) -> &Path {
         folder_of(&self.input)

@@ -117,6 +117,7 @@ fn a_zip_opens_by_name_and_from_standard_input() {
     desk.write("log", healthy().lines());
     let report = desk.report("export.zip");
     assert_eq!((codes(&report), &report["sources"]["paths"][1]), (vec!["DEAD_AIR"], &"export.zip/a/call.wav".into()));
+    desk.run("gate export.zip --junit export.zip").assert_refused(&["one of the inputs"]);
     for (file, words) in [("export.zip", "slow  SUSPECT"), ("log", "healthy  UNAVAILABLE")] {
         let run = Run::of(desk.command("report -").stdin(std::fs::File::open(desk.path(file)).unwrap()));
         assert!(run.out.contains(words), "{}{}", run.out, run.err);
@@ -159,4 +160,11 @@ fn a_transcript_stands_in_for_a_log_with_no_words() {
     desk.write("calls/logs/7.jsonl", r#"{"t_ms": 0, "event": "call_start", "session_id": "order-7"}"#);
     let report = desk.report("calls");
     assert_eq!((&report["session_id"], codes(&report)), (&"order-7".into(), vec!["DEAD_AIR"]));
+}
+
+#[test]
+fn reports_saved_inside_the_folder_do_not_replace_its_transcripts() {
+    let desk = with_transcript(TRANSCRIPT);
+    desk.out("report calls --out calls/out");
+    assert_eq!(desk.report("calls")["sources"]["paths"][0], "calls/transcripts/transcript-7.txt");
 }

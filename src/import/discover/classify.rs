@@ -80,6 +80,9 @@ impl<'a> Classifier<'a> {
         if !is_named && (transcripts::is_side_name(path) || path.to_string_lossy().ends_with(".marks.jsonl")) {
             return Kind::Other(Why::Attachment);
         }
+        if !is_named && path.ends_with(Path::new(timeline::FILE_NAME).with_extension("md")) {
+            return Kind::Other(Why::OtherForm);
+        }
         if has_extension(path, &["zip"]) && !is_named {
             return Kind::Other(Why::Archive);
         }

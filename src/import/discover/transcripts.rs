@@ -41,6 +41,9 @@ impl Calls<'_> {
             let nearness = shared_depth(&found.log.path, &source.home);
             Reverse((self.files.is_asked_for(&found.log.path), rule.is_sure(), has_speakers, nearness, detail))
         });
+        if forms.first().is_some_and(|(best, _)| self.files.is_asked_for(&best.log.path)) {
+            set_aside_saved_report(source);
+        }
         let mut forms = forms.into_iter();
         match forms.next() {
             Some((best, rule)) if source.log.is_none() => {
@@ -70,6 +73,14 @@ impl Calls<'_> {
                 self.pass_over(path, if is_copy { Why::OtherForm } else { Why::NoRecording });
             }
         }
+    }
+}
+
+/// A transcript says more than a report that was made from it.
+fn set_aside_saved_report(source: &mut Source) {
+    if source.is_timeline() {
+        source.copies.extend(source.log.take().map(|report| report.path));
+        source.home = folder_of(source.path()).to_owned();
     }
 }
 
