@@ -68,7 +68,8 @@ impl Run<'_> {
         let language = self.args.language.as_ref().or(diagnosis.evidence().call.labels.get("language"));
         for slot in Slot::all(&audio.recording) {
             let source = &diagnosis.analysis.source;
-            let result = match refuse_shared_export(source).and_then(|()| slot.held(audio.agent_side)) {
+            let can_be_saved = refuse_temporary_copy(source).and_then(|()| refuse_shared_export(source));
+            let result = match can_be_saved.and_then(|()| slot.held(audio.agent_side)) {
                 Ok(Held::Users(path)) => Ok(format!("kept your {}", path.display())),
                 Ok(Held::Done) if !self.args.force => Ok(format!("already done: {}", slot.path.display())),
                 Ok(_) if !self.args.inputs.covers(source, &slot.path) => Err(FileError::new(
@@ -97,6 +98,11 @@ impl Run<'_> {
         }
         Ok(())
     }
+}
+
+fn refuse_temporary_copy(source: &Source) -> Result<()> {
+    let cause = "transcripts are saved beside the recording; unpack or save it to a folder first";
+    source.unpacked.as_ref().map_or(Ok(()), |unpacked| Err(FileError::new(&unpacked.input, cause)))
 }
 
 /// A transcript is named for its audio's file, so every call of such an export would take it for its own.
