@@ -130,11 +130,21 @@ pub fn rows(call: &Call, turns: &[Turn], deliveries: &[Delivery], end: CallMs) -
     for (index, delivery) in deliveries.iter().enumerate() {
         let owner = match delivery.origin {
             Origin::Pushed { state: Some(state), .. } => state,
-            _ => row_of_turn.get(&index).copied().unwrap_or_else(|| row_at(&rows, delivery.window().start)),
+            _ => row_of_turn.get(&index).copied().unwrap_or_else(|| row_of_audio(&rows, delivery.window())),
         };
         rows[owner].deliveries.push(index);
     }
     rows
+}
+
+/// Audio is pushed a little before its transcript line begins, so among turns it is the agent's that it overlaps most.
+fn row_of_audio(rows: &[Row], audio: Span) -> usize {
+    let first = row_at(rows, audio.start);
+    let shared_ms = |row: usize| {
+        let turn = rows[row].turn.as_ref().filter(|turn| turn.speaker == Some(Speaker::Agent));
+        turn.map_or(0, |turn| turn.span.overlap_ms(audio))
+    };
+    (first..=row_at(rows, audio.end)).min_by_key(|&row| -shared_ms(row)).unwrap_or(first)
 }
 
 /// The row that is current at `at`; the first one before any has begun.
