@@ -37,7 +37,7 @@ pub fn join_calls(sources: &mut Vec<Source>) {
     let can_join = |source: &Source| source.media.is_some() && source.carrier.is_none();
     let pairs = pairs(&sources.iter().map(|source| can_join(source).then(|| source.path())).collect::<Vec<_>>());
     for &(carriers, own) in &pairs {
-        sources[own].carrier = sources[carriers].media.clone();
+        sources[own].carrier = sources[carriers].media.take();
     }
     remove_carriers(sources, &pairs);
 }

@@ -47,7 +47,7 @@ impl Calls<'_> {
         let mut forms = forms.into_iter();
         match forms.next() {
             Some((best, rule)) if source.log.is_none() => {
-                (source.log, source.paired_by) = (Some(best.log.clone()), Some(rule))
+                (source.log, source.paired_by) = (Some(best.log.clone()), Some(rule));
             }
             best => source.transcript = best.map(|(best, _)| best.log.clone()),
         }
