@@ -31,6 +31,9 @@ fn run(evidence: &Evidence) -> Outcome {
     if matches!(ended_by, Some(Party::Caller | Party::System)) || was_handed_over(evidence) {
         return Ok(Vec::new());
     }
+    // A test caller's transcript has its own lines even when none of them reached the line.
+    let is_caller_recorded = evidence.separate_audio().is_none_or(|audio| !audio.caller().sound.is_empty());
+    needs::that(is_caller_recorded, "a recording that holds the caller's voice")?;
     let by_agent = ended_by == Some(Party::Agent);
     let phrases = match phrases(evidence, &Speaker::BOTH) {
         Ok(phrases) => phrases,
