@@ -15,7 +15,8 @@ pub const CHECK: Check = Check {
     stages: &[Stage::Model, Stage::Flow],
     meaning: "The agent said the same line or passage twice in a row, or answered twice in nearly the same words.",
     evidence: "Two runs of sentences with the same words, both heard, with no caller speech, timeout or interruption between them.",
-    false_alarms: "A number repeated on purpose, for the caller to write down.",
+    false_alarms: "A number repeated on purpose, for the caller to write down. A repeated question is only information \
+                   when the log is too loosely timed to rule out a re-prompt.",
     fix: "Look for a second generation after one state entry, or an event that is handled twice.",
     run,
 };
@@ -108,9 +109,22 @@ fn hit(evidence: &Evidence, first: &[Sentence], second: &[Sentence]) -> Hit {
         format!("The agent said {}, and then {}.", quote(&once), quote(&again))
     };
     let span = Span::new(first[0].line.span.start, second[second.len() - 1].line.span.end);
-    Hit::new(span, Channel::Agent, basis, message)
+    let hit = Hit::new(span, Channel::Agent, basis, message)
         .about(Subject::words(&again))
-        .in_row(evidence.row_at(second[0].line.span.start))
+        .in_row(evidence.row_at(second[0].line.span.start));
+    let may_be_reprompt =
+        asks_something(evidence, &again) && !is_gap_known(evidence, first[first.len() - 1].line, second[0].line);
+    if may_be_reprompt { hit.with_severity(Severity::Info) } else { hit }
+}
+
+fn asks_something(evidence: &Evidence, text: &str) -> bool {
+    evidence.reads_as(text, |phrases, text| phrases.is_question(text) || !phrases.details_asked_for(text).is_empty())
+}
+
+/// A loosely timed transcript does not show the silence that would make a second question a re-prompt.
+fn is_gap_known(evidence: &Evidence, before: &Line, after: &Line) -> bool {
+    let is_exact = |line: &Line| line.timed && line.slack_ms == 0;
+    evidence.separate_audio().is_some() || (!std::ptr::eq(before, after) && is_exact(before) && is_exact(after))
 }
 
 fn is_excused(evidence: &Evidence, first: &Line, second: &Line) -> bool {

@@ -46,8 +46,14 @@ impl ClaimInContext<'_> {
 
     fn naming(&self) -> Naming {
         let said = &self.statement.meaning;
-        let has_action =
-            |tool: &&Tool| said.actions.is_empty() || compare_actions(said, &tool.meaning) == ActionMatch::Same;
+        // "Processed your request" may be any write, so it singles out none that changes something.
+        let has_action = |tool: &&Tool| {
+            if said.actions.is_empty() {
+                !tool.meaning.does(CHANGE)
+            } else {
+                compare_actions(said, &tool.meaning) == ActionMatch::Same
+            }
+        };
         let Some(tool) = self.statement.expected_tool().filter(has_action) else { return Naming::Loosely };
         if said.things.intersection(&tool.meaning.things).any(|thing| !STANDING.contains(&thing.as_str())) {
             Naming::ByThing
