@@ -129,7 +129,7 @@ impl Problem {
         let order = listening::order(all, calls);
         let turns = contrast::Turns { key: &key, cases: &cases, calls, checked: &checked };
         Some(Self {
-            title: key.title(),
+            title: format!("{}: {}", key.code.title(), key.title()),
             severity,
             calls: Share { count: affected.len(), of: checked.len() },
             cases: cases.len(),

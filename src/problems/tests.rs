@@ -60,7 +60,7 @@ fn slowness_after_every_tool_blames_none_of_them() {
 }
 
 #[test]
-fn three_calls_with_silences_are_enough_when_every_calls_longest_wait_agrees() {
+fn three_calls_with_silences_are_enough_when_the_waits_of_every_call_agree() {
     let found = |tool_wait_ms: i64| {
         let mut calls: Vec<_> = (0..12).map(CallDigest::numbered).collect();
         for (number, call) in calls.iter_mut().enumerate() {

@@ -54,7 +54,7 @@ impl Problem {
     pub fn details(&self) -> Vec<(&'static str, String)> {
         let mut details = vec![("Size", self.size())];
         details.extend(self.in_common.iter().map(|contrast| ("In common", contrast.sentence())));
-        if self.in_common.is_empty() && self.calls.count > 1 {
+        if self.in_common.is_empty() && self.calls.count > 1 && self.key.tool.is_none() {
             details.push(("In common", "Nothing stands out from chance.".to_owned()));
         }
         details.extend(self.waits.as_ref().map(|waits| ("Wait", waits.sentence())));

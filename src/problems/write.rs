@@ -20,10 +20,6 @@ fn figures(problem: &Problem) -> [String; 5] {
     ]
 }
 
-fn heading_of(problem: &Problem) -> String {
-    format!("{}: {}", problem.key.code.title(), problem.title)
-}
-
 /// All are listed, and the first `detailed` are described.
 pub fn text(out: &mut dyn Write, found: &Problems, detailed: usize) -> io::Result<()> {
     writeln!(out, "{}", found.headline())?;
@@ -36,7 +32,7 @@ pub fn text(out: &mut dyn Write, found: &Problems, detailed: usize) -> io::Resul
         writeln!(out, "\n{}", table([header].into_iter().chain(numbered().map(row))).join("\n"))?;
     }
     for (rank, problem) in numbered().take(detailed) {
-        writeln!(out, "\n{rank}. {}", printable(&heading_of(problem)))?;
+        writeln!(out, "\n{rank}. {}", printable(&problem.title))?;
         for (heading, detail) in problem.details() {
             write_under(out, heading, &detail)?;
         }
@@ -69,7 +65,7 @@ pub fn markdown(out: &mut dyn Write, found: &Problems, detailed: usize) -> io::R
         markdown::table(out, &header, numbered().map(row))?;
     }
     for (rank, problem) in numbered().take(detailed) {
-        writeln!(out, "\n## {rank}. {}\n", escape(&heading_of(problem)))?;
+        writeln!(out, "\n## {rank}. {}\n", escape(&problem.title))?;
         for (heading, detail) in problem.details() {
             writeln!(out, "- **{heading}:** {}", escape(&detail))?;
         }

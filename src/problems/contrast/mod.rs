@@ -1,10 +1,11 @@
 //! What sets a problem's cases apart: from the healthy turns of the same calls, and from the calls that are free of it.
 //!
-//! Every test counts calls, since the turns of one call are not independent. The risk of naming something that is only
+//! Every test counts calls or keeps within them, since their turns are not independent. The risk of naming something that is only
 //! chance is shared out between all that is tried for one problem.
 
 mod between_calls;
 mod feature;
+mod longer_waits;
 mod turns;
 mod within_calls;
 
@@ -97,18 +98,15 @@ fn strongest<C: Comparison>(comparison: &C, mut trials: Vec<(Feature, f64)>, ris
     contrasts
 }
 
+/// Of the features that chance does not explain, the one that parts the cases from the healthy the widest.
 fn best<C: Comparison>(comparison: &C, trials: Vec<(Feature, f64)>, risks: &Risks) -> Option<Contrast> {
     let clear = trials.into_iter().filter(|(feature, p)| risks.corrected(feature, *p) <= RISK);
     let contrast = |(feature, p): (Feature, f64)| {
         let [cases, healthy] = comparison.counts(&feature);
-        (p, Contrast { p: risks.corrected(&feature, p), feature, unit: C::UNIT, cases, healthy })
+        Contrast { p: risks.corrected(&feature, p), feature, unit: C::UNIT, cases, healthy }
     };
-    let large = clear.map(contrast).filter(|(_, it)| it.healthy.of > 0 && it.odds_ratio() >= LEAST_ODDS_RATIO);
-    // With thousands of calls several features may have a p too small to tell apart.
-    let stronger_first = |(p, one): &(f64, Contrast), (other_p, other): &(f64, Contrast)| {
-        p.total_cmp(other_p).then(other.gap().total_cmp(&one.gap()))
-    };
-    large.min_by(stronger_first).map(|(_, contrast)| contrast)
+    let large = clear.map(contrast).filter(|it| it.healthy.of > 0 && it.odds_ratio() >= LEAST_ODDS_RATIO);
+    large.min_by(|one, other| other.gap().total_cmp(&one.gap()))
 }
 
 impl Contrast {

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Comparison, FEWEST_CALLS, Feature, RISK, Turn, Turns, Unit};
+use super::{Comparison, FEWEST_CALLS, Feature, Turn, Turns, Unit};
 use crate::call::Stage;
 use crate::checks::{self, Code};
 use crate::problems::key::CaseOf;
@@ -61,28 +61,15 @@ impl Turns<'_> {
         }
     }
 
-    /// A silence is only a wait that passed a limit, so a few calls with silences can get support from the longest wait
-    /// of every call. The problem's own cases must still bear the feature out, and each test gets half the risk.
+    /// A silence is only a wait that passed a limit, so a few calls with silences can get support from the waits of
+    /// every call. The problem's own cases must still lean the same way, and each test gets half the risk.
     fn p(&self, feature: &Feature, own: &Votes, named: &[Feature]) -> f64 {
         match own.p() {
-            own if self.key.code != Code::DeadAir => own,
+            own if self.key.code != Code::DeadAir || own >= 1.0 => own,
             // These cases were chosen by their tool, so they cannot vouch for it.
-            _ if self.key.tool.is_some() && feature.is_about_tools() => self.votes_of_longest_waits(feature, named).p(),
-            own if own > RISK => 2.0 * own,
-            own => 2.0 * own.min(self.votes_of_longest_waits(feature, named).p()),
+            _ if self.key.tool.is_some() && feature.is_about_tools() => self.p_of_longer_waits(feature, named),
+            own => 2.0 * own.min(self.p_of_longer_waits(feature, named)),
         }
-    }
-
-    fn votes_of_longest_waits(&self, feature: &Feature, named: &[Feature]) -> Votes {
-        let mut votes = Votes::default();
-        for &(call, _) in self.checked {
-            let waits =
-                || self.comparable_in(call).filter(|turn| turn.exchange().wait.is_some() && !turn.has_any(named));
-            if let Some(longest) = waits().max_by_key(|turn| turn.exchange().wait.map(|wait| wait.total_ms)) {
-                votes.add(longest.has(feature), waits().map(|turn| turn.has(feature)).collect());
-            }
-        }
-        votes
     }
 
     /// `cases` are those of one call.
