@@ -99,7 +99,7 @@ fn a_transcript_with_no_recording_is_counted_or_opened_by_name() {
 #[test]
 fn a_call_with_a_uuid_is_shown_by_its_folder() {
     let (desk, id) = (Desk::new(), "605be7ff-3872-46f2-b6b4-d509876a8d79");
-    desk.write("calls/late-reply/events.jsonl", slow().named(id).lines());
+    desk.write(&format!("calls/late-reply/p7_{id}_history.jsonl"), slow().named(id).lines());
     let report = desk.report("calls --call late-reply");
     assert_eq!((&report["name"], &report["session_id"]), (&"late-reply".into(), &id.into()));
 }

@@ -40,7 +40,12 @@ fn folder_name(folder: &Path) -> Option<String> {
 
 /// Names each call whose session id means nothing to a person after its files or their folder.
 pub fn give_names(sources: &mut [Source]) {
-    let names: Vec<Option<String>> = sources.iter().map(readable_name).collect();
+    let mut calls_in: HashMap<&Path, usize> = HashMap::new();
+    for source in sources.iter() {
+        *calls_in.entry(&source.home).or_default() += 1;
+    }
+    let name = |source: &Source| readable_name(source, calls_in[source.home.as_path()] == 1);
+    let names: Vec<Option<String>> = sources.iter().map(name).collect();
     let mut uses: HashMap<&str, usize> = HashMap::new();
     for name in names.iter().flatten() {
         *uses.entry(name).or_default() += 1;
@@ -53,7 +58,7 @@ pub fn give_names(sources: &mut [Source]) {
     }
 }
 
-fn readable_name(source: &Source) -> Option<String> {
+fn readable_name(source: &Source, has_own_folder: bool) -> Option<String> {
     let (id, id_parts) = (&source.session_id, names::parts(&source.session_id));
     if !id_parts.is_empty() && without_ids(id).as_ref() == Some(id) {
         return None;
@@ -66,7 +71,9 @@ fn readable_name(source: &Source) -> Option<String> {
     // A file's name stands for the call where it has the id in it; `report.json` does not.
     let has_id = |stem: &String| names::parts(stem).iter().any(|part| id_parts.contains(part));
     let stem = log.map(|log| stem_of(&log.path));
-    let candidates = [Some(id.clone()), stem.clone().filter(has_id), folder_name(&source.home), stem];
+    let folder = folder_name(&source.home);
+    let candidates =
+        [Some(id.clone()), folder.clone().filter(|_| has_own_folder), stem.clone().filter(has_id), folder, stem];
     candidates.iter().flatten().find_map(|name| without_ids(name))
 }
 
