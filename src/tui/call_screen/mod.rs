@@ -88,7 +88,7 @@ impl CallScreen<'_> {
         let view = &self.view;
         Response::from(Task::HandOff(Box::new(HandOff {
             diagnosis: view.diagnosis().clone(),
-            finding: view.current_finding(),
+            finding: view.fault_marked_on_window().or(view.current_finding()),
             window: view.window(),
             channel: view.channel(),
         })))

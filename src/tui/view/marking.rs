@@ -151,6 +151,12 @@ impl View {
         self.mark(target, about, Content::Verdict { pressed: Judgement::Confirmed, saved: Judgement::Confirmed })
     }
 
+    /// The finding that `f` made of this very window.
+    pub fn fault_marked_on_window(&self) -> Option<usize> {
+        let window = Some(Markable::Span(self.window()));
+        self.diagnosis.findings.iter().position(|finding| finding.made_from == window)
+    }
+
     fn undo(&self) -> Marked {
         let last = self.diagnosis.last_mark_by(&self.reviewer).ok_or("You have no mark on this call to undo.")?;
         let about = match (last.verdict, &last.correction) {

@@ -96,6 +96,16 @@ fn marks_follow_a_moved_folder_and_a_finding_that_a_threshold_moved() {
 }
 
 #[test]
+fn a_fault_on_a_moved_window_is_handed_on_with_its_note() {
+    let desk = Desk::with(&[stock::whistled()]);
+    let (_device, mut terminal) = (Device::plug_into(&desk), Terminal::open(&desk, "calls --state ask"));
+    terminal.press(")a").wait_for("‖ at 0:04.9").press("fmA thin whistle\rw").wait_for("its .md note");
+    let files = desk.files("earwitness-clips");
+    let note = desk.read(files.iter().find(|file| file.rsplit('.').next() == Some("md")).unwrap());
+    assert!(note.contains("REVIEWER_FOUND_FAULT") && note.contains("A thin whistle"), "{note}");
+}
+
+#[test]
 fn a_fault_that_no_check_found_is_an_error_once_it_was_heard() {
     let desk = Desk::with(&[stock::whistled()]);
     let (_device, terminal) = (Device::plug_into(&desk), &mut Terminal::open(&desk, "calls --state ask"));
