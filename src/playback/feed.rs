@@ -87,3 +87,36 @@ impl Iterator for Feed<'_> {
         Some(self.chunk(source))
     }
 }
+
+#[cfg(all(test, feature = "playback"))]
+mod tests {
+    use std::path::Path;
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::audio::Recording;
+    use crate::call::Side;
+    use crate::import::discover;
+
+    fn samples(feed: Feed) -> Vec<f32> {
+        feed.flat_map(|chunk| chunk.unwrap().samples).collect()
+    }
+
+    #[test]
+    fn mixed_down_the_left_ear_has_both_speakers() {
+        let call = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/demo/healthy");
+        let recording = Recording::scan(discover(&[call], None).sources.remove(0).media.unwrap()).unwrap();
+        let (rate_hz, pieces) = (recording.sample_rate_hz(), vec![Span::new(RecMs(0), RecMs(2000))]);
+        let sides = vec![Side::Left, Side::Right];
+        let request = Request { id: 1, recording: Arc::new(recording), pieces, sides, gain_db: 0.0, speed: 1.0 };
+        let stereo = samples(Feed::new(&request, rate_hz).unwrap());
+        let mut feed = Feed::new(&request, rate_hz).unwrap();
+        feed.mix_down();
+        let mixed = samples(feed);
+        assert!(stereo.chunks(2).any(|frame| frame[1].abs() > 0.1), "the agent speaks on the right");
+        assert_eq!(mixed.len(), stereo.len());
+        assert!(
+            stereo.chunks(2).zip(mixed.chunks(2)).all(|(apart, mixed)| (apart[0] + apart[1] - mixed[0]).abs() < 1e-6)
+        );
+    }
+}

@@ -1,6 +1,7 @@
 //! A swap of roles across all the calls, while it is under way.
 
-use super::task::Response;
+use super::list::CallList;
+use super::task::{CallId, Response, Task};
 use crate::error::FileError;
 use crate::text::count;
 
@@ -13,8 +14,14 @@ pub struct RoleSwap {
 }
 
 impl RoleSwap {
-    pub fn new(to_swapped: bool, calls: usize) -> Self {
-        Self { to_swapped, all: calls, done: 0, failures: Vec::new() }
+    /// With a task for each call that can be read.
+    pub fn start(to_swapped: bool, list: &mut CallList) -> (Self, Response) {
+        let calls: Vec<CallId> = list.calls().iter().map(|(call, _)| call).collect();
+        let requests = calls.into_iter().filter_map(|call| list.request(call));
+        let tasks: Vec<_> = requests.map(|(request, source)| Task::SetRoles(request, source, to_swapped)).collect();
+        let swap = Self { to_swapped, all: tasks.len(), done: 0, failures: Vec::new() };
+        let response = Response { tasks, ..swap.progress() };
+        (swap, response)
     }
 
     pub fn note_result(&mut self, failure: Option<FileError>) {

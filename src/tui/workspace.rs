@@ -5,7 +5,7 @@ use ratatui::layout::{Position, Rect};
 
 use super::call_screen::{self, CallScreen};
 use super::keys::Action;
-use super::list::{CallList, CallSummary, Found};
+use super::list::{CallList, CallSummary, Found, Freshness};
 use super::message::Typed;
 use super::new_mark::{NewMark, ROLES_ARE_FIXED};
 use super::playback::Playback;
@@ -281,8 +281,12 @@ impl Workspace {
 
     /// One reading at a time: a change that comes meanwhile is noticed when the result does.
     fn reread_if_changed(&mut self) -> Response {
-        let has_changed = self.view.as_ref().is_some_and(|view| self.list.calls().has_changed_since(view.request()));
-        if has_changed && !self.waiting.is_rereading() { self.reread(false) } else { Response::none() }
+        let freshness = self.view.as_ref().map(|view| self.list.calls().freshness(view.request()));
+        if freshness == Some(Freshness::Updating) && !self.waiting.is_rereading() {
+            self.reread(false)
+        } else {
+            Response::none()
+        }
     }
 
     fn reread(&mut self, holds_keys: bool) -> Response {
@@ -358,12 +362,9 @@ impl Workspace {
         let Some(leading) = leading.and_then(|call| self.list.summary(call)) else {
             return Response::warning("Select a call that has been analysed first.");
         };
-        let to_swapped = !leading.are_roles_swapped;
-        let calls: Vec<CallId> = self.list.calls().iter().map(|(call, _)| call).collect();
-        let requests = calls.into_iter().filter_map(|call| self.list.request(call));
-        let tasks: Vec<_> = requests.map(|(request, source)| Task::SetRoles(request, source, to_swapped)).collect();
-        let progress = self.role_swap.insert(RoleSwap::new(to_swapped, tasks.len())).progress();
-        Response { tasks, ..progress }
+        let (swap, response) = RoleSwap::start(!leading.are_roles_swapped, &mut self.list);
+        self.role_swap = Some(swap).filter(|swap| !swap.is_done());
+        response
     }
 
     pub fn on_roles_set(&mut self, request: RequestId, summary: Result<Option<CallSummary>>) -> Response {

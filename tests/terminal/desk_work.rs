@@ -59,7 +59,7 @@ fn a_mark_that_cannot_be_saved_says_so_and_the_remedy_works() {
 fn one_key_writes_the_clip_and_its_note() {
     let desk = Desk::with(&[stock::unsent()]);
     Terminal::open(&desk, ".").press("mNot a sound\r").wait_for("Saved: a note").press("w").wait_for("Wrote ");
-    let [note, clip] = &desk.files("earwitness-clips")[..] else { panic!("{:?}", desk.files(".")) };
+    let [_page, note, clip] = &desk.files("earwitness-clips")[..] else { panic!("{:?}", desk.files(".")) };
     let (note, heard) = (desk.read(note), Heard::in_file(&desk.path(clip)));
     for words in ["MODEL_GENERATED_BUT_NOT_SENT", "Which day suits you?", "Not a sound"] {
         assert!(note.contains(words), "{words} in {note}");

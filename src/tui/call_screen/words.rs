@@ -89,7 +89,7 @@ fn texts(view: &View, most: usize) -> Vec<Text> {
     let mut texts: Vec<Text> = unspoken_text(view).into_iter().collect();
     for speaker in Speaker::BOTH {
         let logged = logged_text(view, speaker);
-        let is_shown = |logged: &Text| texts.iter().any(|it| it.kind == Kind::NotSent && it.words == logged.words);
+        let is_shown = |logged: &Text| texts.iter().any(|it| it.speaker == logged.speaker && it.words == logged.words);
         texts.extend(logged.filter(|logged| !is_shown(logged)));
         texts.extend(recorded_text(view, speaker));
     }

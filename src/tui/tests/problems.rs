@@ -22,7 +22,11 @@ fn a_folder_with_a_fault_in_many_calls_opens_on_its_problems() {
     let scratch = many_calls();
     let mut tui = scratch.open();
     tui.shows("TIME LOST").shows("5 cases in 5 of the");
-    tui.press("\t").shows("VERDICT").press("\t/late\n").shows("AUDIO_AFTER_STATE_EXIT").lacks("CLAIM_WITHOUT_ACTION");
+    tui.press("\t")
+        .shows("VERDICT")
+        .press("\t/late\n")
+        .shows("AUDIO_AFTER_STATE_EXIT")
+        .lacks("claimed what was not done");
     Harness::demo(&["false-claim", "late-menu"]).shows("VERDICT").press("\t").shows("TIME LOST");
 }
 

@@ -10,7 +10,7 @@ use crate::common::desk::Desk;
 use crate::common::heard::Heard;
 use crate::terminal::Terminal;
 
-/// ALSA's null device takes 32-bit floats at this rate.
+/// ALSA's null device takes two channels of 32-bit floats at this rate.
 const RATE_HZ: usize = 48_000;
 const BLOCK_MS: usize = 20;
 /// More than the FIFO and ALSA hold between them.
@@ -21,7 +21,6 @@ pub struct Device(Arc<Mutex<State>>);
 struct State {
     /// Interleaved, and without the digital silence of an idle or starved output: a recording always has line noise.
     sound: Vec<f32>,
-    channels: usize,
     read_ms: usize,
     /// As a multiple of real time.
     pace: f32,
@@ -31,30 +30,21 @@ struct State {
 impl Device {
     /// Becomes the default device of whatever runs on `desk`.
     pub fn plug_into(desk: &Desk) -> Self {
-        Self::with(desk, 2, "type null")
-    }
-
-    pub fn with_one_channel(desk: &Desk) -> Self {
-        Self::with(desk, 1, "type multi; slaves.a { pcm { type null }; channels 1 }; bindings.0 { slave a; channel 0 }")
-    }
-
-    fn with(desk: &Desk, channels: usize, alsa_device: &str) -> Self {
         let path = desk.path("../speaker");
         assert!(Command::new("mkfifo").arg(&path).status().unwrap().success());
         let file = path.display();
         desk.write(
             "../alsa.conf",
-            format!(r#"pcm.!default {{ type file; slave.pcm {{ {alsa_device} }}; file "{file}"; format "raw" }}"#),
+            format!(r#"pcm.!default {{ type file; slave.pcm {{ type null }}; file "{file}"; format "raw" }}"#),
         );
         // Open for writing too, it neither waits for the program nor ends with it.
         let mut fifo = OpenOptions::new().read(true).write(true).open(path).unwrap();
-        let state =
-            Arc::new(Mutex::new(State { sound: Vec::new(), channels, read_ms: 0, pace: 4.0, is_plugged_in: true }));
+        let state = Arc::new(Mutex::new(State { sound: Vec::new(), read_ms: 0, pace: 4.0, is_plugged_in: true }));
         let device = Self(state.clone());
         std::thread::spawn(move || {
-            let mut block = vec![0; RATE_HZ / 1000 * BLOCK_MS * 4 * channels];
+            let mut block = [0; RATE_HZ / 1000 * BLOCK_MS * 8];
             while device.state().is_plugged_in && fifo.read_exact(&mut block).is_ok() {
-                let frames = block.chunks(4 * channels).filter(|frame| frame.iter().any(|&byte| byte != 0));
+                let frames = block.as_chunks::<8>().0.iter().filter(|frame| **frame != [0; 8]);
                 let mut state = device.state();
                 state.sound.extend(frames.flat_map(|frame| frame.as_chunks().0).copied().map(f32::from_le_bytes));
                 state.read_ms += BLOCK_MS;
@@ -86,7 +76,7 @@ impl Device {
 
     #[track_caller]
     pub fn wait_for_sound(&self, terminal: &mut Terminal, length_ms: i64) {
-        let samples = length_ms as usize * self.state().channels * RATE_HZ / 1000;
+        let samples = length_ms as usize * 2 * RATE_HZ / 1000;
         terminal.wait_until(&format!("{length_ms} ms of sound"), |_| self.state().sound.len() >= samples);
     }
 
@@ -101,8 +91,7 @@ impl Device {
             }
             state.read_ms > last_sound.1 + IN_FLIGHT_MS
         });
-        let mut state = self.state();
-        Heard::new(RATE_HZ as u32, state.channels, &std::mem::take(&mut state.sound))
+        Heard::new(RATE_HZ as u32, 2, &std::mem::take(&mut self.state().sound))
     }
 
     /// Presses `keys`, which play about `length_ms`, and returns what came out.

@@ -30,13 +30,6 @@ fn each_key_plays_its_channel_of_the_selected_state() {
 }
 
 #[test]
-fn a_device_with_one_channel_gets_both_speakers() {
-    let desk = Desk::with(&[stock::whistled()]);
-    let (device, terminal) = (Device::with_one_channel(&desk), &mut Terminal::open(&desk, "calls --state ask"));
-    device.hear(terminal, "b", ASK_MS).assert_is(ASK_MS, &[&[ASK_AGENT, ASK_CALLER].concat()]);
-}
-
-#[test]
 fn the_same_is_heard_from_a_shifted_and_swapped_recording_at_another_rate() {
     let (desk, call) = (Desk::new(), stock::whistled());
     desk.add(&call, &call.tape(Line { rate_hz: 22_050, ..Line::PHONE }).padded(0, 1300).swapped());
