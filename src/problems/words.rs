@@ -1,6 +1,6 @@
 //! A problem in words, for the command and the screen alike.
 
-use super::contrast::Unit;
+use super::contrast::{FEWEST_CALLS, Unit};
 use super::waits::Waits;
 use super::{Confirmation, Contrast, Example, Pick, Problem, Problems};
 use crate::stats::digest::WaitPart;
@@ -54,7 +54,7 @@ impl Problem {
     pub fn details(&self) -> Vec<(&'static str, String)> {
         let mut details = vec![("Size", self.size())];
         details.extend(self.in_common.iter().map(|contrast| ("In common", contrast.sentence())));
-        if self.in_common.is_empty() && self.calls.count > 1 && self.key.tool.is_none() {
+        if self.in_common.is_empty() && self.calls.count >= FEWEST_CALLS && self.key.tool.is_none() {
             details.push(("In common", "Nothing stands out from chance.".to_owned()));
         }
         details.extend(self.waits.as_ref().map(|waits| ("Wait", waits.sentence())));

@@ -21,7 +21,7 @@ use crate::stats::chance::Share;
 /// The most that chance may be risked, for one problem, of naming anything at all.
 const RISK: f64 = 0.05;
 /// Fewer calls than this show no pattern, whatever the arithmetic says.
-const FEWEST_CALLS: usize = 3;
+pub const FEWEST_CALLS: usize = 3;
 /// With thousands of calls a slight difference is sure, and still of no help. The odds must differ by this factor.
 const LEAST_ODDS_RATIO: f64 = 2.0;
 /// Of each of the two sorts.

@@ -21,6 +21,9 @@ const HEADING_CELLS: usize = 12;
 /// Prose that is wider than this is hard to read.
 const WIDEST_PROSE: usize = 140;
 const PROBLEM_COLUMNS: [(&str, usize); 5] = [("", 2), ("CALLS", 7), ("SHARE", 7), ("TIME LOST", 11), ("BY EAR", 8)];
+/// A narrow screen leaves the last columns to the details, so that the titles can be told apart.
+const NARROW_COLUMNS: usize = 3;
+const ALL_COLUMNS_FROM: usize = 100;
 const CASE_COLUMNS: [(&str, usize); 4] = [("CALL", 24), ("AT", 9), ("", 9), ("BY EAR", 11)];
 
 pub fn draw(problems: &ProblemList, list: &CallList, settings: &Settings, area: Rect, buffer: &mut Buffer) {
@@ -35,8 +38,12 @@ pub fn draw(problems: &ProblemList, list: &CallList, settings: &Settings, area: 
         (headings(&CASE_COLUMNS, "WHAT HAPPENED"), cases.map(|(at, it)| case_row(it, at == place.cursor)).collect())
     } else {
         let place = problems.problem;
+        let columns = if width < ALL_COLUMNS_FROM { NARROW_COLUMNS } else { PROBLEM_COLUMNS.len() };
         let shown = problems.found.problems.iter().enumerate().skip(place.top).take(height);
-        (headings(&PROBLEM_COLUMNS, "PROBLEM"), shown.map(|(at, it)| problem_row(it, at == place.cursor)).collect())
+        (
+            headings(&PROBLEM_COLUMNS[..columns], "PROBLEM"),
+            shown.map(|(at, it)| problem_row(it, columns, at == place.cursor)).collect(),
+        )
     };
     put(buffer, layout.headings, 0, &headings);
     put_all(buffer, layout.rows, &rows);
@@ -72,19 +79,19 @@ fn pointer(is_selected: bool) -> Span<'static> {
     cell(if is_selected { "▌" } else { "" }, MARGIN, ACCENT)
 }
 
-fn problem_row(problem: &Problem, is_selected: bool) -> Line<'static> {
+fn problem_row(problem: &Problem, columns: usize, is_selected: bool) -> Line<'static> {
     let [sign, calls, share, lost, heard] = PROBLEM_COLUMNS.map(|(_, width)| width);
     let (symbol, style) = theme::severity(problem.severity);
-    Line::from(vec![
-        pointer(is_selected),
+    let figures = [
         cell(symbol, sign, style),
         cell(problem.calls.count.to_string(), calls, PLAIN),
         cell(problem.calls.percent(), share, PLAIN),
         cell(problem.time_lost(), lost, PLAIN),
         cell(problem.heard_of_all(), heard, if problem.heard.judged() == 0 { FAINT } else { PLAIN }),
-        text(problem.key.plain_title(), if is_selected { SELECTED } else { PLAIN }),
-        text(problem.pattern(), FAINT),
-    ])
+    ];
+    let words =
+        [text(problem.key.plain_title(), if is_selected { SELECTED } else { PLAIN }), text(problem.pattern(), FAINT)];
+    [pointer(is_selected)].into_iter().chain(figures.into_iter().take(columns)).chain(words).collect()
 }
 
 fn case_row(case: &Example, is_selected: bool) -> Line<'static> {
@@ -114,7 +121,7 @@ fn details_rule(problems: &ProblemList, selected: &Problem, width: u16) -> Line<
         Some(case) => format!(" {} of {} ", case.cursor + 1, count(selected.listening_order.len(), "case")),
         None => format!(" {} of {} ", problems.problem.cursor + 1, count(problems.found.problems.len(), "problem")),
     };
-    rule(vec![text(&selected.title, STRONG)], text(place, FAINT).into(), width)
+    rule(vec![text(selected.key.title(), STRONG)], text(place, FAINT).into(), width)
 }
 
 /// `detail`, wrapped beside its heading.
