@@ -16,9 +16,9 @@ pub const CHECK: Check = Check {
     run,
 };
 
-/// A whole call is judged on this much speech, and a single burst on this much, as long as it would take at the right speed.
-const LEAST_IN_CALL_MS: f32 = 3000.0;
-const LEAST_IN_BURST_MS: f32 = 1500.0;
+/// The least sound on which a whole call is judged, and a single burst: when it is fast, and when it is slow.
+const LEAST_IN_CALL_MS: [i64; 2] = [1500, 6000];
+const LEAST_IN_BURST_MS: [i64; 2] = [750, 2000];
 /// A single burst differs from the agent's others by all of these factors. Excitement alone does not.
 const TEMPO_CHANGE: f32 = 1.25;
 const PITCH_CHANGE: f32 = 1.7;
@@ -52,8 +52,9 @@ fn manner(bursts: &[&Burst]) -> Manner {
     Manner::of(bursts.iter().copied())
 }
 
-fn is_at(speed: WrongSpeed, manner: Manner, least_ms: f32) -> bool {
-    manner.wrong_speed() == Some(speed) && manner.sounding_ms as f32 * speed.likely_factors()[0] >= least_ms
+fn is_at(speed: WrongSpeed, manner: Manner, [fast_ms, slow_ms]: [i64; 2]) -> bool {
+    let least_ms = if speed == WrongSpeed::Fast { fast_ms } else { slow_ms };
+    manner.wrong_speed() == Some(speed) && manner.sounding_ms >= least_ms
 }
 
 fn differs(speed: WrongSpeed, own: Manner, usual: Manner) -> bool {
