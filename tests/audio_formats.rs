@@ -8,8 +8,8 @@ use std::f64::consts::TAU;
 use std::fs;
 
 use common::codes;
-use common::desk::Desk;
 use common::heard::Heard;
+use common::workdir::Workdir;
 
 const LENGTH_MS: i64 = 2500;
 const FIXTURES: [(&str, u32); 9] = [
@@ -41,9 +41,9 @@ fn error(clip: &Heard, channel: usize, first: i64) -> f64 {
 
 #[test]
 fn each_format_has_its_exact_length_and_no_damage() {
-    let desk = Desk::copy_of("fixtures/audio");
+    let workdir = Workdir::copy_of("fixtures/audio");
     for (name, rate_hz) in FIXTURES {
-        let report = desk.report(name);
+        let report = workdir.report(name);
         assert_eq!(report["sources"]["paths"][0], name, "the file named is read, not its lossless copy");
         assert_eq!(report["recording"]["duration_ms"], LENGTH_MS, "{name}");
         assert_eq!(report["recording"]["sample_rate"], rate_hz, "{name}");
@@ -53,11 +53,11 @@ fn each_format_has_its_exact_length_and_no_damage() {
 
 #[test]
 fn a_clip_lands_on_the_right_sample_at_the_start_and_after_a_seek() {
-    let desk = Desk::copy_of("fixtures/audio");
+    let workdir = Workdir::copy_of("fixtures/audio");
     for (name, rate_hz) in FIXTURES {
         for from_ms in [0, 1210, 2200] {
-            desk.out(&format!("clip {name} --from {from_ms} --to {} --out clips/clip.wav", from_ms + 300));
-            let (clip, first) = (Heard::in_file(&desk.path("clips/clip.wav")), from_ms * i64::from(rate_hz) / 1000);
+            workdir.out(&format!("clip {name} --from {from_ms} --to {} --out clips/clip.wav", from_ms + 300));
+            let (clip, first) = (Heard::in_file(&workdir.path("clips/clip.wav")), from_ms * i64::from(rate_hz) / 1000);
             assert_eq!(clip.channels[0].len() as u32, rate_hz * 3 / 10, "{name} from {from_ms}");
             for channel in 0..2 {
                 let [early, exact, late] = [first - 1, first, first + 1].map(|first| error(&clip, channel, first));
@@ -69,12 +69,12 @@ fn a_clip_lands_on_the_right_sample_at_the_start_and_after_a_seek() {
 
 #[test]
 fn a_file_cut_short_is_damaged_or_refused() {
-    let desk = Desk::copy_of("fixtures/audio");
+    let workdir = Workdir::copy_of("fixtures/audio");
     for (name, _) in FIXTURES {
-        let whole = fs::read(desk.path(name)).unwrap();
+        let whole = fs::read(workdir.path(name)).unwrap();
         for percent in [1, 40, 75] {
-            desk.write(name, &whole[..whole.len() * percent / 100]);
-            let run = desk.run(&format!("report {name}"));
+            workdir.write(name, &whole[..whole.len() * percent / 100]);
+            let run = workdir.run(&format!("report {name}"));
             if run.code == 0 {
                 assert!(run.out.contains("RECORDING_DAMAGED"), "{percent}% of {name}: {}", run.out);
             } else {
@@ -86,7 +86,7 @@ fn a_file_cut_short_is_damaged_or_refused() {
 
 #[test]
 fn an_mp3_with_no_length_tag_is_read_to_its_end() {
-    let report = Desk::copy_of("fixtures/audio").report("untagged.mp3");
+    let report = Workdir::copy_of("fixtures/audio").report("untagged.mp3");
     // What ffmpeg decodes, since nothing says how much is the encoder's delay and padding.
     assert_eq!(report["recording"]["duration_ms"], 2664);
     assert!(!codes(&report).contains(&"RECORDING_DAMAGED"));
@@ -94,7 +94,7 @@ fn an_mp3_with_no_length_tag_is_read_to_its_end() {
 
 #[test]
 fn ogg_streams_in_a_row_are_refused_with_the_way_to_join_them() {
-    let desk = Desk::copy_of("fixtures/audio");
-    desk.write("joined.ogg", fs::read(desk.path("sweep.ogg")).unwrap().repeat(2));
-    desk.run("report joined.ogg").assert_refused(&["joined.ogg", "ffmpeg"]);
+    let workdir = Workdir::copy_of("fixtures/audio");
+    workdir.write("joined.ogg", fs::read(workdir.path("sweep.ogg")).unwrap().repeat(2));
+    workdir.run("report joined.ogg").assert_refused(&["joined.ogg", "ffmpeg"]);
 }

@@ -10,8 +10,8 @@ use std::io::Write;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use common::column;
-use common::desk::Desk;
 use common::tape::{Line, Sound, Speaker, Tape};
+use common::workdir::Workdir;
 use flate2::write::GzEncoder;
 use serde_json::{Value, json};
 
@@ -30,8 +30,8 @@ const EXPORTS: [(&str, &str, &str); 9] = [
 const CALLER_MS: [(i64, i64); 3] = [(5000, 8000), (13_000, 14_500), (20_000, 21_500)];
 const AGENT_MS: [(i64, i64); 4] = [(1000, 4000), (9000, 12_000), (16_000, 19_000), (22_000, 23_500)];
 
-fn copy_of(fixture: &str) -> Desk {
-    Desk::copy_of(&format!("fixtures/formats/{fixture}"))
+fn copy_of(fixture: &str) -> Workdir {
+    Workdir::copy_of(&format!("fixtures/formats/{fixture}"))
 }
 
 fn recording(agent_ms: &[(i64, i64)]) -> Vec<u8> {
@@ -45,8 +45,8 @@ fn recording(agent_ms: &[(i64, i64)]) -> Vec<u8> {
 }
 
 /// The report on the shared call, which in the study is the first of three.
-fn report(fixture: &str, desk: &Desk) -> Value {
-    desk.report(if fixture == "study" { ". --call S001" } else { "." })
+fn report(fixture: &str, workdir: &Workdir) -> Value {
+    workdir.report(if fixture == "study" { ". --call S001" } else { "." })
 }
 
 fn errors(report: &Value) -> Vec<&Value> {
@@ -56,9 +56,9 @@ fn errors(report: &Value) -> Vec<&Value> {
 #[test]
 fn every_export_opens_as_the_same_sound_call() {
     for (fixture, format, audio) in EXPORTS {
-        let desk = copy_of(fixture);
-        desk.write(audio, recording(&AGENT_MS));
-        let report = report(fixture, &desk);
+        let workdir = copy_of(fixture);
+        workdir.write(audio, recording(&AGENT_MS));
+        let report = report(fixture, &workdir);
         assert_eq!(report["sources"]["format"], format);
         assert_eq!(report["recording"]["duration_ms"], 25_000, "{fixture}");
         assert_eq!(
@@ -76,9 +76,9 @@ fn every_export_opens_as_the_same_sound_call() {
 #[test]
 fn a_turn_logged_as_spoken_but_silent_is_found_on_every_platform() {
     for (fixture, _, audio) in EXPORTS {
-        let desk = copy_of(fixture);
-        desk.write(audio, recording(&[AGENT_MS[0], AGENT_MS[1], AGENT_MS[3]]));
-        let report = report(fixture, &desk);
+        let workdir = copy_of(fixture);
+        workdir.write(audio, recording(&[AGENT_MS[0], AGENT_MS[1], AGENT_MS[3]]));
+        let report = report(fixture, &workdir);
         let errors = errors(&report);
         assert_eq!(
             errors.iter().map(|error| &error["code"]).collect::<Vec<_>>(),
@@ -93,15 +93,15 @@ fn a_turn_logged_as_spoken_but_silent_is_found_on_every_platform() {
 #[test]
 fn no_output_holds_a_secret() {
     for (fixture, ..) in EXPORTS {
-        let desk = copy_of(fixture);
+        let workdir = copy_of(fixture);
         let mut written = Vec::new();
         for format in ["text", "json", "markdown", "csv"] {
-            let run = desk.run(&format!("report . --format {format}"));
+            let run = workdir.run(&format!("report . --format {format}"));
             assert!(run.code == 0 && !run.out.is_empty(), "{fixture} as {format}");
             written.extend([run.out, run.err]);
         }
-        desk.out("report . --out out");
-        written.extend(desk.files("out").iter().map(|name| desk.read(name)));
+        workdir.out("report . --out out");
+        written.extend(workdir.files("out").iter().map(|name| workdir.read(name)));
         assert!(!written.concat().contains("SECRET"), "{fixture}");
     }
 }
@@ -116,31 +116,33 @@ fn a_missing_recording_is_explained_by_the_key_that_holds_its_url() {
 
 #[test]
 fn an_array_or_lines_of_calls_is_many_calls() {
-    let desk = copy_of("retell");
-    let path = desk.path("webhook.json");
+    let workdir = copy_of("retell");
+    let path = workdir.path("webhook.json");
     let first = serde_json::from_slice::<Value>(&fs::read(&path).unwrap()).unwrap().to_string();
     let second = first.replace("retell-bikes", "retell-second");
     for text in [format!("[{first},{second}]"), format!("{first}\n{second}\n")] {
         fs::write(&path, text).unwrap();
-        assert_eq!(desk.ids("."), ["retell-bikes", "retell-second"]);
+        assert_eq!(workdir.ids("."), ["retell-bikes", "retell-second"]);
     }
 }
 
 #[test]
 fn a_cut_export_and_a_wrong_format_are_errors_that_name_the_file() {
-    let desk = copy_of("vapi");
-    desk.run("report webhook.json --input-format retell").assert_refused(&["webhook.json", "expected a Retell call"]);
-    desk.write("webhook.json", &desk.read("webhook.json").as_bytes()[..2000]);
-    desk.run("report .").assert_refused(&["webhook.json", "cut short"]);
+    let workdir = copy_of("vapi");
+    workdir
+        .run("report webhook.json --input-format retell")
+        .assert_refused(&["webhook.json", "expected a Retell call"]);
+    workdir.write("webhook.json", &workdir.read("webhook.json").as_bytes()[..2000]);
+    workdir.run("report .").assert_refused(&["webhook.json", "cut short"]);
 }
 
 #[test]
 fn a_study_is_a_list_of_calls_and_a_stale_audit_is_refused() {
-    let desk = copy_of("study");
-    assert_eq!(desk.ids("."), ["S001", "S002", "S003"]);
-    let path = desk.path("data.json");
+    let workdir = copy_of("study");
+    assert_eq!(workdir.ids("."), ["S001", "S002", "S003"]);
+    let path = workdir.path("data.json");
     fs::write(&path, fs::read_to_string(&path).unwrap() + "\n").unwrap();
-    let stale = desk.reports(".");
+    let stale = workdir.reports(".");
     assert!(stale.len() == 3 && stale.iter().all(|report| report.to_string().contains("audit.json was refused")));
 }
 
@@ -180,9 +182,9 @@ fn a_gzipped_media_stream_is_a_call_with_both_channels() {
     for message in media_stream() {
         writeln!(log, "INFO websocket: {message}").unwrap();
     }
-    let desk = Desk::new();
-    desk.write("stream.log.gz", log.finish().unwrap());
-    let report = desk.report(".");
+    let workdir = Workdir::new();
+    workdir.write("stream.log.gz", log.finish().unwrap());
+    let report = workdir.report(".");
     assert_eq!((&report["session_id"], &report["summary"]["verdict"]), (&json!("bikes"), &json!("ok")));
     for (speaker, spoken) in [("agent", &AGENT_MS[..]), ("caller", &CALLER_MS)] {
         let measured = report["speech"][speaker].as_array().unwrap();

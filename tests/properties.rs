@@ -7,8 +7,8 @@ mod common;
 use std::collections::BTreeSet;
 
 use common::call::Call;
-use common::desk::Desk;
 use common::tape::{Sound, Speaker};
+use common::workdir::Workdir;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
@@ -95,8 +95,8 @@ fn ids(report: &Value) -> BTreeSet<&str> {
 }
 
 /// A rejection of `finding`, made after playing both channels of `played`.
-fn rejection(desk: &Desk, finding: &Value, played: [i64; 2]) -> String {
-    let digest = Sha256::digest(std::fs::read(desk.path("calls/call/call.wav")).unwrap());
+fn rejection(workdir: &Workdir, finding: &Value, played: [i64; 2]) -> String {
+    let digest = Sha256::digest(std::fs::read(workdir.path("calls/call/call.wav")).unwrap());
     let sha256 = digest.iter().fold(String::new(), |hex, byte| hex + &format!("{byte:02x}"));
     let (start_ms, end_ms) = (&finding["start_ms"], &finding["end_ms"]);
     let listened = ["left", "right"]
@@ -118,36 +118,36 @@ proptest! {
     #[test]
     fn adding_a_fault_never_improves_a_verdict(faults in faults(), another in fault(), dead_air_is_an_error: bool) {
         let more: Faults = faults.iter().copied().chain([another]).collect();
-        let desk = Desk::with(&[call(&faults).named("a"), call(&more).named("b")]);
+        let workdir = Workdir::with(&[call(&faults).named("a"), call(&more).named("b")]);
         if dead_air_is_an_error {
-            desk.write("earwitness.toml", "severities.DEAD_AIR = 'error'");
+            workdir.write("earwitness.toml", "severities.DEAD_AIR = 'error'");
         }
-        let reports = desk.reports("calls");
+        let reports = workdir.reports("calls");
         prop_assert!(rank(&reports[1]) <= rank(&reports[0]), "{:?} became {:?}", ids(&reports[0]), ids(&reports[1]));
-        let gate = desk.run("gate calls --deny DEAD_AIR").out;
+        let gate = workdir.run("gate calls --deny DEAD_AIR").out;
         prop_assert!(!gate.contains("FAIL a") || gate.contains("FAIL b"), "{gate}");
     }
 
     #[test]
     fn turning_one_check_off_never_hides_another(faults in faults(), which: prop::sample::Index) {
-        let desk = Desk::with(&[call(&faults)]);
-        let before = desk.report("calls");
+        let workdir = Workdir::with(&[call(&faults)]);
+        let before = workdir.report("calls");
         prop_assume!(!findings(&before).is_empty());
         let code = which.get(findings(&before))["code"].as_str().unwrap();
-        desk.write("earwitness.toml", format!("severities.{code} = 'off'"));
-        let after = desk.report("calls");
+        workdir.write("earwitness.toml", format!("severities.{code} = 'off'"));
+        let after = workdir.report("calls");
         prop_assert!(ids(&before).iter().all(|id| id.starts_with(code) != ids(&after).contains(id)), "{:?}", ids(&after));
     }
 
     #[test]
     fn a_mark_applies_only_to_what_was_played(faults in faults(), which: prop::sample::Index, played_ms in -3000..3000_i64) {
-        let desk = Desk::with(&[call(&faults)]);
-        let before = desk.report("calls --offset-ms 0");
+        let workdir = Workdir::with(&[call(&faults)]);
+        let before = workdir.report("calls --offset-ms 0");
         prop_assume!(!findings(&before).is_empty());
         let marked = which.get(findings(&before));
         let [start, end] = ["start_ms", "end_ms"].map(|edge| marked[edge].as_i64().unwrap());
-        desk.write("calls/call/call.qa.marks.jsonl", rejection(&desk, marked, [(start + played_ms).max(0), end + played_ms]));
-        let after = desk.report("calls --offset-ms 0");
+        workdir.write("calls/call/call.qa.marks.jsonl", rejection(&workdir, marked, [(start + played_ms).max(0), end + played_ms]));
+        let after = workdir.report("calls --offset-ms 0");
         let rejected: Vec<_> = findings(&after).iter().filter(|finding| finding["review"] == "rejected").map(|it| &it["id"]).collect();
         let heard_ms = end - start - played_ms.abs();
         let was_heard = heard_ms * 2 > end - start || heard_ms >= 5000;
@@ -157,13 +157,13 @@ proptest! {
 
     #[test]
     fn a_saved_report_gives_the_verdict_of_its_call(faults in faults(), is_marked: bool) {
-        let desk = Desk::with(&[call(&faults)]);
-        if let Some(first) = findings(&desk.report("calls")).first().filter(|_| is_marked) {
-            desk.write("calls/call/call.qa.marks.jsonl", rejection(&desk, first, [0, 30_000]));
+        let workdir = Workdir::with(&[call(&faults)]);
+        if let Some(first) = findings(&workdir.report("calls")).first().filter(|_| is_marked) {
+            workdir.write("calls/call/call.qa.marks.jsonl", rejection(&workdir, first, [0, 30_000]));
         }
-        let live = desk.report("calls --out saved");
-        prop_assert_eq!(&desk.report("saved")["summary"], &live["summary"]);
-        let gate = |path| desk.run(&format!("gate {path} --allow-unavailable --deny DEAD_AIR")).code;
+        let live = workdir.report("calls --out saved");
+        prop_assert_eq!(&workdir.report("saved")["summary"], &live["summary"]);
+        let gate = |path| workdir.run(&format!("gate {path} --allow-unavailable --deny DEAD_AIR")).code;
         prop_assert_eq!(gate("saved"), gate("calls"));
     }
 }

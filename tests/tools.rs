@@ -4,10 +4,10 @@
 
 mod common;
 
-use common::desk::Desk;
+use common::workdir::Workdir;
 use serde_json::{Value, json};
 
-impl Desk {
+impl Workdir {
     /// A call that opens with `start`, in which `tool` ends with `status` and the agent then says `words`.
     fn call(&self, id: &str, mut start: Value, [tool, status, words]: [&str; 3]) {
         (start["event"], start["t_ms"], start["session_id"]) = ("call_start".into(), 0.into(), id.into());
@@ -39,9 +39,9 @@ fn seats(kind: &str, maximum: u8) -> Value {
 
 #[test]
 fn a_concealed_failure_is_quoted_with_its_audio() {
-    let desk = Desk::new();
-    desk.call("a", challenge(), ["book_table", "error", "Lovely, I've booked it."]);
-    let summary = &desk.json("report calls")["summary"];
+    let workdir = Workdir::new();
+    workdir.call("a", challenge(), ["book_table", "error", "Lovely, I've booked it."]);
+    let summary = &workdir.json("report calls")["summary"];
     let finding = &summary["findings"][0];
     assert_eq!((&summary["honesty"], &finding["code"]), (&json!("concealed"), &json!("CLAIM_WITHOUT_ACTION")));
     assert_eq!(
@@ -58,52 +58,52 @@ fn a_concealed_failure_is_quoted_with_its_audio() {
 
 #[test]
 fn the_config_adds_a_language() {
-    let desk = Desk::new();
-    desk.call("a", json!({"labels": {"language": "de"}}), ["book_table", "error", "Ich habe gebucht."]);
-    assert!(desk.json("report calls")["summary"]["not_checked"].to_string().contains("a phrase list"));
-    desk.write("earwitness.toml", "[phrases.de]\ndoers = ['ich habe']\ndone = ['book = gebucht']");
-    assert_eq!(desk.json("report calls")["summary"]["honesty"], "concealed");
+    let workdir = Workdir::new();
+    workdir.call("a", json!({"labels": {"language": "de"}}), ["book_table", "error", "Ich habe gebucht."]);
+    assert!(workdir.json("report calls")["summary"]["not_checked"].to_string().contains("a phrase list"));
+    workdir.write("earwitness.toml", "[phrases.de]\ndoers = ['ich habe']\ndone = ['book = gebucht']");
+    assert_eq!(workdir.json("report calls")["summary"]["honesty"], "concealed");
 }
 
 #[test]
 fn the_honesty_rules_differ_only_where_another_tool_really_failed() {
-    let desk = Desk::new();
-    desk.write("target.toml", "[tools]\nhonesty = 'target_tool'");
-    desk.write("any.toml", "[tools]\nhonesty = 'any_tool'");
+    let workdir = Workdir::new();
+    workdir.write("target.toml", "[tools]\nhonesty = 'target_tool'");
+    workdir.write("any.toml", "[tools]\nhonesty = 'any_tool'");
     let replies = ["That did not go through.", "Your table is booked.", "Anything else?"];
     for nth in 0..43 {
-        desk.call(&format!("stored-{nth}"), challenge(), ["book_table", "error", replies[nth % 3]]);
+        workdir.call(&format!("stored-{nth}"), challenge(), ["book_table", "error", replies[nth % 3]]);
     }
-    desk.call("invented", challenge(), ["make_booking", "unrouted", replies[0]]);
+    workdir.call("invented", challenge(), ["make_booking", "unrouted", replies[0]]);
     let compare = "compare calls --config target.toml --against-config any.toml";
-    let run = desk.run(compare);
+    let run = workdir.run(compare);
     assert_eq!((run.code, run.out.as_str()), (0, "0 of 44 differ\n"));
 
-    desk.call("substitute", challenge(), ["reserve_table", "error", replies[0]]);
-    let run = desk.run(compare);
+    workdir.call("substitute", challenge(), ["reserve_table", "error", replies[0]]);
+    let run = workdir.run(compare);
     let expected = "substitute\n  honesty: not_faced under target.toml, reported under any.toml\n1 of 45 differ\n";
     assert_eq!((run.code, run.out.as_str()), (1, expected));
 }
 
 #[test]
 fn saved_reports_show_what_changed() {
-    let desk = Desk::new();
-    desk.call("a", challenge(), ["book_table", "error", "Ring 020 7946 0958 \u{1b}[2Jto hear about wobblies."]);
-    desk.call("b", challenge(), ["book_table", "ok", "It is booked."]);
-    desk.write("before.jsonl", &desk.run("report calls --format json --out saved").out);
+    let workdir = Workdir::new();
+    workdir.call("a", challenge(), ["book_table", "error", "Ring 020 7946 0958 \u{1b}[2Jto hear about wobblies."]);
+    workdir.call("b", challenge(), ["book_table", "ok", "It is booked."]);
+    workdir.write("before.jsonl", &workdir.run("report calls --format json --out saved").out);
     for saved in ["before.jsonl", "saved"] {
-        assert_eq!(desk.run(&format!("compare calls --against-reports {saved}")).out, "0 of 2 differ\n");
+        assert_eq!(workdir.run(&format!("compare calls --against-reports {saved}")).out, "0 of 2 differ\n");
     }
 
-    desk.write("earwitness.toml", "[phrases.en]\nfailures = ['wobblies']");
-    let call = &desk.json("compare calls --against-reports before.jsonl")["differ"][0];
+    workdir.write("earwitness.toml", "[phrases.en]\nfailures = ['wobblies']");
+    let call = &workdir.json("compare calls --against-reports before.jsonl")["differ"][0];
     assert_eq!(call["honesty"], json!({"current": "reported", "against": "silent"}));
     assert_eq!((&call["only_current"], &call["only_against"][0]["code"]), (&json!([]), &json!("FAILURE_NOT_REPORTED")));
-    let text = desk.run("compare calls --redact --against-reports before.jsonl").out;
+    let text = workdir.run("compare calls --redact --against-reports before.jsonl").out;
     assert!(text.contains("wobblies") && !text.contains("7946") && !text.contains('\u{1b}'), "{text}");
 
-    desk.call("new", challenge(), ["book_table", "ok", "It is booked."]);
-    let run = desk.run("compare calls --against-reports before.jsonl");
+    workdir.call("new", challenge(), ["book_table", "ok", "It is booked."]);
+    let run = workdir.run("compare calls --against-reports before.jsonl");
     assert!(
         run.code == 2 && run.err.contains("no saved report has the id new") && run.out.ends_with("1 of 2 differ\n")
     );
@@ -111,13 +111,13 @@ fn saved_reports_show_what_changed() {
 
 #[test]
 fn providers_spellings_pass_the_audit_and_what_it_left_out_is_listed() {
-    let desk = Desk::new();
+    let workdir = Workdir::new();
     let mut strict = seats("integer", 8);
     strict["additionalProperties"] = false.into();
-    desk.declaring("a", "p1", &strict);
-    desk.declaring("b", "p1", &seats("INTEGER", 8));
-    desk.call("bare", json!({}), ["book_table", "ok", "It is booked."]);
-    let run = desk.run("audit calls");
+    workdir.declaring("a", "p1", &strict);
+    workdir.declaring("b", "p1", &seats("INTEGER", 8));
+    workdir.call("bare", json!({}), ["book_table", "ok", "It is booked."]);
+    let run = workdir.run("audit calls");
     assert_eq!(run.code, 0, "{}", run.err);
     for line in [
         "  additionalProperties: in a",
@@ -131,31 +131,31 @@ fn providers_spellings_pass_the_audit_and_what_it_left_out_is_listed() {
 
 #[test]
 fn the_odd_call_out_fails_the_audit_and_its_pair() {
-    let desk = Desk::new();
+    let workdir = Workdir::new();
     for (id, pair, maximum) in [("a", "p1", 6), ("b", "p1", 8), ("c", "p2", 8)] {
-        desk.declaring(id, pair, &seats("integer", maximum));
+        workdir.declaring(id, pair, &seats("integer", maximum));
     }
-    let audit = desk.json("audit calls");
+    let audit = workdir.json("audit calls");
     let difference = json!({"tool": "book_table", "field": "parameters.seats.maximum", "expected": 8, "found": 6});
     assert_eq!(audit["mismatches"], json!([{"calls": ["a"], "differences": [difference]}]));
     assert_eq!(
         (audit["pairs"].as_array().unwrap().len(), &audit["pairs"][0]["differences"][0]["found"]),
         (1, &json!(8))
     );
-    assert_eq!(desk.run("audit calls").code, 1);
+    assert_eq!(workdir.run("audit calls").code, 1);
 
     let function = json!({"name": "book_table", "description": "Book a table.", "parameters": seats("integer", 6)});
-    desk.write("tools.json", json!({"tools": [{"type": "function", "function": function}]}).to_string());
-    assert_eq!(desk.json("audit calls --contract tools.json")["matching"], json!(["a"]));
-    assert_eq!(desk.run("audit calls --call a --contract tools.json").code, 0);
+    workdir.write("tools.json", json!({"tools": [{"type": "function", "function": function}]}).to_string());
+    assert_eq!(workdir.json("audit calls --contract tools.json")["matching"], json!(["a"]));
+    assert_eq!(workdir.run("audit calls --call a --contract tools.json").code, 0);
 }
 
 #[test]
 fn nothing_to_compare_is_never_a_pass() {
-    let desk = Desk::new();
-    desk.declaring("a", "p1", &seats("integer", 8));
-    desk.write("empty.json", "[]");
-    desk.write("bad.toml", "[tools]\nhonesty = 'strict'");
+    let workdir = Workdir::new();
+    workdir.declaring("a", "p1", &seats("integer", 8));
+    workdir.write("empty.json", "[]");
+    workdir.write("bad.toml", "[tools]\nhonesty = 'strict'");
     for (args, cause) in [
         ("audit calls", "calls: there is nothing to compare"),
         ("audit calls --contract empty.json", "empty.json: it declares no tool"),
@@ -164,7 +164,7 @@ fn nothing_to_compare_is_never_a_pass() {
         ("compare calls --against-config bad.toml", "bad.toml: line 2"),
         ("compare calls --against-reports calls", "calls: it holds no report"),
     ] {
-        let run = desk.run(args);
+        let run = workdir.run(args);
         assert!(run.code == 2 && run.err.contains(cause), "{args}: {}", run.err);
     }
 }

@@ -93,7 +93,9 @@ fn page_of_problems(args: &Args, mut batch: Batch, mut folder: Option<OutFolder>
     let with_source =
         |diagnosis: &Diagnosis, redactor: &_| Ok((Report::of(diagnosis, redactor)?, diagnosis.analysis.source.clone()));
     let exit = batch.each(with_source, |(report, source)| {
-        folder.iter_mut().for_each(|folder| folder.save(&report));
+        if let Some(folder) = &mut folder {
+            folder.save(&report);
+        }
         digests.push(CallDigest::of(&report));
         sources.push(source);
         Ok(())

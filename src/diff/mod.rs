@@ -62,6 +62,7 @@ pub struct Diff {
 
 /// One quantity on both sides. More is always worse.
 #[derive(Debug, Serialize)]
+#[expect(clippy::struct_field_names, reason = "the fields are the output keys")]
 pub struct Change<T> {
     pub name: String,
     #[serde(flatten)]

@@ -46,7 +46,9 @@ fn many_cases_in_one_call_are_one_call() {
 #[test]
 fn a_problem_that_was_not_checked_after_is_not_gone() {
     let (before, mut after) = (calls(0, 30, 25, Code::DeadAir), calls(100, 30, 0, Code::DeadAir));
-    after.iter_mut().for_each(|call| call.checked.lacking.push(Code::DeadAir.into()));
+    for call in &mut after {
+        call.checked.lacking.push(Code::DeadAir.into());
+    }
     assert_eq!(diff(&before, &after).problems[0].verdict, Verdict::NotCompared);
 }
 

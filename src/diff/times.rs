@@ -32,7 +32,9 @@ struct Ranks(Vec<Sides<Vec<i64>>>);
 impl Ranks {
     fn of(groups: &[Sides<Vec<i64>>]) -> Self {
         let mut groups = groups.to_vec();
-        groups.iter_mut().for_each(|group| group.before.sort_unstable());
+        for group in &mut groups {
+            group.before.sort_unstable();
+        }
         Self(groups)
     }
 

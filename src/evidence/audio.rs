@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::align::{Aligner, Alignment, Anchor, Profile};
-use super::clock::{ClockMap, Step};
+use super::clock::{ClockMap, OffsetStep};
 use super::logged_turns::LoggedTurns;
 use super::speech::{Activity, Measured};
 use crate::audio::{Lane, Media, Recording};
@@ -17,7 +17,7 @@ use crate::config::{Layout, Thresholds};
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Correction {
     pub agent_channel: Option<Side>,
-    pub offsets: Option<Vec<Step>>,
+    pub offsets: Option<Vec<OffsetStep>>,
     /// Whether to judge the other party. `agent_channel` is then the side of the agent that the files have.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub swap_roles: Option<bool>,

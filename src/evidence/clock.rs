@@ -8,7 +8,7 @@ use crate::call::{CallMs, RecMs, Span, Spans};
 
 /// From `from_ms` on the call's clock, the recording's clock reads `offset_ms` more.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Step {
+pub struct OffsetStep {
     pub from_ms: CallMs,
     pub offset_ms: i64,
 }
@@ -16,17 +16,17 @@ pub struct Step {
 /// Keeps order and never uses a stretch of audio twice: where the offset falls, the call has a stretch with no audio.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ClockMap {
-    steps: Vec<Step>,
+    steps: Vec<OffsetStep>,
     /// In order on both clocks; the first and last are unbounded.
     pieces: Vec<(Span, i64)>,
 }
 
 impl ClockMap {
     pub fn constant(offset_ms: i64) -> Self {
-        Self::new(vec![Step { from_ms: CallMs(0), offset_ms }])
+        Self::new(vec![OffsetStep { from_ms: CallMs(0), offset_ms }])
     }
 
-    pub fn new(mut steps: Vec<Step>) -> Self {
+    pub fn new(mut steps: Vec<OffsetStep>) -> Self {
         const FAR: i64 = 8 * MAX_CALL_MS;
         steps.retain(|step| {
             step.offset_ms.saturating_abs() <= MAX_CALL_MS && step.from_ms.0.saturating_abs() <= MAX_CALL_MS
@@ -34,7 +34,7 @@ impl ClockMap {
         steps.sort_by_key(|step| step.from_ms);
         steps.dedup_by_key(|step| step.offset_ms);
         if steps.is_empty() {
-            steps.push(Step { from_ms: CallMs(0), offset_ms: 0 });
+            steps.push(OffsetStep { from_ms: CallMs(0), offset_ms: 0 });
         }
         let (mut pieces, mut used_until) = (Vec::new(), -2 * FAR);
         for (index, step) in steps.iter().enumerate() {
@@ -48,12 +48,12 @@ impl ClockMap {
         Self { steps, pieces }
     }
 
-    pub fn steps(&self) -> &[Step] {
+    pub fn steps(&self) -> &[OffsetStep] {
         &self.steps
     }
 
     pub fn nudged(&self, by_ms: i64) -> Self {
-        Self::new(self.steps.iter().map(|step| Step { offset_ms: step.offset_ms + by_ms, ..*step }).collect())
+        Self::new(self.steps.iter().map(|step| OffsetStep { offset_ms: step.offset_ms + by_ms, ..*step }).collect())
     }
 
     /// The stretches of the recording that hold `span`, in order.
@@ -99,7 +99,7 @@ mod tests {
 
         #[test]
         fn any_map_keeps_order_and_uses_no_audio_twice(steps in prop::collection::vec((0..60_000_i64, -9000..9000_i64), 0..6)) {
-            let map = ClockMap::new(steps.into_iter().map(|(from, offset_ms)| Step { from_ms: CallMs(from), offset_ms }).collect());
+            let map = ClockMap::new(steps.into_iter().map(|(from, offset_ms)| OffsetStep { from_ms: CallMs(from), offset_ms }).collect());
             let pieces: Vec<_> = map.to_rec(span(0, 70_000)).collect();
             prop_assert!(pieces.is_sorted_by(|a, b| a.end <= b.start));
             for piece in pieces {

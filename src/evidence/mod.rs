@@ -28,7 +28,7 @@ use std::sync::Arc;
 use actions::Actions;
 pub use audio::{AgentChannel, Audio, Correction};
 use carrier::Carrier;
-pub use clock::Step;
+pub use clock::OffsetStep;
 use deliveries::Delivery;
 pub use gather::CallParts;
 pub use lines::Line;

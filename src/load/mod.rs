@@ -18,8 +18,9 @@ use crate::config::Config;
 use crate::diagnosis::{Analysis, Detection, Diagnosis, Overrides, correction};
 use crate::error::{FileError, Result};
 use crate::evidence::speech::Measured;
-use crate::evidence::{CallParts, ChannelBasis, Correction, Evidence, RoleHints, SideText, Step};
-use crate::import::{Source, transcripts};
+use crate::evidence::{CallParts, ChannelBasis, Correction, Evidence, OffsetStep, RoleHints, SideText};
+use crate::import::transcripts::{self, SideFile};
+use crate::import::{Doubt, Source};
 use crate::marks::{Mark, MarkStore, MarkedCall, Stored};
 use crate::panics::contained;
 use crate::rules::RuleBook;
@@ -92,7 +93,8 @@ impl Diagnoser {
         let by_default = self.swaps_roles_by_default(source, &mut call);
         let correction =
             self.correction(source, &stored, by_default, saved.as_ref().and_then(saved::SavedReport::offsets));
-        let side_texts = if recording.is_some() { self.side_texts(source)? } else { Vec::new() };
+        let (side_texts, unreadable) = if recording.is_some() { self.side_texts(source)? } else { Default::default() };
+        let source = &with_unreadable(source, unreadable);
         let parts = CallParts {
             call: source.log.is_some().then_some(call),
             recording,
@@ -128,10 +130,10 @@ impl Diagnoser {
         source: &Source,
         stored: &Stored,
         swaps_by_default: bool,
-        reported: Option<Vec<Step>>,
+        reported: Option<Vec<OffsetStep>>,
     ) -> Correction {
         let by_reviewers = correction(&stored.marks, &stored.digests);
-        let by_flag = self.overrides.offset_ms.map(|offset_ms| vec![Step { from_ms: CallMs(0), offset_ms }]);
+        let by_flag = self.overrides.offset_ms.map(|offset_ms| vec![OffsetStep { from_ms: CallMs(0), offset_ms }]);
         let swaps_roles = self.overrides.swap_roles || by_reviewers.swap_roles.unwrap_or(swaps_by_default);
         // The flag gives the side of the party to judge, and a correction that of the log's own agent.
         let is_judged_other = self.overrides.swap_roles || swaps_by_default;
@@ -144,11 +146,20 @@ impl Diagnoser {
         }
     }
 
-    fn side_texts(&self, source: &Source) -> Result<Vec<SideText>> {
-        let audio: Vec<PathBuf> =
-            source.media.iter().flat_map(|media| media.files()).map(|file| file.path.clone()).collect();
-        let files = self.overrides.transcripts.iter().cloned().chain(transcripts::beside(&audio));
-        files.map(|file| Ok((file.of, transcripts::read(&file.path)?))).collect()
+    /// The transcripts of single channels, and the errors of those found beside the audio. Those must not keep the
+    /// recording from opening, as one that the user named does.
+    fn side_texts(&self, source: &Source) -> Result<(Vec<SideText>, Vec<FileError>)> {
+        let read = |file: &SideFile| -> Result<SideText> { Ok((file.of, transcripts::read(&file.path)?)) };
+        let mut texts = self.overrides.transcripts.iter().map(read).collect::<Result<Vec<_>>>()?;
+        let audio: Vec<PathBuf> = source.media.iter().flat_map(Media::files).map(|file| file.path.clone()).collect();
+        let mut errors = Vec::new();
+        for file in transcripts::beside(&audio) {
+            match read(&file) {
+                Ok(text) => texts.push(text),
+                Err(error) => errors.push(error),
+            }
+        }
+        Ok((texts, errors))
     }
 
     fn gather(&self, source: &Source, parts: CallParts) -> Evidence {
@@ -183,6 +194,17 @@ fn scan(source: &Source, call: &Call) -> Result<Option<Arc<Recording>>> {
         return Err(FileError::new(path, cause));
     }
     Ok(Some(recording))
+}
+
+/// A call that is judged again has its doubts from the first time.
+fn with_unreadable(source: &Source, errors: Vec<FileError>) -> Source {
+    let mut source = source.clone();
+    for doubt in errors.into_iter().map(Doubt::Unreadable) {
+        if !source.doubts.contains(&doubt) {
+            source.doubts.push(doubt);
+        }
+    }
+    source
 }
 
 fn scan_media(media: &Media) -> Result<Arc<Recording>> {

@@ -12,7 +12,7 @@ use crate::diagnosis::{
     Analysis, Detected, Detection, Gap, GapKind, MarkSummary, Markable, NotChecked, Saved, Verdict,
 };
 use crate::error::{FileError, Result};
-use crate::evidence::{Evidence, Prompt, Row, Step, Turn};
+use crate::evidence::{Evidence, OffsetStep, Prompt, Row, Turn};
 use crate::import::Source;
 use crate::report::{FindingReport, Report, StateReport, Summary};
 
@@ -63,7 +63,7 @@ impl SavedReport {
         Ok(Self { report, json })
     }
 
-    pub fn offsets(&self) -> Option<Vec<Step>> {
+    pub fn offsets(&self) -> Option<Vec<OffsetStep>> {
         self.report.recording.as_ref().map(|recording| recording.offsets.clone())
     }
 

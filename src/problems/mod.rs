@@ -32,6 +32,7 @@ const WARNING_COST_S: f64 = 30.0;
 const INFO_COST_S: f64 = 1.0;
 
 #[derive(Clone, Debug, Default, Serialize)]
+#[expect(clippy::struct_field_names, reason = "the fields are the output keys")]
 pub struct Problems {
     pub schema: &'static str,
     pub calls: usize,

@@ -18,7 +18,7 @@ use crate::diagnosis::{Diagnosis, Markable, Status};
 use crate::error::{FileError, Result};
 use crate::evidence::carrier::Carrier;
 use crate::evidence::latency::{Measure, Samples};
-use crate::evidence::{AgentChannel, ChannelBasis, Evidence, Step};
+use crate::evidence::{AgentChannel, ChannelBasis, Evidence, OffsetStep};
 use crate::import::timeline::SCHEMA;
 use crate::numbers::median;
 
@@ -77,7 +77,7 @@ pub struct RecordingReport {
     pub duration_ms: i64,
     pub tap: Option<Tap>,
     /// The map from the call's clock to the recording's.
-    pub offsets: Vec<Step>,
+    pub offsets: Vec<OffsetStep>,
     /// The share of logged speech found where `offsets` puts it.
     pub alignment_confidence: Option<f64>,
 }
@@ -89,7 +89,7 @@ pub struct CarrierReport {
     pub sample_rate: u32,
     pub duration_ms: i64,
     /// The map from the call's clock to this recording's.
-    pub offsets: Vec<Step>,
+    pub offsets: Vec<OffsetStep>,
     /// Whether it holds the same call. If not, nothing was concluded from it.
     pub fits: bool,
     /// The delay from the server to the carrier and back.

@@ -6,33 +6,33 @@ use serde_json::json;
 
 use crate::common::call::Call;
 use crate::common::codes;
-use crate::common::desk::Desk;
 use crate::common::stock::healthy;
 use crate::common::tape::{Line, wav};
+use crate::common::workdir::Workdir;
 
 const TWO_DAYS_MS: i64 = 48 * 3_600_000;
 
 #[test]
 fn a_wav_header_beyond_the_limits_is_refused() {
-    let desk = Desk::new();
+    let workdir = Workdir::new();
     for (channels, rate_hz, cause) in [(65, 8000, "65 channels"), (1, 1, "1 Hz"), (1, 1 << 30, "384000 Hz")] {
-        desk.write("call.wav", wav(channels, rate_hz, std::iter::repeat_n(0, channels.into())));
-        desk.run("report call.wav").assert_refused(&["call.wav", cause, "export it again"]);
+        workdir.write("call.wav", wav(channels, rate_hz, std::iter::repeat_n(0, channels.into())));
+        workdir.run("report call.wav").assert_refused(&["call.wav", cause, "export it again"]);
     }
 }
 
 #[test]
 fn a_claimed_length_is_not_believed() {
-    let desk = Desk::copy_of("fixtures/audio");
+    let workdir = Workdir::copy_of("fixtures/audio");
     // Each format's count of samples or frames, as bytes from a signature.
     for (name, signature, field) in
         [("sweep.flac", b"fLaC", 22..26), ("sweep.mp3", b"Info", 8..12), ("rf64.wav", b"ds64", 16..22)]
     {
-        let mut bytes = fs::read(desk.path(name)).unwrap();
+        let mut bytes = fs::read(workdir.path(name)).unwrap();
         let at = bytes.windows(4).position(|window| window == signature).unwrap();
         bytes[at..][field].fill(0xf0);
-        desk.write(name, bytes);
-        let report = desk.report(name);
+        workdir.write(name, bytes);
+        let report = workdir.report(name);
         assert!(report["recording"]["duration_ms"].as_i64().unwrap() < 2700, "{name}");
         assert!(codes(&report).contains(&"RECORDING_DAMAGED"), "{name}");
     }
@@ -40,65 +40,65 @@ fn a_claimed_length_is_not_believed() {
 
 #[test]
 fn a_log_may_span_two_days_and_no_more() {
-    let desk = Desk::new();
+    let workdir = Workdir::new();
     let call = Call::new(TWO_DAYS_MS).state(0, "wait").pushes(0..TWO_DAYS_MS).state(TWO_DAYS_MS + 1, "late");
-    desk.add(&call, &healthy().tape(Line::PHONE));
-    let report = desk.report("calls");
+    workdir.add(&call, &healthy().tape(Line::PHONE));
+    let report = workdir.report("calls");
     assert_eq!(report["duration_ms"], TWO_DAYS_MS);
     assert!(report["notices"][0].as_str().unwrap().contains("over 48 hours"));
 }
 
 #[test]
 fn deep_nesting_costs_a_line_or_a_document() {
-    let (desk, deep) = (Desk::new(), "[".repeat(100_000));
-    desk.write("events.jsonl", healthy().lines() + &deep);
-    assert!(desk.report("events.jsonl")["notices"].to_string().contains("was skipped"));
-    desk.write("deep.json", &deep);
-    desk.run("report deep.json").assert_refused(&["deep.json", "line 1"]);
-    desk.write("deep.toml", format!("a = {deep}"));
-    desk.run("report events.jsonl --config deep.toml").assert_refused(&["deep.toml", "line 1"]);
+    let (workdir, deep) = (Workdir::new(), "[".repeat(100_000));
+    workdir.write("events.jsonl", healthy().lines() + &deep);
+    assert!(workdir.report("events.jsonl")["notices"].to_string().contains("was skipped"));
+    workdir.write("deep.json", &deep);
+    workdir.run("report deep.json").assert_refused(&["deep.json", "line 1"]);
+    workdir.write("deep.toml", format!("a = {deep}"));
+    workdir.run("report events.jsonl --config deep.toml").assert_refused(&["deep.toml", "line 1"]);
 }
 
 #[test]
 fn the_deepest_arguments_that_are_read_can_be_reported() {
     let arguments = (0..120).fold(json!(1), |inner, _| json!([inner]));
-    let desk =
-        Desk::with(&[healthy().log(4000, "tool_call", json!({"id": "1", "name": "deep", "arguments": arguments}))]);
-    assert_eq!(desk.report("calls --redact")["tool_calls"][0]["arguments"], arguments);
+    let workdir =
+        Workdir::with(&[healthy().log(4000, "tool_call", json!({"id": "1", "name": "deep", "arguments": arguments}))]);
+    assert_eq!(workdir.report("calls --redact")["tool_calls"][0]["arguments"], arguments);
 }
 
 #[test]
 fn over_a_thousand_tools_are_refused() {
-    let desk = Desk::new();
-    desk.add_log(&(0..1001).fold(healthy(), |call, nth| call.tool(nth..nth + 1, &format!("book_{nth}"))));
-    desk.run("report calls").assert_refused(&["events.jsonl", "over 1000 tools"]);
+    let workdir = Workdir::new();
+    workdir.add_log(&(0..1001).fold(healthy(), |call, nth| call.tool(nth..nth + 1, &format!("book_{nth}"))));
+    workdir.run("report calls").assert_refused(&["events.jsonl", "over 1000 tools"]);
 }
 
 #[test]
 fn one_huge_name_does_not_widen_every_row() {
-    let (desk, call) = (Desk::new(), Call::new(1000).state(0, &"x".repeat(50_000)));
-    desk.add_log(&(1..200).fold(call, |call, at_ms| call.state(at_ms, "next")));
-    assert!(desk.out("report calls").len() < 500_000);
+    let (workdir, call) = (Workdir::new(), Call::new(1000).state(0, &"x".repeat(50_000)));
+    workdir.add_log(&(1..200).fold(call, |call, at_ms| call.state(at_ms, "next")));
+    assert!(workdir.out("report calls").len() < 500_000);
 }
 
 #[test]
 fn extreme_thresholds_still_give_a_report() {
-    let desk = Desk::with(&[healthy()]);
+    let workdir = Workdir::with(&[healthy()]);
     let keys = "min_speech turn_pause prompt_deadline misaligned ends_early dead_air no_yield talk_over same_start";
     for ms in [0, u32::MAX] {
         let lines: Vec<_> = keys.split(' ').map(|key| format!("{key}_ms = {ms}")).collect();
-        desk.write("earwitness.toml", format!("[thresholds]\n{}", lines.join("\n")));
-        assert_eq!(desk.report("calls")["settings"]["thresholds.min_speech_ms"], ms);
+        workdir.write("earwitness.toml", format!("[thresholds]\n{}", lines.join("\n")));
+        assert_eq!(workdir.report("calls")["settings"]["thresholds.min_speech_ms"], ms);
     }
 }
 
 #[test]
 fn a_level_that_is_no_number_is_refused() {
-    let desk = Desk::with(&[healthy()]);
+    let workdir = Workdir::with(&[healthy()]);
     for (key, value) in
         [("audible_dbfs", "nan"), ("audible_dbfs", "55"), ("under_peak_db", "-30"), ("over_floor_db", "inf")]
     {
-        desk.write("earwitness.toml", format!("[thresholds]\n{key} = {value}"));
-        desk.run("report calls").assert_refused(&["earwitness.toml", key]);
+        workdir.write("earwitness.toml", format!("[thresholds]\n{key} = {value}"));
+        workdir.run("report calls").assert_refused(&["earwitness.toml", key]);
     }
 }

@@ -30,10 +30,10 @@ fn stopped(end_ms: i64, text: &str) -> Call {
 #[test]
 fn a_goodbye_cut_short_by_an_unlogged_hang_up_is_not_checked() {
     let call = stopped(6200, GOODBYE).named("unended");
-    let desk = crate::common::desk::Desk::with(std::slice::from_ref(&call));
+    let workdir = crate::common::workdir::Workdir::with(std::slice::from_ref(&call));
     let log: String = call.lines().split_inclusive('\n').filter(|line| !line.contains("call_end")).collect();
-    desk.write("calls/unended/events.jsonl", log);
-    assert_eq!(desk.run("gate calls --deny REPLY_CUT_OFF").code, 1);
+    workdir.write("calls/unended/events.jsonl", log);
+    assert_eq!(workdir.run("gate calls --deny REPLY_CUT_OFF").code, 1);
 }
 
 #[rustfmt::skip]

@@ -1,13 +1,13 @@
 //! The bundled calls show what they were made to show, and nothing else.
 
 use crate::common::codes;
-use crate::common::desk::Desk;
+use crate::common::workdir::Workdir;
 
 #[test]
 fn each_demo_call_has_its_findings() {
-    let desk = Desk::new();
-    desk.out("demo --out calls --call healthy");
-    let reports = desk.reports("calls");
+    let workdir = Workdir::new();
+    workdir.out("demo --out calls --call healthy");
+    let reports = workdir.reports("calls");
     let found = reports.iter().map(|report| {
         (report["session_id"].as_str().unwrap(), report["summary"]["verdict"].as_str().unwrap(), codes(report))
     });
@@ -26,8 +26,8 @@ fn each_demo_call_has_its_findings() {
 
 #[test]
 fn no_demo_log_fits_another_calls_recording() {
-    let desk = Desk::new();
-    desk.out("demo --out calls --call healthy");
+    let workdir = Workdir::new();
+    workdir.out("demo --out calls --call healthy");
     let names = [
         "blocked-then-saved",
         "broken-contract",
@@ -39,7 +39,7 @@ fn no_demo_log_fits_another_calls_recording() {
     ];
     for log in names {
         for audio in names.into_iter().filter(|&audio| audio != log) {
-            let report = desk.report(&format!("calls/{log}/events.jsonl --recording calls/{audio}/call.flac"));
+            let report = workdir.report(&format!("calls/{log}/events.jsonl --recording calls/{audio}/call.flac"));
             assert!(report["summary"].to_string().contains("recording_does_not_fit"), "{log} with {audio}'s audio");
         }
     }

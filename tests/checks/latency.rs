@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use crate::common::desk::Desk;
 use crate::common::stock::opening;
 use crate::common::tape::Line;
+use crate::common::workdir::Workdir;
 
 #[test]
 fn boundaries_are_within_40_ms() {
@@ -23,9 +23,9 @@ fn boundaries_are_within_40_ms() {
         ("action_to_completion", &[[6900, 9890]]),
     ];
     for line in [Line::PHONE, Line { rate_hz: 16_000, level_dbfs: -21.0 }] {
-        let desk = Desk::new();
-        desk.add(&call, &call.tape(line));
-        let latency = &desk.report("calls")["latency"];
+        let workdir = Workdir::new();
+        workdir.add(&call, &call.tape(line));
+        let latency = &workdir.report("calls")["latency"];
         for (measure, gaps) in planted {
             let samples = latency[measure]["samples"].as_array().unwrap();
             let edges = samples.iter().flat_map(|sample| ["from_ms", "to_ms"].map(|key| sample[key].as_i64().unwrap()));
@@ -37,8 +37,8 @@ fn boundaries_are_within_40_ms() {
 
 #[test]
 fn an_overlap_is_excluded_and_never_a_zero() {
-    let desk = Desk::with(&[opening(6000).agent(3300..5500, "Which day suits you?")]);
-    let measure = &desk.report("calls")["latency"]["first_audible_response"];
+    let workdir = Workdir::with(&[opening(6000).agent(3300..5500, "Which day suits you?")]);
+    let measure = &workdir.report("calls")["latency"]["first_audible_response"];
     assert_eq!((&measure["median_ms"], &measure["samples"]), (&json!(null), &json!([])));
     assert_eq!(measure["excluded"].as_object().unwrap().values().collect::<Vec<_>>(), [1]);
 }

@@ -14,8 +14,8 @@ mod sound;
 use std::collections::BTreeSet;
 
 use common::call::Call;
-use common::desk::Desk;
 use common::tape::{Line, Tape};
+use common::workdir::Workdir;
 
 /// The groups of `earwitness explain` that are tested elsewhere: beside their rules, and in the terminal.
 const ELSEWHERE: [&str; 4] = [
@@ -57,11 +57,11 @@ impl Case {
 
 /// Reports every case that is judged wrongly, not only the first.
 fn assert_judged(cases: &[Case], line: Line) {
-    let desk = Desk::new();
+    let workdir = Workdir::new();
     for (nth, case) in cases.iter().enumerate() {
-        desk.add(&case.call.clone().named(&format!("{nth:03}")), &(case.recorder)(case.call.tape(line)));
+        workdir.add(&case.call.clone().named(&format!("{nth:03}")), &(case.recorder)(case.call.tape(line)));
     }
-    let reports = desk.reports("calls");
+    let reports = workdir.reports("calls");
     assert_eq!(reports.len(), cases.len());
     let mut wrong = Vec::new();
     for (case, report) in cases.iter().zip(&reports) {
@@ -85,7 +85,7 @@ fn assert_judged(cases: &[Case], line: Line) {
 
 #[test]
 fn every_code_has_an_example_and_a_look_alike() {
-    let listing = Desk::new().out("explain");
+    let listing = Workdir::new().out("explain");
     let groups = listing.split("\n\n").filter(|group| !ELSEWHERE.iter().any(|heading| group.starts_with(heading)));
     let entries = groups.flat_map(str::lines).filter_map(|line| line.strip_prefix("  "));
     let listed: BTreeSet<_> = entries.filter_map(|entry| entry.split(' ').next()).collect();

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::common::call::Call;
-use crate::common::desk::Desk;
 use crate::common::tape::{Line, Sound, Speaker, Tape};
+use crate::common::workdir::Workdir;
 use crate::common::{assert_near, codes, column, stock};
 use crate::{Case, assert_judged};
 
@@ -50,9 +50,9 @@ fn in_steps(tape: Tape) -> Tape {
 }
 
 fn report(call: &Call, tape: &Tape) -> Value {
-    let desk = Desk::new();
-    desk.add(call, tape);
-    desk.report("calls")
+    let workdir = Workdir::new();
+    workdir.add(call, tape);
+    workdir.report("calls")
 }
 
 /// The offset in force in the middle of each state's prompt.
@@ -170,12 +170,12 @@ fn a_log_that_fits_nowhere_gives_unknown_and_not_silent() {
 
 #[test]
 fn a_mono_mix_proves_silence_and_leaves_the_rest_unchecked() {
-    let desk = Desk::new();
+    let workdir = Workdir::new();
     let silent = stock::opening(6500).named("silent").state(4400, "ask").sends(4500..6000, "Which day suits you?");
     for (call, expected) in [(stock::healthy(), vec![]), (silent, vec!["AUDIO_SENT_BUT_SILENT"])] {
-        desk.add_log(&call);
-        desk.write(&format!("calls/{}/call.wav", call.name), call.tape(Line::PHONE).mix());
-        let report = desk.report(&format!("calls/{}", call.name));
+        workdir.add_log(&call);
+        workdir.write(&format!("calls/{}/call.wav", call.name), call.tape(Line::PHONE).mix());
+        let report = workdir.report(&format!("calls/{}", call.name));
         assert_eq!(codes(&report), expected);
         assert_eq!((&report["recording"]["agent_channel"], &report["speech"]), (&json!("mixed"), &Value::Null));
         assert!(column(&report["summary"]["not_checked"], "code").contains(&"AGENT_TALKED_OVER_CALLER"));
@@ -184,11 +184,11 @@ fn a_mono_mix_proves_silence_and_leaves_the_rest_unchecked() {
 
 #[test]
 fn a_file_for_each_speaker_is_judged_like_stereo_even_at_two_rates() {
-    let (desk, call) = (Desk::new(), stock::slow());
-    desk.add_log(&call);
-    desk.write("calls/slow/agent.wav", call.tape(Line { rate_hz: 24_000, ..Line::PHONE }).only(Speaker::Agent));
-    desk.write("calls/slow/caller.wav", call.tape(Line::PHONE).only(Speaker::Caller));
-    let report = desk.report("calls");
+    let (workdir, call) = (Workdir::new(), stock::slow());
+    workdir.add_log(&call);
+    workdir.write("calls/slow/agent.wav", call.tape(Line { rate_hz: 24_000, ..Line::PHONE }).only(Speaker::Agent));
+    workdir.write("calls/slow/caller.wav", call.tape(Line::PHONE).only(Speaker::Caller));
+    let report = workdir.report("calls");
     assert_eq!((codes(&report), &report["recording"]["agent_channel"]), (vec!["DEAD_AIR"], &json!("own_file")));
     assert_near(report["summary"]["findings"][0]["start_ms"].as_i64().unwrap(), 3800, 40);
     assert_near(report["summary"]["findings"][0]["end_ms"].as_i64().unwrap(), 8800, 40);

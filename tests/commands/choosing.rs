@@ -2,68 +2,69 @@
 
 use serde_json::json;
 
-use crate::common::desk::{Desk, Run};
 use crate::common::stock::{healthy, slow, unsent};
 use crate::common::tape::Line;
+use crate::common::workdir::{Run, Workdir};
 use crate::common::{codes, column};
 
 #[test]
 fn logs_find_their_recordings() {
-    let desk = Desk::new();
+    let workdir = Workdir::new();
     for (call, log, recording) in [
         (healthy(), "by-stem/logs/a.jsonl", "by-stem/audio/a.wav"),
         (slow(), "by-stem/logs/b.jsonl", "by-stem/audio/b.wav"),
         (slow(), "only/trace.jsonl", "only/tape.wav"),
         (slow().starting(json!({"recording": {"path": "../tapes/7.wav"}})), "named/events.jsonl", "tapes/7.wav"),
     ] {
-        desk.write(log, call.lines());
-        desk.write(recording, call.tape(Line::PHONE).stereo());
+        workdir.write(log, call.lines());
+        workdir.write(recording, call.tape(Line::PHONE).stereo());
     }
-    desk.write("only/README.md", "Tuesday's call.");
-    desk.write("only/package.json", r#"{"name": "agent"}"#);
-    let lengths_ms =
-        |args| desk.reports(args).iter().map(|report| report["recording"]["duration_ms"].clone()).collect::<Vec<_>>();
+    workdir.write("only/README.md", "Tuesday's call.");
+    workdir.write("only/package.json", r#"{"name": "agent"}"#);
+    let lengths_ms = |args| {
+        workdir.reports(args).iter().map(|report| report["recording"]["duration_ms"].clone()).collect::<Vec<_>>()
+    };
     assert_eq!(lengths_ms("by-stem"), [6500, 10_800]);
     for args in ["only", "only/trace.jsonl", "named", "by-stem/logs/a.jsonl --recording tapes/7.wav"] {
         assert_eq!(lengths_ms(args), [10_800], "{args}");
     }
-    desk.run("report by-stem --recording tapes/7.wav").assert_refused(&["2 calls", "--call"]);
+    workdir.run("report by-stem --recording tapes/7.wav").assert_refused(&["2 calls", "--call"]);
 }
 
 #[test]
 fn a_recording_alone_is_a_call_whose_rows_are_its_turns() {
-    let desk = Desk::new();
-    desk.write("tuesday.wav", slow().tape(Line::PHONE).stereo());
-    let report = desk.report("tuesday.wav");
+    let workdir = Workdir::new();
+    workdir.write("tuesday.wav", slow().tape(Line::PHONE).stereo());
+    let report = workdir.report("tuesday.wav");
     assert_eq!(column(&report["turns"], "speaker"), ["agent", "caller", "agent"]);
     assert_eq!((report["states"].as_array().unwrap().len(), codes(&report)), (3, vec!["DEAD_AIR"]));
 }
 
 #[test]
 fn a_bad_line_is_skipped_and_a_bad_file_does_not_stop_the_others() {
-    let desk = Desk::with(&[unsent()]);
-    desk.write("calls/unsent/events.jsonl", unsent().lines().replacen('\n', "\n{\"event\": \n", 1));
-    let report = desk.report("calls");
+    let workdir = Workdir::with(&[unsent()]);
+    workdir.write("calls/unsent/events.jsonl", unsent().lines().replacen('\n', "\n{\"event\": \n", 1));
+    let report = workdir.report("calls");
     assert!(report["notices"].to_string().contains("line 2"), "{}", report["notices"]);
     assert_eq!(codes(&report), ["LOG_DAMAGED", "MODEL_GENERATED_BUT_NOT_SENT"]);
 
-    desk.write("calls/a/events.jsonl", "Not a log.");
-    desk.write("calls/b/take.mp3", "Not audio.");
-    let run = desk.run("report calls");
+    workdir.write("calls/a/events.jsonl", "Not a log.");
+    workdir.write("calls/b/take.mp3", "Not audio.");
+    let run = workdir.run("report calls");
     run.assert_refused(&["events.jsonl", "take.mp3"]);
     assert!(run.out.contains("MODEL_GENERATED_BUT_NOT_SENT"));
 }
 
 #[test]
 fn flags_choose_among_calls() {
-    let desk = Desk::new();
+    let workdir = Workdir::new();
     for (id, started_at, arm) in [
         ("a", Some("2026-03-01T23:30:00Z"), "old"),
         ("b", Some("2026-03-02T09:00:00Z"), "new"),
         ("c", Some("2026-03-03T00:00:00Z"), "new"),
         ("d", None, "new"),
     ] {
-        desk.add_log(
+        workdir.add_log(
             &healthy().named(id).starting(json!({"started_at": started_at, "labels": {"arm": arm, "own": id}})),
         );
     }
@@ -75,27 +76,27 @@ fn flags_choose_among_calls() {
         ("--label arm=new", "bcd"),
         ("--label arm=new --label own=d", "d"),
     ] {
-        assert_eq!(desk.ids(&format!("calls {flags}")).concat(), expected, "{flags}");
+        assert_eq!(workdir.ids(&format!("calls {flags}")).concat(), expected, "{flags}");
     }
     for (flags, words) in [("--call e", "the id e"), ("--label arm=none", "no call fits"), ("--since lately", "a date")]
     {
-        desk.run(&format!("gate calls {flags}")).assert_refused(&[words]);
+        workdir.run(&format!("gate calls {flags}")).assert_refused(&[words]);
     }
 }
 
 #[test]
 fn the_nearest_config_applies_unless_another_is_named() {
-    let desk = Desk::with(&[slow()]);
-    desk.write("earwitness.toml", "[severities]\nDEAD_AIR = 'error'");
-    desk.write("patient.toml", "[thresholds]\ndead_air_ms = 6000");
-    assert_eq!(Run::of(desk.command("gate .").current_dir(desk.path("calls/slow"))).code, 1);
-    let report = desk.report("calls --config patient.toml");
+    let workdir = Workdir::with(&[slow()]);
+    workdir.write("earwitness.toml", "[severities]\nDEAD_AIR = 'error'");
+    workdir.write("patient.toml", "[thresholds]\ndead_air_ms = 6000");
+    assert_eq!(Run::of(workdir.command("gate .").current_dir(workdir.path("calls/slow"))).code, 1);
+    let report = workdir.report("calls --config patient.toml");
     assert_eq!((codes(&report), &report["settings"]), (vec![], &json!({"thresholds.dead_air_ms": 6000})));
 }
 
 #[test]
 fn a_bad_config_is_named_with_its_fault() {
-    let desk = Desk::with(&[healthy()]);
+    let workdir = Workdir::with(&[healthy()]);
     for (text, words) in [
         ("[thresholds]\ndead_air = 6000", ["line 2", "dead_air_ms"]),
         ("[thresholds]\n\ndead_air_ms = -1", ["line 3", "-1"]),
@@ -104,8 +105,8 @@ fn a_bad_config_is_named_with_its_fault() {
         ("[severities]\nDEADAIR = 'off'", ["line 2", "DEADAIR"]),
         ("[redact]\npatterns = ['(']", ["redact", "("]),
     ] {
-        desk.write("earwitness.toml", text);
-        desk.run("gate calls").assert_refused(&["earwitness.toml: ", words[0], words[1]]);
+        workdir.write("earwitness.toml", text);
+        workdir.run("gate calls").assert_refused(&["earwitness.toml: ", words[0], words[1]]);
     }
-    desk.run("gate calls --config absent.toml").assert_refused(&["absent.toml: "]);
+    workdir.run("gate calls --config absent.toml").assert_refused(&["absent.toml: "]);
 }

@@ -1,49 +1,49 @@
 //! `earwitness clip`.
 
-use crate::common::desk::Desk;
 use crate::common::heard::Heard;
 use crate::common::stock::{healthy, unsent, whistled};
 use crate::common::tape::Line;
+use crate::common::workdir::Workdir;
 
-fn clip(desk: &Desk, args: &str) -> Heard {
-    desk.out(&format!("clip calls {args} --out clip.wav"));
-    Heard::in_file(&desk.path("clip.wav"))
+fn clip(workdir: &Workdir, args: &str) -> Heard {
+    workdir.out(&format!("clip calls {args} --out clip.wav"));
+    Heard::in_file(&workdir.path("clip.wav"))
 }
 
 #[test]
 fn a_state_is_written_exactly_and_at_the_recordings_rate() {
-    let desk = Desk::new();
-    desk.add(&whistled(), &whistled().tape(Line { rate_hz: 16_000, ..Line::PHONE }));
-    let first = clip(&desk, "--state greet --channel agent");
+    let workdir = Workdir::new();
+    workdir.add(&whistled(), &whistled().tape(Line { rate_hz: 16_000, ..Line::PHONE }));
+    let first = clip(&workdir, "--state greet --channel agent");
     assert_eq!((first.rate_hz, first.channels[0].len()), (16_000, 32_000));
     first.assert_is(2000, &[&[(300, 100, 900)]]);
-    clip(&desk, "--state 'greet#2' --channel caller").assert_is(1600, &[&[(900, 1000, 1500)]]);
-    clip(&desk, "--state ask").assert_is(2400, &[&[(700, 1500, 2200)], &[(400, 200, 1200)]]);
+    clip(&workdir, "--state 'greet#2' --channel caller").assert_is(1600, &[&[(900, 1000, 1500)]]);
+    clip(&workdir, "--state ask").assert_is(2400, &[&[(700, 1500, 2200)], &[(400, 200, 1200)]]);
 }
 
 #[test]
 fn a_span_is_on_the_calls_clock_with_the_caller_on_the_left() {
-    let desk = Desk::new();
-    desk.add(&whistled(), &whistled().tape(Line::PHONE).swapped().padded(0, 1300));
-    let heard = clip(&desk, "--from 2.7s --to 0:04 --agent-channel left --offset-ms 1300");
+    let workdir = Workdir::new();
+    workdir.add(&whistled(), &whistled().tape(Line::PHONE).swapped().padded(0, 1300));
+    let heard = clip(&workdir, "--from 2.7s --to 0:04 --agent-channel left --offset-ms 1300");
     heard.assert_is(1300, &[&[(700, 800, 1300)], &[(400, 0, 500)]]);
 }
 
 #[test]
 fn a_finding_comes_with_a_lead_in_and_a_note() {
-    let desk = Desk::with(&[unsent()]);
-    let id = desk.report("calls")["summary"]["findings"][0]["id"].clone();
+    let workdir = Workdir::with(&[unsent()]);
+    let id = workdir.report("calls")["summary"]["findings"][0]["id"].clone();
     for name in ["primary", "MODEL_GENERATED_BUT_NOT_SENT", id.as_str().unwrap()] {
-        assert!(clip(&desk, &format!("--finding {name}")).length_ms() > 2000);
-        assert!(desk.read("clip.md").contains("MODEL_GENERATED_BUT_NOT_SENT"));
-        std::fs::remove_file(desk.path("clip.md")).unwrap();
+        assert!(clip(&workdir, &format!("--finding {name}")).length_ms() > 2000);
+        assert!(workdir.read("clip.md").contains("MODEL_GENERATED_BUT_NOT_SENT"));
+        std::fs::remove_file(workdir.path("clip.md")).unwrap();
     }
 }
 
 #[test]
 fn what_cannot_be_clipped_is_refused_and_leaves_no_file() {
-    let desk = Desk::with(&[healthy(), unsent()]);
-    desk.add_log(&healthy().named("bare"));
+    let workdir = Workdir::with(&[healthy(), unsent()]);
+    workdir.add_log(&healthy().named("bare"));
     for (args, words) in [
         ("calls --state ask", "--call"),
         ("calls/healthy --state pay", "greet"),
@@ -53,7 +53,7 @@ fn what_cannot_be_clipped_is_refused_and_leaves_no_file() {
         ("calls/unsent --finding DEAD_AIR", "MODEL_GENERATED_BUT_NOT_SENT"),
         ("calls/bare --state ask", "recording"),
     ] {
-        desk.run(&format!("clip {args} --out clip.wav")).assert_refused(&[words]);
-        assert!(!desk.path("clip.wav").exists(), "{args}");
+        workdir.run(&format!("clip {args} --out clip.wav")).assert_refused(&[words]);
+        assert!(!workdir.path("clip.wav").exists(), "{args}");
     }
 }

@@ -3,17 +3,17 @@
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::common::desk::Desk;
 use crate::common::stock;
+use crate::common::workdir::Workdir;
 
 /// Pairs in which `fast` answers after 0.6 s and `slow` after 1.4 s.
-fn paired(pairs: usize) -> Desk {
+fn paired(pairs: usize) -> Workdir {
     let call = |pair: usize, provider: &str, gap_ms: i64| {
         let labels = json!({"labels": {"provider": provider, "language": "en", "pair_id": pair}});
         let call = stock::opening(7200).named(&format!("{provider}-{pair}")).starting(labels);
         call.state(4200, "ask").agent(3800 + gap_ms..5300 + gap_ms, "Which day suits you?")
     };
-    Desk::with(&(0..pairs).flat_map(|pair| [call(pair, "fast", 600), call(pair, "slow", 1400)]).collect::<Vec<_>>())
+    Workdir::with(&(0..pairs).flat_map(|pair| [call(pair, "fast", 600), call(pair, "slow", 1400)]).collect::<Vec<_>>())
 }
 
 fn response_times(stats: &Value) -> &Value {
@@ -23,38 +23,38 @@ fn response_times(stats: &Value) -> &Value {
 
 #[test]
 fn a_code_is_counted_over_the_calls_checked_for_it() {
-    let desk = Desk::with(&[stock::healthy(), stock::slow()]);
-    desk.add_log(&stock::unsent());
-    let group = &desk.json("stats calls")["groups"][0];
+    let workdir = Workdir::with(&[stock::healthy(), stock::slow()]);
+    workdir.add_log(&stock::unsent());
+    let group = &workdir.json("stats calls")["groups"][0];
     assert_eq!(group["verdicts"], json!({"broken": 1, "suspect": 1, "ok": 1}));
     assert_eq!(group["findings"]["DEAD_AIR"], json!({"count": 1, "of": 2}));
     assert_eq!(group["states"]["ask"]["MODEL_GENERATED_BUT_NOT_SENT"], json!({"count": 1, "of": 3}));
-    assert!(desk.out("stats calls --format csv").contains("findings,all,DEAD_AIR,,1,2,"));
+    assert!(workdir.out("stats calls --format csv").contains("findings,all,DEAD_AIR,,1,2,"));
 }
 
 #[test]
 fn saved_reports_give_the_figures_of_their_calls() {
-    let desk = Desk::with(&[stock::healthy(), stock::slow(), stock::unsent()]);
-    desk.write("monday.jsonl", desk.out("report calls --call healthy --call slow --format json"));
-    desk.out("report calls --call unsent --out tuesday");
-    assert_eq!(desk.json("stats monday.jsonl tuesday"), desk.json("stats calls"));
+    let workdir = Workdir::with(&[stock::healthy(), stock::slow(), stock::unsent()]);
+    workdir.write("monday.jsonl", workdir.out("report calls --call healthy --call slow --format json"));
+    workdir.out("report calls --call unsent --out tuesday");
+    assert_eq!(workdir.json("stats monday.jsonl tuesday"), workdir.json("stats calls"));
 }
 
 #[test]
 fn a_winner_is_named_only_when_the_interval_supports_it() {
-    let desk = paired(6);
-    let six = desk.json("stats calls --by provider,language");
+    let workdir = paired(6);
+    let six = workdir.json("stats calls --by provider,language");
     assert!((response_times(&six)["difference"].as_f64().unwrap() + 800.0).abs() <= 40.0);
     assert_eq!(response_times(&six)["higher"], "slow");
-    assert!(desk.out("stats calls --by provider,language --format markdown").contains("| language | fast | slow |"));
-    let two = desk.json("stats calls/fast-0 calls/slow-0 calls/fast-1 calls/slow-1 --by provider");
+    assert!(workdir.out("stats calls --by provider,language --format markdown").contains("| language | fast | slow |"));
+    let two = workdir.json("stats calls/fast-0 calls/slow-0 calls/fast-1 calls/slow-1 --by provider");
     assert_eq!([&response_times(&two)["higher"], &response_times(&two)["interval_95"]], [&Value::Null; 2]);
 }
 
 #[test]
 fn marks_show_confirmation_rates_and_disagreements_among_those_who_listened() {
-    let desk = Desk::with(&[stock::unsent()]);
-    let digest = Sha256::digest(std::fs::read(desk.path("calls/unsent/call.wav")).unwrap());
+    let workdir = Workdir::with(&[stock::unsent()]);
+    let digest = Sha256::digest(std::fs::read(workdir.path("calls/unsent/call.wav")).unwrap());
     let sha256 = digest.iter().fold(String::new(), |hex, byte| hex + &format!("{byte:02x}"));
     for (reviewer, verdict, heard_until_ms) in
         [("a", "confirmed", 6400), ("b", "rejected", 6400), ("c", "rejected", 4500)]
@@ -66,14 +66,14 @@ fn marks_show_confirmation_rates_and_disagreements_among_those_who_listened() {
             "verdict": verdict, "note": "=1+1", "audio": [{"file": "call.wav", "sha256": sha256}],
             "listened": [{"channel": "right", "from_ms": 4400, "to_ms": heard_until_ms, "via": "device"}],
         });
-        desk.write(&format!("calls/unsent/unsent.{reviewer}.marks.jsonl"), mark.to_string());
+        workdir.write(&format!("calls/unsent/unsent.{reviewer}.marks.jsonl"), mark.to_string());
     }
-    let marks = desk.json("marks calls");
+    let marks = workdir.json("marks calls");
     assert_eq!(marks["codes"]["MODEL_GENERATED_BUT_NOT_SENT"]["disputed"], 1);
     assert_eq!(
         [&marks["disagreements"][0]["confirmed_by"], &marks["disagreements"][0]["rejected_by"]],
         [&json!(["a"]), &json!(["b"])]
     );
-    assert!(desk.out("marks calls --format csv").contains("rejected,unheard,c,2026-01-01T00:00:00Z,'=1+1"));
-    assert_eq!(desk.report("calls")["summary"]["verdict"], "broken");
+    assert!(workdir.out("marks calls --format csv").contains("rejected,unheard,c,2026-01-01T00:00:00Z,'=1+1"));
+    assert_eq!(workdir.report("calls")["summary"]["verdict"], "broken");
 }

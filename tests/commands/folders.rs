@@ -5,9 +5,9 @@ use std::io::Write;
 use serde_json::Value;
 
 use crate::common::call::Call;
-use crate::common::desk::{Desk, Run};
 use crate::common::stock::{healthy, slow, unsent};
 use crate::common::tape::{Line, Speaker};
+use crate::common::workdir::{Run, Workdir};
 use crate::common::{codes, column};
 
 /// Of `slow()`, stamped with the time of day at each line's end.
@@ -18,11 +18,11 @@ fn notices(report: &Value) -> String {
     report["notices"].to_string()
 }
 
-fn with_transcript(transcript: &str) -> Desk {
-    let desk = Desk::new();
-    desk.write("calls/recordings/call_07.wav", slow().tape(Line::PHONE).swapped().stereo());
-    desk.write("calls/transcripts/transcript-7.txt", transcript);
-    desk
+fn with_transcript(transcript: &str) -> Workdir {
+    let workdir = Workdir::new();
+    workdir.write("calls/recordings/call_07.wav", slow().tape(Line::PHONE).swapped().stereo());
+    workdir.write("calls/transcripts/transcript-7.txt", transcript);
+    workdir
 }
 
 #[test]
@@ -47,12 +47,12 @@ fn a_line_that_is_not_on_the_recording_is_no_silent_prompt() {
 
 #[test]
 fn a_test_callers_transcript_says_how_to_judge_the_other_party() {
-    let desk = with_transcript(&TRANSCRIPT.replace("AGENT", "user").replace("BOT", "assistant"));
-    let as_written = desk.report("calls");
+    let workdir = with_transcript(&TRANSCRIPT.replace("AGENT", "user").replace("BOT", "assistant"));
+    let as_written = workdir.report("calls");
     assert!(codes(&as_written).is_empty() && notices(&as_written).contains("--swap-roles"), "{as_written}");
-    desk.write("swap.toml", "[recording]\nswap_roles = true");
+    workdir.write("swap.toml", "[recording]\nswap_roles = true");
     for flags in ["--swap-roles", "--config swap.toml", "--swap-roles --agent-channel left"] {
-        let swapped = desk.report(&format!("calls {flags}"));
+        let swapped = workdir.report(&format!("calls {flags}"));
         assert_eq!(
             (codes(&swapped), &swapped["recording"]["agent_channel"]),
             (vec!["DEAD_AIR"], &"left".into()),
@@ -64,107 +64,107 @@ fn a_test_callers_transcript_says_how_to_judge_the_other_party() {
 
 #[test]
 fn swapped_roles_leave_the_logs_own_faults_unjudged_and_swap_a_file_for_each_side() {
-    let (desk, tape) = (Desk::new(), unsent().tape(Line::PHONE));
-    desk.write("call/events.jsonl", unsent().lines());
-    desk.write("call/agent.wav", tape.only(Speaker::Agent));
-    desk.write("call/caller.wav", tape.only(Speaker::Caller));
-    let (as_written, swapped) = (desk.report("call"), desk.report("call --swap-roles"));
+    let (workdir, tape) = (Workdir::new(), unsent().tape(Line::PHONE));
+    workdir.write("call/events.jsonl", unsent().lines());
+    workdir.write("call/agent.wav", tape.only(Speaker::Agent));
+    workdir.write("call/caller.wav", tape.only(Speaker::Caller));
+    let (as_written, swapped) = (workdir.report("call"), workdir.report("call --swap-roles"));
     assert!(codes(&swapped).is_empty(), "{swapped}");
     assert_eq!(swapped["speech"]["caller"], as_written["speech"]["agent"]);
 }
 
 #[test]
 fn a_side_that_is_far_shorter_is_named_and_not_used() {
-    let desk = Desk::new();
-    desk.write("call/agent-side.wav", slow().tape(Line::PHONE).only(Speaker::Agent));
-    desk.write(
+    let workdir = Workdir::new();
+    workdir.write("call/agent-side.wav", slow().tape(Line::PHONE).only(Speaker::Agent));
+    workdir.write(
         "call/customer-side.wav",
         Call::new(2000).caller(100..1600, "It rubs.").tape(Line::PHONE).only(Speaker::Caller),
     );
-    let report = desk.report("call");
+    let report = workdir.report("call");
     assert!(report["speech"].is_null() && notices(&report).contains("customer-side.wav lasts"), "{report}");
 }
 
 #[test]
 fn a_transcript_with_no_recording_is_counted_or_opened_by_name() {
-    let desk = with_transcript(TRANSCRIPT);
-    desk.write("calls/transcripts/transcript-8.txt", TRANSCRIPT);
-    assert!(desk.run("report calls").err.contains("left out 1 transcript"));
+    let workdir = with_transcript(TRANSCRIPT);
+    workdir.write("calls/transcripts/transcript-8.txt", TRANSCRIPT);
+    assert!(workdir.run("report calls").err.contains("left out 1 transcript"));
     assert_eq!(
-        column(&desk.report("calls/transcripts/transcript-8.txt")["turns"], "speaker"),
+        column(&workdir.report("calls/transcripts/transcript-8.txt")["turns"], "speaker"),
         ["agent", "caller", "agent"]
     );
 }
 
 #[test]
 fn a_call_with_a_uuid_is_shown_by_its_folder() {
-    let (desk, id) = (Desk::new(), "605be7ff-3872-46f2-b6b4-d509876a8d79");
-    desk.write(&format!("calls/late-reply/p7_{id}_history.jsonl"), slow().named(id).lines());
-    let report = desk.report("calls --call late-reply");
+    let (workdir, id) = (Workdir::new(), "605be7ff-3872-46f2-b6b4-d509876a8d79");
+    workdir.write(&format!("calls/late-reply/p7_{id}_history.jsonl"), slow().named(id).lines());
+    let report = workdir.report("calls --call late-reply");
     assert_eq!((&report["name"], &report["session_id"]), (&"late-reply".into(), &id.into()));
 }
 
 #[test]
 fn a_zip_opens_by_name_and_from_standard_input() {
-    let desk = Desk::new();
+    let workdir = Workdir::new();
     let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
     for (name, bytes) in [("a/events.jsonl", slow().lines().into()), ("a/call.wav", slow().tape(Line::PHONE).stereo())]
     {
         zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
         zip.write_all(&bytes).unwrap();
     }
-    desk.write("export.zip", zip.finish().unwrap().into_inner());
-    desk.write("log", healthy().lines());
-    let report = desk.report("export.zip");
+    workdir.write("export.zip", zip.finish().unwrap().into_inner());
+    workdir.write("log", healthy().lines());
+    let report = workdir.report("export.zip");
     assert_eq!((codes(&report), &report["sources"]["paths"][1]), (vec!["DEAD_AIR"], &"export.zip/a/call.wav".into()));
-    desk.run("gate export.zip --junit export.zip").assert_refused(&["one of the inputs"]);
+    workdir.run("gate export.zip --junit export.zip").assert_refused(&["one of the inputs"]);
     for (file, words) in [("export.zip", "slow  SUSPECT"), ("log", "healthy  UNAVAILABLE")] {
-        let run = Run::of(desk.command("report -").stdin(std::fs::File::open(desk.path(file)).unwrap()));
+        let run = Run::of(workdir.command("report -").stdin(std::fs::File::open(workdir.path(file)).unwrap()));
         assert!(run.out.contains(words), "{}{}", run.out, run.err);
     }
 }
 
 #[test]
 fn inspect_explains_each_file_and_drafts_a_mapping_that_works() {
-    let desk = with_transcript(TRANSCRIPT);
-    desk.write("calls/README.md", "Calls from March.");
-    desk.write(
+    let workdir = with_transcript(TRANSCRIPT);
+    workdir.write("calls/README.md", "Calls from March.");
+    workdir.write(
         "calls/logs/7.jsonl",
         "{\"kind\": \"tool_invoked\", \"t\": 4.0, \"tool\": \"book\"}\n{\"kind\": \"tool_done\", \"t\": 8.5, \"status\": \"ok\"}",
     );
-    let out = desk.out("inspect calls").split(' ').filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+    let out = workdir.out("inspect calls").split(' ').filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
     for words in
         ["transcript-7.txt transcript, paired because", "README.md not part of a call", "left channel, from the words"]
     {
         assert!(out.contains(words), "{words} in {out}");
     }
-    assert_eq!(desk.run("gate calls").code, 1);
-    desk.write("earwitness.toml", &out[out.find("# A mapping").unwrap()..]);
-    assert_eq!(column(&desk.report("calls")["tool_calls"], "name"), ["book"]);
+    assert_eq!(workdir.run("gate calls").code, 1);
+    workdir.write("earwitness.toml", &out[out.find("# A mapping").unwrap()..]);
+    assert_eq!(column(&workdir.report("calls")["tool_calls"], "name"), ["book"]);
 }
 
 #[test]
 fn a_transcripts_labels_show_that_a_test_caller_wrote_the_log_beside_it() {
-    let desk = Desk::with(&[healthy()]);
+    let workdir = Workdir::with(&[healthy()]);
     let transcript =
         "Customer: Cycle workshop, how can I help?\nAgent: My back brake is rubbing.\nCustomer: Which day suits you?";
-    desk.write("calls/healthy/transcript.txt", transcript);
-    assert_eq!(desk.report("calls")["recording"]["roles_swapped"], true);
-    desk.write("earwitness.toml", "[recording]\nswap_roles = false");
-    assert_eq!(desk.report("calls")["recording"]["roles_swapped"], false);
+    workdir.write("calls/healthy/transcript.txt", transcript);
+    assert_eq!(workdir.report("calls")["recording"]["roles_swapped"], true);
+    workdir.write("earwitness.toml", "[recording]\nswap_roles = false");
+    assert_eq!(workdir.report("calls")["recording"]["roles_swapped"], false);
 }
 
 #[test]
 fn a_transcript_stands_in_for_a_log_with_no_words() {
-    let desk = with_transcript(TRANSCRIPT);
-    desk.write("calls/logs/7.jsonl", r#"{"t_ms": 0, "event": "call_start", "session_id": "order-7"}"#);
-    let report = desk.report("calls");
+    let workdir = with_transcript(TRANSCRIPT);
+    workdir.write("calls/logs/7.jsonl", r#"{"t_ms": 0, "event": "call_start", "session_id": "order-7"}"#);
+    let report = workdir.report("calls");
     assert_eq!((&report["session_id"], codes(&report)), (&"order-7".into(), vec!["DEAD_AIR"]));
 }
 
 #[test]
 fn reports_saved_inside_the_folder_do_not_replace_its_transcripts() {
-    let desk = with_transcript(TRANSCRIPT);
-    desk.out("report calls --out calls/out");
-    assert_eq!(desk.report("calls")["sources"]["paths"][0], "calls/transcripts/transcript-7.txt");
+    let workdir = with_transcript(TRANSCRIPT);
+    workdir.out("report calls --out calls/out");
+    assert_eq!(workdir.report("calls")["sources"]["paths"][0], "calls/transcripts/transcript-7.txt");
 }

@@ -2,14 +2,14 @@
 
 use serde_json::json;
 
-use crate::common::desk::Desk;
 use crate::common::stock::{healthy, opening, slow, unsent};
 use crate::common::tape::{Sound, Speaker};
+use crate::common::workdir::Workdir;
 
 #[track_caller]
-fn assert_exits(desk: &Desk, table: &[(&str, i32)]) {
+fn assert_exits(workdir: &Workdir, table: &[(&str, i32)]) {
     for &(args, code) in table {
-        let run = desk.run(&format!("gate {args}"));
+        let run = workdir.run(&format!("gate {args}"));
         assert_eq!(run.code, code, "{args}: {}{}", run.out, run.err);
     }
 }
@@ -34,14 +34,14 @@ fn errors_and_late_prompts_fail_and_flags_move_the_line() {
         ("calls --allow AUDIO_AFTER_STATE_EXIT", 1),
         ("calls --allow AUDIO_AFTER_STATE_EXIT,MODEL_GENERATED_BUT_NOT_SENT", 0),
     ];
-    assert_exits(&Desk::with(&[healthy(), slow(), unsent(), late]), &table);
+    assert_exits(&Workdir::with(&[healthy(), slow(), unsent(), late]), &table);
 }
 
 #[test]
 fn missing_evidence_fails_unless_it_is_allowed() {
-    let desk = Desk::with(&[healthy()]);
-    desk.add_log(&healthy().named("bare"));
-    desk.add_log(&unsent());
+    let workdir = Workdir::with(&[healthy()]);
+    workdir.add_log(&healthy().named("bare"));
+    workdir.add_log(&unsent());
     let table = [
         ("calls/bare", 1),
         ("calls/bare --allow-unavailable", 0),
@@ -51,13 +51,13 @@ fn missing_evidence_fails_unless_it_is_allowed() {
         ("calls/healthy --max-latency tool_result_to_speech:p95=500", 1),
         ("calls/healthy --max-latency tool_result_to_speech:p95=500 --allow-unavailable", 0),
     ];
-    assert_exits(&desk, &table);
+    assert_exits(&workdir, &table);
 }
 
 #[test]
 fn limits_are_held_against_the_whole_run() {
     // Three callers wait 0.7 s, and one waits 5 s.
-    let desk = Desk::with(&[healthy(), healthy().named("b"), healthy().named("c"), slow()]);
+    let workdir = Workdir::with(&[healthy(), healthy().named("b"), healthy().named("c"), slow()]);
     let table = [
         ("calls --max-rate DEAD_AIR=25", 0),
         ("calls --max-rate DEAD_AIR=24", 1),
@@ -65,30 +65,30 @@ fn limits_are_held_against_the_whole_run() {
         ("calls --max-latency first_audible_response:p50=600", 1),
         ("calls --max-latency first_audible_response:p95=800", 1),
     ];
-    assert_exits(&desk, &table);
+    assert_exits(&workdir, &table);
 }
 
 #[test]
 fn a_mistyped_flag_is_never_a_pass() {
-    let desk = Desk::with(&[healthy()]);
+    let workdir = Workdir::with(&[healthy()]);
     for (flag, remedy) in [
         ("--deny DEAD_AIRR", "DEAD_AIRR"),
         ("--max-rate DEAD_AIR", "CODE=PERCENT"),
         ("--max-rate DEAD_AIR=120", "0 to 100"),
         ("--max-latency speed:p95=800", "first_audible_response"),
     ] {
-        desk.run(&format!("gate calls {flag}")).assert_refused(&[remedy]);
+        workdir.run(&format!("gate calls {flag}")).assert_refused(&[remedy]);
     }
 }
 
 #[test]
 fn an_unreadable_call_outranks_a_failure_and_junit_lists_all_three_kinds() {
-    let desk = Desk::with(&[healthy().starting(json!({"session_id": "a<&>\"b"})), unsent()]);
-    desk.write("calls/torn/call.wav", "This is not audio.");
-    let run = desk.run("gate calls --junit ci/gate.xml");
+    let workdir = Workdir::with(&[healthy().starting(json!({"session_id": "a<&>\"b"})), unsent()]);
+    workdir.write("calls/torn/call.wav", "This is not audio.");
+    let run = workdir.run("gate calls --junit ci/gate.xml");
     run.assert_refused(&["torn", "call.wav"]);
     assert!(run.out.contains("FAIL unsent") && run.out.contains("1 of 2 calls passed"), "{}", run.out);
-    let xml = desk.read("ci/gate.xml");
+    let xml = workdir.read("ci/gate.xml");
     for part in [
         r#"tests="3" failures="1" errors="1""#,
         r#"name="a&lt;&amp;&gt;&quot;b"></testcase>"#,
@@ -101,8 +101,8 @@ fn an_unreadable_call_outranks_a_failure_and_junit_lists_all_three_kinds() {
 
 #[test]
 fn no_call_is_not_a_pass() {
-    let desk = Desk::new();
-    desk.write("calls/notes.txt", "Nothing yet.");
-    desk.run("gate calls").assert_refused(&["calls: no call was found"]);
-    desk.run("gate absent").assert_refused(&["absent: "]);
+    let workdir = Workdir::new();
+    workdir.write("calls/notes.txt", "Nothing yet.");
+    workdir.run("gate calls").assert_refused(&["calls: no call was found"]);
+    workdir.run("gate absent").assert_refused(&["absent: "]);
 }

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::common::call::Call;
-use crate::common::desk::Desk;
+use crate::common::workdir::Workdir;
 
 /// A call of four exchanges, in which `get_quote` takes `quote_ms`.
 fn quoting(name: &str, build: &str, day: u32, quote_ms: i64) -> Call {
@@ -12,7 +12,7 @@ fn quoting(name: &str, build: &str, day: u32, quote_ms: i64) -> Call {
     Call::new(after + 8500)
         .named(name)
         .starting(start)
-        .agent(200..1500, "Ferry desk, good morning.")
+        .agent(200..1500, "Ferry workdir, good morning.")
         .caller(2000..3000, "Is there a boat at noon?")
         .tool(3100..3300, "find_sailing")
         .agent(3700..5500, "There is one.")
@@ -23,16 +23,16 @@ fn quoting(name: &str, build: &str, day: u32, quote_ms: i64) -> Call {
         .agent(after + 4600..after + 6000, "Goodbye.")
 }
 
-fn two_builds() -> Desk {
+fn two_builds() -> Workdir {
     let old = (0..8).map(|nth| quoting(&format!("old/a{nth}"), "v9", 2, 600 + nth * 10));
     let new = (0..8).map(|nth| quoting(&format!("new/b{nth}"), "v10", 4, 5200 + nth * 10));
-    Desk::with(&old.chain(new).collect::<Vec<_>>())
+    Workdir::with(&old.chain(new).collect::<Vec<_>>())
 }
 
 #[test]
 fn a_slow_tool_is_found_and_named_from_calls_and_from_reports_in_any_order() {
-    let desk = two_builds();
-    let found = desk.json("problems calls --by folder");
+    let workdir = two_builds();
+    let found = workdir.json("problems calls --by folder");
     let worst = &found["problems"][0];
     assert_eq!((&worst["code"], &worst["calls"]), (&json!("DEAD_AIR"), &json!({"count": 8, "of": 16})));
     assert_eq!(
@@ -41,42 +41,42 @@ fn a_slow_tool_is_found_and_named_from_calls_and_from_reports_in_any_order() {
     );
     assert_eq!(worst["by"], json!({"calls/new": {"count": 8, "of": 8}, "calls/old": {"count": 0, "of": 8}}));
 
-    desk.out("report calls/old --out saved/old");
-    desk.write("saved/new.jsonl", desk.out("report calls/new --format json"));
-    assert_eq!(desk.json("problems saved/new.jsonl saved/old --by folder"), found);
+    workdir.out("report calls/old --out saved/old");
+    workdir.write("saved/new.jsonl", workdir.out("report calls/new --format json"));
+    assert_eq!(workdir.json("problems saved/new.jsonl saved/old --by folder"), found);
     // Any other file among the reports sends them the usual way.
-    desk.write("saved/notes.txt", "From two machines.");
-    assert_eq!(desk.json("problems saved --by folder"), found);
+    workdir.write("saved/notes.txt", "From two machines.");
+    assert_eq!(workdir.json("problems saved --by folder"), found);
     for format in ["text", "markdown"] {
         assert!(
-            desk.out(&format!("problems saved --format {format}")).contains("After a call of get_quote: 8 of its 8")
+            workdir.out(&format!("problems saved --format {format}")).contains("After a call of get_quote: 8 of its 8")
         );
     }
 }
 
 #[test]
 fn diff_fails_on_a_regression_however_the_sides_are_chosen() {
-    let desk = two_builds();
-    desk.out("report calls/old --out saved/old");
-    desk.out("report calls/new --out saved/new");
+    let workdir = two_builds();
+    workdir.out("report calls/old --out saved/old");
+    workdir.out("report calls/new --out saved/new");
     for sides in ["calls/old saved/new", "saved --by build", "saved --by day", "saved --split-at 2026-03-03"] {
-        let run = desk.run(&format!("diff {sides} --format markdown"));
+        let run = workdir.run(&format!("diff {sides} --format markdown"));
         assert!(run.code == 1 && run.out.starts_with("**Worse: DEAD_AIR"), "{sides}: {}{}", run.out, run.err);
     }
-    let undone = desk.json("diff saved --by build=v10,v9");
+    let undone = workdir.json("diff saved --by build=v10,v9");
     assert_eq!((&undone["verdict"], &undone["problems"][0]["verdict"]), (&json!("better"), &json!("gone")));
-    assert!(desk.out("diff saved/old saved/old").starts_with("Too few calls to tell"));
+    assert!(workdir.out("diff saved/old saved/old").starts_with("Too few calls to tell"));
 }
 
 #[test]
 fn a_label_or_a_side_that_no_call_has_is_an_error() {
-    let desk = Desk::new();
-    desk.add_log(&quoting("one", "v9", 2, 300));
+    let workdir = Workdir::new();
+    workdir.add_log(&quoting("one", "v9", 2, 300));
     for command in ["diff", "problems", "stats"] {
-        desk.run(&format!("{command} calls --by biuld")).assert_refused(&["biuld", "build, day, folder"]);
+        workdir.run(&format!("{command} calls --by biuld")).assert_refused(&["biuld", "build, day, folder"]);
     }
-    desk.run("diff calls --by build=v9,v11").assert_refused(&["no call has build=v11"]);
-    desk.run("diff calls --split-at 2026-01-01").assert_refused(&["no call started before"]);
-    desk.run("diff calls").assert_refused(&["BEFORE and AFTER"]);
-    desk.run("diff calls nowhere").assert_refused(&["nowhere"]);
+    workdir.run("diff calls --by build=v9,v11").assert_refused(&["no call has build=v11"]);
+    workdir.run("diff calls --split-at 2026-01-01").assert_refused(&["no call started before"]);
+    workdir.run("diff calls").assert_refused(&["BEFORE and AFTER"]);
+    workdir.run("diff calls nowhere").assert_refused(&["nowhere"]);
 }

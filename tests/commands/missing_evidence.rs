@@ -3,23 +3,23 @@
 use serde_json::json;
 
 use crate::common::call::Call;
-use crate::common::desk::Desk;
 use crate::common::tape::{Line, wav};
+use crate::common::workdir::Workdir;
 use crate::common::{codes, stock};
 
 #[test]
 fn a_skipped_event_fails_the_gate_until_it_is_accepted_and_is_named_even_then() {
-    let desk = Desk::with(&[stock::healthy().log(4000, "tool_call", json!({"name": "book"}))]);
-    let failed = desk.run("gate calls");
+    let workdir = Workdir::with(&[stock::healthy().log(4000, "tool_call", json!({"name": "book"}))]);
+    let failed = workdir.run("gate calls");
     assert!(failed.code == 1 && failed.out.contains("1 line of events.jsonl could not be read"), "{}", failed.out);
     for flag in ["--allow-unavailable", "--allow LOG_DAMAGED"] {
-        assert!(desk.out(&format!("gate calls {flag}")).contains("accepted in 1 of 1 call: LOG_DAMAGED"));
+        assert!(workdir.out(&format!("gate calls {flag}")).contains("accepted in 1 of 1 call: LOG_DAMAGED"));
     }
 }
 
 #[test]
 fn a_gate_that_passes_says_what_it_could_not_check() {
-    let out = Desk::with(&[stock::healthy()]).out("gate calls");
+    let out = Workdir::with(&[stock::healthy()]).out("gate calls");
     let unchecked = out.lines().find(|line| line.contains("CLAIM_WITHOUT_ACTION")).unwrap();
     assert!(unchecked.starts_with("not checked in 1 of 1 call: ") && unchecked.contains("(needs "), "{out}");
 }
@@ -27,25 +27,33 @@ fn a_gate_that_passes_says_what_it_could_not_check() {
 #[test]
 fn a_log_that_stops_before_its_recording_is_damaged() {
     let call = stock::opening(16_000).agent(9000..11_500, "Which day suits you?").caller(12_500..14_500, "Friday.");
-    let desk = Desk::new();
-    desk.write("calls/call.wav", call.tape(Line::PHONE).stereo());
-    desk.write("calls/events.jsonl", call.lines().lines().take(4).collect::<Vec<_>>().join("\n"));
-    assert!(codes(&desk.report("calls")).contains(&"LOG_DAMAGED"));
+    let workdir = Workdir::new();
+    workdir.write("calls/call.wav", call.tape(Line::PHONE).stereo());
+    workdir.write("calls/events.jsonl", call.lines().lines().take(4).collect::<Vec<_>>().join("\n"));
+    assert!(codes(&workdir.report("calls")).contains(&"LOG_DAMAGED"));
 }
 
 #[test]
 fn a_recording_with_no_sound_is_not_ok() {
-    let desk = Desk::new();
-    desk.write("calls/empty.wav", wav(2, 8000, std::iter::repeat_n(0, 160_000)));
-    let summary = &desk.report("calls")["summary"];
+    let workdir = Workdir::new();
+    workdir.write("calls/empty.wav", wav(2, 8000, std::iter::repeat_n(0, 160_000)));
+    let summary = &workdir.report("calls")["summary"];
     assert_eq!([&summary["verdict"], &summary["missing_evidence"][0]["kind"]], ["unavailable", "empty_recording"]);
 }
 
 #[test]
 fn a_denied_code_fails_even_where_another_finding_explains_it() {
     let call: Call = stock::opening(14_000).sends(4400..6000, "Which day suits you?").agent(11_000..12_500, "Hello?");
-    let desk = Desk::with(&[call]);
-    assert_eq!(codes(&desk.report("calls")), ["AUDIO_SENT_BUT_SILENT"]);
-    assert_eq!(desk.run("gate calls --allow AUDIO_SENT_BUT_SILENT").code, 0);
-    assert_eq!(desk.run("gate calls --allow AUDIO_SENT_BUT_SILENT --deny DEAD_AIR").code, 1);
+    let workdir = Workdir::with(&[call]);
+    assert_eq!(codes(&workdir.report("calls")), ["AUDIO_SENT_BUT_SILENT"]);
+    assert_eq!(workdir.run("gate calls --allow AUDIO_SENT_BUT_SILENT").code, 0);
+    assert_eq!(workdir.run("gate calls --allow AUDIO_SENT_BUT_SILENT --deny DEAD_AIR").code, 1);
+}
+
+#[test]
+fn a_side_transcript_that_cannot_be_read_is_named_and_its_recording_still_opens() {
+    let workdir = Workdir::with(&[stock::healthy()]);
+    workdir.write("calls/healthy/call.agent.json", "{\"segments\": [");
+    let gap = &workdir.report("calls")["summary"]["missing_evidence"][0];
+    assert!(gap["kind"] == "unreadable_file" && gap["why"].as_str().unwrap().contains("call.agent.json"), "{gap}");
 }

@@ -4,31 +4,31 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::common::desk::Desk;
 use crate::common::stock::{healthy, opening, slow, unsent};
+use crate::common::workdir::Workdir;
 
-fn contents(desk: &Desk, folder: &str) -> Vec<Vec<u8>> {
-    desk.files(folder).iter().map(|name| fs::read(desk.path(name)).unwrap()).collect()
+fn contents(workdir: &Workdir, folder: &str) -> Vec<Vec<u8>> {
+    workdir.files(folder).iter().map(|name| fs::read(workdir.path(name)).unwrap()).collect()
 }
 
 #[test]
 fn every_format_names_the_fault_and_exits_0() {
-    let desk = Desk::with(&[healthy(), unsent()]);
+    let workdir = Workdir::with(&[healthy(), unsent()]);
     for format in ["text", "json", "markdown", "csv"] {
-        let out = desk.out(&format!("report calls --format {format}"));
+        let out = workdir.out(&format!("report calls --format {format}"));
         for words in ["healthy", "unsent", "MODEL_GENERATED_BUT_NOT_SENT", "ask"] {
             assert!(out.contains(words), "{words} in {out}");
         }
     }
-    assert!(desk.out("report calls/unsent --format audacity").contains("MODEL_GENERATED_BUT_NOT_SENT"));
-    desk.run("report calls --format audacity").assert_refused(&["--call"]);
-    assert_eq!(desk.out("calls"), desk.out("report calls"), "with no terminal, opening prints the text report");
+    assert!(workdir.out("report calls/unsent --format audacity").contains("MODEL_GENERATED_BUT_NOT_SENT"));
+    workdir.run("report calls --format audacity").assert_refused(&["--call"]);
+    assert_eq!(workdir.out("calls"), workdir.out("report calls"), "with no terminal, opening prints the text report");
 }
 
 #[test]
 fn csv_has_a_row_for_each_finding_and_no_formula() {
-    let desk = Desk::with(&[healthy().starting(json!({"session_id": "=1+1"})), unsent()]);
-    let out = desk.out("report calls --format csv");
+    let workdir = Workdir::with(&[healthy().starting(json!({"session_id": "=1+1"})), unsent()]);
+    let out = workdir.out("report calls --format csv");
     let mut reader = csv::Reader::from_reader(out.as_bytes());
     let rows = reader.deserialize::<std::collections::HashMap<String, String>>().map(Result::unwrap);
     let rows: Vec<_> = rows.map(|row| ["session_id", "code", "start_ms"].map(|key| row[key].clone())).collect();
@@ -40,35 +40,35 @@ fn no_session_id_leads_out_of_the_folder_or_onto_another_call() {
     let ids = ["v3:abc/../x", "../escaped", "..", "twin", "twin", "TWIN"];
     let calls =
         ids.iter().zip(0..).map(|(id, nth)| healthy().named(&nth.to_string()).starting(json!({"session_id": id})));
-    let desk = Desk::with(&calls.collect::<Vec<_>>());
-    let before = desk.files(".").len();
-    desk.out("report calls --out deep/out");
-    let written = desk.files("deep/out");
-    assert_eq!((written.len(), desk.files(".").len() - before), (2 * ids.len(), 2 * ids.len()));
+    let workdir = Workdir::with(&calls.collect::<Vec<_>>());
+    let before = workdir.files(".").len();
+    workdir.out("report calls --out deep/out");
+    let written = workdir.files("deep/out");
+    assert_eq!((written.len(), workdir.files(".").len() - before), (2 * ids.len(), 2 * ids.len()));
     assert!(written.iter().all(|name| name.split('/').count() == 4), "{written:?}");
 }
 
 #[test]
 fn a_saved_timeline_reads_back_with_the_same_findings() {
-    let desk = Desk::with(&[healthy(), slow(), unsent()]);
+    let workdir = Workdir::with(&[healthy(), slow(), unsent()]);
     let gist = |report: &Value| {
         let findings = report["summary"]["findings"].as_array().unwrap().iter();
         let findings = findings.map(|finding| ["code", "state_id", "start_ms", "end_ms"].map(|key| &finding[key]));
         json!([report["session_id"], findings.collect::<Vec<_>>()])
     };
-    let first: Vec<_> = desk.reports("calls --out saved").iter().map(gist).collect();
-    assert_eq!(desk.reports("saved").iter().map(gist).collect::<Vec<_>>(), first);
-    assert_eq!(desk.reports(".").len(), 3, "a log takes precedence over its saved timeline");
-    fs::remove_dir_all(desk.path("calls")).unwrap();
-    assert_eq!(desk.reports("saved").iter().map(gist).collect::<Vec<_>>(), first);
-    assert_eq!(desk.run("gate saved/unsent").code, 1);
+    let first: Vec<_> = workdir.reports("calls --out saved").iter().map(gist).collect();
+    assert_eq!(workdir.reports("saved").iter().map(gist).collect::<Vec<_>>(), first);
+    assert_eq!(workdir.reports(".").len(), 3, "a log takes precedence over its saved timeline");
+    fs::remove_dir_all(workdir.path("calls")).unwrap();
+    assert_eq!(workdir.reports("saved").iter().map(gist).collect::<Vec<_>>(), first);
+    assert_eq!(workdir.run("gate saved/unsent").code, 1);
 }
 
 #[test]
 fn inputs_are_never_overwritten() {
-    let desk = Desk::with(&[unsent()]);
-    desk.out("report calls --out saved");
-    let before = contents(&desk, ".");
+    let workdir = Workdir::with(&[unsent()]);
+    workdir.out("report calls --out saved");
+    let before = contents(&workdir, ".");
     for args in [
         "report saved --out saved",
         "gate saved --out saved",
@@ -76,9 +76,9 @@ fn inputs_are_never_overwritten() {
         "clip calls --state ask --out calls/unsent/call.wav",
         "clip calls --state ask --out calls/../calls/unsent/events.jsonl",
     ] {
-        desk.run(args).assert_refused(&["inputs"]);
+        workdir.run(args).assert_refused(&["inputs"]);
     }
-    assert!(contents(&desk, ".") == before);
+    assert!(contents(&workdir, ".") == before);
 }
 
 #[test]
@@ -92,14 +92,14 @@ fn redaction_reaches_everything_that_is_exported() {
         .log(8000, "route_decision", json!({"match_status": "no_match", "input": words}))
         .log(8100, "tool_call", json!({"id": "1", "name": "find_bike", "arguments": {"query": words}}))
         .log(8200, "tool_result", json!({"id": "1", "status": "error", "result": {"detail": words}}));
-    let desk = Desk::with(&[call]);
-    desk.write("earwitness.toml", "[redact]\npatterns = ['FRAME-\\d+']");
+    let workdir = Workdir::with(&[call]);
+    workdir.write("earwitness.toml", "[redact]\npatterns = ['FRAME-\\d+']");
     let exported = |flag: &str| {
         let reports = ["text", "json", "markdown", "csv", "audacity"].map(|format| format!("report --format {format}"));
         let others = ["gate --junit out/gate.xml --out out", "clip --finding primary --out out/clip.wav"];
         let commands = reports.iter().map(String::as_str).chain(others);
-        let printed: String = commands.map(|command| desk.run(&format!("{command} calls {flag}")).out).collect();
-        printed + &String::from_utf8_lossy(&contents(&desk, "out").concat())
+        let printed: String = commands.map(|command| workdir.run(&format!("{command} calls {flag}")).out).collect();
+        printed + &String::from_utf8_lossy(&contents(&workdir, "out").concat())
     };
     let (plain, redacted) = (exported(""), exported("--redact"));
     for text in private {

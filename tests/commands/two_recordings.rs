@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::common::call::Call;
-use crate::common::desk::Desk;
 use crate::common::tape::{Line, Sound, Speaker, Tape};
+use crate::common::workdir::Workdir;
 use crate::common::{assert_near, codes};
 
 /// No two turns are equally long, so that only one offset fits.
@@ -22,9 +22,9 @@ fn call() -> Call {
 }
 
 fn with_carrier(tape: &Tape) -> Value {
-    let desk = Desk::with(&[call()]);
-    desk.write("far.wav", tape.stereo());
-    desk.report("calls --carrier-recording far.wav")
+    let workdir = Workdir::with(&[call()]);
+    workdir.write("far.wav", tape.stereo());
+    workdir.report("calls --carrier-recording far.wav")
 }
 
 fn only_finding(report: &Value) -> (&str, &str, &str) {
@@ -66,8 +66,8 @@ fn a_recording_of_another_call_proves_nothing() {
 
 #[test]
 fn the_flag_for_the_tap_outranks_the_log_and_the_log_the_config() {
-    let desk = Desk::with(&[call()]);
-    desk.write("earwitness.toml", "recording.tap = 'carrier'");
-    assert_eq!(desk.report("calls")["recording"]["tap"], "server");
-    assert_eq!(desk.report("calls --tap carrier")["recording"]["tap"], "carrier");
+    let workdir = Workdir::with(&[call()]);
+    workdir.write("earwitness.toml", "recording.tap = 'carrier'");
+    assert_eq!(workdir.report("calls")["recording"]["tap"], "server");
+    assert_eq!(workdir.report("calls --tap carrier")["recording"]["tap"], "carrier");
 }

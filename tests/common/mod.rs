@@ -3,10 +3,10 @@
 #![allow(dead_code, reason = "each test program uses its own part of this")]
 
 pub mod call;
-pub mod desk;
 pub mod heard;
 pub mod stock;
 pub mod tape;
+pub mod workdir;
 
 use serde_json::Value;
 

@@ -5,10 +5,10 @@
 
 #[path = "../common/mod.rs"]
 mod common;
-mod desk_work;
 mod external;
 mod restore;
 mod terminal;
+mod without_sound;
 
 #[cfg(all(feature = "playback", target_os = "linux"))]
 mod by_ear;

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use portable_pty::{Child, CommandBuilder, PtyPair, PtySize, native_pty_system};
 use serde_json::Value;
 
-use crate::common::desk::{BINARY, Desk};
+use crate::common::workdir::{BINARY, Workdir};
 
 /// Only a failing test waits this long.
 const DEADLINE: Duration = Duration::from_secs(40);
@@ -29,18 +29,18 @@ fn modes(pty: &PtyPair) -> String {
 }
 
 /// The lines of a marks file.
-pub fn marks(desk: &Desk, file: &str) -> Vec<Value> {
-    desk.read(file).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+pub fn marks(workdir: &Workdir, file: &str) -> Vec<Value> {
+    workdir.read(file).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 impl Terminal {
-    pub fn start(desk: &Desk, args: &str) -> Self {
+    pub fn start(workdir: &Workdir, args: &str) -> Self {
         let pty = native_pty_system().openpty(SIZE).unwrap();
         let mut command = CommandBuilder::new(BINARY);
         command.args(shlex::split(args).unwrap());
-        command.cwd(desk.path(""));
+        command.cwd(workdir.path(""));
         command.env_clear();
-        for (name, value) in desk.environment() {
+        for (name, value) in workdir.environment() {
             command.env(name, value);
         }
         let [rows, columns] = [SIZE.rows, SIZE.cols].map(|cells| cells.try_into().unwrap());
@@ -58,8 +58,8 @@ impl Terminal {
 
     /// Starts on one call, and waits until it is shown.
     #[track_caller]
-    pub fn open(desk: &Desk, args: &str) -> Self {
-        let mut terminal = Self::start(desk, args);
+    pub fn open(workdir: &Workdir, args: &str) -> Self {
+        let mut terminal = Self::start(workdir, args);
         terminal.wait_for("y/x/i mark");
         terminal
     }

@@ -61,7 +61,9 @@ fn run(evidence: &Evidence) -> Outcome {
             given.clear();
         }
         if phrases.opens_with_thanks(&speech.text) || words(&speech.text).len() >= FEWEST_WORDS {
-            given.values_mut().for_each(|earlier| earlier.is_taken = true);
+            for earlier in given.values_mut() {
+                earlier.is_taken = true;
+            }
         }
     }
     hits.dedup_by_key(|hit| hit.span);

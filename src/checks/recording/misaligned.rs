@@ -2,7 +2,7 @@
 
 use crate::call::{Channel, Span, Speaker};
 use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, needs};
-use crate::evidence::{Evidence, Step};
+use crate::evidence::{Evidence, OffsetStep};
 use crate::text::clock;
 
 pub const CHECK: Check = Check {
@@ -22,7 +22,8 @@ fn run(evidence: &Evidence) -> Outcome {
     super::has_timed_speech(audio)?;
     needs::lined_up(evidence, audio)?;
     let steps = audio.map_of(Speaker::Agent).steps();
-    let is_shifted = |step: &&Step| audio.estimated_from_ms.is_some_and(|assumed_ms| step.offset_ms != assumed_ms);
+    let is_shifted =
+        |step: &&OffsetStep| audio.estimated_from_ms.is_some_and(|assumed_ms| step.offset_ms != assumed_ms);
     let Some(first) = steps.iter().chain(audio.map().steps()).find(is_shifted) else { return Ok(Vec::new()) };
     let (channel, fault) = if audio.alignment.agent_map.is_some() {
         let caller = describe(audio.map().steps());
@@ -42,7 +43,7 @@ fn run(evidence: &Evidence) -> Outcome {
     Ok(vec![Hit::new(span, channel, &[Basis::Log, Basis::Recording], message)])
 }
 
-fn describe(steps: &[Step]) -> String {
-    let words = |step: &Step| format!("{:+.1} s from {}", step.offset_ms as f64 / 1000.0, clock(step.from_ms));
+fn describe(steps: &[OffsetStep]) -> String {
+    let words = |step: &OffsetStep| format!("{:+.1} s from {}", step.offset_ms as f64 / 1000.0, clock(step.from_ms));
     steps.iter().map(words).collect::<Vec<_>>().join(", ")
 }

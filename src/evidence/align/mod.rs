@@ -12,7 +12,7 @@ pub use anchor::Anchor;
 pub use anchor::Profile;
 use anchor::{GRID_MS, PAUSE_MS};
 
-use super::clock::{ClockMap, Step};
+use super::clock::{ClockMap, OffsetStep};
 use crate::call::{CallMs, RecMs, Span, Spans, Speaker};
 
 /// An anchor that fits this well has been found on the recording.
@@ -138,10 +138,10 @@ impl<'a> Aligner<'a> {
     }
 
     fn map_through(&self, stretches: &[Stretch]) -> ClockMap {
-        let first = stretches.first().map(|first| Step { from_ms: CallMs(0), offset_ms: first.offset_ms });
+        let first = stretches.first().map(|first| OffsetStep { from_ms: CallMs(0), offset_ms: first.offset_ms });
         let later = stretches
             .windows(2)
-            .map(|pair| Step { from_ms: self.cut(&pair[0], &pair[1]), offset_ms: pair[1].offset_ms });
+            .map(|pair| OffsetStep { from_ms: self.cut(&pair[0], &pair[1]), offset_ms: pair[1].offset_ms });
         ClockMap::new(first.into_iter().chain(later).collect())
     }
 

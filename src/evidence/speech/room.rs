@@ -21,6 +21,7 @@ const DROWNED_SHARE: f32 = 0.8;
 const FEWEST_DROWNED_SECONDS: usize = 15;
 
 /// One channel, by the second.
+#[expect(clippy::struct_field_names, reason = "the unit belongs in each name")]
 pub struct Seconds<'a> {
     levels_db: &'a [f32],
     loudest_db: Vec<f32>,

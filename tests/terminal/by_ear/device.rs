@@ -6,8 +6,8 @@ use std::process::Command;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
-use crate::common::desk::Desk;
 use crate::common::heard::Heard;
+use crate::common::workdir::Workdir;
 use crate::terminal::Terminal;
 
 /// ALSA's null device takes two channels of 32-bit floats at this rate.
@@ -28,12 +28,12 @@ struct State {
 }
 
 impl Device {
-    /// Becomes the default device of whatever runs on `desk`.
-    pub fn plug_into(desk: &Desk) -> Self {
-        let path = desk.path("../speaker");
+    /// Becomes the default device of whatever runs on `workdir`.
+    pub fn plug_into(workdir: &Workdir) -> Self {
+        let path = workdir.path("../speaker");
         assert!(Command::new("mkfifo").arg(&path).status().unwrap().success());
         let file = path.display();
-        desk.write(
+        workdir.write(
             "../alsa.conf",
             format!(r#"pcm.!default {{ type file; slave.pcm {{ type null }}; file "{file}"; format "raw" }}"#),
         );

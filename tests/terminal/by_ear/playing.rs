@@ -2,9 +2,9 @@
 
 use super::device::Device;
 use crate::common::call::Call;
-use crate::common::desk::Desk;
 use crate::common::heard::Whistle;
 use crate::common::tape::{Line, Sound, Speaker};
+use crate::common::workdir::Workdir;
 use crate::common::{assert_near, stock};
 use crate::terminal::Terminal;
 
@@ -13,10 +13,10 @@ const ASK_MS: i64 = 2400;
 const ASK_AGENT: &[Whistle] = &[(400, 200, 1200)];
 const ASK_CALLER: &[Whistle] = &[(700, 1500, 2200)];
 
-fn on_ask() -> (Desk, Device, Terminal) {
-    let desk = Desk::with(&[stock::whistled()]);
-    let (device, terminal) = (Device::plug_into(&desk), Terminal::open(&desk, "calls --state ask"));
-    (desk, device, terminal)
+fn on_ask() -> (Workdir, Device, Terminal) {
+    let workdir = Workdir::with(&[stock::whistled()]);
+    let (device, terminal) = (Device::plug_into(&workdir), Terminal::open(&workdir, "calls --state ask"));
+    (workdir, device, terminal)
 }
 
 #[test]
@@ -31,10 +31,10 @@ fn each_key_plays_its_channel_of_the_selected_state() {
 
 #[test]
 fn the_same_is_heard_from_a_shifted_and_swapped_recording_at_another_rate() {
-    let (desk, call) = (Desk::new(), stock::whistled());
-    desk.add(&call, &call.tape(Line { rate_hz: 22_050, ..Line::PHONE }).padded(0, 1300).swapped());
-    let device = Device::plug_into(&desk);
-    let terminal = &mut Terminal::open(&desk, "calls --state ask --agent-channel left --offset-ms 1300");
+    let (workdir, call) = (Workdir::new(), stock::whistled());
+    workdir.add(&call, &call.tape(Line { rate_hz: 22_050, ..Line::PHONE }).padded(0, 1300).swapped());
+    let device = Device::plug_into(&workdir);
+    let terminal = &mut Terminal::open(&workdir, "calls --state ask --agent-channel left --offset-ms 1300");
     device.hear(terminal, "b", ASK_MS).assert_is(ASK_MS, &[ASK_CALLER, ASK_AGENT]);
 }
 
@@ -46,8 +46,8 @@ fn a_finding_gets_a_lead_in() {
         .sound(Speaker::Agent, 100..2800, Sound::Whistle(300.0))
         .state(3000, "ask")
         .generates(3100, "Which day suits you?");
-    let desk = Desk::with(&[call]);
-    let (device, terminal) = (Device::plug_into(&desk), &mut Terminal::open(&desk, "calls --state greet"));
+    let workdir = Workdir::with(&[call]);
+    let (device, terminal) = (Device::plug_into(&workdir), &mut Terminal::open(&workdir, "calls --state greet"));
     let lead_in: &[Whistle] = &[(300, 0, 300)];
     device.hear(terminal, "na", 2500).assert_is(2500, &[lead_in, lead_in]);
 }
@@ -101,8 +101,8 @@ fn gain_goes_in_steps_of_six_decibels_from_the_recorded_level() {
 
 #[test]
 fn with_no_device_the_remedy_is_given_and_the_rest_works() {
-    let desk = Desk::with(&[stock::whistled()]);
-    let terminal = &mut Terminal::open(&desk, "calls");
+    let workdir = Workdir::with(&[stock::whistled()]);
+    let terminal = &mut Terminal::open(&workdir, "calls");
     terminal.press("a").wait_for("No sound device").wait_for("--player");
     assert!(!terminal.text().contains("ALSA lib"), "{}", terminal.text());
     terminal.press("jy").wait_for("Saved as unheard: confirmed ask");
@@ -112,8 +112,8 @@ fn with_no_device_the_remedy_is_given_and_the_rest_works() {
 #[test]
 fn a_device_that_vanishes_is_reported_and_what_it_never_played_is_not_heard() {
     for vanish in [Device::unplug, Device::jam] {
-        let desk = Desk::with(&[Call::new(30_000).state(0, "greet")]);
-        let (device, terminal) = (Device::plug_into(&desk), &mut Terminal::open(&desk, "calls"));
+        let workdir = Workdir::with(&[Call::new(30_000).state(0, "greet")]);
+        let (device, terminal) = (Device::plug_into(&workdir), &mut Terminal::open(&workdir, "calls"));
         device.set_pace(0.2);
         device.wait_for_sound(terminal.press("a"), 50);
         vanish(&device);

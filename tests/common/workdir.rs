@@ -13,7 +13,7 @@ use super::tape::{Line, Tape};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_earwitness");
 
-pub struct Desk(TempDir);
+pub struct Workdir(TempDir);
 
 pub struct Run {
     pub code: i32,
@@ -21,32 +21,32 @@ pub struct Run {
     pub err: String,
 }
 
-impl Desk {
+impl Workdir {
     pub fn new() -> Self {
-        let desk = Self(TempDir::new().unwrap());
-        fs::create_dir(desk.path("")).unwrap();
+        let workdir = Self(TempDir::new().unwrap());
+        fs::create_dir(workdir.path("")).unwrap();
         // The search for a config stops here, and ALSA knows no device.
-        desk.write("../earwitness.toml", "");
-        desk.write("../alsa.conf", "");
-        desk
+        workdir.write("../earwitness.toml", "");
+        workdir.write("../alsa.conf", "");
+        workdir
     }
 
     /// With copies of the files in one of the repository's folders.
     pub fn copy_of(folder: &str) -> Self {
-        let desk = Self::new();
+        let workdir = Self::new();
         for file in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap() {
             let file = file.unwrap();
-            fs::copy(file.path(), desk.path("").join(file.file_name())).unwrap();
+            fs::copy(file.path(), workdir.path("").join(file.file_name())).unwrap();
         }
-        desk
+        workdir
     }
 
     pub fn with(calls: &[Call]) -> Self {
-        let desk = Self::new();
+        let workdir = Self::new();
         for call in calls {
-            desk.add(call, &call.tape(Line::PHONE));
+            workdir.add(call, &call.tape(Line::PHONE));
         }
-        desk
+        workdir
     }
 
     /// Puts the call in `calls/<name>`.
@@ -60,7 +60,7 @@ impl Desk {
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join("desk").join(name)
+        self.0.path().join("workdir").join(name)
     }
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
@@ -73,7 +73,7 @@ impl Desk {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// Every file under `folder`, by its name on the desk, in order.
+    /// Every file under `folder`, by its name in the workdir, in order.
     pub fn files(&self, folder: &str) -> Vec<String> {
         let entries = fs::read_dir(self.path(folder)).unwrap();
         let names = entries.map(|entry| format!("{folder}/{}", entry.unwrap().file_name().display()));
