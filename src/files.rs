@@ -52,26 +52,71 @@ pub fn read_text(path: &Path) -> Result<String> {
 /// The whole file, unpacked if it is gzipped.
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let too_large = || FileError::new(path, "the log is larger than 512 MiB; split it into smaller files");
-    if path.metadata().is_ok_and(|metadata| metadata.len() > MAX_BYTES) {
+    if is_too_large(path)? {
         return Err(too_large());
     }
-    // A pipe has no length, a running agent's log may grow, and a packed file is larger than it looks.
+    // A pipe has no length, and a running agent's log may grow.
     let bytes = read_start(path, MAX_BYTES + 1)?;
     if bytes.len() as u64 > MAX_BYTES { Err(too_large()) } else { Ok(bytes) }
 }
 
+/// Told without holding the file in memory.
+fn is_too_large(path: &Path) -> Result<bool> {
+    /// Gzip packs nothing more tightly than this.
+    const TIGHTEST_PACKING: u64 = 1032;
+    let size = path.metadata().map_or(0, |metadata| metadata.len());
+    if size > MAX_BYTES || size * TIGHTEST_PACKING <= MAX_BYTES {
+        return Ok(size > MAX_BYTES);
+    }
+    with_content(path, |content, is_packed| {
+        Ok(is_packed && io::copy(&mut content.take(MAX_BYTES + 1), &mut io::sink())? > MAX_BYTES)
+    })
+}
+
 /// Up to `limit` bytes from the start of the file, unpacked if it is gzipped.
 pub fn read_start(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    with_content(path, |content, _| content.take(limit).read_to_end(&mut bytes))?;
+    Ok(bytes)
+}
+
+/// Blank lines do not count. `false` for a file that is too large to be read at all.
+pub fn has_more_lines_than(path: &Path, most: usize) -> Result<bool> {
+    if is_too_large(path)? {
+        return Ok(false);
+    }
+    with_content(path, |content, _| {
+        let (mut lines, mut has_text) = (0, false);
+        while let block @ [_, ..] = content.fill_buf()? {
+            let mut start = 0;
+            for end in memchr::memchr_iter(b'\n', block) {
+                lines += usize::from(std::mem::take(&mut has_text) || !is_blank(&block[start..end]));
+                start = end + 1;
+            }
+            has_text |= !is_blank(&block[start..]);
+            if lines + usize::from(has_text) > most {
+                return Ok(true);
+            }
+            let len = block.len();
+            content.consume(len);
+        }
+        Ok(false)
+    })
+}
+
+fn is_blank(line: &[u8]) -> bool {
+    line.iter().all(|&byte| byte <= b' ')
+}
+
+/// Gives `read` the file's content, and whether that is being unpacked.
+fn with_content<T>(path: &Path, read: impl FnOnce(&mut dyn BufRead, bool) -> io::Result<T>) -> Result<T> {
     let io_error = |error: io::Error| FileError::io(path, &error);
     let mut file = BufReader::new(File::open(path).map_err(io_error)?);
-    let mut bytes = Vec::new();
-    if file.fill_buf().map_err(io_error)?.starts_with(&GZIP_SIGNATURE) {
-        let damaged = |error| FileError::new(path, format!("its gzip data is damaged ({error}); copy the file again"));
-        MultiGzDecoder::new(file).take(limit).read_to_end(&mut bytes).map_err(damaged)?;
-    } else {
-        file.take(limit).read_to_end(&mut bytes).map_err(io_error)?;
+    if !file.fill_buf().map_err(io_error)?.starts_with(&GZIP_SIGNATURE) {
+        return read(&mut file, false).map_err(io_error);
     }
-    Ok(bytes)
+    let damaged = |error| FileError::new(path, format!("its gzip data is damaged ({error}); copy the file again"));
+    read(&mut BufReader::with_capacity(1 << 16, MultiGzDecoder::new(file)), true).map_err(damaged)
 }
 
 /// Text in UTF-8, UTF-16 or Windows-1252, without its byte order mark. Invalid bytes become U+FFFD.
@@ -129,6 +174,13 @@ mod tests {
         let file = tempfile::NamedTempFile::new().unwrap();
         file.as_file().set_len(MAX_BYTES + 1).unwrap();
         assert!(read_text(file.path()).unwrap_err().cause.contains("512 MiB"));
+    }
+
+    #[test]
+    fn lines_are_counted_across_blocks_and_without_the_blank_ones() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, format!("{}{}\n \r\n\nlast", "one\n".repeat(5000), "long".repeat(5000))).unwrap();
+        assert_eq!([5001, 5002].map(|most| has_more_lines_than(file.path(), most).unwrap()), [true, false]);
     }
 
     #[test]

@@ -4,6 +4,7 @@
 //! The stable interface is the command line and its files. This library has one entry point, [`run`].
 
 mod audio;
+mod cache;
 mod call;
 mod checks;
 mod cli;
@@ -15,6 +16,8 @@ mod diff;
 mod error;
 mod evidence;
 mod files;
+#[cfg(any(fuzzing, test))]
+pub mod fuzz;
 mod import;
 mod load;
 mod marks;

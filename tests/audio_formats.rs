@@ -12,13 +12,15 @@ use common::heard::Heard;
 use common::workdir::Workdir;
 
 const LENGTH_MS: i64 = 2500;
-const FIXTURES: [(&str, u32); 9] = [
+const FIXTURES: [(&str, u32); 11] = [
     ("sweep.mp3", 8000),
     ("sweep-44k.mp3", 44_100),
     ("sweep.flac", 8000),
     ("sweep.ogg", 8000),
     ("sweep.opus", 48_000),
     ("sweep.m4a", 8000),
+    ("sweep.mp4", 8000),
+    ("sweep.aiff", 4000),
     ("mu-law.wav", 4000),
     ("a-law.wav", 4000),
     ("rf64.wav", 4000),
@@ -97,4 +99,56 @@ fn ogg_streams_in_a_row_are_refused_with_the_way_to_join_them() {
     let workdir = Workdir::copy_of("fixtures/audio");
     workdir.write("joined.ogg", fs::read(workdir.path("sweep.ogg")).unwrap().repeat(2));
     workdir.run("report joined.ogg").assert_refused(&["joined.ogg", "ffmpeg"]);
+}
+
+/// The error of a clip at its best, when it may begin up to 2 ms off, since WebM stamps packets to the millisecond.
+fn least_error(workdir: &Workdir, name: &str, from_ms: i64, channel: usize) -> f64 {
+    workdir.out(&format!("clip {name} --from {from_ms} --to {} --out clips/clip.wav", from_ms + 300));
+    let clip = Heard::in_file(&workdir.path("clips/clip.wav"));
+    let per_ms = i64::from(clip.rate_hz) / 1000;
+    (-2 * per_ms..=2 * per_ms).map(|off| error(&clip, channel, from_ms * per_ms + off)).fold(f64::MAX, f64::min)
+}
+
+#[test]
+fn webm_with_or_without_an_index_and_gsm_are_read_whole_and_in_time() {
+    let workdir = Workdir::copy_of("fixtures/audio");
+    for name in ["sweep.webm", "live.webm", "gsm.wav"] {
+        let report = workdir.report(name);
+        common::assert_near(report["recording"]["duration_ms"].as_i64().unwrap(), LENGTH_MS, 25);
+        assert!(!codes(&report).contains(&"RECORDING_DAMAGED"), "{name}");
+        for from_ms in [100, 1210, 2100] {
+            let error = least_error(&workdir, name, from_ms, 0);
+            assert!(error < 0.1, "{name} from {from_ms}: {error}");
+        }
+    }
+}
+
+#[test]
+fn a_video_is_a_recording_only_when_it_is_named_or_has_a_log() {
+    let (fixtures, workdir) = (Workdir::copy_of("fixtures/audio"), Workdir::new());
+    workdir.write("calls/demo.mp4", fs::read(fixtures.path("video.mp4")).unwrap());
+    workdir.write("calls/voice.mp4", fs::read(fixtures.path("sweep.mp4")).unwrap());
+    assert_eq!(workdir.ids("calls"), ["voice"]);
+    assert_eq!(workdir.ids("calls/demo.mp4"), ["demo"]);
+    workdir.write("calls/demo.jsonl", common::stock::healthy().lines());
+    assert_eq!(workdir.report("calls --call healthy")["sources"]["paths"][1], "calls/demo.mp4");
+}
+
+#[test]
+fn audio_that_is_not_read_is_called_audio_with_the_command_that_converts_it() {
+    let workdir = Workdir::copy_of("fixtures/audio");
+    let mut adpcm = fs::read(workdir.path("mu-law.wav")).unwrap();
+    adpcm[20] = 0x11;
+    for (name, bytes, command) in [
+        ("my call.amr", &b"#!AMR\n\x3c\x91"[..], "ffmpeg -i 'my call.amr' 'my call.wav'"),
+        ("download", b".snd\0\0\0\x18", "ffmpeg -i download download.wav"),
+        ("line.ulaw", b"\xff\x7f\x01", "ffmpeg -f mulaw -ar 8000 -i line.ulaw line.wav"),
+        ("adpcm.wav", &adpcm, "ffmpeg -i adpcm.wav adpcm.flac"),
+    ] {
+        workdir.write(name, bytes);
+        workdir.run(&format!("report '{name}'")).assert_refused(&[name, "audio", command]);
+    }
+    workdir.write("one/call.amr", b"#!AMR\n");
+    workdir.write("one/call.mp3", fs::read(workdir.path("sweep.mp3")).unwrap());
+    assert_eq!(workdir.report("one")["sources"]["paths"][0], "one/call.mp3");
 }

@@ -1,4 +1,7 @@
-//! MP3, FLAC, Vorbis, AAC and Opus, with encoder delay trimmed so that sample 0 is the recording's start.
+//! MP3, FLAC, Vorbis, AAC, Opus and AIFF, with encoder delay trimmed so that sample 0 is the recording's start.
+
+use std::fs::File;
+use std::path::Path;
 
 use opus_pure::OpusDecoder;
 use symphonia::core::audio::Channels;
@@ -12,7 +15,7 @@ use symphonia::core::meta::MetadataOptions;
 use symphonia::core::packet::Packet;
 use symphonia::core::units::Timestamp;
 
-use super::decoder::{Block, Decoder};
+use super::decoder::{Block, Decoder, Refusal};
 use super::pcm::tame;
 use super::recording::Damage;
 
@@ -22,6 +25,8 @@ const OPUS_LONGEST_PACKET: usize = 5760;
 const AAC_PRIMING: i64 = 1024;
 /// Decoders carry state between packets, so a seek lands this many samples early.
 const PRE_ROLL: i64 = 4608;
+/// WebM stamps packets to the millisecond, and a browser by the wall clock. Obeying such stamps would put clicks in the audio.
+const COARSE_SLACK_MS: u64 = 30;
 /// Lost packets become silence, to keep later audio in its place; a file may claim no more than this.
 const MAX_LOST_S: i64 = 120;
 /// The silence is held in memory, so a higher rate buys no more of it.
@@ -44,31 +49,46 @@ pub struct Compressed {
     origin: i64,
     /// The next sample to hand out.
     position: i64,
+    /// Where the next packet begins if it follows the last without a gap. Unknown after a seek.
+    next_start: Option<i64>,
     lost: i64,
     declared_samples: Option<u64>,
     damage: Option<Damage>,
 }
 
+/// Whether the file is a film or a photo. One that cannot be read is not known to be either.
+pub fn has_pictures(path: &Path) -> bool {
+    let reader = File::open(path).ok().and_then(|file| demuxer(Box::new(file)).ok());
+    reader.is_some_and(|reader| reader.tracks().iter().any(|track| track.track_type() == Some(TrackType::Video)))
+}
+
+fn demuxer(source: Box<dyn MediaSource>) -> Result<Box<dyn FormatReader>, Error> {
+    let stream = MediaSourceStream::new(source, MediaSourceStreamOptions::default());
+    symphonia::default::get_probe().probe(&Hint::new(), stream, FormatOptions::default(), MetadataOptions::default())
+}
+
 impl Compressed {
-    pub fn open(source: Box<dyn MediaSource>) -> Result<Self, String> {
+    pub fn open(source: Box<dyn MediaSource>) -> Result<Self, Refusal> {
         let unreadable =
             |error| format!("the audio cannot be decoded ({error}); export it again, or convert it to WAV");
-        let stream = MediaSourceStream::new(source, MediaSourceStreamOptions::default());
-        let reader = symphonia::default::get_probe()
-            .probe(&Hint::new(), stream, FormatOptions::default(), MetadataOptions::default())
-            .map_err(unreadable)?;
+        let reader = demuxer(source).map_err(unreadable)?;
         let no_audio = "it has no audio track; export the recording again";
         let track = reader.default_track(TrackType::Audio).ok_or(no_audio)?;
         let params = track.codec_params.as_ref().and_then(|params| params.audio()).ok_or(no_audio)?;
         let (codec, sample_rate_hz, channels) = if params.codec == CODEC_ID_OPUS {
             let channels = params.channels.as_ref().map_or(0, Channels::count);
-            let decoder = OpusDecoder::new(OPUS_RATE_HZ as i32, channels)
-                .map_err(|_| format!("Opus with {channels} channels is not supported; convert it to WAV"))?;
+            let decoder = OpusDecoder::new(OPUS_RATE_HZ as i32, channels).map_err(|_| {
+                Refusal::NotDecoded(format!("it is Opus audio with {channels} channels, which is not read"))
+            })?;
             (Codec::Opus(Box::new(decoder), vec![0.0; OPUS_LONGEST_PACKET * channels]), OPUS_RATE_HZ, channels)
         } else {
             let mut options = AudioDecoderOptions::default();
             options.gapless = false;
-            let decoder = symphonia::default::get_codecs().make_audio_decoder(params, &options).map_err(unreadable)?;
+            let decoder =
+                symphonia::default::get_codecs().make_audio_decoder(params, &options).map_err(|error| match error {
+                    Error::Unsupported(_) => Refusal::NotDecoded("it is audio in a codec that is not read".into()),
+                    _ => unreadable(error).into(),
+                })?;
             let params = decoder.codec_params();
             let (rate_hz, channels) = (params.sample_rate, params.channels.as_ref().map(Channels::count));
             (Codec::Symphonia(decoder, Vec::new()), rate_hz.unwrap_or(0), channels.ok_or(no_audio)?)
@@ -95,6 +115,7 @@ impl Compressed {
             samples_per_tick,
             origin,
             position: 0,
+            next_start: None,
             lost: 0,
             declared_samples,
             damage: None,
@@ -103,6 +124,14 @@ impl Compressed {
 
     fn in_samples(&self, ticks: f64) -> i64 {
         (ticks * self.samples_per_tick).round() as i64
+    }
+
+    /// The timestamp places each packet, so that a seek and a full pass agree on every sample's position.
+    fn start_of(&self, packet: &Packet) -> i64 {
+        let stamped = self.in_samples(packet.pts.get() as f64).saturating_sub(self.origin);
+        let is_coarse = self.samples_per_tick > 1.5;
+        let slack = if is_coarse { COARSE_SLACK_MS * u64::from(self.sample_rate_hz) / 1000 } else { 0 };
+        self.next_start.filter(|next| next.abs_diff(stamped) <= slack).unwrap_or(stamped)
     }
 
     /// How many of a packet's `decoded` samples belong to the recording.
@@ -187,8 +216,8 @@ impl Decoder for Compressed {
             if !self.decode(&packet, block) || block[0].is_empty() {
                 continue;
             }
-            // The timestamp places each packet, so a seek and a full pass agree on every sample's position.
-            let start = self.in_samples(packet.pts.get() as f64).saturating_sub(self.origin);
+            let start = self.start_of(&packet);
+            self.next_start = Some(start.saturating_add(block[0].len() as i64));
             let kept = self.unpadded(&packet, block[0].len());
             let gap = start.saturating_sub(self.position);
             self.lost = self.lost.saturating_add(gap.max(0));
@@ -222,6 +251,7 @@ impl Decoder for Compressed {
         }
         let ts = Timestamp::new((early.saturating_add(self.origin) as f64 / self.samples_per_tick) as i64);
         let sought = self.reader.seek(SeekMode::Accurate, SeekTo::Timestamp { ts, track_id: self.track_id });
+        self.next_start = None;
         match &mut self.codec {
             Codec::Symphonia(decoder, _) => decoder.reset(),
             Codec::Opus(decoder, _) => decoder.reset_state().map_err(|error| error.to_string())?,

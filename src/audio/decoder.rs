@@ -1,6 +1,6 @@
 //! Opens any supported audio file, by its content.
 
-use std::fs::File;
+use std::borrow::Cow;
 use std::io::{Cursor, Read, Seek};
 use std::ops::RangeInclusive;
 use std::path::Path;
@@ -8,13 +8,14 @@ use std::path::Path;
 use symphonia::core::io::MediaSource;
 
 use super::compressed::Compressed;
+use super::container::{Container, flags_for_bare_samples};
 use super::recording::Damage;
 use super::wav::Wav;
 use crate::call::AudioFile;
 use crate::error::{FileError, Result};
+use crate::files::has_extension;
 
 const SAMPLE_RATES_HZ: RangeInclusive<u32> = 4000..=384_000;
-const EXTENSIONS: [&str; 9] = ["wav", "wave", "rf64", "mp3", "flac", "ogg", "oga", "opus", "m4a"];
 
 /// The first two channels of a stretch of audio; the second is empty in mono.
 pub type Block = [Vec<f32>; 2];
@@ -31,69 +32,83 @@ pub trait Decoder: Send {
     fn damage(&self) -> Option<Damage>;
 }
 
-#[derive(PartialEq)]
-enum Container {
-    Wav,
-    Compressed,
+/// Why a file does not open.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Refusal {
+    /// The cause and the remedy.
+    Damaged(String),
+    /// What it is, as the start of a sentence. The remedy is to convert it.
+    NotDecoded(String),
 }
 
-fn container(head: &[u8]) -> Option<Container> {
-    match head {
-        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'A', b'V', b'E', ..]
-        | [b'R', b'F', b'6', b'4', ..]
-        | [b'B', b'W', b'6', b'4', ..] => Some(Container::Wav),
-        [b'I', b'D', b'3', 2..=4, ..]
-        | [b'f', b'L', b'a', b'C', ..]
-        | [b'O', b'g', b'g', b'S', ..]
-        | [_, _, _, _, b'f', b't', b'y', b'p', ..] => Some(Container::Compressed),
-        // An MPEG layer III frame: eleven sync bits, then the layer.
-        [0xff, second, ..] if second & 0xe6 == 0xe2 => Some(Container::Compressed),
-        _ => None,
+impl From<&str> for Refusal {
+    fn from(cause: &str) -> Self {
+        Self::Damaged(cause.to_owned())
     }
 }
 
-pub fn has_audio_extension(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)))
-}
-
-pub fn sniff_is_audio(head: &[u8]) -> bool {
-    // Films and photos share M4A's container, and must not be taken for calls.
-    container(head).is_some() && (head.get(4..8) != Some(b"ftyp") || head.get(8..11) == Some(b"M4A"))
+impl From<String> for Refusal {
+    fn from(cause: String) -> Self {
+        Self::Damaged(cause)
+    }
 }
 
 pub fn open(file: &AudioFile) -> Result<Box<dyn Decoder>> {
     let io_error = |error| FileError::io(&file.path, &error);
     let mut source: Box<dyn MediaSource> = match &file.bytes {
         Some(bytes) => Box::new(Cursor::new(bytes.clone())),
-        // Audio is read more than once, and opening a pipe may wait for ever.
-        None if !file.path.metadata().map_err(io_error)?.is_file() => {
-            return Err(FileError::new(&file.path, "not a regular file; save it to disk first"));
-        }
-        None => Box::new(File::open(&file.path).map_err(io_error)?),
+        None => Box::new(file.open()?),
     };
     let mut head = Vec::new();
     source.by_ref().take(64).read_to_end(&mut head).map_err(io_error)?;
     source.rewind().map_err(io_error)?;
-    decoder_for(source, &head).map_err(|cause| FileError::new(&file.path, cause))
+    let (container, path) = (Container::of(&head), &file.path);
+    let flags = flags_for_bare_samples(path).filter(|_| container.is_none() && !head.is_empty());
+    let opened = match flags {
+        Some(_) => Err(Refusal::NotDecoded("it is audio with no header to give its encoding and rate".into())),
+        None => decoder_for(source, container, &head),
+    };
+    opened.map_err(|refusal| match refusal {
+        Refusal::Damaged(cause) => FileError::new(path, cause),
+        Refusal::NotDecoded(what) => {
+            FileError::new(path, format!("{what}; convert it with `{}`", conversion(path, flags)))
+        }
+    })
 }
 
-fn decoder_for(source: Box<dyn MediaSource>, head: &[u8]) -> Result<Box<dyn Decoder>, String> {
-    let decoder: Box<dyn Decoder> = match container(head) {
-        Some(Container::Wav) => Box::new(Wav::open(source)?),
-        Some(Container::Compressed) => Box::new(Compressed::open(source)?),
+/// The command that makes a copy which can be read, under a name that keeps it with its call.
+fn conversion(path: &Path, flags: Option<&str>) -> String {
+    let copy = path.with_extension(if has_extension(path, &["wav"]) { "flac" } else { "wav" });
+    let quoted = |path: &Path| shlex::try_quote(&path.to_string_lossy()).map(Cow::into_owned).unwrap_or_default();
+    let words = [Some("ffmpeg"), flags, Some("-i")].into_iter().flatten().map(str::to_owned);
+    words.chain([quoted(path), quoted(&copy)]).collect::<Vec<_>>().join(" ")
+}
+
+fn decoder_for(
+    source: Box<dyn MediaSource>,
+    container: Option<Container>,
+    head: &[u8],
+) -> Result<Box<dyn Decoder>, Refusal> {
+    let decoder: Box<dyn Decoder> = match container {
+        Some(Container::Wav) => Wav::open(source)?.into_decoder(),
+        Some(Container::OnlyAudio | Container::AnyMedia) => Box::new(Compressed::open(source)?),
+        Some(Container::NotDecoded(name)) => {
+            return Err(Refusal::NotDecoded(format!("it is {name} audio, which is not read")));
+        }
         None if head.is_empty() => return Err("the file is empty; export or download the recording again".into()),
         None if head.iter().all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace()) => {
             return Err("this is text, not audio (a saved error page or a link?); download the recording again".into());
         }
         // A stream cut mid-frame has no signature, but the demuxer can find its first whole frame.
-        None => Box::new(Compressed::open(source).map_err(|_| {
-            "not WAV, MP3, FLAC, Ogg or M4A audio; convert it with `ffmpeg -i FILE call.wav`".to_owned()
-        })?),
+        None => Box::new(
+            Compressed::open(source)
+                .map_err(|_| Refusal::NotDecoded("not WAV, MP3, FLAC, Ogg, MP4, WebM or AIFF audio".into()))?,
+        ),
     };
     let rate_hz = decoder.sample_rate_hz();
     if !SAMPLE_RATES_HZ.contains(&rate_hz) {
         let (low, high) = SAMPLE_RATES_HZ.into_inner();
-        return Err(format!("its sample rate, {rate_hz} Hz, is outside {low} to {high} Hz; export it again"));
+        return Err(format!("its sample rate, {rate_hz} Hz, is outside {low} to {high} Hz; export it again").into());
     }
     Ok(decoder)
 }

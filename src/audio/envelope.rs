@@ -2,19 +2,45 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use crate::call::{RecMs, Span};
 
 pub const FRAME_MS: i64 = 10;
 /// The level given to digital silence.
 pub const SILENCE_DB: f32 = -100.0;
+/// Levels are rounded to this many steps a decibel, so that the cache holds them exactly in two bytes.
+const STEPS_PER_DB: f32 = 128.0;
+/// An RMS of 300 in 16-bit samples, as a mean square of full scale. The `energy_gap` measure is defined by it.
+const FIXED_THRESHOLD_POWER: f32 = (300.0 / 32_768.0) * (300.0 / 32_768.0);
 
-/// One value for each whole 10 ms frame.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Envelope {
-    /// dBFS with the frame's mean removed, since a DC offset cannot be heard.
+    /// For each whole 10 ms frame, its dBFS with its mean removed, since a DC offset cannot be heard.
+    #[serde(with = "in_steps")]
     pub level_db: Vec<f32>,
-    /// The plain mean square, for measures that are defined on raw RMS.
-    pub power: Vec<f32>,
+    /// For each pair of frames, whether its plain RMS reaches 300 in 16-bit samples.
+    pub over_fixed_threshold: Vec<bool>,
+}
+
+fn to_steps(level_db: f32) -> u16 {
+    ((level_db - SILENCE_DB) * STEPS_PER_DB + 0.5) as u16
+}
+
+fn from_steps(steps: u16) -> f32 {
+    SILENCE_DB + f32::from(steps) / STEPS_PER_DB
+}
+
+mod in_steps {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(levels_db: &[f32], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(levels_db.iter().copied().map(super::to_steps))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<f32>, D::Error> {
+        Ok(Vec::<u16>::deserialize(deserializer)?.into_iter().map(super::from_steps).collect())
+    }
 }
 
 impl Envelope {
@@ -39,18 +65,24 @@ pub struct EnvelopeBuilder {
     sample_rate_hz: u64,
     /// Samples of the frame in progress.
     pending: Vec<f32>,
+    last_power: f32,
 }
 
 impl EnvelopeBuilder {
     pub fn new(sample_rate_hz: u32) -> Self {
-        Self { envelope: Envelope::default(), sample_rate_hz: sample_rate_hz.into(), pending: Vec::new() }
+        Self {
+            envelope: Envelope::default(),
+            sample_rate_hz: sample_rate_hz.into(),
+            pending: Vec::new(),
+            last_power: 0.0,
+        }
     }
 
     pub fn push(&mut self, mut samples: &[f32]) {
         loop {
             // Edges are computed, not accumulated, so 22,050 Hz does not drift.
             let edge = |frame: usize| (frame as u64 * self.sample_rate_hz * FRAME_MS as u64 / 1000) as usize;
-            let done = self.envelope.power.len();
+            let done = self.envelope.level_db.len();
             let wanted = edge(done + 1) - edge(done) - self.pending.len();
             let Some((frame, rest)) = samples.split_at_checked(wanted) else {
                 return self.pending.extend_from_slice(samples);
@@ -62,10 +94,18 @@ impl EnvelopeBuilder {
                 moments(&self.pending)
             };
             self.pending.clear();
-            self.envelope.power.push(power);
-            self.envelope.level_db.push((10.0 * (power - mean * mean).max(0.0).log10()).max(SILENCE_DB));
+            self.add_frame(mean, power);
             samples = rest;
         }
+    }
+
+    fn add_frame(&mut self, mean: f32, power: f32) {
+        let level_db = 10.0 * (power - mean * mean).max(0.0).log10();
+        self.envelope.level_db.push(from_steps(to_steps(level_db)));
+        if self.envelope.level_db.len().is_multiple_of(2) {
+            self.envelope.over_fixed_threshold.push(f32::midpoint(self.last_power, power) >= FIXED_THRESHOLD_POWER);
+        }
+        self.last_power = power;
     }
 
     pub fn finish(self) -> Envelope {

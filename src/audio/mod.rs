@@ -1,16 +1,19 @@
 //! Audio files: one streaming pass to per-channel envelopes, and windows read on demand.
 
 mod compressed;
+mod container;
 mod decoder;
 mod envelope;
+mod gsm;
 mod pcm;
 mod recording;
 mod wav;
 mod window;
 
-pub use decoder::{has_audio_extension, sniff_is_audio};
+pub use compressed::has_pictures;
+pub use container::{Container, flags_for_bare_samples, has_audio_extension, may_be_video, must_be_converted};
 pub use earwitness_signal::{Resampler, resample};
 pub use envelope::{Envelope, FRAME_MS, SILENCE_DB};
 pub use pcm::{a_law, mu_law};
-pub use recording::{Damage, Lane, Media, Recording};
+pub use recording::{Damage, Lane, Media, Recording, Scan};
 pub use window::LaneReader;

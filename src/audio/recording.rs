@@ -1,9 +1,8 @@
 //! A call's audio, whichever files hold it.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader};
 use std::sync::OnceLock;
 
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::decoder::{self, Block};
@@ -29,9 +28,25 @@ impl Media {
             Self::Two { agent, caller } => vec![caller, agent],
         }
     }
+
+    /// The same audio, ready to decode.
+    pub fn unpacked(&self) -> Result<Self> {
+        Ok(match self {
+            Self::One(file) => Self::One(file.unpacked()?),
+            Self::Two { agent, caller } => Self::Two { agent: agent.unpacked()?, caller: caller.unpacked()? },
+        })
+    }
+
+    fn file_of(&self, side: Side) -> &AudioFile {
+        match (self, side) {
+            (Self::One(file), _)
+            | (Self::Two { caller: file, .. }, Side::Left)
+            | (Self::Two { agent: file, .. }, Side::Right) => file,
+        }
+    }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Damage {
     /// The header's size was never written; the audio after it was recovered.
     Unfinalised,
@@ -62,7 +77,52 @@ pub struct Recording {
     digests: OnceLock<Result<Vec<String>>>,
 }
 
+/// What [`Recording::scan`] finds, without the files in which it found it.
+#[derive(Serialize, Deserialize)]
+pub struct Scan {
+    left: ScannedLane,
+    right: Option<ScannedLane>,
+    duration_ms: i64,
+    damage: Option<Damage>,
+    notices: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct ScannedLane {
+    channel: usize,
+    sample_rate_hz: u32,
+    envelope: Envelope,
+}
+
 impl Recording {
+    /// `media` is unpacked, and is the audio that gave `scan`.
+    pub fn from_scan(media: Media, scan: Scan) -> Self {
+        let lane = |side, ScannedLane { channel, sample_rate_hz, envelope }| Lane {
+            file: media.file_of(side).clone(),
+            channel,
+            sample_rate_hz,
+            envelope,
+        };
+        let Scan { left, right, duration_ms, damage, notices } = scan;
+        let (left, right) = (lane(Side::Left, left), right.map(|right| lane(Side::Right, right)));
+        Self { media, left, right, duration_ms, damage, notices, digests: OnceLock::new() }
+    }
+
+    pub fn to_scan(&self) -> Scan {
+        let scanned = |lane: &Lane| ScannedLane {
+            channel: lane.channel,
+            sample_rate_hz: lane.sample_rate_hz,
+            envelope: lane.envelope.clone(),
+        };
+        Scan {
+            left: scanned(&self.left),
+            right: self.right.as_ref().map(scanned),
+            duration_ms: self.duration_ms,
+            damage: self.damage,
+            notices: self.notices.clone(),
+        }
+    }
+
     pub fn scan(media: Media) -> Result<Self> {
         let (caller, agent) = match &media {
             Media::One(file) => return Self::scan_file(file),
@@ -120,7 +180,7 @@ impl Recording {
 
     /// One speaker's file is sometimes stereo with a silent side.
     fn into_louder_lane(self) -> Lane {
-        let energy = |lane: &Lane| lane.envelope.power.iter().sum::<f32>();
+        let energy = |lane: &Lane| lane.envelope.level_db.iter().map(|db| 10_f32.powf(db / 10.0)).sum::<f32>();
         self.right.filter(|right| energy(right) > energy(&self.left)).unwrap_or(self.left)
     }
 
@@ -174,16 +234,6 @@ fn same_signal(left: &Envelope, right: &Envelope) -> bool {
 
 fn sha256(file: &AudioFile) -> Result<String> {
     let mut hasher = Sha256::new();
-    if let Some(bytes) = &file.bytes {
-        hasher.update(bytes);
-    } else {
-        let io_error = |error| FileError::io(&file.path, &error);
-        let mut reader = BufReader::with_capacity(1 << 16, File::open(&file.path).map_err(io_error)?);
-        while let block @ [_, ..] = reader.fill_buf().map_err(io_error)? {
-            hasher.update(block);
-            let len = block.len();
-            reader.consume(len);
-        }
-    }
+    file.read_blocks(|block| hasher.update(block))?;
     Ok(crate::text::hex(&hasher.finalize()))
 }

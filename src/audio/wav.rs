@@ -4,13 +4,15 @@ use std::io::{self, Read, Seek, SeekFrom};
 
 use symphonia::core::io::MediaSource;
 
-use super::decoder::{Block, Decoder};
+use super::decoder::{Block, Decoder, Refusal};
+use super::gsm::{self, Gsm};
 use super::pcm::Encoding;
 use super::recording::Damage;
 
 const MAX_CHANNELS: usize = 64;
 const MAX_CHUNKS: usize = 1000;
 const BLOCK_BYTES: usize = 64 * 1024;
+const GSM: u16 = 0x0031;
 const EXTENSIBLE: u16 = 0xfffe;
 /// Writers that cannot seek back put a size near 2 or 4 GiB in the header.
 const PLACEHOLDER_SIZES: [std::ops::RangeInclusive<u64>; 2] = [0x7fff_0000..=0x8000_0000, 0xffff_0000..=0xffff_ffff];
@@ -19,7 +21,8 @@ pub struct Wav {
     source: Box<dyn MediaSource>,
     format: Format,
     data_start: u64,
-    samples: u64,
+    /// A frame is one sample of each channel, or in GSM one block.
+    frames: u64,
     position: u64,
     damage: Option<Damage>,
     bytes: Vec<u8>,
@@ -27,14 +30,15 @@ pub struct Wav {
 
 #[derive(Clone, Copy)]
 struct Format {
-    encoding: Encoding,
+    /// `None` for GSM.
+    encoding: Option<Encoding>,
     channels: usize,
     sample_rate_hz: u32,
     frame_bytes: usize,
 }
 
 impl Wav {
-    pub fn open(mut source: Box<dyn MediaSource>) -> Result<Self, String> {
+    pub fn open(mut source: Box<dyn MediaSource>) -> Result<Self, Refusal> {
         let file_len = source.seek(SeekFrom::End(0)).map_err(|error| error.to_string())?;
         let (mut at, mut format, mut long_size) = (12, None, None);
         for _ in 0..MAX_CHUNKS {
@@ -63,7 +67,7 @@ impl Wav {
         start: u64,
         size: u64,
         file_len: u64,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, Refusal> {
         let present = file_len.saturating_sub(start);
         let streamed = size == u64::MAX || PLACEHOLDER_SIZES.iter().any(|sizes| sizes.contains(&size));
         let (len, damage) = if size > present {
@@ -73,10 +77,26 @@ impl Wav {
         } else {
             (present, Some(Damage::Unfinalised))
         };
-        let samples = len / format.frame_bytes as u64;
-        let mut wav = Self { source, format, data_start: start, samples, position: 0, damage, bytes: Vec::new() };
+        let frames = len / format.frame_bytes as u64;
+        let mut wav = Self { source, format, data_start: start, frames, position: 0, damage, bytes: Vec::new() };
         wav.seek(0)?;
         Ok(wav)
+    }
+
+    pub fn into_decoder(self) -> Box<dyn Decoder> {
+        if self.format.encoding.is_some() { Box::new(self) } else { Box::new(Gsm::new(self)) }
+    }
+
+    /// The next frames, as they are in the file; none at its end.
+    pub(super) fn read_frames(&mut self, most_bytes: usize) -> Result<&[u8], String> {
+        let frames = (self.frames - self.position).min((most_bytes / self.format.frame_bytes) as u64);
+        self.bytes.resize(frames as usize * self.format.frame_bytes, 0);
+        self.source.read_exact(&mut self.bytes).map_err(|error| match error.kind() {
+            io::ErrorKind::UnexpectedEof => "the file shrank while it was being read; try again".to_owned(),
+            _ => error.to_string(),
+        })?;
+        self.position += frames;
+        Ok(&self.bytes)
     }
 }
 
@@ -106,7 +126,7 @@ fn chunk_at(source: &mut Box<dyn MediaSource>, at: u64) -> Option<([u8; 4], u64)
 }
 
 impl Format {
-    fn parse(chunk: &[u8]) -> Result<Self, String> {
+    fn parse(chunk: &[u8]) -> Result<Self, Refusal> {
         let fields: Vec<u16> = chunk.as_chunks::<2>().0.iter().map(|&pair| u16::from_le_bytes(pair)).collect();
         let [tag, channels, rate_low, rate_high, _, _, frame_bytes, bits, ..] = fields[..] else {
             return Err("its WAV format chunk is cut short; export the recording again".into());
@@ -114,17 +134,20 @@ impl Format {
         let tag = if tag == EXTENSIBLE { fields.get(12).copied().unwrap_or(tag) } else { tag };
         let channels = usize::from(channels);
         if !(1..=MAX_CHANNELS).contains(&channels) {
-            return Err(format!("it claims {channels} channels, and 1 to {MAX_CHANNELS} are read; export it again"));
+            return Err(
+                format!("it claims {channels} channels, and 1 to {MAX_CHANNELS} are read; export it again").into()
+            );
+        }
+        let sample_rate_hz = u32::from(rate_high) << 16 | u32::from(rate_low);
+        if (tag, channels) == (GSM, 1) {
+            return Ok(Self { encoding: None, channels, sample_rate_hz, frame_bytes: gsm::BLOCK_BYTES });
         }
         // 24 bits may sit in four bytes, and some writers leave the frame size at zero.
         let width = usize::from(bits.div_ceil(8)).max(usize::from(frame_bytes) / channels);
         let encoding = Encoding::from_tag(tag, width).ok_or_else(|| {
-            format!(
-                "WAV encoding {tag:#06x} at {bits} bits is not supported; convert it with `ffmpeg -i FILE call.wav`"
-            )
+            Refusal::NotDecoded(format!("it is WAV audio in encoding {tag:#06x} at {bits} bits, which is not read"))
         })?;
-        let sample_rate_hz = u32::from(rate_high) << 16 | u32::from(rate_low);
-        Ok(Self { encoding, channels, sample_rate_hz, frame_bytes: width * channels })
+        Ok(Self { encoding: Some(encoding), channels, sample_rate_hz, frame_bytes: width * channels })
     }
 }
 
@@ -138,19 +161,14 @@ impl Decoder for Wav {
     }
 
     fn read(&mut self, block: &mut Block) -> Result<bool, String> {
-        let samples = (self.samples - self.position).min((BLOCK_BYTES / self.format.frame_bytes) as u64);
-        self.bytes.resize(samples as usize * self.format.frame_bytes, 0);
-        self.source.read_exact(&mut self.bytes).map_err(|error| match error.kind() {
-            io::ErrorKind::UnexpectedEof => "the file shrank while it was being read; try again".to_owned(),
-            _ => error.to_string(),
-        })?;
-        self.position += samples;
-        self.format.encoding.decode(&self.bytes, self.format.channels, block);
-        Ok(samples > 0)
+        let Format { encoding: Some(encoding), channels, .. } = self.format else { return Ok(false) };
+        let bytes = self.read_frames(BLOCK_BYTES)?;
+        encoding.decode(bytes, channels, block);
+        Ok(!bytes.is_empty())
     }
 
     fn seek(&mut self, sample: u64) -> Result<(), String> {
-        self.position = sample.min(self.samples);
+        self.position = sample.min(self.frames);
         let at = self.data_start + self.position * self.format.frame_bytes as u64;
         self.source.seek(SeekFrom::Start(at)).map(drop).map_err(|error| error.to_string())
     }
@@ -185,7 +203,7 @@ mod tests {
         bytes.into_inner()
     }
 
-    fn first_channel(bytes: Vec<u8>) -> Result<(Vec<f32>, Option<Damage>), String> {
+    fn first_channel(bytes: Vec<u8>) -> Result<(Vec<f32>, Option<Damage>), Refusal> {
         let mut wav = Wav::open(Box::new(Cursor::new(bytes)))?;
         let (mut block, mut all) = (Block::default(), Vec::new());
         while wav.read(&mut block)? {

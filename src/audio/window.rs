@@ -32,7 +32,11 @@ impl LaneReader<'_> {
             drop(self.ahead.drain(..skip as usize));
         } else {
             self.ahead.clear();
-            self.decoder.seek(start).map_err(error)?;
+            // A file with no index, as a browser records, can only be read forwards from its start.
+            if self.decoder.seek(start).is_err() {
+                self.decoder = decoder::open(&self.lane.file)?;
+                self.decoder.seek(start).map_err(error)?;
+            }
         }
         let mut block = Block::default();
         while self.ahead.len() < wanted && self.decoder.read(&mut block).map_err(error)? {

@@ -1,12 +1,14 @@
 //! What a log says about its recording.
 
+use std::fs::File;
+use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::error::Result;
+use crate::error::{FileError, Result};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct RecordingHint {
@@ -48,6 +50,31 @@ impl AudioFile {
     pub fn unpacked(&self) -> Result<Self> {
         let Some(Unpacker(unpack)) = &self.unpacker else { return Ok(self.clone()) };
         Ok(Self { path: self.path.clone(), bytes: Some(unpack()?.into()), unpacker: None })
+    }
+
+    /// Gives all its bytes to `take`, a block at a time.
+    pub fn read_blocks(&self, mut take: impl FnMut(&[u8])) -> Result<()> {
+        if let Some(bytes) = &self.unpacked()?.bytes {
+            take(bytes);
+            return Ok(());
+        }
+        let io_error = |error| FileError::io(&self.path, &error);
+        let mut reader = BufReader::with_capacity(1 << 16, self.open()?);
+        while let block @ [_, ..] = reader.fill_buf().map_err(io_error)? {
+            take(block);
+            let len = block.len();
+            reader.consume(len);
+        }
+        Ok(())
+    }
+
+    /// Its file on disk. Audio is read more than once, and opening a pipe may wait for ever, so that is refused.
+    pub fn open(&self) -> Result<File> {
+        let io_error = |error| FileError::io(&self.path, &error);
+        if !self.path.metadata().map_err(io_error)?.is_file() {
+            return Err(FileError::new(&self.path, "not a regular file; save it to disk first"));
+        }
+        File::open(&self.path).map_err(io_error)
     }
 }
 

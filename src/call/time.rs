@@ -60,7 +60,7 @@ impl CallMs {
 }
 
 /// A half-open stretch of time. `end` is never before `start`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Span<T = CallMs> {
     pub start: T,
     pub end: T,
@@ -101,7 +101,7 @@ impl<T: Clock> Span<T> {
 }
 
 /// Sorted, disjoint spans. Queries are logarithmic, so checks stay linear on long calls.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Spans<T = CallMs>(Vec<Span<T>>);
 
 impl<T: Clock> Spans<T> {

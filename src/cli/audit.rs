@@ -55,10 +55,7 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
     let mut audit = Audit::new(&subjects, given.as_ref()).ok_or_else(|| {
         args.inputs.about_paths("there is nothing to compare; name two calls that declare tools, or one and --contract")
     })?;
-    let of_calls = audit.mismatches.iter_mut().flat_map(|mismatch| &mut mismatch.differences);
-    for difference in of_calls.chain(audit.pairs.iter_mut().flat_map(|pair| &mut pair.differences)) {
-        difference.expected.iter_mut().chain(&mut difference.found).for_each(|value| mask(value, &batch.redactor));
-    }
+    redact(&mut audit, &batch.redactor);
     match args.format {
         TextOrJson::Text => {
             lines(&audit, args.contract.as_deref()).iter().try_for_each(|line| writeln!(out, "{}", printable(line)))?;
@@ -82,12 +79,16 @@ fn read_contract(path: &Path) -> Result<Contract> {
     Ok(Contract::new(&tools))
 }
 
-fn mask(value: &mut Value, redactor: &Redactor) {
-    match value {
-        Value::String(text) => *text = redactor.exported(text),
-        Value::Array(items) => items.iter_mut().for_each(|item| mask(item, redactor)),
-        _ => {}
+fn redact(audit: &mut Audit, redactor: &Redactor) {
+    let mask = |text: &mut String| *text = redactor.exported(text);
+    audit.tools.iter_mut().chain(audit.pairs.iter_mut().map(|pair| &mut pair.id)).for_each(mask);
+    let of_calls = audit.mismatches.iter_mut().flat_map(|mismatch| &mut mismatch.differences);
+    for difference in of_calls.chain(audit.pairs.iter_mut().flat_map(|pair| &mut pair.differences)) {
+        [&mut difference.tool, &mut difference.field].into_iter().for_each(mask);
+        difference.expected.iter_mut().chain(&mut difference.found).for_each(|value| redactor.export_data(value));
     }
+    let left_out = std::mem::take(&mut audit.left_out).into_iter();
+    audit.left_out = left_out.map(|(keyword, calls)| (redactor.exported(&keyword), calls)).collect();
 }
 
 fn lines(audit: &Audit, contract: Option<&Path>) -> Vec<String> {

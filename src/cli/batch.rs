@@ -27,8 +27,9 @@ pub struct Batch<'a> {
 impl<'a> Batch<'a> {
     pub fn open(inputs: &'a Inputs) -> Result<Self, Failure> {
         let (diagnoser, redactor) = inputs.options.diagnoser()?;
-        let Discovery { sources, errors, passed_over } = inputs.discover()?;
-        for error in &errors {
+        let Discovery { sources, mut errors, passed_over } = inputs.discover()?;
+        for error in &mut errors {
+            error.cause = redactor.exported(&error.cause);
             complain(error);
         }
         if let Some(note) = left_out(&passed_over) {
@@ -58,7 +59,7 @@ impl<'a> Batch<'a> {
                 let digested = self
                     .diagnoser
                     .diagnose(source)
-                    .map_err(|error| FileError::new(source.shown(&error.path), error.cause))
+                    .map_err(|error| FileError::new(source.shown(&error.path), self.redactor.exported(&error.cause)))
                     .and_then(|diagnosis| diagnosis.map(|diagnosis| digest(&diagnosis, &self.redactor)).transpose());
                 progress.inc(1);
                 digested.transpose()

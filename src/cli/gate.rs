@@ -66,6 +66,7 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
     let judge = |diagnosis: &Diagnosis, redactor: &Redactor| {
         let mut result = policy.judge(diagnosis);
         result.objections = result.objections.iter().map(|objection| redactor.exported(objection)).collect();
+        result.not_checked.iter_mut().for_each(|entry| entry.missing = redactor.exported(&entry.missing));
         let report = needs_report.then(|| Report::of(diagnosis, redactor)).transpose()?;
         Ok((diagnosis.session_id().to_owned(), result, report))
     };

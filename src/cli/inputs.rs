@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use clap::builder::PossibleValuesParser;
+use clap::builder::{FalseyValueParser, PossibleValuesParser};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::Failure;
 use crate::audio::Media;
+use crate::cache::Cache;
 use crate::call::time::MAX_CALL_MS;
 use crate::call::{Side, Speaker, Tap};
 use crate::config::Config;
@@ -83,6 +84,9 @@ pub struct Options {
     /// Mask phone numbers, card numbers, e-mail addresses and configured patterns in all exported text
     #[arg(long)]
     redact: bool,
+    /// Measure every recording anew, and keep nothing in the cache folder
+    #[arg(long, env = "EARWITNESS_NO_CACHE", value_parser = FalseyValueParser::new())]
+    no_cache: bool,
     #[arg(skip)]
     unpacked: Unpackings,
 }
@@ -141,7 +145,7 @@ impl Options {
     /// Whether no flag but `--since`, `--until` and `--label` bears on saved reports.
     pub fn leaves_reports_as_saved(&self) -> bool {
         let choosing = Self { since: self.since, until: self.until, label: self.label.clone(), ..Self::default() };
-        *self == Self { config: self.config.clone(), ..choosing }
+        *self == Self { config: self.config.clone(), no_cache: self.no_cache, ..choosing }
     }
 
     pub fn diagnoser_under(&self, path: Option<&Path>) -> Result<(Diagnoser, Redactor), Failure> {
@@ -166,6 +170,7 @@ impl Options {
             selection: Selection { since: self.since, until: self.until, labels: self.label.clone() },
             mark_store: MarkStore::new(self.marks_dir.clone().or(config.review.marks_dir.clone())),
             rule_book: RuleBook::new(path)?,
+            cache: config.cache.most_bytes().filter(|_| !self.no_cache).and_then(Cache::of_user),
             config,
         };
         Ok((diagnoser, redactor))

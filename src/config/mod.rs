@@ -34,6 +34,8 @@ pub struct Config {
     pub redact: Redact,
     #[serde(skip_serializing)]
     pub review: Review,
+    #[serde(skip_serializing)]
+    pub cache: CacheSize,
     /// `rules/` reads these, with their lines.
     #[serde(rename = "rule", skip_serializing)]
     pub _rules: serde::de::IgnoredAny,
@@ -74,6 +76,25 @@ pub struct Review {
     /// Relative to the config file.
     pub marks_dir: Option<PathBuf>,
     pub ascii: bool,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct CacheSize {
+    max_mib: u32,
+}
+
+impl Default for CacheSize {
+    fn default() -> Self {
+        Self { max_mib: 2048 }
+    }
+}
+
+impl CacheSize {
+    /// `None` when the cache is turned off.
+    pub fn most_bytes(self) -> Option<u64> {
+        (self.max_mib > 0).then_some(u64::from(self.max_mib) << 20)
+    }
 }
 
 impl Config {

@@ -10,7 +10,7 @@ use crate::checks::{self, Check, Code, Hit, Identity, Missing};
 use crate::code::FindingName;
 use crate::config::Level;
 use crate::evidence::Evidence;
-use crate::rules::{RuleResult, Ruling};
+use crate::rules::{RuleOutcome, RuleResult};
 
 #[derive(Clone, Debug, Default)]
 pub struct Detection {
@@ -71,15 +71,15 @@ impl Detection {
         }
     }
 
-    pub fn add_ruling(&mut self, id: &str, ruling: Ruling) {
-        let result = match ruling {
-            Ruling::DoesNotApply => RuleResult::DoesNotApply,
-            Ruling::Applies(Ok(hits)) if hits.is_empty() => RuleResult::Kept,
-            Ruling::Applies(Ok(hits)) => {
+    pub fn add_ruling(&mut self, id: &str, outcome: RuleOutcome) {
+        let result = match outcome {
+            RuleOutcome::DoesNotApply => RuleResult::DoesNotApply,
+            RuleOutcome::Applies(Ok(hits)) if hits.is_empty() => RuleResult::Kept,
+            RuleOutcome::Applies(Ok(hits)) => {
                 self.hits.extend(hits.into_iter().map(|hit| Detected::new(&checks::rule_broken::CHECK, hit)));
                 RuleResult::Broken
             }
-            Ruling::Applies(Err(Missing(missing))) => {
+            RuleOutcome::Applies(Err(Missing(missing))) => {
                 self.not_checked.push(NotChecked { code: Code::RuleBroken, missing, rule: Some(id.to_owned()) });
                 RuleResult::NotChecked
             }

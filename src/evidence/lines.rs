@@ -71,6 +71,42 @@ pub fn touching(lines: &[Line], span: Span) -> impl Iterator<Item = &Line> {
         .filter(move |line| line.span.end > span.start)
 }
 
+/// The words of `lines`, but no more than `span` could hold. Otherwise a line that spans a thousand states would be
+/// copied into each.
+pub fn text_within<'a>(lines: impl Iterator<Item = &'a Line>, span: Span) -> Option<String> {
+    /// Any span may have a long sentence, and a long span three times what is said in such a time.
+    const LEAST_BYTES: usize = 600;
+    const MS_PER_BYTE: i64 = MS_PER_CHARACTER / 3;
+    let most_bytes = LEAST_BYTES + (span.len_ms() / MS_PER_BYTE) as usize;
+    let mut text = String::new();
+    for line in lines {
+        if text.len() >= most_bytes {
+            break;
+        }
+        text.extend([if text.is_empty() { "" } else { " " }, &line.part_from(span.start, most_bytes)]);
+    }
+    Some(text).filter(|text| !text.is_empty())
+}
+
+impl Line {
+    /// All its words if they fit in `most_bytes`, or else those from about where it is at `from`.
+    fn part_from(&self, from: CallMs, most_bytes: usize) -> String {
+        let text = self.text.trim();
+        let Some(spare_bytes @ 1..) = text.len().checked_sub(most_bytes) else { return text.to_owned() };
+        let said_share = (from - self.span.start).max(0) as f64 / self.span.len_ms().max(1) as f64;
+        let start = text.floor_char_boundary(((text.len() as f64 * said_share) as usize).min(spare_bytes));
+        let end = text.ceil_char_boundary(start + most_bytes);
+        let (mut part, mut before, mut after) = (&text[start..end], "", "");
+        if start > 0 {
+            (part, before) = (part.split_once(' ').map_or(part, |(_, rest)| rest), "...");
+        }
+        if end < text.len() {
+            (part, after) = (part.rsplit_once(' ').map_or(part, |(rest, _)| rest), "...");
+        }
+        [before, part, after].concat()
+    }
+}
+
 /// Every transcript line of `source`, in order. `caller_turns` are measured, and sharpen loose times.
 pub fn transcribed(
     call: &Call,

@@ -109,7 +109,10 @@ impl Evidence {
     }
 
     pub fn live_words_in(&self, speaker: Speaker, span: Span) -> Option<String> {
-        join(mostly_in(&self.lines, speaker, span).filter(|line| line.source == TranscriptSource::Live))
+        lines::text_within(
+            mostly_in(&self.lines, speaker, span).filter(|line| line.source == TranscriptSource::Live),
+            span,
+        )
     }
 
     pub fn recognised_words_in(&self, speaker: Speaker, span: Span) -> Option<String> {
@@ -185,9 +188,5 @@ fn mostly_in(transcript: &[Line], speaker: Speaker, span: Span) -> impl Iterator
 }
 
 fn text_in(transcript: &[Line], speaker: Speaker, span: Span) -> Option<String> {
-    join(mostly_in(transcript, speaker, span))
-}
-
-fn join<'a>(lines: impl Iterator<Item = &'a Line>) -> Option<String> {
-    Some(lines.map(|line| line.text.trim()).collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())
+    lines::text_within(mostly_in(transcript, speaker, span), span)
 }

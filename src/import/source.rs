@@ -10,7 +10,7 @@ use super::{Unpacked, beside, formats, homemade, native, timeline};
 use crate::audio::Media;
 use crate::call::{Call, Speaker, Tap};
 use crate::error::{FileError, Result};
-use crate::files::{file_name, read_text};
+use crate::files::file_name;
 
 /// Every claim is compared with every tool.
 const MAX_TOOLS: usize = 1000;
@@ -75,7 +75,7 @@ impl Source {
         let mut call = match &self.log {
             None => Call::default(),
             Some(Log { parsed: Some(call), .. }) => Call::clone(call),
-            Some(Log { path, format: native::NAME, .. }) => native::read(path, &read_text(path)?)?,
+            Some(Log { path, format: native::NAME, .. }) => native::read_file(path)?,
             Some(Log { path, format, .. }) => (read_document(&Document::read(path)?, format)?.into_iter().next())
                 .ok_or_else(|| FileError::new(path, "it no longer holds a call"))?,
         };

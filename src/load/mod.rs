@@ -4,22 +4,23 @@ pub mod reports_only;
 mod rules;
 mod saved;
 mod selection;
+mod side_texts;
 mod sides;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use selection::Selection;
+use side_texts::SideTexts;
 
-use crate::audio::{Media, Recording};
+use crate::audio::Media;
+use crate::cache::{self, Cache};
 use crate::call::{Call, CallMs, RecordingId};
 use crate::code::Code;
 use crate::config::Config;
 use crate::diagnosis::{Analysis, Detection, Diagnosis, Overrides, correction};
 use crate::error::{FileError, Result};
 use crate::evidence::speech::Measured;
-use crate::evidence::{CallParts, ChannelBasis, Correction, Evidence, OffsetStep, RoleHints, SideText};
-use crate::import::transcripts::{self, SideFile};
+use crate::evidence::{CallParts, ChannelBasis, Correction, Evidence, OffsetStep, RoleHints};
 use crate::import::{Doubt, Source};
 use crate::marks::{Mark, MarkStore, MarkedCall, Stored};
 use crate::panics::contained;
@@ -36,16 +37,17 @@ pub struct Diagnoser {
     pub selection: Selection,
     pub mark_store: MarkStore,
     pub rule_book: RuleBook,
+    pub cache: Option<Cache>,
 }
 
 impl Diagnoser {
-    /// Under no config file and no flags.
+    /// Under no config file and no flags, and with no cache.
     pub fn with_defaults() -> Result<Self> {
         let config = Config::default();
         let lexicon =
             Lexicon::new(&config.phrases).map_err(|cause| FileError::new("the built-in phrase lists", cause))?;
         let (overrides, selection, mark_store, rule_book) = Default::default();
-        Ok(Self { config, lexicon, overrides, selection, mark_store, rule_book })
+        Ok(Self { config, lexicon, overrides, selection, mark_store, rule_book, cache: None })
     }
 
     /// `None` for a call that the selection leaves out.
@@ -54,16 +56,31 @@ impl Diagnoser {
         if !self.selection.takes(&call) {
             return Ok(None);
         }
-        let mut recording = scan(source, &call)?;
-        let one_sided = recording.as_ref().and_then(|recording| sides::without_short_side(source, recording));
+        let mut recording = self.main_recording(source, &call)?;
+        let one_sided = recording.as_ref().and_then(|measured| sides::without_short_side(source, &measured.recording));
         if let Some(source) = &one_sided {
-            recording = scan(source, &call)?;
+            recording = self.main_recording(source, &call)?;
         }
         let source = one_sided.as_ref().unwrap_or(source);
-        let measure = |recording| contained(source.path(), || Measured::of(recording, &self.config.thresholds));
-        let measured = recording.map(measure).transpose()?;
-        let carrier = source.carrier.as_ref().map(|media| scan_media(media).and_then(measure)).transpose()?;
-        self.judge(source, call, [measured, carrier].map(|it| it.map(Arc::new))).map(Some)
+        let carrier = source.carrier.as_ref().map(|media| self.measure(media)).transpose()?;
+        self.judge(source, call, [recording, carrier]).map(Some)
+    }
+
+    fn measure(&self, media: &Media) -> Result<Arc<Measured>> {
+        cache::measure(media, &self.config.thresholds, self.cache.as_ref())
+    }
+
+    fn main_recording(&self, source: &Source, call: &Call) -> Result<Option<Arc<Measured>>> {
+        let Some(media) = &source.media else { return Ok(None) };
+        let measured = self.measure(media)?;
+        if let Some(wanted) = &call.recording.sha256
+            && !measured.recording.digests()?.iter().any(|digest| digest.eq_ignore_ascii_case(wanted))
+        {
+            let log = source.path().display();
+            let cause = format!("its SHA-256 is not the one that {log} gives; download it again, or move it away");
+            return Err(FileError::new(&media.files()[0].path, cause));
+        }
+        Ok(Some(measured))
     }
 
     /// Judges a call again without decoding its audio again: after a correction, or with new transcripts.
@@ -93,7 +110,8 @@ impl Diagnoser {
         let by_default = self.swaps_roles_by_default(source, &mut call);
         let correction =
             self.correction(source, &stored, by_default, saved.as_ref().and_then(saved::SavedReport::offsets));
-        let (side_texts, unreadable) = if recording.is_some() { self.side_texts(source)? } else { Default::default() };
+        let sides = recording.as_ref().map(|it| SideTexts::read(&self.overrides.transcripts, &it.recording));
+        let SideTexts { texts: side_texts, unreadable, notices } = sides.transpose()?.unwrap_or_default();
         let source = &with_unreadable(source, unreadable);
         let parts = CallParts {
             call: source.log.is_some().then_some(call),
@@ -102,12 +120,13 @@ impl Diagnoser {
             side_texts,
             correction,
         };
-        let analysis = contained(source.path(), || {
+        let mut analysis = contained(source.path(), || {
             self.hold_to_rules(match saved {
                 Some(saved) => saved.analysis(source, self.gather(source, parts), self),
                 None => self.analyse(source, parts),
             })
         })?;
+        analysis.notices.extend(notices);
         Ok(Diagnosis::new(Arc::new(analysis), stored))
     }
 
@@ -146,22 +165,6 @@ impl Diagnoser {
         }
     }
 
-    /// The transcripts of single channels, and the errors of those found beside the audio. Those must not keep the
-    /// recording from opening, as one that the user named does.
-    fn side_texts(&self, source: &Source) -> Result<(Vec<SideText>, Vec<FileError>)> {
-        let read = |file: &SideFile| -> Result<SideText> { Ok((file.of, transcripts::read(&file.path)?)) };
-        let mut texts = self.overrides.transcripts.iter().map(read).collect::<Result<Vec<_>>>()?;
-        let audio: Vec<PathBuf> = source.media.iter().flat_map(Media::files).map(|file| file.path.clone()).collect();
-        let mut errors = Vec::new();
-        for file in transcripts::beside(&audio) {
-            match read(&file) {
-                Ok(text) => texts.push(text),
-                Err(error) => errors.push(error),
-            }
-        }
-        Ok((texts, errors))
-    }
-
     fn gather(&self, source: &Source, parts: CallParts) -> Evidence {
         let corrected_by =
             if self.overrides.agent_channel.is_some() { ChannelBasis::Flag } else { ChannelBasis::Reviewer };
@@ -182,20 +185,6 @@ impl Diagnoser {
     }
 }
 
-fn scan(source: &Source, call: &Call) -> Result<Option<Arc<Recording>>> {
-    let Some(media) = &source.media else { return Ok(None) };
-    let path = &media.files()[0].path;
-    let recording = scan_media(media)?;
-    if let Some(wanted) = &call.recording.sha256
-        && !recording.digests()?.iter().any(|digest| digest.eq_ignore_ascii_case(wanted))
-    {
-        let log = source.path().display();
-        let cause = format!("its SHA-256 is not the one that {log} gives; download it again, or move it away");
-        return Err(FileError::new(path, cause));
-    }
-    Ok(Some(recording))
-}
-
 /// A call that is judged again has its doubts from the first time.
 fn with_unreadable(source: &Source, errors: Vec<FileError>) -> Source {
     let mut source = source.clone();
@@ -205,10 +194,6 @@ fn with_unreadable(source: &Source, errors: Vec<FileError>) -> Source {
         }
     }
     source
-}
-
-fn scan_media(media: &Media) -> Result<Arc<Recording>> {
-    contained(&media.files()[0].path, || Recording::scan(media.clone())).map(Arc::new)
 }
 
 fn recordings_of(diagnosis: &Diagnosis) -> Recordings {

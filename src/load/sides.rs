@@ -15,7 +15,7 @@ const LEAST_LENGTH_PERCENT: i64 = 60;
 /// end, and laid beside the other it would counterfeit talk-over.
 pub fn without_short_side(source: &Source, recording: &Recording) -> Option<Source> {
     let Media::Two { agent, caller } = &recording.media else { return None };
-    let length_ms = |side| recording.lane(side).envelope.power.len() as i64 * FRAME_MS;
+    let length_ms = |side| recording.lane(side).envelope.level_db.len() as i64 * FRAME_MS;
     let mut sides = [(length_ms(Side::Right), Speaker::Agent, agent), (length_ms(Side::Left), Speaker::Caller, caller)];
     sides.sort_by_key(|(length_ms, ..)| *length_ms);
     let [(short_ms, _, short), (long_ms, speaker, long)] = sides;

@@ -88,7 +88,8 @@ impl Iterator for Feed<'_> {
     }
 }
 
-#[cfg(all(test, feature = "playback"))]
+#[cfg(test)]
+#[cfg(feature = "playback")]
 mod tests {
     use std::path::Path;
     use std::sync::Arc;

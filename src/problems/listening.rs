@@ -15,7 +15,7 @@ const EXAMPLES: usize = 3;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Example {
-    pub pick: Pick,
+    pub pick: ExampleKind,
     /// The call's place among those given.
     #[serde(skip)]
     pub call: usize,
@@ -31,7 +31,7 @@ pub struct Example {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Pick {
+pub enum ExampleKind {
     /// Of median length.
     Typical,
     /// The longest of the gravest.
@@ -75,7 +75,7 @@ impl Confirmation {
 
 /// The typical case and the worst, then one case of each call before a second of any, in an order that is as good as
 /// random. That makes the cases heard so far a fair sample, wherever the listener stops.
-pub fn order<'a>(cases: &[CaseOf<'a>], calls: &[&CallDigest]) -> Vec<(Pick, CaseOf<'a>)> {
+pub fn order<'a>(cases: &[CaseOf<'a>], calls: &[&CallDigest]) -> Vec<(ExampleKind, CaseOf<'a>)> {
     let mut rest = cases.to_vec();
     rest.sort_by_key(|it| (it.case.stands(), it.case.severity, it.case.span.len_ms()));
     let rejected = rest.partition_point(|it| !it.case.stands());
@@ -83,27 +83,29 @@ pub fn order<'a>(cases: &[CaseOf<'a>], calls: &[&CallDigest]) -> Vec<(Pick, Case
     let worst = rest.pop_if(|it| it.case.stands());
     rest.sort_by_cached_key(|it| Sha256::digest(format!("{} {}", calls[it.call].session_id, it.case.finding_id)));
 
-    let first = typical.map(|it| (Pick::Typical, it)).into_iter().chain(worst.map(|it| (Pick::Worst, it)));
-    let mut picks: Vec<(Pick, CaseOf)> = first.chain(rest.into_iter().map(|it| (Pick::Random, it))).collect();
+    let first =
+        typical.map(|it| (ExampleKind::Typical, it)).into_iter().chain(worst.map(|it| (ExampleKind::Worst, it)));
+    let mut picks: Vec<(ExampleKind, CaseOf)> =
+        first.chain(rest.into_iter().map(|it| (ExampleKind::Random, it))).collect();
     let mut taken_from_call: HashMap<usize, usize> = HashMap::new();
     picks.sort_by_cached_key(|(pick, it)| {
         let round = taken_from_call.entry(it.call).and_modify(|taken| *taken += 1).or_insert(1);
-        if *pick == Pick::Random { *round } else { 0 }
+        if *pick == ExampleKind::Random { *round } else { 0 }
     });
     picks
 }
 
 /// The first few that no listener has rejected.
-pub fn examples(order: &[(Pick, CaseOf)], calls: &[&CallDigest]) -> Vec<Example> {
+pub fn examples(order: &[(ExampleKind, CaseOf)], calls: &[&CallDigest]) -> Vec<Example> {
     let standing = order.iter().filter(|(_, it)| it.case.stands());
     standing.take(EXAMPLES).map(|&(pick, it)| example(pick, it, calls[it.call])).collect()
 }
 
-pub fn all(order: &[(Pick, CaseOf)], calls: &[&CallDigest]) -> Vec<Example> {
+pub fn all(order: &[(ExampleKind, CaseOf)], calls: &[&CallDigest]) -> Vec<Example> {
     order.iter().map(|&(pick, it)| example(pick, it, calls[it.call])).collect()
 }
 
-fn example(pick: Pick, CaseOf { call, case }: CaseOf, digest: &CallDigest) -> Example {
+fn example(pick: ExampleKind, CaseOf { call, case }: CaseOf, digest: &CallDigest) -> Example {
     Example {
         pick,
         call,

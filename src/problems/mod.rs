@@ -17,7 +17,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use contrast::Contrast;
 use key::CaseOf;
 pub use key::ProblemKey;
-pub use listening::{Confirmation, Example, Pick};
+pub use listening::{Confirmation, Example, ExampleKind};
 use serde::Serialize;
 use waits::Waits;
 

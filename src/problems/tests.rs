@@ -1,7 +1,7 @@
 //! Problems in made-up calls whose causes are known.
 
 use super::contrast::Feature;
-use super::{Pick, Problems};
+use super::{ExampleKind, Problems};
 use crate::code::Code;
 use crate::diagnosis::Status;
 use crate::stats::chance::Share;
@@ -146,6 +146,6 @@ fn listening_starts_with_the_typical_and_the_worst_and_then_spreads_over_calls()
     }
     let order = &Problems::for_listening(&calls.iter().collect::<Vec<_>>()).problems[0].listening_order;
     let first: Vec<_> = order[..2].iter().map(|it| (it.pick, it.end_ms - it.start_ms)).collect();
-    assert_eq!(first, [(Pick::Typical, 5000), (Pick::Worst, 9000)]);
+    assert_eq!(first, [(ExampleKind::Typical, 5000), (ExampleKind::Worst, 9000)]);
     assert!(order[2..4].iter().all(|it| it.call != 0) && order.len() == 7);
 }

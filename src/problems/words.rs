@@ -2,7 +2,7 @@
 
 use super::contrast::{FEWEST_CALLS, Unit};
 use super::waits::Waits;
-use super::{Confirmation, Contrast, Example, Pick, Problem, Problems};
+use super::{Confirmation, Contrast, Example, ExampleKind, Problem, Problems};
 use crate::stats::digest::WaitPart;
 use crate::text::{clock, count, duration, length, word};
 
@@ -141,9 +141,9 @@ impl Confirmation {
 impl Example {
     fn heading(&self) -> &'static str {
         match self.pick {
-            Pick::Typical => "Typical",
-            Pick::Worst => "Worst",
-            Pick::Random => "Another",
+            ExampleKind::Typical => "Typical",
+            ExampleKind::Worst => "Worst",
+            ExampleKind::Random => "Another",
         }
     }
 

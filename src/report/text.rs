@@ -110,9 +110,20 @@ fn heading(report: &Report) -> Vec<String> {
         report.end_reason.as_deref().map(super::ending::sentence),
         report.name.as_ref().map(|_| format!("Session: {}", report.session_id)),
         report.recording.as_ref().map(super::RecordingReport::agent_in_words),
+        tools_in_brief(report),
         (!labels.is_empty()).then(|| format!("Labels: {}", labels.join(" "))),
     ];
     lines.into_iter().flatten().collect()
+}
+
+/// The tools that were called, in order of first use.
+fn tools_in_brief(report: &Report) -> Option<String> {
+    const LISTED: usize = 8;
+    let mut seen = HashSet::new();
+    let names: Vec<&str> =
+        report.tool_calls.iter().map(|tool| tool.name.as_str()).filter(|name| seen.insert(*name)).collect();
+    let more = if names.len() > LISTED { format!(" and {} more", names.len() - LISTED) } else { String::new() };
+    (!names.is_empty()).then(|| format!("Tools called: {}{more}", names[..names.len().min(LISTED)].join(", ")))
 }
 
 /// A fix is given once, with the first finding that it is for.

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use super::{Ruling, file};
+use super::{RuleOutcome, file};
 use crate::call::{Span, Speaker};
 use crate::code::Code;
 use crate::error::{FileError, Result};
@@ -73,7 +73,9 @@ impl Draft {
 
     fn is_broken_by(&self, evidence: &Evidence) -> bool {
         let rules = file::parse(Path::new(DRAFTS_FILE), &self.toml()).unwrap_or_default();
-        rules.iter().any(|rule| matches!(rule.judge(evidence, false), Ruling::Applies(Ok(hits)) if !hits.is_empty()))
+        rules
+            .iter()
+            .any(|rule| matches!(rule.judge(evidence, false), RuleOutcome::Applies(Ok(hits)) if !hits.is_empty()))
     }
 
     /// What it demands, and when.

@@ -11,7 +11,7 @@ use crate::text::{clock, plain, quote, word};
 /// Heard on each side of a forbidden tool call: the request for it, and what the agent then says.
 const AROUND_TOOL_CALL_MS: i64 = 4000;
 
-pub enum Ruling {
+pub enum RuleOutcome {
     DoesNotApply,
     /// The places where it was broken, none when it was kept, or the evidence that it lacked.
     Applies(Outcome),
@@ -19,11 +19,11 @@ pub enum Ruling {
 
 impl Rule {
     /// What has not happened in a call that `is_unfinished` may still happen.
-    pub fn judge(&self, evidence: &Evidence, is_unfinished: bool) -> Ruling {
+    pub fn judge(&self, evidence: &Evidence, is_unfinished: bool) -> RuleOutcome {
         let scope = match Scope::of(&self.conditions, evidence) {
             Ok(Some(scope)) => scope,
-            Ok(None) => return Ruling::DoesNotApply,
-            Err(missing) => return Ruling::Applies(Err(missing)),
+            Ok(None) => return RuleOutcome::DoesNotApply,
+            Err(missing) => return RuleOutcome::Applies(Err(missing)),
         };
         let judge = Judge { evidence, is_open: is_unfinished && scope.deadline.is_none(), scope };
         let outcome = match &self.demand {
@@ -33,7 +33,7 @@ impl Rule {
             Demand::MustCall(tool) => judge.must_call(tool),
             Demand::Assessment(name) => judge.assessment(name),
         };
-        Ruling::Applies(outcome.map(|hits| hits.into_iter().map(|hit| self.signed(hit)).collect()))
+        RuleOutcome::Applies(outcome.map(|hits| hits.into_iter().map(|hit| self.signed(hit)).collect()))
     }
 
     fn signed(&self, hit: Hit) -> Hit {

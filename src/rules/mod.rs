@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 
 pub use book::RuleBook;
 pub use draft::{DRAFTS_FILE, Draft, Fault};
-pub use judge::Ruling;
+pub use judge::RuleOutcome;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tool_pattern::ToolPattern;

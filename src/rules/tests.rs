@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::{Ruling, file};
+use super::{RuleOutcome, file};
 use crate::checks::Missing;
 use crate::evidence::{CallParts, Evidence};
 use crate::load::Diagnoser;
@@ -50,20 +50,20 @@ pub fn evidence(events: &[Value]) -> Evidence {
     Evidence::gather(CallParts { call: Some(call), ..CallParts::default() }, &diagnoser.config, &diagnoser.lexicon)
 }
 
-fn ruling(keys: &str, events: &[Value], is_unfinished: bool) -> String {
+fn outcome(keys: &str, events: &[Value], is_unfinished: bool) -> String {
     let rules = file::parse(Path::new("rules.toml"), &format!("[[rule]]\nid = 'r'\n{keys}")).unwrap();
     match rules[0].judge(&evidence(events), is_unfinished) {
-        Ruling::DoesNotApply => "does not apply".to_owned(),
-        Ruling::Applies(Err(Missing(what))) => format!("needs {what}"),
-        Ruling::Applies(Ok(hits)) => hits.first().map_or("kept".to_owned(), |hit| hit.message.clone()),
+        RuleOutcome::DoesNotApply => "does not apply".to_owned(),
+        RuleOutcome::Applies(Err(Missing(what))) => format!("needs {what}"),
+        RuleOutcome::Applies(Ok(hits)) => hits.first().map_or("kept".to_owned(), |hit| hit.message.clone()),
     }
 }
 
 #[track_caller]
 fn assert_rulings(events: &[Value], expected: &[(&str, &str)]) {
     for (keys, words) in expected {
-        let ruling = ruling(keys, events, false);
-        assert!(ruling.contains(words), "{keys}: {ruling}");
+        let outcome = outcome(keys, events, false);
+        assert!(outcome.contains(words), "{keys}: {outcome}");
     }
 }
 
@@ -124,5 +124,5 @@ fn missing_evidence_is_never_a_pass() {
 
 #[test]
 fn an_unfinished_call_may_still_keep_a_rule() {
-    assert_eq!(ruling("must_say = 'goodbye'", &bike_hire(), true), "needs a call that has ended");
+    assert_eq!(outcome("must_say = 'goodbye'", &bike_hire(), true), "needs a call that has ended");
 }

@@ -55,7 +55,8 @@ impl MarkStats {
         let mut stats = Self::default();
         let listed = |it: &AttachedMark, attached| {
             let note = it.mark.note.as_deref().map(|note| redactor.exported(note));
-            Listed { mark: Mark { note, ..it.mark.clone() }, heard: it.heard, stale: it.stale, attached }
+            let reviewer = redactor.exported(&it.mark.reviewer);
+            Listed { mark: Mark { note, reviewer, ..it.mark.clone() }, heard: it.heard, stale: it.stale, attached }
         };
         stats.marks.extend(diagnosis.review.attached.values().flatten().map(|it| listed(it, true)));
         stats.marks.extend(diagnosis.review.detached.iter().map(|it| listed(it, false)));
@@ -65,7 +66,7 @@ impl MarkStats {
                 marks
                     .iter()
                     .filter(|it| it.heard && it.mark.verdict == Some(verdict))
-                    .map(|it| it.mark.reviewer.clone())
+                    .map(|it| redactor.exported(&it.mark.reviewer))
                     .collect::<Vec<_>>()
             };
             let (confirmed_by, rejected_by) = (by(Judgement::Confirmed), by(Judgement::Rejected));

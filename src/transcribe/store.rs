@@ -103,7 +103,7 @@ mod tests {
         let slot = Slot::all(&first).remove(0);
         assert_eq!(slot.held(Side::Right), Ok(Held::Nothing));
         slot.write("tiny", &hello()).unwrap();
-        assert_eq!(transcripts::read(&folder.path().join("call.left.json")).unwrap(), hello());
+        assert_eq!(transcripts::read(&folder.path().join("call.left.json")).unwrap().segments, hello());
         assert_eq!(slot.held(Side::Right), Ok(Held::Done));
         let second = recording(folder.path(), "late-menu");
         assert_eq!(Slot::all(&second)[0].held(Side::Right), Ok(Held::Nothing));

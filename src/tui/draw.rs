@@ -36,7 +36,7 @@ pub fn draw(scene: &Scene, frame: &mut Frame) {
     match scene.screen {
         Screen::List => list::draw::draw(workspace.list(), workspace.settings(), area, buffer),
         Screen::Problems => {
-            problems::draw::draw(workspace.problems(), workspace.list(), workspace.settings(), area, buffer)
+            problems::draw::draw(workspace.problems(), workspace.list(), workspace.settings(), area, buffer);
         }
         Screen::Call => draw_call(workspace, area, buffer),
     }

@@ -102,3 +102,26 @@ fn a_level_that_is_no_number_is_refused() {
         workdir.run("report calls").assert_refused(&["earwitness.toml", key]);
     }
 }
+
+#[test]
+fn a_line_that_spans_many_states_is_not_copied_into_each() {
+    let size_of_report = |states: i64| {
+        let (workdir, words) = (Workdir::new(), (0..40 * states).map(|nth| format!("w{nth}")).collect::<Vec<_>>());
+        let call = Call::new(20 * states).transcribes(0..20 * states, &words.join(" "));
+        workdir.add_log(&(0..states).fold(call, |call, nth| call.state(20 * nth, "wait")));
+        let report = workdir.report("calls");
+        let middle = report["states"][states as usize / 2]["caller_whisper"].as_str().unwrap();
+        assert!(middle.starts_with("...w") && middle.ends_with("..."), "{middle}");
+        report.to_string().len()
+    };
+    assert!(size_of_report(500) < 11 * size_of_report(50));
+}
+
+#[test]
+fn too_many_lines_are_refused_whether_or_not_the_log_has_its_start() {
+    let (workdir, push) = (Workdir::new(), "{\"t_ms\":1,\"event\":\"audio_pushed\"}\n");
+    for start in [healthy().lines(), String::new()] {
+        workdir.write("events.jsonl", start + &push.repeat(2_000_001));
+        workdir.run("report events.jsonl").assert_refused(&["events.jsonl", "over 2000000 lines"]);
+    }
+}

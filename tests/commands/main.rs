@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod cache;
 mod choosing;
 mod clip;
 #[path = "../common/mod.rs"]
@@ -12,6 +13,7 @@ mod gate;
 mod many_calls;
 mod missing_evidence;
 mod page;
+mod redaction;
 mod reference;
 mod report;
 mod rules;

@@ -57,3 +57,16 @@ fn a_side_transcript_that_cannot_be_read_is_named_and_its_recording_still_opens(
     let gap = &workdir.report("calls")["summary"]["missing_evidence"][0];
     assert!(gap["kind"] == "unreadable_file" && gap["why"].as_str().unwrap().contains("call.agent.json"), "{gap}");
 }
+
+#[test]
+fn a_transcript_that_was_made_from_other_audio_is_not_used() {
+    let workdir = Workdir::new();
+    workdir.write("call.wav", stock::healthy().tape(Line::PHONE).stereo());
+    let segments = r#""segments": [{"start": 2.3, "end": 3.8, "text": "Someone else's words."}]"#;
+    workdir.write("call.left.json", format!("{{{segments}}}"));
+    assert!(workdir.report("call.wav")["turns"].to_string().contains("Someone else"));
+    workdir.write("call.left.json", format!(r#"{{"audio_sha256": ["0abc"], {segments}}}"#));
+    let report = workdir.report("call.wav");
+    assert!(!report.to_string().contains("Someone else"));
+    assert!(report["notices"].to_string().contains("call.left.json was made from other audio"));
+}

@@ -90,7 +90,8 @@ impl Workdir {
             .filter(|(name, _)| !personal.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)));
         let fixed = [("TZ", "UTC"), ("USER", "tester"), ("TERM", "xterm-256color")];
         let alsa = ("ALSA_CONFIG_PATH".into(), self.path("../alsa.conf").into());
-        inherited.chain(fixed.map(|(name, value)| (name.into(), value.into()))).chain([alsa]).collect()
+        let cache = ("XDG_CACHE_HOME".into(), self.path("../cache").into());
+        inherited.chain(fixed.map(|(name, value)| (name.into(), value.into()))).chain([alsa, cache]).collect()
     }
 
     /// `args` are split as a shell would split them.

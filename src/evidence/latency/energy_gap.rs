@@ -6,13 +6,10 @@ use crate::audio::Envelope;
 use crate::call::{RecMs, Span, Spans, Speaker};
 use crate::evidence::Audio;
 
-/// An RMS of 300 in 16-bit samples, as a mean square of full scale.
-const ACTIVE_POWER: f32 = (300.0 / 32_768.0) * (300.0 / 32_768.0);
 const SAME_SEGMENT_MS: i64 = 400;
 
 fn segments(envelope: &Envelope) -> Spans<RecMs> {
-    let frames = envelope.power.as_chunks::<2>().0.iter().enumerate();
-    let active = frames.filter(|(_, [first, second])| f32::midpoint(*first, *second) >= ACTIVE_POWER);
+    let active = envelope.over_fixed_threshold.iter().enumerate().filter(|(_, is_active)| **is_active);
     Spans::joined(active.map(|(frame, _)| Envelope::span_of(2 * frame..2 * frame + 2)), SAME_SEGMENT_MS)
 }
 

@@ -1,5 +1,7 @@
 //! A burst is a stretch of sound between two pauses. It is the unit whose samples are read and measured.
 
+use serde::{Deserialize, Serialize};
+
 use super::frames::Frames;
 use super::timbre::Timbre;
 use super::waveform::{Flatness, Peaks};
@@ -20,7 +22,7 @@ const CONSONANT_FRAMES: usize = 12;
 /// The level falls and rises by this much between two syllables.
 const SYLLABLE_DIP_DB: f32 = 4.0;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Burst {
     pub span: Span<RecMs>,
     /// The level of its vowels: the one that a tenth of its frames exceed.
@@ -35,7 +37,7 @@ pub struct Burst {
     pub dropouts: Vec<Span<RecMs>>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rhythm {
     /// Peaks in the level, which in speech are about its syllables.
     pub syllables: u32,

@@ -1,5 +1,7 @@
 //! Finds a delayed copy of one channel in the other, from their envelopes.
 
+use serde::{Deserialize, Serialize};
+
 use super::frames::Frames;
 use crate::audio::{FRAME_MS, SILENCE_DB};
 
@@ -22,7 +24,7 @@ const VOICE_GAIN_DB: f32 = -8.0;
 const TRAILING_FRAMES: usize = 5;
 const LEADING_FRAMES: usize = 2;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Echo {
     delay_frames: usize,
     pub gain_db: f32,

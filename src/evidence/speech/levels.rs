@@ -1,5 +1,7 @@
 //! What is quiet and what is loud on one channel, whatever the recording's gain.
 
+use serde::{Deserialize, Serialize};
+
 use super::room::{self, Room, Seconds};
 use crate::audio::{FRAME_MS, SILENCE_DB};
 use crate::config::Thresholds;
@@ -21,7 +23,7 @@ const STEADY_MARGIN_DB: f32 = 2.0;
 /// However loud the room, its level is taken to be this far under the peak, so that the speaker still counts.
 const LOUDEST_ROOM_DB: f32 = 16.0;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Levels {
     /// The 10th percentile.
     pub floor_db: f32,

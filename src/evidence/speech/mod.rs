@@ -27,6 +27,7 @@ pub use burst::Burst;
 pub use echo::Echo;
 use frames::Frames;
 pub use levels::Levels;
+use serde::{Deserialize, Serialize};
 pub use speed::{Manner, WrongSpeed};
 use timbre::TimbreMeter;
 use voicing::{LEAD_MS, VoiceFinder};
@@ -51,7 +52,7 @@ const HISS_SAMPLE_MS: i64 = 4000;
 const TWO_THREADS_MS: i64 = 60_000;
 
 /// All that is measured of one channel, on the recording's clock.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Activity {
     pub levels: Levels,
     /// Speech, and whatever else is about as loud, except echo.

@@ -2,6 +2,8 @@
 //!
 //! People take turns and a room does not. So what a channel holds while the other side speaks is mostly its room.
 
+use serde::{Deserialize, Serialize};
+
 use crate::audio::{FRAME_MS, SILENCE_DB};
 
 /// The room is measured by the second.
@@ -28,7 +30,7 @@ pub struct Seconds<'a> {
     peak_db: f32,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Room {
     /// The level that it reaches around each second.
     Measured(Vec<f32>),

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use earwitness_signal::Spectrum;
 
+use serde::{Deserialize, Serialize};
+
 use super::RATE_HZ;
 use crate::audio::FRAME_MS;
 use crate::numbers::median_by_weight;
@@ -27,7 +29,7 @@ const NEAR_BEST: f32 = 0.85;
 /// The bins from 60 to 3,400 Hz, which every phone line carries.
 const VOICE_BINS: Range<usize> = 8..440;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Timbre {
     /// The median of the windows that have one.
     pub pitch_hz: Option<f32>,

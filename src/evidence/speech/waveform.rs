@@ -2,6 +2,8 @@
 
 use std::ops::{Range, RangeInclusive};
 
+use serde::{Deserialize, Serialize};
+
 /// Clipping and resampling leave flattened peaks at least this near to the highest.
 const FLAT_TOP: f32 = 0.72;
 /// A clean voice spends far less of its time there.
@@ -48,7 +50,7 @@ fn amplitude(db: f32) -> f32 {
     10_f32.powf(db / 20.0)
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Flatness {
     pub flat_ms: i64,
     sounding_ms: i64,

@@ -8,7 +8,7 @@ use super::pairing::Seeker;
 use super::resemblance::{self, Resembles, Unreadable};
 use super::walk::Interest;
 use super::{Readers, Why};
-use crate::audio::{has_audio_extension, sniff_is_audio};
+use crate::audio::{self, Container, has_audio_extension};
 use crate::call::{Call, RecordingHint, Speaker};
 use crate::error::{FileError, Result};
 use crate::files::{self, folder_of, has_extension, without_gz};
@@ -74,7 +74,11 @@ impl<'a> Classifier<'a> {
 
     pub fn classify(&self, path: &Path, interest: Interest) -> Kind {
         let is_named = interest == Interest::Named;
-        if has_audio_extension(path) && without_gz(path) == path {
+        if !is_named && is_stray_video(path) {
+            return Kind::Other(Why::Video);
+        }
+        let is_bare_samples = is_named && audio::flags_for_bare_samples(path).is_some();
+        if (has_audio_extension(path) || is_bare_samples) && without_gz(path) == path {
             return Kind::Audio;
         }
         if !is_named && (transcripts::is_side_name(path) || path.to_string_lossy().ends_with(".marks.jsonl")) {
@@ -108,7 +112,8 @@ impl<'a> Classifier<'a> {
             Err(error) if has_extension(path, &LOG_EXTENSIONS) => return Ok(damaged(file, "", error)),
             Err(error) => return if file.must_be_read { Err(error) } else { Ok(UNRELATED) },
         };
-        if sniff_is_audio(&head) {
+        // Photos and films share MP4's container, so under any other name such a file is a recording only if it is named.
+        if Container::of(&head).is_some_and(|container| container != Container::AnyMedia || file.must_be_read) {
             let is_packed = without_gz(path) != path;
             return if is_packed {
                 Err(FileError::new(path, "it is gzipped audio; unpack it"))
@@ -138,6 +143,10 @@ impl<'a> Classifier<'a> {
             return Ok(UNRELATED);
         }
         if bytes.len() as u64 == SAMPLE_BYTES {
+            if self.allows(native::NAME) && self.readers.mappings.is_empty() && native::is_possible(first_lines(&text))
+            {
+                native::refuse_too_many_lines(file.path)?;
+            }
             bytes = match files::read_bytes(file.path) {
                 Ok(bytes) => bytes,
                 Err(error) => return Ok(damaged(file, &text, error)),
@@ -210,7 +219,7 @@ impl<'a> Classifier<'a> {
         let calls = read_document(document, format)?;
         let shares_file = calls.len() > 1;
         let size = document.bytes.len();
-        let is_kept = shares_file || self.kept_bytes.fetch_add(size, Ordering::Relaxed) + size <= KEPT_BYTES;
+        let is_kept = shares_file || self.kept_bytes.fetch_add(size, Ordering::Relaxed) < KEPT_BYTES;
         let found = |(call, number): (Call, usize)| {
             let numbered = || shares_file.then(|| format!("{}-{number}", super::naming::id_of_file(&document.path)));
             let (session_id, hint) = (call.session_id.clone().or_else(numbered), call.recording.clone());
@@ -219,6 +228,17 @@ impl<'a> Classifier<'a> {
         };
         Ok(Kind::Logs { calls: calls.into_iter().zip(1..).map(found).collect(), companions })
     }
+}
+
+/// A video is a call's recording only beside a log of its own. Any other is likely a screen recording.
+fn is_stray_video(path: &Path) -> bool {
+    let has_log = || {
+        let named_alike = LOG_EXTENSIONS.map(|extension| path.with_extension(extension));
+        named_alike.iter().chain([&path.with_file_name(native::LOG_FILE)]).any(|log| log.is_file())
+    };
+    audio::may_be_video(path)
+        && !has_log()
+        && crate::panics::contained(path, || Ok(audio::has_pictures(path))) == Ok(true)
 }
 
 fn first_lines(text: &str) -> &str {

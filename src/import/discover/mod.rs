@@ -65,6 +65,7 @@ pub enum Why {
     /// It resembles no call enough to leave one in doubt.
     Unreadable(String),
     Archive,
+    Video,
 }
 
 impl std::fmt::Display for Why {
@@ -77,6 +78,7 @@ impl std::fmt::Display for Why {
             Self::NoRecording => out.write_str("a transcript that pairs with no recording; name it to open it"),
             Self::Unreadable(cause) => write!(out, "not read, and no call lacks it: {cause}"),
             Self::Archive => out.write_str("a zip archive; name it to open it"),
+            Self::Video => out.write_str("a video with no log beside it; name it to open its sound"),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::names::Name;
-use crate::audio::Media;
+use crate::audio::{Media, must_be_converted};
 use crate::files::{file_name, folder_of, has_extension, stem_of};
 use crate::import::labels::Role;
 
@@ -82,8 +82,9 @@ pub fn group(audio: &[PathBuf], is_named: impl Fn(&Path) -> bool) -> Vec<Recordi
     for ((_, base), mut files) in groups {
         // Of two copies, the lossless one is the better evidence, unless the user named the other.
         let is_lossless = |path: &Path| has_extension(path, &["wav", "flac"]);
-        files
-            .sort_by_key(|file| (file.speaker.is_some(), !is_named(&file.path), file.layout, !is_lossless(&file.path)));
+        files.sort_by_key(|AudioPath { path, layout, speaker }| {
+            (speaker.is_some(), !is_named(path), must_be_converted(path), *layout, !is_lossless(path))
+        });
         if sides(&files).is_none() {
             let others = files.extract_if(.., |file| file.speaker.is_some() && !file.is_surely_a_side());
             recordings.extend(group_by_whole_stem(others.collect()));

@@ -17,6 +17,7 @@ pub use wrapped::event_lines;
 
 use crate::call::{Call, CallMs, RawEvent};
 use crate::error::{FileError, Result};
+use crate::files;
 
 pub const NAME: &str = "native";
 pub const LOG_FILE: &str = "events.jsonl";
@@ -42,6 +43,20 @@ pub fn header(text: &str) -> Option<Call> {
     Some(assemble::call([Timed { at: CallMs(0), reply_id: None, event: start }]))
 }
 
+pub fn read_file(path: &Path) -> Result<Call> {
+    refuse_too_many_lines(path)?;
+    read(path, &files::read_text(path)?)
+}
+
+/// Counts them without keeping any, so that a refusal is quick and takes no memory.
+pub fn refuse_too_many_lines(path: &Path) -> Result<()> {
+    if files::has_more_lines_than(path, MAX_EVENTS)? { Err(too_many_lines(path)) } else { Ok(()) }
+}
+
+fn too_many_lines(path: &Path) -> FileError {
+    FileError::new(path, format!("it has over {MAX_EVENTS} lines; keep one call in each log"))
+}
+
 pub fn read(path: &Path, text: &str) -> Result<Call> {
     let text = event_lines(text);
     let (mut lines, mut bad) = (Vec::new(), Vec::new());
@@ -51,7 +66,7 @@ pub fn read(path: &Path, text: &str) -> Result<Call> {
             Err(cause) => bad.push((number, text, cause)),
         }
         if lines.len() + bad.len() > MAX_EVENTS {
-            return Err(FileError::new(path, format!("it has over {MAX_EVENTS} lines; keep one call in each log")));
+            return Err(too_many_lines(path));
         }
     }
     let zero = clock_zero(lines.iter().map(|(_, _, line)| line));

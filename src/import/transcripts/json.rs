@@ -19,6 +19,11 @@ pub fn segments(values: &[Value]) -> Result<Vec<Segment>, String> {
     }
 }
 
+pub fn audio_sha256(values: &[Value]) -> Vec<String> {
+    let digests = values.first().and_then(|root| root["audio_sha256"].as_array());
+    digests.into_iter().flatten().filter_map(Value::as_str).map(str::to_owned).collect()
+}
+
 /// Whether the values are meant as a transcript, sound or not.
 pub fn is_transcript(values: &[Value]) -> bool {
     let marked = |root: &Value| ["segments", "words", "text"].iter().any(|key| root.get(key).is_some());

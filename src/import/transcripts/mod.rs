@@ -19,14 +19,24 @@ pub struct Segment {
     pub text: String,
 }
 
-/// Whisper, faster-whisper or OpenAI JSON, SRT or WebVTT, told apart by content. In time order, none without text.
-pub fn read(path: &Path) -> Result<Vec<Segment>> {
+#[derive(Debug)]
+pub struct Transcript {
+    /// In time order, and none without text.
+    pub segments: Vec<Segment>,
+    /// Of the files that it was made from. Only `transcribe` writes these.
+    pub audio_sha256: Vec<String>,
+}
+
+/// Whisper, faster-whisper or OpenAI JSON, SRT or WebVTT, told apart by content.
+pub fn read(path: &Path) -> Result<Transcript> {
     parse(path, read_text(path)?)
 }
 
-fn parse(path: &Path, text: String) -> Result<Vec<Segment>> {
+fn parse(path: &Path, text: String) -> Result<Transcript> {
+    let mut audio_sha256 = Vec::new();
     let parsed = if text.trim_start().starts_with(['{', '[']) {
         let document = Document::parse(path, text)?;
+        audio_sha256 = json::audio_sha256(&document.values);
         match document.notices.first() {
             Some(notice) => Err(format!("{notice} A transcript must be whole; write it again")),
             None => json::segments(&document.values),
@@ -40,7 +50,7 @@ fn parse(path: &Path, text: String) -> Result<Vec<Segment>> {
     }
     segments.retain(|segment| !segment.text.is_empty());
     segments.sort_by_key(|segment| segment.span);
-    Ok(segments)
+    Ok(Transcript { segments, audio_sha256 })
 }
 
 /// `None` for times that no recording has.
@@ -54,7 +64,7 @@ mod tests {
     use super::*;
 
     fn lines(text: &str) -> Vec<String> {
-        let segments = parse(Path::new("side"), text.to_owned()).unwrap();
+        let segments = parse(Path::new("side"), text.to_owned()).unwrap().segments;
         segments.iter().map(|it| format!("{}-{} {}", it.span.start.0, it.span.end.0, it.text)).collect()
     }
 

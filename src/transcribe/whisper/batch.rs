@@ -113,7 +113,7 @@ mod tests {
 
     #[test]
     fn unbroken_speech_is_cut_where_it_is_quietest() {
-        let mut envelope = Envelope { level_db: vec![-20.0; 4000], power: Vec::new() };
+        let mut envelope = Envelope { level_db: vec![-20.0; 4000], ..Envelope::default() };
         envelope.level_db[1900] = -50.0;
         assert_eq!(split(&batch(&[(0, 40_000)]).0, &envelope), [batch(&[(0, 19_000)]), batch(&[(19_000, 40_000)])]);
     }

@@ -3,6 +3,7 @@
 mod align;
 mod batch;
 mod decode;
+mod download;
 mod hub;
 mod mel;
 mod network;

@@ -8,7 +8,7 @@ use ratatui::text::{Line, Span};
 use super::ProblemList;
 use super::layout::Layout;
 use crate::diagnosis::Status;
-use crate::problems::{Example, Pick, Problem};
+use crate::problems::{Example, ExampleKind, Problem};
 use crate::text::{clock, count, word, wrap};
 use crate::tui::list::{self, CallList};
 use crate::tui::settings::Settings;
@@ -101,7 +101,7 @@ fn case_row(case: &Example, is_selected: bool) -> Line<'static> {
         cell(theme::shortened(&case.name, call - 2), call - 2, if is_selected { SELECTED } else { PLAIN }),
         text("  ", PLAIN),
         cell(clock(case.start_ms), at, PLAIN),
-        cell(if case.pick == Pick::Random { String::new() } else { word(&case.pick) }, pick, ACCENT),
+        cell(if case.pick == ExampleKind::Random { String::new() } else { word(&case.pick) }, pick, ACCENT),
         cell(word(&case.review), review, style_of(case.review)),
         text(&case.message, FAINT),
     ])

@@ -48,7 +48,7 @@ impl View {
             match self.listened.iter_mut().rev().find(continues) {
                 Some((_, earlier)) => earlier.to_ms = earlier.to_ms.max(span.end),
                 None => {
-                    self.listened.push((recording, Listened { channel, from_ms: span.start, to_ms: span.end, via }))
+                    self.listened.push((recording, Listened { channel, from_ms: span.start, to_ms: span.end, via }));
                 }
             }
         }

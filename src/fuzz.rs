@@ -1,0 +1,143 @@
+//! What `make fuzz` runs: each target saves its input as one of a call's files, and takes the call to every output.
+//!
+//! It is built only for fuzzing and for tests, and is no part of the library.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::cache::Cache;
+use crate::config::Config;
+use crate::diagnosis::Diagnosis;
+use crate::import::{self, Readers, Unpacked};
+use crate::load::Diagnoser;
+use crate::page::PageWriter;
+use crate::problems::Problems;
+use crate::report::{Redactor, Report, csv, markdown, text};
+use crate::rules::RuleBook;
+use crate::stats::digest::CallDigest;
+
+const RECORDING: (&str, &str) = ("call.flac", "assets/demo/false-claim/call.flac");
+const LOG: (&str, &str) = ("events.jsonl", "assets/demo/false-claim/events.jsonl");
+const HOME_MADE_LOG: (&str, &str) = ("call.jsonl", "fuzz/seeds/mapped-log/events.jsonl");
+const SETTINGS: (&str, &str) = (crate::config::FILE_NAME, "fuzz/seeds/settings/earwitness.toml");
+
+struct Target {
+    name: &'static str,
+    /// The name that the input is saved under.
+    file: &'static str,
+    /// The call's other files: each one's name, and where it is copied from.
+    beside: &'static [(&'static str, &'static str)],
+    /// Files and folders of inputs to start from, beside those in `fuzz/seeds/<name>`.
+    seeds: &'static [&'static str],
+}
+
+const TARGETS: [Target; 13] = [
+    Target { name: "audio", file: "call.wav", beside: &[], seeds: &["fixtures/audio"] },
+    Target {
+        name: "event-log",
+        file: LOG.0,
+        beside: &[RECORDING],
+        seeds: &[LOG.1, "assets/demo/slow-lookup/events.jsonl"],
+    },
+    Target { name: "export", file: "call.json", beside: &[RECORDING], seeds: &["fixtures/formats"] },
+    Target { name: "media-stream", file: "stream.log", beside: &[], seeds: &[] },
+    Target { name: "saved-report", file: "state_audio_timeline.json", beside: &[], seeds: &[] },
+    Target { name: "text-transcript", file: "call.txt", beside: &[RECORDING], seeds: &[] },
+    Target { name: "table-transcript", file: "call.csv", beside: &[RECORDING], seeds: &[] },
+    Target { name: "json-transcript", file: "call.json", beside: &[RECORDING], seeds: &[] },
+    Target { name: "side-transcript", file: "call.caller.srt", beside: &[RECORDING], seeds: &[] },
+    Target { name: "mapped-log", file: HOME_MADE_LOG.0, beside: &[RECORDING, SETTINGS], seeds: &[] },
+    Target { name: "settings", file: SETTINGS.0, beside: &[RECORDING, HOME_MADE_LOG], seeds: &[] },
+    Target { name: "marks", file: "false-claim.marks.jsonl", beside: &[RECORDING, LOG], seeds: &[] },
+    Target { name: "zip", file: "calls.zip", beside: &[], seeds: &[] },
+];
+
+pub struct Fuzzer {
+    target: &'static Target,
+    folder: PathBuf,
+    diagnoser: Diagnoser,
+    redactor: Redactor,
+}
+
+impl Fuzzer {
+    /// Makes the call's folder and a cache in `scratch`. The cache spares each input the measuring of the same recording.
+    pub fn new(name: &str, scratch: &Path) -> io::Result<Self> {
+        let target = TARGETS.iter().find(|target| target.name == name);
+        let target = target.ok_or_else(|| io::Error::other(format!("there is no target {name}")))?;
+        let folder = scratch.join("call");
+        fs::create_dir_all(&folder)?;
+        for (name, source) in target.beside {
+            fs::copy(in_repository(source), folder.join(name))?;
+        }
+        let cache = Cache::new(scratch.join("cache"), 1 << 20, String::new());
+        let diagnoser = Diagnoser { cache: Some(cache), ..Diagnoser::with_defaults().map_err(io::Error::other)? };
+        Ok(Self { target, folder, diagnoser, redactor: Redactor::new(&[], true).map_err(io::Error::other)? })
+    }
+
+    #[must_use]
+    pub fn seeds(&self) -> Vec<PathBuf> {
+        let own = format!("fuzz/seeds/{}", self.target.name);
+        let places = self.target.seeds.iter().copied().chain([own.as_str()]);
+        places.flat_map(|place| files_under(in_repository(place))).collect()
+    }
+
+    /// How many calls went through to every output. Bad input is refused, and only a panic or a hang is a fault.
+    pub fn run(&mut self, input: &[u8]) -> io::Result<usize> {
+        let file = self.folder.join(self.target.file);
+        fs::write(&file, input)?;
+        let (Ok(readers), Ok(unpacked)) = (self.read_settings(), Unpacked::of(&file)) else { return Ok(0) };
+        let folder = unpacked.as_ref().map_or(&self.folder, |unpacked| &unpacked.copy);
+        let sources = import::discover(std::slice::from_ref(folder), Some(&readers)).sources;
+        let diagnoses = sources.iter().filter_map(|source| self.diagnoser.diagnose(source).ok()?);
+        Ok(diagnoses.filter(|diagnosis| self.write_outputs(diagnosis).is_ok()).count())
+    }
+
+    fn read_settings(&mut self) -> Result<Readers, Box<dyn std::error::Error>> {
+        let path = self.folder.join(SETTINGS.0);
+        if path.is_file() {
+            self.diagnoser.config = Config::read(&path)?;
+            self.diagnoser.rule_book = RuleBook::new(Some(&path))?;
+        }
+        let mappings = self.diagnoser.config.mapping.clone();
+        mappings.iter().try_for_each(import::mapping::validate)?;
+        Ok(Readers { forced_format: None, mappings })
+    }
+
+    fn write_outputs(&self, diagnosis: &Diagnosis) -> Result<(), Box<dyn std::error::Error>> {
+        let (report, out) = (Report::of(diagnosis, &self.redactor)?, &mut io::sink());
+        text::write(out, &report, text::Detail::Full)?;
+        markdown::write(out, &report)?;
+        csv::write(out, &report)?;
+        Problems::of(&[&CallDigest::of(&report)], None);
+        PageWriter::new(&self.redactor, false).of_call(diagnosis)?;
+        Ok(())
+    }
+}
+
+fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+fn files_under(path: PathBuf) -> Vec<PathBuf> {
+    match fs::read_dir(&path) {
+        Ok(entries) => entries.flatten().flat_map(|entry| files_under(entry.path())).collect(),
+        Err(_) => Vec::from_iter(path.is_file().then_some(path)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A target whose seeds are all refused would fuzz nothing but the refusal.
+    #[test]
+    fn every_target_takes_a_seed_through_to_the_outputs() {
+        for target in &TARGETS {
+            let scratch = tempfile::tempdir().unwrap();
+            let mut fuzzer = Fuzzer::new(target.name, scratch.path()).unwrap();
+            let seeds = fuzzer.seeds();
+            assert!(seeds.iter().any(|seed| fuzzer.run(&fs::read(seed).unwrap()).unwrap() == 1), "{}", target.name);
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! Plants a secret in each text field of each format in turn, and looks for it in everything that `--redact` writes.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::common::stock::{healthy, unsent};
+use crate::common::workdir::Workdir;
+
+/// Each holds one of [`TRACES`], which nothing else does.
+const SECRETS: [&str; 5] = [
+    "(415) 555-0199",
+    "jo.quarrel@example.org",
+    "4111 \u{2013} 1111 \u{2013} 1111 \u{2013} 0199",
+    "four one five, um, five five five. zero one nine nine",
+    "jo dot quarrel at example dot org",
+];
+const TRACES: [&str; 3] = ["0199", "quarrel", "one nine nine"];
+/// The manual says that these stay, since they join a report to its call.
+const ID_KEYS: [&str; 6] = ["session_id", "state_id", "previous_state_id", "transition", "id", "rule"];
+const OUTPUTS: [&str; 14] = [
+    "report calls --full",
+    "report calls --format markdown",
+    "report calls --format csv",
+    "report calls --format html",
+    "gate calls --junit out/junit.xml --out out",
+    "problems calls",
+    "problems calls --format json",
+    "diff calls plain --format markdown",
+    "stats calls --format json --by folder",
+    "marks calls --format json",
+    "inspect calls",
+    "audit calls --contract contract.json",
+    "audit calls --contract contract.json --format json",
+    "compare calls --against-config strict.toml --format json",
+];
+
+fn leaks(text: &str) -> bool {
+    TRACES.iter().any(|trace| text.contains(trace))
+}
+
+/// The JSON pointer of each string, by its path. Entries of a list share a path unless they are of different kinds.
+fn strings(value: &Value, path: &str, pointer: &str, found: &mut BTreeMap<String, String>) {
+    match value {
+        Value::String(_) => drop(found.insert(path.to_owned(), pointer.to_owned())),
+        Value::Array(items) => {
+            for (index, item) in items.iter().enumerate() {
+                let kind = ["event", "type", "role", "speaker", "name", "key"]
+                    .map(|key| item[key].as_str().unwrap_or(""))
+                    .concat();
+                strings(item, &format!("{path}[{kind}]"), &format!("{pointer}/{index}"), found);
+            }
+        }
+        Value::Object(fields) => {
+            for (key, field) in fields {
+                let escaped = key.replace('~', "~0").replace('/', "~1");
+                strings(field, &format!("{path}.{key}"), &format!("{pointer}/{escaped}"), found);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// A copy of the JSON or JSON Lines for each of its text fields, with a secret added to that one.
+fn planted(text: &str) -> Vec<String> {
+    let values: Value = serde_json::Deserializer::from_str(text).into_iter::<Value>().map(Result::unwrap).collect();
+    let mut fields = BTreeMap::new();
+    strings(&values, "", "", &mut fields);
+    let plant = |(pointer, secret): (&String, &str)| {
+        let mut values = values.clone();
+        let field = values.pointer_mut(pointer).unwrap();
+        *field = format!("{} {secret}", field.as_str().unwrap()).into();
+        values.as_array().unwrap().iter().map(|value| value.to_string() + "\n").collect()
+    };
+    fields.values().zip(SECRETS.into_iter().cycle()).map(plant).collect()
+}
+
+/// The paths in a report at which a secret is left.
+fn leaking_paths(report: &Value) -> BTreeSet<String> {
+    fn walk(value: &Value, path: &str, found: &mut BTreeSet<String>) {
+        match value {
+            Value::Array(items) => items.iter().for_each(|item| walk(item, path, found)),
+            Value::Object(fields) => {
+                fields.iter().for_each(|(key, field)| walk(field, &format!("{path}.{key}"), found));
+            }
+            _ => found.extend((leaks(path) || leaks(&value.to_string())).then(|| path.to_owned())),
+        }
+    }
+    let mut found = BTreeSet::new();
+    walk(report, "", &mut found);
+    found
+}
+
+/// Puts each of `texts` in a folder of its own as `name`, and holds every output to have no secret.
+fn assert_no_output_leaks(workdir: &Workdir, name: &str, texts: &[String]) {
+    for (number, text) in texts.iter().enumerate() {
+        workdir.write(&format!("calls/n{number}/{name}"), text);
+    }
+    workdir.write("plain/events.jsonl", healthy().lines());
+    workdir.write("contract.json", r#"[{"name": "none", "parameters": {}}]"#);
+    workdir.write("strict.toml", "[severities]\nCLAIM_WITHOUT_ACTION = 'off'\nMODEL_GENERATED_BUT_NOT_SENT = 'off'");
+    assert!(leaks(&workdir.run("report calls --format json").out), "{name}: without --redact the secrets show");
+    for line in workdir.run("report calls --format json --redact").out.lines() {
+        let report: Value = serde_json::from_str(line).unwrap();
+        let paths = leaking_paths(&report);
+        let is_id = |path: &String| {
+            path.matches('.').count() <= 4 && ID_KEYS.iter().any(|key| path.ends_with(&format!(".{key}")))
+        };
+        assert!(
+            paths.iter().all(|path| is_id(path) && !path.contains(".arguments") && !path.contains(".result")),
+            "{name}: {paths:?}"
+        );
+        if !paths.is_empty() {
+            let file = report["sources"]["paths"][0].as_str().unwrap();
+            fs::remove_dir_all(workdir.path(file).parent().unwrap()).ok();
+        }
+    }
+    for output in OUTPUTS {
+        let run = workdir.run(&format!("{output} --redact"));
+        assert!(!run.err.contains("Usage:"), "{output}: {}", run.err);
+        let leak = run.out.lines().chain(run.err.lines()).find(|line| leaks(line));
+        assert_eq!(leak, None, "{name}: {output}");
+    }
+    for file in workdir.files("out") {
+        assert!(!leaks(&workdir.read(&file)), "{name}: {file}");
+    }
+}
+
+fn assert_no_field_leaks(file: &str) {
+    let text = fs::read_to_string(format!("{}/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    assert_no_output_leaks(&Workdir::new(), file.rsplit('/').next().unwrap(), &planted(&text));
+}
+
+#[test]
+fn no_field_of_a_hosted_platforms_export_leaks() {
+    for platform in ["vapi", "retell", "elevenlabs"] {
+        assert_no_field_leaks(&format!("fixtures/formats/{platform}/webhook.json"));
+    }
+}
+
+#[test]
+fn no_field_of_a_frameworks_or_a_studys_export_leaks() {
+    for file in [
+        "livekit/session_report.json",
+        "livekit-cloud/p_shop_RM_cloud_chat_history.json",
+        "pipecat/trace_ab12.jsonl",
+        "openai-realtime/events.jsonl",
+        "gemini-live/messages.jsonl",
+        "study/data.json",
+    ] {
+        assert_no_field_leaks(&format!("fixtures/formats/{file}"));
+    }
+}
+
+#[test]
+fn no_field_of_an_event_log_or_of_its_saved_report_leaks() {
+    let call = unsent()
+        .starting(json!({"flow_id": "bikes", "labels": {"shop": "north"}}))
+        .log(3900, "tool_call", json!({"id": "t", "name": "book_slot", "arguments": {"id": "a", "code": "b"}}))
+        .log(4000, "tool_result", json!({"id": "t", "outcome": "error", "code": "full", "result": {"source": "c"}}))
+        .log(4100, "route", json!({"input": "Friday", "match_status": "no_match", "guards": {"rule": "d"}}))
+        .log(4200, "error", json!({"stage": "tts", "message": "timed out"}))
+        .log(4300, "assessment", json!({"name": "tone", "value": "calm", "note": "fine"}))
+        .agent(5000..6000, "Your slot is booked.");
+    assert_no_output_leaks(&Workdir::new(), "events.jsonl", &planted(&call.lines()));
+    assert_no_field_leaks("assets/demo/broken-contract/events.jsonl");
+    let report = Workdir::with(&[call]).report("calls").to_string();
+    assert_no_output_leaks(&Workdir::new(), "state_audio_timeline.json", &planted(&report));
+}
+
+#[test]
+fn no_transcript_or_note_beside_a_recording_leaks() {
+    let mark = json!({"v": 1, "id": "1", "session_id": "healthy", "at": "2026-01-09T10:00:00Z", "reviewer": "SECRET",
+        "target": {"kind": "state", "state_id": "ask", "visit": 1}, "verdict": "rejected", "note": "SECRET"});
+    for (name, template) in [
+        ("call.txt", "Agent: Cycle workshop.\nCaller: It is SECRET\nAgent: Which day?".to_owned()),
+        (
+            "call.csv",
+            "speaker,start,text\nagent,0.1,Hello.\ncaller,2.3,\"It is SECRET\"\nagent,4.5,Which day?".to_owned(),
+        ),
+        ("call.caller.srt", "1\n00:00:02,300 --> 00:00:03,800\nIt is SECRET".to_owned()),
+        ("healthy.marks.jsonl", mark.to_string() + "\n"),
+    ] {
+        let workdir = Workdir::new();
+        for number in 0..SECRETS.len() {
+            workdir
+                .write(&format!("calls/n{number}/call.wav"), healthy().tape(crate::common::tape::Line::PHONE).stereo());
+            if name.contains("marks") {
+                workdir.write(&format!("calls/n{number}/events.jsonl"), healthy().lines());
+            }
+        }
+        assert_no_output_leaks(&workdir, name, &SECRETS.map(|secret| template.replace("SECRET", secret)));
+    }
+}
+
+#[test]
+fn a_pattern_that_matches_everything_leaves_a_report_that_opens() {
+    let workdir = Workdir::with(&[unsent()]);
+    workdir.write("earwitness.toml", "[redact]\npatterns = ['.+']");
+    workdir.out("report calls --redact --out saved");
+    let report = workdir.report("saved");
+    assert_eq!(report["summary"]["findings"][0]["code"], "MODEL_GENERATED_BUT_NOT_SENT");
+    assert_eq!((&report["session_id"], &report["turns"][0]["text"]), (&json!("unsent"), &json!("[redacted]")));
+}
