@@ -102,11 +102,24 @@ pub fn table(rows: impl IntoIterator<Item = Vec<String>>) -> Vec<String> {
     rows.iter().map(line).collect()
 }
 
-/// Breaks at spaces, and inside a word only when it is wider than a line.
+/// The words of `text`, with each unit of time joined to its number.
+fn words_with_units(text: &str) -> Vec<String> {
+    let mut words: Vec<String> = Vec::new();
+    for word in text.split_whitespace() {
+        let is_unit = matches!(word.trim_end_matches([',', '.', ';', ':', ')']), "s" | "ms");
+        match words.last_mut().filter(|last| is_unit && last.ends_with(|c: char| c.is_ascii_digit())) {
+            Some(number) => number.extend([" ", word]),
+            None => words.push(word.to_owned()),
+        }
+    }
+    words
+}
+
+/// Breaks at spaces, but not between a number and its unit, and inside a word only when it is wider than a line.
 pub fn wrap(text: &str, width: usize) -> Vec<String> {
     let mut lines = vec![String::new()];
     let mut used = 0;
-    for word in printable(text).split_whitespace() {
+    for word in &words_with_units(&printable(text)) {
         let pieces: Vec<&str> = if word.width() > width { word.graphemes(true).collect() } else { vec![word] };
         for (index, piece) in pieces.into_iter().enumerate() {
             let space = usize::from(used > 0 && index == 0);
@@ -131,6 +144,11 @@ pub fn hex(bytes: &[u8]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_number_keeps_its_unit_on_its_line() {
+        assert_eq!(wrap("it took 1.2 s, or 900 ms", 11), ["it took", "1.2 s, or", "900 ms"]);
+    }
 
     #[test]
     fn times_read_as_a_player_shows_them() {

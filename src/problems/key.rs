@@ -7,7 +7,6 @@ use serde::Serialize;
 use crate::call::Stage;
 use crate::code::{Code, FindingName};
 use crate::stats::digest::{CallDigest, Case};
-use crate::text::word;
 
 /// A fault that occurs in more states than this is not the fault of any of them.
 const MOST_STATES: usize = 3;
@@ -59,7 +58,7 @@ impl ProblemKey {
         let stage_says_more = |&stage: &Stage| crate::checks::of(self.code).stages != [stage];
         let stage = self.stage.filter(stage_says_more).filter(|&stage| stage != Stage::Tool || self.tool.is_none());
         let details = [
-            stage.map(|stage| format!("stage {}", word(&stage))),
+            stage.map(|stage| stage.words().to_owned()),
             self.tool.as_ref().map(|tool| format!("tool {tool}")),
             self.state.as_ref().map(|state| format!("in {state}")),
         ];
@@ -116,6 +115,6 @@ mod tests {
             (case.stage, case.tool) = (stage, Some(tool.to_owned()));
         }
         let titles: Vec<_> = group(&[&call]).keys().map(ProblemKey::title).collect();
-        assert_eq!(titles, ["DEAD_AIR", "DEAD_AIR (stage model)", "DEAD_AIR (tool book)"]);
+        assert_eq!(titles, ["DEAD_AIR", "DEAD_AIR (the model)", "DEAD_AIR (tool book)"]);
     }
 }

@@ -4,7 +4,7 @@ use super::contrast::{FEWEST_CALLS, Unit};
 use super::waits::Waits;
 use super::{Confirmation, Contrast, Example, ExampleKind, Problem, Problems};
 use crate::stats::digest::WaitPart;
-use crate::text::{clock, count, duration, length, word};
+use crate::text::{clock, count, duration, length};
 
 /// More groups than this are counted and not listed.
 const LISTED_GROUPS: usize = 12;
@@ -106,7 +106,7 @@ impl Waits {
         parts.sort_by_key(|(_, ms)| std::cmp::Reverse(**ms));
         let beside_usual = |(part, &ms): (&WaitPart, &i64)| {
             let usual = healthy.and_then(|it| it.parts_ms.get(part)).map(|&ms| format!(" ({})", duration(ms)));
-            format!("{} {}{}", word(part), duration(ms), usual.unwrap_or_default())
+            format!("{} {}{}", part.words(), duration(ms), usual.unwrap_or_default())
         };
         let parts: Vec<String> = parts.into_iter().map(beside_usual).collect();
         if parts.is_empty() { format!("{whole}.") } else { format!("{whole}: {}.", parts.join(", ")) }

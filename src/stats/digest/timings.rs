@@ -43,6 +43,17 @@ impl WaitPart {
     pub const ALL: [Self; 6] =
         [Self::TurnDetection, Self::Transcription, Self::Model, Self::Tool, Self::Tts, Self::Unexplained];
 
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::TurnDetection => "end of turn",
+            Self::Transcription => "transcription",
+            Self::Model => "model",
+            Self::Tool => "tool",
+            Self::Tts => "synthesis",
+            Self::Unexplained => "unexplained",
+        }
+    }
+
     /// `None` for a wait with no stage logged, which says nothing of where time goes.
     pub fn split(wait: &WaitReport) -> Option<Parts> {
         let WaitReport { turn_detection_ms, transcription_ms, model_ms, tool_ms, tts_ms, unexplained_ms } = *wait;

@@ -80,7 +80,9 @@ impl Preview {
         prose.extend(indented(paragraph(&self.headline, width.saturating_sub(2), PLAIN), 2 * primary.len()));
         prose.extend(self.gaps.iter().flat_map(|why| paragraph(&format!("Not fully checked: {why}."), width, DOUBT)));
         prose.extend(others.iter().take(MOST_LISTED_FINDINGS).map(finding_line));
-        prose.extend(self.story.iter().map(|story| vec![text("Changes: ", FAINT), text(story, PLAIN)].into()));
+        prose.extend(
+            self.story.iter().map(|story| vec![text("What the tools did: ", FAINT), text(story, PLAIN)].into()),
+        );
         let turns = self.turns.iter().map(|(speaker, words)| {
             let label = cell(format!(" {}", wave::lane_name(*speaker)), GUTTER, wave::lane_style(*speaker));
             Line::from(vec![label, text(words, FAINT)])

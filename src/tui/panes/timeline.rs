@@ -75,11 +75,11 @@ pub fn column_names(view: &View, width: usize) -> Vec<(usize, Styled<'static>)> 
 
 /// What a newcomer cannot tell from the turns alone.
 fn remark(view: &View) -> Option<Styled<'static>> {
-    let audio = view.audio().filter(|_| !view.outline().has_states)?;
+    view.audio().filter(|_| !view.outline().has_states)?;
     if !view.outline().has_words {
         return Some(text(" no words: t transcribes ", FAINT));
     }
-    (!audio.is_mixed()).then(|| text(" ▄ both speak ", DOUBT))
+    view.outline().has_overlaps.then(|| text(" ▄ marks where both speak ", DOUBT))
 }
 
 pub fn entry(context: EntryContext, index: usize) -> Line<'static> {

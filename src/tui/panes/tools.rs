@@ -19,7 +19,7 @@ const ROWS_FOR_UNUSED: usize = 10;
 
 pub fn preamble(view: &View, rows: usize) -> Vec<Line<'static>> {
     let story = view.outline().story.as_ref().filter(|_| rows >= ROWS_FOR_STORY);
-    let story = story.map(|story| vec![text("Changes: ", FAINT), text(story, PLAIN)].into());
+    let story = story.map(|story| vec![text("What the tools did: ", FAINT), text(story, PLAIN)].into());
     story.into_iter().chain(unused_tools(view, rows >= ROWS_FOR_UNUSED)).collect()
 }
 

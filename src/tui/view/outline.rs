@@ -22,6 +22,7 @@ pub struct Outline {
     pub has_states: bool,
     pub has_words: bool,
     pub has_waits: bool,
+    pub has_overlaps: bool,
     /// Some wait is split by stage.
     pub has_stages: bool,
     pub caller_seems_to_answer: bool,
@@ -50,6 +51,9 @@ impl Outline {
             has_words: evidence.turns.iter().any(|turn| turn.text.is_some())
                 || (0..evidence.rows.len()).any(|row| evidence.prompt_texts(row).next().is_some()),
             has_waits: evidence.replies.iter().any(|reply| reply.wait.is_some()),
+            has_overlaps: evidence
+                .separate_audio()
+                .is_some_and(|audio| !audio.agent().speech.intersection(&audio.caller().speech).is_empty()),
             has_stages: evidence.replies.iter().flat_map(|reply| &reply.wait).any(|wait| !wait.parts.is_empty()),
             caller_seems_to_answer: evidence.caller_seems_to_answer(),
             longest_name: evidence.rows.iter().map(|row| row.name().chars().count()).max().unwrap_or(0),

@@ -21,7 +21,7 @@ fn on_ask() -> (Workdir, Device, Terminal) {
 
 #[test]
 fn each_key_plays_its_channel_of_the_selected_state() {
-    let (_desk, device, terminal) = &mut on_ask();
+    let (_workdir, device, terminal) = &mut on_ask();
     device.hear(terminal, "a", ASK_MS).assert_is(ASK_MS, &[ASK_AGENT, ASK_AGENT]);
     device.hear(terminal, "c", ASK_MS).assert_is(ASK_MS, &[ASK_CALLER, ASK_CALLER]);
     device.hear(terminal, "b", ASK_MS).assert_is(ASK_MS, &[ASK_CALLER, ASK_AGENT]);
@@ -54,7 +54,7 @@ fn a_finding_gets_a_lead_in() {
 
 #[test]
 fn pausing_stops_the_sound_and_resuming_plays_the_rest() {
-    let (_desk, device, terminal) = &mut on_ask();
+    let (_workdir, device, terminal) = &mut on_ask();
     // Slow, so that the key comes well before the window ends.
     device.set_pace(0.2);
     device.wait_for_sound(terminal.press("c"), 100);
@@ -71,7 +71,7 @@ fn pausing_stops_the_sound_and_resuming_plays_the_rest() {
 
 #[test]
 fn a_loop_plays_the_window_again_until_it_is_turned_off() {
-    let (_desk, device, terminal) = &mut on_ask();
+    let (_workdir, device, terminal) = &mut on_ask();
     device.wait_for_sound(terminal.press("La"), ASK_MS + 100);
     let heard = device.take(terminal.press("L"));
     let rounds = (heard.length_ms() + ASK_MS / 2) / ASK_MS;
@@ -82,7 +82,7 @@ fn a_loop_plays_the_window_again_until_it_is_turned_off() {
 
 #[test]
 fn faster_and_slower_keep_the_pitch() {
-    let (_desk, device, terminal) = &mut on_ask();
+    let (_workdir, device, terminal) = &mut on_ask();
     for (keys, length_ms) in [("}}}}a", ASK_MS / 2), ("{{{{{a", ASK_MS * 4 / 3)] {
         let heard = device.hear(terminal, keys, length_ms);
         let [(pitch_hz, start_ms, end_ms)] = heard.whistles(0)[..] else { panic!("{:?}", heard.whistles(0)) };
@@ -94,7 +94,7 @@ fn faster_and_slower_keep_the_pitch() {
 
 #[test]
 fn gain_goes_in_steps_of_six_decibels_from_the_recorded_level() {
-    let (_desk, device, terminal) = &mut on_ask();
+    let (_workdir, device, terminal) = &mut on_ask();
     let peaks_db = ["a", "0a", "99a"].map(|keys| device.hear(terminal, keys, ASK_MS).peak_db());
     assert_eq!(peaks_db, [-9, -3, -15]);
 }
