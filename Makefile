@@ -1,9 +1,10 @@
 # `make demo` and `make test` each work alone on a Debian machine that has only Rust and make.
 
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+FUZZ_SECONDS ?= 300
 PANE := earwitness-picture
 
-.PHONY: demo test install bench picture alsa
+.PHONY: demo test install bench accuracy fuzz picture alsa
 
 demo: alsa
 	cargo run --release --locked -- demo
@@ -17,7 +18,16 @@ install: alsa
 # Needs sox, ffmpeg and GNU time; times hotato too if it is on PATH.
 bench: alsa
 	cargo build --release --locked
-	python3 bench/run.py target/release/earwitness target/bench
+	python3 bench/run.py target/release/earwitness target/bench $(REAL_CALLS)
+
+# Rewrites the tables of docs/accuracy.md. Needs git, ffmpeg, numpy and the evaluation kit in ../shared.
+accuracy: alsa
+	cargo build --release --locked
+	python3 bench/accuracy.py target/release/earwitness target/accuracy ../shared
+
+# Needs a C++ compiler. FUZZ_SECONDS is for each target.
+fuzz:
+	fuzz/run $(FUZZ_SECONDS)
 
 # Needs tmux, Pillow and the DejaVu fonts.
 picture: alsa

@@ -10,6 +10,7 @@ from typing import Any
 
 DEMO = Path(__file__).resolve().parent.parent / "assets" / "demo" / "broken-contract"
 FIRST_START_S = 1_780_000_000
+ID3V1_BYTES = 128
 ENCODERS = {
     "wav": ["-c:a", "pcm_s16le"],
     "flac": ["-c:a", "flac"],
@@ -95,6 +96,33 @@ def copies(folder: Path, original: Path, count: int) -> Path:
             copy.mkdir(parents=True)
             for file in original.iterdir():
                 os.link(file, copy / file.name)
+    return folder
+
+
+def distinct(folder: Path, originals: list[list[Path]], count: int) -> Path:
+    """Copies of the calls' files in turn. Each MP3 ends in a tag of its own, so no two share a cache entry."""
+    for number in range(count):
+        copy = folder / f"call-{number:04}"
+        if not copy.exists():
+            copy.mkdir(parents=True)
+            for file in originals[number % len(originals)]:
+                tag = f"TAG{number}".encode().ljust(ID3V1_BYTES, b"\0") if file.suffix == ".mp3" else b""
+                (copy / file.name).write_bytes(file.read_bytes() + tag)
+    return folder
+
+
+def mp3_calls(binary: str, folder: Path) -> list[tuple[list[Path], int]]:
+    """The files and the length in ms of each MP3 call in the folder."""
+    printed = subprocess.run([binary, "report", str(folder), "--format", "json"], check=True, capture_output=True)
+    reports = map(json.loads, printed.stdout.splitlines())
+    found = [([Path(path) for path in report["sources"]["paths"]], report["duration_ms"]) for report in reports]
+    return [(files, ms) for files, ms in found if any(file.suffix == ".mp3" for file in files)]
+
+
+def overlong_log(folder: Path) -> Path:
+    """One line more than a log may have."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "events.jsonl").write_text('{"t_ms": 0, "event": "state_enter", "state_id": "a"}\n' * 2_000_001)
     return folder
 
 

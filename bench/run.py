@@ -1,12 +1,13 @@
 #!/usr/bin/env python3
 """Times earwitness beside sox, ffmpeg and hotato on the same files, and prints a Markdown table.
 
-    run.py target/release/earwitness SCRATCH_DIR [REAL_CALLS_DIR]
+    run.py target/release/earwitness SCRATCH_DIR [REAL_CALLS_DIR...]
 
-Needs sox, ffmpeg and jq; hotato is timed if it is on PATH. The scratch folder takes 2 GB and is reused.
-The stereo WAV files under REAL_CALLS_DIR are joined into one more call.
+Needs sox, ffmpeg and jq; hotato is timed if it is on PATH. The scratch folder takes 5 GB and is reused.
+The stereo WAV files in the real folders are joined into one more call, and their MP3 calls fill one more large folder.
 """
 
+import os
 import shutil
 import statistics
 import subprocess
@@ -25,20 +26,22 @@ RUNS = 7
 FRAME = "\x1b["
 
 
-def measure(command: list[str], runs: int = RUNS, cwd: Path | None = None) -> tuple[float, float]:
-    """The median wall time in ms, after one warm-up, and the highest peak memory in MiB."""
+def measure(
+    command: list[str], runs: int = RUNS, cwd: Path | None = None, warm_ups: int = 1, worst_exit: int = 1
+) -> tuple[float, float]:
+    """The median wall time in ms, and the highest peak memory in MiB."""
     times_ms, peak_kib = [], 0
-    for _ in range(runs + 1):
+    for _ in range(warm_ups + runs):
         started = time.perf_counter()
         # A child of this interpreter would inherit its peak, so GNU time does the forking.
         done = subprocess.run(
             ["time", "-f", "%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False, cwd=cwd
         )
         times_ms.append((time.perf_counter() - started) * 1000)
-        if done.returncode > 1:
+        if done.returncode > worst_exit:
             sys.exit(f"{command}: {done.stderr.decode()}")
         peak_kib = max(peak_kib, int(done.stderr.split()[-1]))
-    return statistics.median(times_ms[1:]), peak_kib / 1024
+    return statistics.median(times_ms[warm_ups:]), peak_kib / 1024
 
 
 def row(work: str, ours: str, peer: str = "") -> None:
@@ -76,14 +79,38 @@ def headless(binary: str, scratch: Path, real_calls: list[Path]) -> None:
         audio = calls.call(scratch / f"3-{extension}", 3, extension)
         (ms, _), (ffmpeg_ms, _) = report(audio), measure(["ffmpeg", "-nostdin", "-i", str(audio), "-f", "null", "-"])
         row(f"3-minute {name}", f"{ms:.0f} ms", f"ffmpeg {ffmpeg_ms:.0f} ms: {ms / ffmpeg_ms:.2f}x")
+    refusal = ["prlimit", f"--as={512 << 20}", binary, "report", str(calls.overlong_log(scratch / "overlong"))]
+    row("Refusing a log of 2,000,001 lines, capped at 512 MiB", f"{measure(refusal, worst_exit=2)[0]:.0f} ms")
+
+
+def many_calls(binary: str, scratch: Path) -> None:
     short = calls.call(scratch / "3", 3).parent
     for count in (100, 1000):
         ms, mib = measure([binary, "gate", str(calls.copies(scratch / f"many-{count}", short, count))], runs=3)
-        row(f"`gate` on {count:,} three-minute calls", f"{ms / 1000:.1f} s, {mib:.0f} MiB")
+        row(f"`gate` on {count:,} three-minute WAV calls", f"{ms / 1000:.1f} s, {mib:.0f} MiB")
     saved = calls.saved_reports(scratch / "reports-10000", binary, short, 10_000)
     ms, mib = measure([binary, "problems", str(saved)], runs=3)
     jq_ms, _ = measure(["find", str(saved), "-name", "*.json", "-exec", "jq", "empty", "{}", "+"], runs=1)
     row("`problems` on 10,000 saved reports", f"{ms / 1000:.1f} s, {mib:.0f} MiB", f"jq {jq_ms / 1000:.1f} s")
+
+
+def two_looks(work: str, binary: str, folder: Path) -> None:
+    """With an empty cache, and then with the cache that the first look left."""
+    cache = folder.with_name("cache")
+    shutil.rmtree(cache, ignore_errors=True)
+    gate = ["env", "--unset=EARWITNESS_NO_CACHE", f"XDG_CACHE_HOME={cache}", binary, "gate", str(folder)]
+    for look, runs in [("first", 1), ("second", 3)]:
+        ms, mib = measure(gate, runs, warm_ups=0)
+        row(f"{work}, {look} look", f"{ms / 1000:.1f} s, {mib:.0f} MiB")
+
+
+def cached(binary: str, scratch: Path, real_folders: list[Path]) -> None:
+    made = list(calls.call(scratch / "3-mp3", 3, "mp3").parent.iterdir())
+    two_looks("`gate` on 1,000 three-minute MP3 calls", binary, calls.distinct(scratch / "mp3-1000", [made], 1000))
+    if real := [call for folder in real_folders for call in calls.mp3_calls(binary, folder)]:
+        minutes = statistics.mean(ms for _, ms in real) / 60_000
+        folder = calls.distinct(scratch / "real-1000", [files for files, _ in real], 1000)
+        two_looks(f"The same on real calls of {minutes:.1f} minutes, with transcripts", binary, folder)
 
 
 def interactive(binary: str, scratch: Path) -> None:
@@ -125,8 +152,11 @@ def interactive(binary: str, scratch: Path) -> None:
 
 def main() -> None:
     binary, scratch, *real = (Path(argument).resolve() for argument in sys.argv[1:])
+    os.environ["EARWITNESS_NO_CACHE"] = "1"
     print("| Work | earwitness | Beside |\n|---|---|---|")
     headless(str(binary), scratch, [wav for folder in real for wav in sorted(folder.rglob("*.wav"))])
+    many_calls(str(binary), scratch)
+    cached(str(binary), scratch, real)
     interactive(str(binary), scratch)
 
 

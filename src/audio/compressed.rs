@@ -51,7 +51,11 @@ pub struct Compressed {
     position: i64,
     /// Where the next packet begins if it follows the last without a gap. Unknown after a seek.
     next_start: Option<i64>,
+    /// A packet that a seek read, and that is the next to decode.
+    held: Option<Packet>,
     lost: i64,
+    /// The length, or the demuxer's guess at it.
+    likely_samples: Option<u64>,
     declared_samples: Option<u64>,
     damage: Option<Damage>,
 }
@@ -104,7 +108,7 @@ impl Compressed {
         let origin = ((track.start_ts.get().max(0) as f64 * samples_per_tick).round() as i64).saturating_add(priming);
         // Without its encoder's tag, an MP3's length is only a guess from the bit rate.
         let declared_samples = track.num_frames.filter(|_| params.codec != CODEC_ID_MP3 || track.delay.is_some());
-        let (track_id, codec_id) = (track.id, params.codec);
+        let (track_id, codec_id, likely_samples) = (track.id, params.codec, track.num_frames);
         Ok(Self {
             reader,
             codec,
@@ -116,7 +120,9 @@ impl Compressed {
             origin,
             position: 0,
             next_start: None,
+            held: None,
             lost: 0,
+            likely_samples,
             declared_samples,
             damage: None,
         })
@@ -126,11 +132,30 @@ impl Compressed {
         (ticks * self.samples_per_tick).round() as i64
     }
 
+    fn stamp_of(&self, packet: &Packet) -> i64 {
+        self.in_samples(packet.pts.get() as f64).saturating_sub(self.origin)
+    }
+
+    /// True of WebM and Matroska.
+    fn has_coarse_stamps(&self) -> bool {
+        self.samples_per_tick > 1.5
+    }
+
+    /// Reads on to the first packet at or after `sample`, and decodes nothing.
+    fn skip_to(&mut self, sample: i64) -> Result<(), String> {
+        while let Some(packet) = self.next_packet()? {
+            if self.stamp_of(&packet) >= sample {
+                self.held = Some(packet);
+                break;
+            }
+        }
+        Ok(())
+    }
+
     /// The timestamp places each packet, so that a seek and a full pass agree on every sample's position.
     fn start_of(&self, packet: &Packet) -> i64 {
-        let stamped = self.in_samples(packet.pts.get() as f64).saturating_sub(self.origin);
-        let is_coarse = self.samples_per_tick > 1.5;
-        let slack = if is_coarse { COARSE_SLACK_MS * u64::from(self.sample_rate_hz) / 1000 } else { 0 };
+        let stamped = self.stamp_of(packet);
+        let slack = if self.has_coarse_stamps() { COARSE_SLACK_MS * u64::from(self.sample_rate_hz) / 1000 } else { 0 };
         self.next_start.filter(|next| next.abs_diff(stamped) <= slack).unwrap_or(stamped)
     }
 
@@ -153,9 +178,8 @@ impl Compressed {
                 decoded.copy_to_vecs_planar(planes);
                 for (channel, out) in block.iter_mut().enumerate().take(self.channels) {
                     out.clear();
-                    out.extend(
-                        planes.get(channel).or(planes.first()).into_iter().flatten().map(|&sample| tame(sample)),
-                    );
+                    let plane = planes.get(channel).or(planes.first()).map_or(&[][..], Vec::as_slice);
+                    out.extend(plane.iter().map(|&sample| tame(sample)));
                 }
             }
             Codec::Opus(decoder, interleaved) => {
@@ -170,6 +194,9 @@ impl Compressed {
     }
 
     fn next_packet(&mut self) -> Result<Option<Packet>, String> {
+        if let Some(packet) = self.held.take() {
+            return Ok(Some(packet));
+        }
         loop {
             match self.reader.next_packet() {
                 Ok(Some(packet)) if packet.track_id == self.track_id => return Ok(Some(packet)),
@@ -196,7 +223,8 @@ impl Compressed {
             }
             // Ogg gives its length only on its last page, and fails to read on when that is gone.
             None => {
-                matches!(self.codec_id, CODEC_ID_OPUS | CODEC_ID_VORBIS) && matches!(error, Some(Error::IoError(_)))
+                let is_ogg = matches!(self.codec_id, CODEC_ID_OPUS | CODEC_ID_VORBIS) && !self.has_coarse_stamps();
+                is_ogg && matches!(error, Some(Error::IoError(_)))
             }
         }
     }
@@ -249,18 +277,27 @@ impl Decoder for Compressed {
         if (early..=target).contains(&from) {
             return Ok(());
         }
-        let ts = Timestamp::new((early.saturating_add(self.origin) as f64 / self.samples_per_tick) as i64);
-        let sought = self.reader.seek(SeekMode::Accurate, SeekTo::Timestamp { ts, track_id: self.track_id });
         self.next_start = None;
         match &mut self.codec {
             Codec::Symphonia(decoder, _) => decoder.reset(),
             Codec::Opus(decoder, _) => decoder.reset_state().map_err(|error| error.to_string())?,
         }
+        // The WebM demuxer gives no more packets after some seeks that it reports as made.
+        if self.has_coarse_stamps() {
+            let earlier = early - OPUS_LONGEST_PACKET as i64;
+            return if from <= target { self.skip_to(earlier) } else { Err("cannot seek back in it".into()) };
+        }
+        let ts = Timestamp::new((early.saturating_add(self.origin) as f64 / self.samples_per_tick) as i64);
+        let sought = self.reader.seek(SeekMode::Accurate, SeekTo::Timestamp { ts, track_id: self.track_id });
         // Going forward, a failed seek only costs time: reading drops what comes before the target.
         if from <= target { Ok(()) } else { sought.map(drop).map_err(|error| format!("cannot seek in it: {error}")) }
     }
 
     fn damage(&self) -> Option<Damage> {
         self.damage
+    }
+
+    fn costly_samples(&self) -> Option<u64> {
+        self.likely_samples
     }
 }

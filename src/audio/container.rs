@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-const DECODED: [&str; 17] = [
+/// Of the formats that are read.
+pub const AUDIO_EXTENSIONS: [&str; 17] = [
     "wav", "wave", "rf64", "mp3", "flac", "ogg", "oga", "opus", "m4a", "aac", "aif", "aiff", "aifc", "weba", "mka",
     "mp4", "webm",
 ];
@@ -50,7 +51,7 @@ fn extension_of(path: &Path) -> String {
 }
 
 pub fn has_audio_extension(path: &Path) -> bool {
-    DECODED.contains(&extension_of(path).as_str()) || must_be_converted(path)
+    AUDIO_EXTENSIONS.contains(&extension_of(path).as_str()) || must_be_converted(path)
 }
 
 pub fn must_be_converted(path: &Path) -> bool {

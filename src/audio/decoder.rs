@@ -30,6 +30,10 @@ pub trait Decoder: Send {
     fn seek(&mut self, sample: u64) -> Result<(), String>;
     /// Complete only once the end has been read.
     fn damage(&self) -> Option<Damage>;
+    /// About how long a channel is, if that is known and the samples cost more to decode again than to keep.
+    fn costly_samples(&self) -> Option<u64> {
+        None
+    }
 }
 
 /// Why a file does not open.

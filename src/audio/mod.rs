@@ -11,7 +11,9 @@ mod wav;
 mod window;
 
 pub use compressed::has_pictures;
-pub use container::{Container, flags_for_bare_samples, has_audio_extension, may_be_video, must_be_converted};
+pub use container::{
+    AUDIO_EXTENSIONS, Container, flags_for_bare_samples, has_audio_extension, may_be_video, must_be_converted,
+};
 pub use earwitness_signal::{Resampler, resample};
 pub use envelope::{Envelope, FRAME_MS, SILENCE_DB};
 pub use pcm::{a_law, mu_law};

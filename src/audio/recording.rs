@@ -11,6 +11,9 @@ use crate::call::time::MAX_CALL_MS;
 use crate::call::{AudioFile, RecMs, Side, Span};
 use crate::error::{FileError, Result};
 
+/// 64 MiB: three minutes of stereo at 44.1 kHz, or a quarter of an hour from a phone line.
+const MOST_KEPT_SAMPLES: usize = 16 << 20;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Media {
     /// Stereo, or a mono mix.
@@ -63,6 +66,8 @@ pub struct Lane {
     pub(super) channel: usize,
     pub sample_rate_hz: u32,
     pub envelope: Envelope,
+    /// A short compressed file's, from its scan until it has been measured, so that it is decoded once.
+    pub(super) samples: Option<Vec<f32>>,
 }
 
 #[derive(Debug)]
@@ -102,6 +107,7 @@ impl Recording {
             channel,
             sample_rate_hz,
             envelope,
+            samples: None,
         };
         let Scan { left, right, duration_ms, damage, notices } = scan;
         let (left, right) = (lane(Side::Left, left), right.map(|right| lane(Side::Right, right)));
@@ -146,9 +152,14 @@ impl Recording {
         let sample_rate_hz = decoder.sample_rate_hz();
         let mut builders = [(); 2].map(|()| EnvelopeBuilder::new(sample_rate_hz));
         let (mut block, mut samples) = (Block::default(), 0);
+        let most_kept = MOST_KEPT_SAMPLES / decoder.channels().clamp(1, 2);
+        let is_worth_keeping = decoder.costly_samples().is_some_and(|all| all <= most_kept as u64);
+        let mut kept = is_worth_keeping.then(Block::default);
         while decoder.read(&mut block).map_err(error)? {
             builders.iter_mut().zip(&block).for_each(|(builder, channel)| builder.push(channel));
             samples += block[0].len() as i64;
+            kept = kept.filter(|_| samples as usize <= most_kept);
+            kept.iter_mut().flatten().zip(&block).for_each(|(kept, channel)| kept.extend_from_slice(channel));
             if samples > MAX_CALL_MS / 1000 * i64::from(sample_rate_hz) {
                 return Err(error("it is over 48 hours long; split it into calls".into()));
             }
@@ -166,11 +177,12 @@ impl Recording {
         if duplicated {
             notices.push("Both channels hold the same audio, so it is treated as a mono mix.".into());
         }
-        let lane = |channel, envelope| Lane { file: file.clone(), channel, sample_rate_hz, envelope };
+        let [left_samples, right_samples] = kept.map(|kept| kept.map(Some)).unwrap_or_default();
+        let lane = |channel, envelope, samples| Lane { file: file.clone(), channel, sample_rate_hz, envelope, samples };
         Ok(Self {
             media: Media::One(file.clone()),
-            left: lane(0, left),
-            right: (decoder.channels() > 1 && !duplicated).then(|| lane(1, right)),
+            left: lane(0, left, left_samples),
+            right: (decoder.channels() > 1 && !duplicated).then(|| lane(1, right, right_samples)),
             duration_ms: samples * 1000 / i64::from(sample_rate_hz),
             damage: decoder.damage(),
             notices,
@@ -182,6 +194,13 @@ impl Recording {
     fn into_louder_lane(self) -> Lane {
         let energy = |lane: &Lane| lane.envelope.level_db.iter().map(|db| 10_f32.powf(db / 10.0)).sum::<f32>();
         self.right.filter(|right| energy(right) > energy(&self.left)).unwrap_or(self.left)
+    }
+
+    /// Frees the samples that the scan kept. Later reads decode the file again.
+    pub fn forget_samples(&mut self) {
+        for lane in std::iter::once(&mut self.left).chain(&mut self.right) {
+            lane.samples = None;
+        }
     }
 
     pub fn is_mixed(&self) -> bool {

@@ -53,7 +53,7 @@ pub fn measure(media: &Media, limits: &Thresholds, cache: Option<&Cache>) -> Res
 }
 
 fn measure_anew(media: &Media, limits: &Thresholds) -> Result<Measured> {
-    Measured::of(Arc::new(Recording::scan(media.clone())?), limits)
+    Measured::of(Recording::scan(media.clone())?, limits)
 }
 
 impl Cache {

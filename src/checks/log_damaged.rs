@@ -1,7 +1,8 @@
 //! A log that has lost lines, or stops before the call does.
 
+use super::dialogue::was_handed_over;
 use super::{Basis, Check, Code, Hit, Outcome, Severity, Stage, Subject, needs};
-use crate::call::{CallMs, Channel, Span};
+use crate::call::{CallMs, Channel, Span, Speaker};
 use crate::evidence::Evidence;
 use crate::text::{clock, count, duration};
 
@@ -11,7 +12,7 @@ pub const CHECK: Check = Check {
     owner: "logger",
     stages: &[Stage::Recorder],
     meaning: "Lines that could change the verdict were skipped, or the log stops well before its recording or in the middle of a reply. The gate counts it as missing evidence.",
-    evidence: "Lines that look like events and cannot be read, or speech on the recording long after the last event of a log that has no call_end.",
+    evidence: "Lines that look like events and cannot be read, or speech on the recording long after the log's last event.",
     false_alarms: "A call that is still being written, outside --watch; a call that goes on with a person after a transfer that is not logged.",
     fix: "Mend the lines that the notices name, and write each event whole, with call_end last.",
     run,
@@ -21,12 +22,15 @@ pub const CHECK: Check = Check {
 const STILL_PLAYING_MS: i64 = 5000;
 /// Less speech than this after the log's end is a goodbye or a noise.
 const LEAST_UNLOGGED_SPEECH_MS: i64 = 2000;
+/// A call has not ended while each side still says this much.
+const LEAST_TALK_AFTER_END_MS: i64 = 5000;
 const LISTEN_MS: i64 = 5000;
 
 fn run(evidence: &Evidence) -> Outcome {
     needs::that(evidence.has_log, "a log")?;
     Ok(skipped_lines(evidence)
         .or_else(|| stops_early(evidence))
+        .or_else(|| ends_early(evidence))
         .or_else(|| stops_inside_a_reply(evidence))
         .into_iter()
         .collect())
@@ -61,6 +65,20 @@ fn stops_early(evidence: &Evidence) -> Option<Hit> {
         duration(last_speech.end - logged_end)
     );
     Some(hit_from(logged_end, evidence, &[Basis::Log, Basis::Recording], message))
+}
+
+/// The log has its `call_end`, and both sides talk on.
+fn ends_early(evidence: &Evidence) -> Option<Hit> {
+    let ended = evidence.call.end.as_ref()?.at.filter(|_| evidence.call.logs_its_end)?;
+    let audio = evidence.separate_audio().filter(|audio| evidence.lines_up(audio) && !was_handed_over(evidence))?;
+    let after = Span::new(ended + STILL_PLAYING_MS, audio.recorded.last()?.end.max(ended + STILL_PLAYING_MS));
+    let talks_on = |speaker| audio.voice(speaker).speech.covered_ms(after) >= LEAST_TALK_AFTER_END_MS;
+    let message = format!(
+        "The log ends the call at {}, but both sides talk on in the {} of the recording that follow, which were not judged.",
+        clock(ended),
+        duration(after.end - ended)
+    );
+    Speaker::BOTH.into_iter().all(talks_on).then(|| hit_from(ended, evidence, &[Basis::Log, Basis::Recording], message))
 }
 
 /// A process that is killed takes its recording with it, so that the two end together.

@@ -77,7 +77,11 @@ fn find(diagnosis: &Diagnosis, name: &str) -> Result<usize, String> {
     let named = diagnosis.findings.iter().position(|finding| finding.id == name || name.parse() == Ok(finding.code()));
     named.or(diagnosis.primary_failure().filter(|_| name == "primary")).ok_or_else(|| {
         let ids: Vec<_> = diagnosis.findings.iter().map(|finding| finding.id.as_str()).collect();
-        format!("it has no finding {name}; it has {}", if ids.is_empty() { "none".to_owned() } else { ids.join(", ") })
+        match (ids.is_empty(), name) {
+            (true, _) => "it has no findings".to_owned(),
+            (false, "primary") => format!("it has no primary failure; its findings are {}", ids.join(", ")),
+            (false, _) => format!("it has no finding {name}; it has {}", ids.join(", ")),
+        }
     })
 }
 

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::evidence::{Audibility, Audio, Evidence, Row};
+use crate::evidence::{Audibility, Audio, Evidence, Misfit, Row};
 use crate::import::Doubt;
 use crate::text::count;
 
@@ -90,8 +90,23 @@ impl Gap {
                 "the recording does not fit the log, and may be another call's",
             ));
         }
+        if let Some(misfit) = evidence.roles.transcript_misfit {
+            return Some(Self::new(GapKind::RecordingDoesNotFit, misfit_words(misfit)));
+        }
         let too_noisy = || Self::new(GapKind::TooNoisy, "the caller's channel is too noisy to tell when they speak");
         unknown_prompts(evidence, audio).or_else(|| audio.caller_is_drowned.then(too_noisy))
+    }
+}
+
+fn misfit_words(misfit: Misfit) -> String {
+    match misfit {
+        Misfit::OtherCall => "the transcript does not fit the recording, and may be another call's".to_owned(),
+        Misfit::AgentNotFound { unfound, turns } => {
+            format!(
+                "the recording has no speech for {unfound} of the agent's {} in the transcript",
+                count(turns, "turn")
+            )
+        }
     }
 }
 

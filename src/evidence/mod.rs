@@ -32,6 +32,7 @@ pub use clock::OffsetStep;
 use deliveries::Delivery;
 pub use gather::CallParts;
 pub use lines::Line;
+pub use loose::Misfit;
 pub use prompts::{Audibility, Cause, Prompt, is_withdrawn};
 use replies::Reply;
 pub use roles::{ChannelBasis, RoleHints, Roles};

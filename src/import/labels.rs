@@ -22,7 +22,7 @@ const PHRASES: [(Role, &str); 7] = [
     (Role::Tester, "tester, test bot, testbot, simulator, simulated, persona, our, my, me, us"),
     (
         Role::Business,
-        "receptionist, reception, front desk, clinic, office, operator, representative, callee, target, ivr",
+        "receptionist, reception, front desk, clinic, office, operator, representative, supervisor, callee, target, ivr",
     ),
     (Role::Agent, "agent, agente"),
     (Role::Machine, "assistant, ai, bot, voicebot, model, asistente"),

@@ -21,7 +21,7 @@ impl PageWriter<'_> {
                 h3 { (finding.code().title()) " " small { (word(&finding.severity)) " · " (clock(finding.span.start)) " · " (finding.code()) } }
                 p { (safe(&reported.message)) }
                 dl {
-                    dt { "Whose" } dd { (safe(&reported.whose())) }
+                    dt { "At fault" } dd { (safe(&reported.whose())) }
                     dt { "Fix" } dd { (safe(&reported.suggested_fix)) }
                     dt { "By ear" } dd { (by_ear(reported)) }
                     @if finding.recording == RecordingId::Carrier { dt { "Audio" } dd { "The carrier's recording" } }

@@ -5,6 +5,7 @@ use crate::call::{CallMs, Span, Speaker, ToolCall};
 use crate::checks::Missing;
 use crate::evidence::{Evidence, Line};
 use crate::text::{clock, quote, word};
+use crate::wording::Phrases;
 
 pub struct Scope<'a> {
     evidence: &'a Evidence,
@@ -125,7 +126,12 @@ pub fn lines_saying<'a>(speech: &Speech, evidence: &'a Evidence) -> Result<Vec<&
     let has_phrase = |text: &str| finders.iter().any(|finder| finder.is_in(text));
     let begins_phrase = |&(at, line): &(usize, &Line)| {
         let is_cut_short = !line.text.trim_end().ends_with(['.', '?', '!']);
-        let next = evidence.lines.get(at + 1).filter(|next| is_cut_short && next.speaker == speaker);
+        let is_heard_over =
+            |other: &&Line| other.speaker != speaker && evidence.reads_as(&other.text, Phrases::is_listening_noise);
+        let next = evidence.lines[at + 1..]
+            .iter()
+            .find(|other| !is_heard_over(other))
+            .filter(|next| is_cut_short && next.speaker == speaker);
         let runs_into = |next: &Line| has_phrase(&format!("{} {}", line.text, next.text)) && !has_phrase(&next.text);
         has_phrase(&line.text) || next.is_some_and(runs_into)
     };

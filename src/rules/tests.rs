@@ -60,7 +60,7 @@ fn outcome(keys: &str, events: &[Value], is_unfinished: bool) -> String {
 }
 
 #[track_caller]
-fn assert_rulings(events: &[Value], expected: &[(&str, &str)]) {
+fn assert_outcomes(events: &[Value], expected: &[(&str, &str)]) {
     for (keys, words) in expected {
         let outcome = outcome(keys, events, false);
         assert!(outcome.contains(words), "{keys}: {outcome}");
@@ -81,7 +81,7 @@ fn rules_about_words() {
         ("never_say = 'helmets'\nstate = 'reserve'\nabout = 'We have none.'", " in reserve. We have none."),
         ("never_say = 'helmets'\nstate = 'pay'", "does not apply"),
     ];
-    assert_rulings(&bike_hire(), &expected);
+    assert_outcomes(&bike_hire(), &expected);
 }
 
 #[test]
@@ -93,10 +93,11 @@ fn rules_about_tools() {
         ("must_call = 'send_text'", "needs the result of send_text"),
         ("must_call = 'reserve_bikes'\narguments = { day = 'monday', bikes = 2 }", "kept"),
         ("must_call = 'reserve_bikes'\narguments = { bikes = 3 }", "had bikes = 2"),
+        ("never_call = 'takeDeposit'", "called take_deposit"),
         ("never_call = 'take_*'", "called take_deposit (error)"),
         ("never_call = 'take_*'\narguments = { day = 'Sunday' }", "kept"),
     ];
-    assert_rulings(&bike_hire(), &expected);
+    assert_outcomes(&bike_hire(), &expected);
 }
 
 #[test]
@@ -108,7 +109,7 @@ fn rules_about_grades_and_labels() {
         ("assessment = 'score'", "needs a grade score that is true or false"),
         ("assessment = 'brief'", "needs a logged grade"),
     ];
-    assert_rulings(&bike_hire(), &expected);
+    assert_outcomes(&bike_hire(), &expected);
 }
 
 #[test]
@@ -119,10 +120,16 @@ fn missing_evidence_is_never_a_pass() {
         ("never_say = 'sorry'\nspeaker = 'caller'\nstate = 'pay'", "needs a log with states"),
         ("must_call = 'refund'\nafter_caller_says = 'refund'\nbefore_call = 'x'", "does not apply"),
     ];
-    assert_rulings(&[said(0, "caller", "Hello?")], &expected);
+    assert_outcomes(&[said(0, "caller", "Hello?")], &expected);
 }
 
 #[test]
 fn an_unfinished_call_may_still_keep_a_rule() {
     assert_eq!(outcome("must_say = 'goodbye'", &bike_hire(), true), "needs a call that has ended");
+}
+
+#[test]
+fn a_phrase_runs_on_under_a_listeners_noise() {
+    let events = [said(0, "agent", "This call is"), said(1000, "caller", "Mhm."), said(2000, "agent", "recorded.")];
+    assert_outcomes(&events, &[("must_say = 'call is recorded'", "kept")]);
 }

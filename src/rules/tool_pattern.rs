@@ -4,6 +4,7 @@ use serde_json::{Map, Value};
 
 use crate::call::ToolCall;
 use crate::text::plain;
+use crate::wording::name_words;
 
 #[derive(Clone, Debug)]
 pub struct ToolPattern {
@@ -14,7 +15,9 @@ pub struct ToolPattern {
 
 impl ToolPattern {
     pub fn has_name_of(&self, call: &ToolCall) -> bool {
-        self.names.iter().any(|name| fits_wildcards(name, &call.name))
+        // A rule that wrote `transferCall` for `transfer_call` would otherwise be kept by every call.
+        let is_respelled = |name: &str| !name.contains('*') && name_words(name) == name_words(&call.name);
+        self.names.iter().any(|name| fits_wildcards(name, &call.name) || is_respelled(name))
     }
 
     /// `None` when the log does not give the call's arguments.
@@ -52,11 +55,18 @@ fn is_same(given: &Value, wanted: &Value) -> bool {
         (Value::Array(given), Value::Array(wanted)) => {
             given.len() == wanted.len() && given.iter().zip(wanted).all(|(given, wanted)| is_same(given, wanted))
         }
-        (_, Value::Number(wanted)) if given.is_f64() || wanted.is_f64() => {
-            plain(given).trim().parse::<f64>().ok() == wanted.as_f64()
-        }
+        _ if has_fraction(given) || has_fraction(wanted) => number(given) == number(wanted),
         _ => plain(given).trim().to_lowercase() == plain(wanted).trim().to_lowercase(),
     }
+}
+
+fn number(value: &Value) -> Option<f64> {
+    plain(value).trim().parse().ok()
+}
+
+/// Whole numbers compare as text, since "007" may be another id than "7".
+fn has_fraction(value: &Value) -> bool {
+    number(value).is_some() && plain(value).contains('.')
 }
 
 #[cfg(test)]
@@ -80,6 +90,7 @@ mod tests {
     fn values_compare_by_meaning() {
         assert!(is_same(&json!("tuesday "), &json!("Tuesday")) && is_same(&json!("2"), &json!(2)));
         assert!(is_same(&json!(2.0), &json!(2)) && is_same(&json!({"a": 1, "b": 2}), &json!({"a": 1})));
+        assert!(is_same(&json!(50), &json!("50.00")) && is_same(&json!("50.00"), &json!(50)));
         assert!(!is_same(&json!([1, 2]), &json!([1])) && !is_same(&json!("02"), &json!("2")));
     }
 }

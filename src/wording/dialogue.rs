@@ -48,6 +48,17 @@ impl Phrases {
         self.finds(List::Farewells, text)
     }
 
+    /// The caller wants the same thing once more: "send it again".
+    pub fn asks_for_another(&self, text: &str) -> bool {
+        self.test_line(text, |sentences| {
+            sentences.iter().any(|it| it.matches_of(List::Reorders).any(|found| !it.is_negated(found.words.start)))
+        })
+    }
+
+    pub fn weekdays_in(&self, text: &str) -> Names {
+        self.read(text).iter().flat_map(Sentence::weekdays).collect()
+    }
+
     /// The speaker has nothing more to ask: a goodbye, thanks, "that is all", or a voicemail greeting.
     pub fn is_finished(&self, text: &str) -> bool {
         self.has_farewell(text) || (self.finds(List::Closings, text) && !self.objects_to_ending(text))

@@ -61,6 +61,8 @@ pub enum List {
     Details,
     OwnDetails,
     Rechecks,
+    Reorders,
+    Weekdays,
 }
 
 impl List {
@@ -81,6 +83,7 @@ impl List {
                 | Self::Things
                 | Self::Details
                 | Self::OwnDetails
+                | Self::Weekdays
         )
     }
 }

@@ -151,6 +151,11 @@ impl<'a> Sentence<'a, '_> {
         names_of(&self.nouns(0..self.tokens.len()))
     }
 
+    /// The days of the week that the sentence names.
+    pub fn weekdays(&self) -> Names {
+        self.matches_of(List::Weekdays).flat_map(|day| day.names).cloned().collect()
+    }
+
     /// Every listed thing, and the stem of every other word that may name one.
     pub fn topics(&self) -> Names {
         &self.things() | &self.other_words(0..self.tokens.len())

@@ -37,8 +37,8 @@ impl Sentence<'_, '_> {
     pub fn brings_bad_news(&self) -> bool {
         let apologises = self.matches_of(List::Apologies).any(|sorry| !self.covers(&[List::Idioms], sorry.words.start));
         let refuses =
-            (0..self.tokens.len()).any(|at| self.says(List::Negations, at..at + 1) && !self.is_conditional(at));
-        (apologises || refuses) && !self.asks()
+            |at: usize| self.says(List::Negations, at..at + 1) && !self.is_conditional(at) && !self.is_asked(at);
+        (apologises && !self.asks()) || (0..self.tokens.len()).any(refuses)
     }
 
     /// An outright "I cannot look that up". One that names what it would need is not outright.

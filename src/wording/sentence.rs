@@ -51,6 +51,11 @@ impl<'a> Sentence<'a, '_> {
         self.matches.iter().any(|found| found.words.contains(&at) && lists.contains(&found.list))
     }
 
+    /// The lists of its language.
+    pub fn phrases(&self) -> &'a Phrases {
+        self.phrases
+    }
+
     pub fn words(&self) -> impl Iterator<Item = &str> {
         self.tokens.iter().map(|token| token.word.as_str())
     }
@@ -84,7 +89,7 @@ impl<'a> Sentence<'a, '_> {
     }
 
     /// Whether it is a question: by its punctuation where it has any, else by its words.
-    pub(super) fn asks(&self) -> bool {
+    pub fn asks(&self) -> bool {
         self.text.contains(['?', '¿', '？', '؟']) || (!self.text.ends_with('!') && self.has(List::Questions))
     }
 }

@@ -1,8 +1,9 @@
 //! A phrase that a user's rule looks for, in the notation of the phrase lists.
 
 use super::Phrases;
+use super::list::List;
 use super::pattern::Pattern;
-use super::sentence::Token;
+use super::sentence::{Sentence, Token};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct WantedPhrase(String);
@@ -39,8 +40,8 @@ impl PhraseFinder<'_> {
     pub fn is_in(&self, text: &str) -> bool {
         let finds = |pattern: Option<&Pattern>, language: Option<&Phrases>| {
             let (Some(pattern), Some(language)) = (pattern, language) else { return false };
-            let tokens = tokens(text, language);
-            (0..tokens.len()).any(|start| pattern.end(&tokens, start).is_some())
+            let holds_it = |tokens: Vec<Token>| (0..tokens.len()).any(|start| pattern.end(&tokens, start).is_some());
+            holds_it(tokens(text, language)) || holds_it(plain_tokens(text, language))
         };
         finds(self.respelled.as_ref(), self.language) || finds(self.as_written.as_ref(), Some(&Phrases::default()))
     }
@@ -48,6 +49,15 @@ impl PhraseFinder<'_> {
 
 fn tokens(text: &str, language: &Phrases) -> Vec<Token> {
     language.read(text).into_iter().flat_map(|sentence| sentence.tokens).collect()
+}
+
+/// Without hesitations and possessive endings, so that "my manager" is found in "my, uh, manager's".
+fn plain_tokens(text: &str, language: &Phrases) -> Vec<Token> {
+    let text = text.replace("'s", "").replace("’s", "");
+    let spoken = |sentence: Sentence| {
+        sentence.unexplained(&[List::Hesitations]).into_iter().map(|at| sentence.tokens[at].clone()).collect::<Vec<_>>()
+    };
+    language.read(&text).into_iter().flat_map(spoken).collect()
 }
 
 /// Plain words are cut up as speech is, so that "$4.50" in a rule finds "$4.50" in a call.
@@ -82,6 +92,7 @@ mod tests {
         assert!(finds("costs $4.50", "It costs $4.50 a day."));
         assert!(finds("chest pain*", "Chest pains, yes."));
         assert!(finds("date ... birth", "Your date of birth?"));
+        assert!(finds("my manager", "That is my, uh, manager's decision."));
     }
 
     #[test]

@@ -70,3 +70,26 @@ fn a_transcript_that_was_made_from_other_audio_is_not_used() {
     assert!(!report.to_string().contains("Someone else"));
     assert!(report["notices"].to_string().contains("call.left.json was made from other audio"));
 }
+
+#[test]
+fn a_log_that_ends_the_call_while_both_sides_talk_on_is_damaged() {
+    let longer = stock::opening(30_000).agent(12_000..19_000, "We have Monday.").caller(20_000..27_000, "Hm, well.");
+    let workdir = Workdir::new();
+    workdir.write("calls/call.wav", longer.tape(Line::PHONE).stereo());
+    workdir.write("calls/events.jsonl", stock::opening(5000).lines());
+    assert!(codes(&workdir.report("calls")).contains(&"LOG_DAMAGED"));
+}
+
+#[test]
+fn a_file_with_its_recordings_name_is_never_passed_over_in_silence() {
+    for (name, text) in [
+        ("7.txt", "the shop answered\nand then the line went quiet\n"),
+        ("7.jsonl", "{\"when\": 1, \"what\": \"open\"}\n{\"when\": 2, \"what\": \"close\"}\n"),
+        ("7.json", r#"{"Body": {"Text": "Good morning, this is the bike shop on Mill Lane."}}"#),
+    ] {
+        let workdir = Workdir::new();
+        workdir.write("calls/7.wav", stock::healthy().tape(Line::PHONE).stereo());
+        workdir.write(&format!("calls/{name}"), text);
+        assert_eq!(workdir.report("calls")["summary"]["missing_evidence"][0]["kind"], "unreadable_file", "{name}");
+    }
+}

@@ -58,7 +58,7 @@ fn has_failed(call: &ToolCall) -> bool {
 }
 
 /// Whether the log shows a transfer that did not fail.
-fn was_handed_over(evidence: &Evidence) -> bool {
+pub(super) fn was_handed_over(evidence: &Evidence) -> bool {
     let end_reason = evidence.call.end.as_ref().and_then(|end| end.reason.as_deref());
     let ended_in_one = end_reason.is_some_and(transfer_failed::tells_of_a_made_transfer);
     let is_signalled = evidence.call.was_transferred() && transfer_failed::failed_signal(evidence).is_none();

@@ -1,6 +1,6 @@
 //! The dialogue findings, tried on scripted calls.
 
-use crate::call::{CallEnd, Party};
+use crate::call::{CallEnd, CallMs, Party, Signal, SignalKind};
 use crate::checks::script::Script;
 
 const TOOLS: &str = "find_member; transfer_call; end_call";
@@ -22,6 +22,9 @@ fn hanging_up_is_a_fault_until_the_caller_has_finished() {
         &[
             ("HUNG_UP_ON_CALLER", "We open at nine. / C: And on Sundays?"),
             ("HUNG_UP_ON_CALLER", "Anything else? / C: I would like to change the day."),
+            ("HUNG_UP_ON_CALLER", "It is booked. / C: Thanks, but I also need a new card."),
+            ("HUNG_UP_ON_CALLER", "Is that right? / C: No, the address is the old one."),
+            ("", "Anything else? / C: No, I don't think there is anything."),
             ("", "We open at nine. / C: Great, thanks for your help."),
             ("", "C: Are you open on Sundays? / Yes. Goodbye."),
             ("", "One moment. / @transfer_call / C: Who will I be speaking to?"),
@@ -56,6 +59,35 @@ fn a_transfer_must_reach_someone() {
             ("", "C: A person, please. / Hi again, connecting you now. Goodbye."),
         ],
     );
+}
+
+#[test]
+fn a_transfer_that_never_answers_has_failed_once_the_caller_gives_up() {
+    let begun = "One moment. / @transfer_call pending";
+    assert_found(
+        Some(Party::Caller),
+        &[
+            ("TRANSFER_FAILED", &format!("{begun} / C: Hello? Is anyone there?")),
+            ("", &format!("{begun} / C: Thanks.")),
+        ],
+    );
+}
+
+#[test]
+fn a_logged_reason_tells_a_failed_transfer_from_a_destination() {
+    for (reason, is_failure) in [
+        ("no-answer", true),
+        ("SIP 486", true),
+        ("transfer-cancelled", true),
+        ("cancellations", false),
+        ("transfer to cancellations", false),
+        ("the agent could not answer", false),
+    ] {
+        let mut script = Script::new("en", TOOLS, "C: A person, please. / One moment.");
+        let (kind, detail) = (SignalKind::Transfer, Some(reason.into()));
+        script.call.signals.push(Signal { at: CallMs(2000), kind, detail, stage: None, reply_id: None });
+        assert_eq!(!script.hits_of(super::ALL).is_empty(), is_failure, "{reason}");
+    }
 }
 
 #[test]

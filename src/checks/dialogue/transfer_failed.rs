@@ -1,7 +1,7 @@
 //! A transfer was announced or begun, and the caller reached nobody.
 
 use super::{handovers, has_failed, phrases, was_handed_over};
-use crate::call::{CallMs, Channel, Party, Signal, SignalKind, Span, Speaker};
+use crate::call::{CallMs, Channel, Party, Signal, SignalKind, Span, Speaker, ToolOutcome};
 use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, Subject};
 use crate::evidence::{Evidence, Line};
 use crate::text::quote;
@@ -22,7 +22,21 @@ pub const CHECK: Check = Check {
 
 /// In a logged reason, the stems that speak of a transfer and of its failing.
 const TRANSFER_WORDS: [&str; 3] = ["transfer", "forward", "handoff"];
-const FAILURE_WORDS: [&str; 7] = ["fail", "cancel", "error", "busy", "timeout", "reject", "unanswered"];
+const FAILURE_WORDS: [&str; 11] = [
+    "fail",
+    "cancelled",
+    "canceled",
+    "error",
+    "busy",
+    "timeout",
+    "reject",
+    "declined",
+    "unanswered",
+    "unreachable",
+    "noanswer",
+];
+/// Phrases and SIP status codes that say that nobody was reached.
+const NO_ANSWER: [&str; 4] = ["no answer", "not answer", "sip 4", "sip 5"];
 /// What to listen to after an attempt.
 const AFTERMATH_MS: i64 = 4000;
 /// A caller who hangs up sooner than this left no time to make the transfer.
@@ -32,7 +46,7 @@ const DEAD_END_WORDS: usize = 30;
 
 fn run(evidence: &Evidence) -> Outcome {
     if was_handed_over(evidence) {
-        return Ok(Vec::new());
+        return Ok(left_calling_out(evidence).into_iter().collect());
     }
     if let Some(hit) = failed_attempt(evidence) {
         return Ok((!agent_says_so(evidence, hit.span.start)).then_some(hit).into_iter().collect());
@@ -59,6 +73,18 @@ fn failed_attempt(evidence: &Evidence) -> Option<Hit> {
     let signal = failed_signal(evidence)?;
     let message = format!("A transfer was begun and ended as {}.", quote(signal.detail.as_deref().unwrap_or_default()));
     Some(hit(Span::new(signal.at, signal.at), message))
+}
+
+/// A transfer that never answered, after which the caller is still on the line and alone.
+fn left_calling_out(evidence: &Evidence) -> Option<Hit> {
+    let call = handovers(evidence).next_back().filter(|call| call.outcome == ToolOutcome::Pending)?;
+    let last = evidence.lines.last().filter(|last| last.speaker == Speaker::Caller && last.at > call.started)?;
+    let is_alone = evidence.call.ended_by() == Some(Party::Caller)
+        && evidence.reads_as(&last.text, Phrases::asks_if_anyone_is_there);
+    let message = format!("{} never answered, and the caller said {} and hung up.", call.name, quote(&last.text));
+    let hit =
+        Hit::new(Span::new(call.started, last.span.end), Channel::Both, &[Basis::Log, Basis::Transcript], message);
+    is_alone.then(|| hit.about(Subject::tool_call(call)).with_tool(Some(call.name.as_str())))
 }
 
 fn agent_says_so(evidence: &Evidence, since: CallMs) -> bool {
@@ -102,11 +128,19 @@ pub(super) fn failed_signal(evidence: &Evidence) -> Option<&Signal> {
     let last = evidence.call.signals.iter().rfind(|signal| signal.kind == SignalKind::Transfer)?;
     // A longer reason says why the caller was passed on, such as "wants to cancel a plan".
     let is_status = |reason: &str| name_words(reason).split(' ').count() == 1 || has_any(reason, &TRANSFER_WORDS);
-    last.detail.as_deref().is_some_and(|reason| is_status(reason) && has_any(reason, &FAILURE_WORDS)).then_some(last)
+    let has_failed = |reason| says_no_answer(reason) || (is_status(reason) && has_any(reason, &FAILURE_WORDS));
+    last.detail.as_deref().is_some_and(has_failed).then_some(last)
 }
 
 pub(super) fn tells_of_a_made_transfer(reason: &str) -> bool {
-    has_any(reason, &TRANSFER_WORDS) && !has_any(reason, &FAILURE_WORDS)
+    has_any(reason, &TRANSFER_WORDS) && !has_any(reason, &FAILURE_WORDS) && !says_no_answer(reason)
+}
+
+fn says_no_answer(reason: &str) -> bool {
+    let spaced = words(&reason.replace(['-', '_'], " ")).join(" ");
+    NO_ANSWER
+        .iter()
+        .any(|phrase| spaced.starts_with(phrase) || (has_any(reason, &TRANSFER_WORDS) && spaced.contains(phrase)))
 }
 
 fn has_any(reason: &str, stems: &[&str]) -> bool {

@@ -5,11 +5,11 @@ use std::collections::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::{Attempt, attempts};
-use crate::call::ToolOutcome;
-use crate::checks::{Basis, Check, Code, Outcome, Severity, Stage};
+use crate::call::{Speaker, ToolOutcome};
+use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage};
 use crate::evidence::Evidence;
 use crate::text::clock;
-use crate::wording::name_words;
+use crate::wording::{Phrases, name_words};
 
 pub const CHECK: Check = Check {
     code: Code::DuplicateWrite,
@@ -18,7 +18,7 @@ pub const CHECK: Check = Check {
     stages: &[Stage::Model, Stage::Tool],
     meaning: "The same write succeeded twice, so the caller may have two bookings, orders or charges.",
     evidence: "Two successful calls of one write with equal arguments, no shared idempotency key, and no change between them.",
-    false_alarms: "The caller wanted two of the same, or the tool is safe to repeat and does not log `changed`.",
+    false_alarms: "The caller wanted two of the same in words that no list has, or the tool is safe to repeat and does not log `changed`.",
     fix: "Derive the idempotency key from the request, and keep tool results in the context after an interruption.",
     run,
 };
@@ -38,13 +38,7 @@ fn run(evidence: &Evidence) -> Outcome {
         }
         let write = (attempt.call.name.as_str(), request);
         if let Some(first) = standing.get(&write) {
-            let times = format!("at {} and {}", clock(first.call.started), clock(attempt.call.started));
-            hits.push(
-                attempt.hit(
-                    &[Basis::Log],
-                    format!("{} succeeded twice with the same arguments, {times}.", attempt.named()),
-                ),
-            );
+            hits.push(repeat(first, &attempt, evidence));
             continue;
         }
         // Booking again after a cancellation, or changing something back, repeats nothing.
@@ -54,6 +48,19 @@ fn run(evidence: &Evidence) -> Outcome {
         standing.insert(write, attempt);
     }
     Ok(hits)
+}
+
+fn repeat(first: &Attempt, second: &Attempt, evidence: &Evidence) -> Hit {
+    let (from, to) = (first.call.started, second.call.started);
+    let message =
+        format!("{} succeeded twice with the same arguments, at {} and {}", second.named(), clock(from), clock(to));
+    let mut between =
+        evidence.lines.iter().filter(|line| line.speaker == Speaker::Caller && (from..=to).contains(&line.at));
+    if between.any(|line| evidence.reads_as(&line.text, Phrases::asks_for_another)) {
+        let message = format!("{message}, as the caller asked.");
+        return second.hit(&[Basis::Log, Basis::Transcript], message).with_severity(Severity::Info);
+    }
+    second.hit(&[Basis::Log], format!("{message}."))
 }
 
 /// The arguments apart from their idempotency key, however its name is spelled.

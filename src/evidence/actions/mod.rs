@@ -27,7 +27,7 @@ use self::toolbox::Toolbox;
 use super::Line;
 use crate::call::{Call, Effect, Span, Speaker, ToolCall};
 use crate::config::tools::ToolRules;
-use crate::wording::{CHANGE, Phrases, UNDO};
+use crate::wording::{ACTIVATE, BLOCK, CHANGE, Phrases, UNDO};
 
 /// A line that begins later than this after a result is about something else.
 const SPOKEN_OF_WITHIN_MS: i64 = 30_000;
@@ -96,7 +96,7 @@ impl ToolUse {
             settled_by: settle::settled_by(toolbox, index),
             response: None,
             purpose: if is_platforms { Purpose::CallControl } else { tool.purpose },
-            revises: tool.effect == Effect::Write && tool.meaning.does_any(&[CHANGE, UNDO]),
+            revises: tool.effect == Effect::Write && tool.meaning.does_any(&[CHANGE, UNDO, BLOCK, ACTIVATE]),
         }
     }
 }

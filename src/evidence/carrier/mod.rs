@@ -1,5 +1,6 @@
 //! A second recording of the call, from the carrier, set beside the server's.
 
+mod likeness;
 mod offset;
 
 use std::sync::Arc;
@@ -70,11 +71,19 @@ impl Carrier {
 
     /// How much of a speaker's speech at the server is here too, and how much there is in the stretch that both cover.
     fn shared_ms(&self, speaker: Speaker, server: &Audio) -> (i64, i64) {
-        let turns = server.voice(speaker).turns.iter().map(|&turn| self.here(speaker, turn));
-        let covered = turns.filter(|&turn| self.covers(turn));
+        let covered = server.voice(speaker).turns.iter().copied().filter(|&turn| self.covers(self.here(speaker, turn)));
         covered.fold((0, 0), |(shared_ms, all_ms), turn| {
-            (shared_ms + self.audio.voice(speaker).turns.covered_ms(turn), all_ms + turn.len_ms())
+            let is_shared = self.has_same_speech(speaker, turn, server).unwrap_or(false);
+            (shared_ms + if is_shared { turn.len_ms() } else { 0 }, all_ms + turn.len_ms())
         })
+    }
+
+    /// `None` where either recording has nothing.
+    fn has_same_speech(&self, speaker: Speaker, turn: Span, server: &Audio) -> Option<bool> {
+        let at_server = server.map_of(speaker).to_rec(turn).next()?;
+        let here = self.audio.map_of(speaker).to_rec(self.here(speaker, turn)).next()?;
+        let [server, carrier] = [server, &self.audio].map(|audio| &audio.lane(speaker).envelope);
+        Some(likeness::is_same_speech((server, at_server), (carrier, here.start)))
     }
 
     /// The time to the carrier and back. The two clocks are unrelated, so neither way can be measured alone.

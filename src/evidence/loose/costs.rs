@@ -53,12 +53,15 @@ impl Wanted {
         edge(piece.pause_before_ms) + if is_out_of_order { WRONG_ORDER } else { 0.0 }
     }
 
-    /// `speech_ms` is how much of `span` is speech.
-    pub fn spoken_on(self, span: Span, speech_ms: f32) -> f32 {
+    pub fn lasting(self, speech_ms: f32) -> f32 {
         let spreads = (speech_ms - self.speech_ms).abs() / self.spread_ms();
         // Beyond two spreads the cost grows slowly, since a line may have been cut short or partly transcribed.
-        let length = if spreads < 2.0 { spreads * spreads / 2.0 } else { 2.0 * spreads - 2.0 };
-        length + self.stamp.map_or(0.0, |stamp| missed_stamp(stamp.error_ms(span)))
+        if spreads < 2.0 { spreads * spreads / 2.0 } else { 2.0 * spreads - 2.0 }
+    }
+
+    /// What its stamp says against `span`.
+    pub fn stamped_on(self, span: Span) -> f32 {
+        self.stamp.map_or(0.0, |stamp| missed_stamp(stamp.error_ms(span)))
     }
 
     pub fn unspoken(self) -> f32 {

@@ -6,6 +6,7 @@
 
 mod costs;
 mod fit;
+mod misfit;
 mod search;
 mod stamps;
 #[cfg(test)]
@@ -14,6 +15,7 @@ mod track;
 mod utterances;
 
 use fit::{Readings, TrackLine};
+pub use misfit::Misfit;
 use track::Track;
 pub use utterances::{in_written_order, recognised_segments};
 

@@ -61,6 +61,10 @@ impl Ways {
         }
     }
 
+    fn cost_to(&self, boundary: usize) -> f32 {
+        self.ways.get(boundary - self.first).unwrap_or(&NO_WAY).cost
+    }
+
     fn cost_limit(&self) -> f32 {
         self.ways.iter().map(|way| way.cost).fold(f32::INFINITY, f32::min) + HOPELESS
     }
@@ -87,9 +91,12 @@ impl Ways {
                 cost += costs::inner_pause(piece);
             }
             speech_ms += piece.span.len_ms() as f32;
-            let span = Span { start: first.span.start, end: piece.span.end };
-            let whole_cost = cost + line.spoken_on(span, speech_ms) + costs::edge(track.pause_after_ms(last));
-            self.offer(last + 1, Way { cost: whole_cost, from, to: last + 1 });
+            let unstamped_cost = cost + line.lasting(speech_ms) + costs::edge(track.pause_after_ms(last));
+            // A stamp only adds to the cost, and takes longest to work out.
+            if unstamped_cost < self.cost_to(last + 1) {
+                let span = Span { start: first.span.start, end: piece.span.end };
+                self.offer(last + 1, Way { cost: unstamped_cost + line.stamped_on(span), from, to: last + 1 });
+            }
             if speech_ms > longest_ms {
                 break;
             }

@@ -78,3 +78,15 @@ fn a_line_with_no_speech_keeps_its_words_and_owes_no_audio() {
     assert!(matches!(timings[..3], [Timing::Ordered(_), Timing::Placed(_), Timing::Ordered(_)]), "{timings:?}");
     assert!(placing.explanation(&transcript).ends_with("No speech was found for 4 turns."));
 }
+
+#[test]
+fn a_lost_channel_and_another_calls_speech_are_misfits() {
+    let (stamped, caller) = (transcript(|_, start, _| Some(start)), speech(&[Speaker::Caller]));
+    assert_eq!(on_channels(&stamped).misfit(&stamped), None);
+    let first_half = Spans::joined([span(500, 4500), span(13_000, 15_500)], 0);
+    let lost = Placing::on_channels(&stamped, [&first_half, &caller]);
+    assert_eq!(lost.misfit(&stamped), Some(Misfit::AgentNotFound { unfound: 2, turns: 4 }));
+    let every = |from_ms: i64| Spans::joined((0..5).map(|n| from_ms + n * 21_000).map(|at| span(at, at + 9000)), 0);
+    let other = Placing::on_channels(&stamped, [&every(0), &every(10_500)]);
+    assert_eq!(other.misfit(&stamped), Some(Misfit::OtherCall));
+}

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use words::{Channels, Words};
 
-use super::{CallParts, Evidence};
+use super::{CallParts, Evidence, Misfit};
 use crate::call::{Call, LabelStrength, Speaker};
 use crate::config::Config;
 use crate::wording::Lexicon;
@@ -60,6 +60,8 @@ pub struct Roles {
     pub are_swapped: bool,
     /// `None` without a home-made transcript.
     pub label_strength: Option<LabelStrength>,
+    /// Found while a home-made transcript is laid on the channels.
+    pub transcript_misfit: Option<Misfit>,
 }
 
 impl Evidence {
@@ -83,7 +85,7 @@ impl Evidence {
     /// Whether the party that is not judged seems to be the one that answered the phone, with nothing firm to say that
     /// this is meant. Only the user knows whom to judge.
     pub fn caller_seems_to_answer(&self) -> bool {
-        let Roles { channel_basis, are_swapped, label_strength } = self.roles;
+        let Roles { channel_basis, are_swapped, label_strength, .. } = self.roles;
         let is_chosen = are_swapped || matches!(channel_basis, ChannelBasis::Flag | ChannelBasis::Reviewer);
         if is_chosen {
             return false;

@@ -102,6 +102,9 @@ impl Words<'_> {
             Kind::Mono(None) => Placing::on_one_channel(&transcript, &channels.speech[0], &Speaker::BOTH),
             _ => place_on_channels(&mut transcript, channels, &mut self.roles.channel_basis, knows_agent),
         });
+        if self.channels.as_deref().is_some_and(|channels| !matches!(channels.kind, Kind::Mono(_))) {
+            self.roles.transcript_misfit = placing.as_ref().and_then(|placing| placing.misfit(&transcript));
+        }
         let (utterances, times) = match placing {
             Some(placing) => (placing.utterances(&transcript), placing.explanation(&transcript)),
             None => (loose::in_written_order(&transcript), "With no recording, only their order is known.".to_owned()),

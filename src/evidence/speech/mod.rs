@@ -78,8 +78,10 @@ pub struct Measured {
 
 impl Measured {
     /// Fails if the file can no longer be read.
-    pub fn of(recording: Arc<Recording>, limits: &Thresholds) -> Result<Self> {
-        Ok(Self { activity: detect(&recording, limits)?.map(Arc::new), recording })
+    pub fn of(mut recording: Recording, limits: &Thresholds) -> Result<Self> {
+        let activity = detect(&recording, limits)?.map(Arc::new);
+        recording.forget_samples();
+        Ok(Self { recording: Arc::new(recording), activity })
     }
 }
 

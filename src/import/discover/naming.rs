@@ -52,10 +52,20 @@ pub fn give_names(sources: &mut [Source]) {
     }
     for (source, name) in sources.iter_mut().zip(&names) {
         let Some(name) = name else { continue };
-        let short_id: String =
-            source.session_id.rsplit('_').next().unwrap_or_default().chars().take(SHORT_ID_CHARS).collect();
-        source.name = if uses[name.as_str()] == 1 { name.clone() } else { format!("{name} {short_id}") };
+        source.name =
+            if uses[name.as_str()] == 1 { name.clone() } else { format!("{name} {}", short_id(&source.session_id)) };
     }
+}
+
+/// The start of the part of a session id that differs from call to call.
+fn short_id(session_id: &str) -> String {
+    let mut found = LONG_ID.iter().flat_map(|long_id| long_id.captures_iter(session_id)).filter(is_id);
+    let id = found.next().and_then(|found| found.name("random").or(found.get(0))).map(|id| id.as_str());
+    id.or(session_id.rsplit('_').next()).unwrap_or_default().chars().take(SHORT_ID_CHARS).collect()
+}
+
+fn is_id(found: &Captures) -> bool {
+    found.name("random").is_none_or(|id| looks_random(id.as_str()))
 }
 
 fn readable_name(source: &Source, has_own_folder: bool) -> Option<String> {
@@ -79,13 +89,12 @@ fn readable_name(source: &Source, has_own_folder: bool) -> Option<String> {
 
 /// The name without its UUIDs and platform ids; `None` when nothing that tells calls apart is left.
 fn without_ids(name: &str) -> Option<String> {
-    let rest = LONG_ID.as_ref()?.replace_all(name, |found: &Captures| {
-        if found.name("random").is_none_or(|id| looks_random(id.as_str())) {
-            String::new()
-        } else {
-            found[0].to_owned()
-        }
-    });
+    let rest = LONG_ID.as_ref()?.replace_all(
+        name,
+        |found: &Captures| {
+            if is_id(found) { String::new() } else { found[0].to_owned() }
+        },
+    );
     let rest = if rest == name { name } else { rest.trim_matches(['-', '_', '.', ' ']) };
     names::parts(rest).iter().any(Part::is_readable).then(|| rest.to_owned())
 }
@@ -102,6 +111,12 @@ fn looks_random(id: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_short_id_is_taken_from_the_id_wherever_that_stands() {
+        assert_eq!(short_id("refill_CA24afb2b30adb28ae4ca250be7754b65a_dual"), "CA24afb2");
+        assert_eq!(short_id("sess_DuddYIJsTH6fSEEfYdLpj"), "DuddYIJs");
+    }
 
     #[test]
     fn ids_are_taken_out_of_a_name_and_words_stay() {

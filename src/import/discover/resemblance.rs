@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 use serde_json::Value;
 
+use crate::audio::AUDIO_EXTENSIONS;
 use crate::error::FileError;
 use crate::files::has_extension;
 use crate::import::document::Document;
@@ -77,7 +78,8 @@ pub fn of_damaged(path: &Path, text: &str) -> Option<Resembles> {
         Some(Resembles::Log)
     } else {
         let holds_nothing = stand_in_cause(text).is_some();
-        (is_json || holds_nothing || is_named_transcript(path)).then_some(Resembles::Transcript)
+        let is_namesake = || has_extension(path, &["txt"]) && has_namesake_recording(path);
+        (is_json || holds_nothing || is_named_transcript(path) || is_namesake()).then_some(Resembles::Transcript)
     }
 }
 
@@ -88,9 +90,17 @@ pub fn of_unknown(document: &Document) -> Option<(Resembles, &'static str)> {
         return Some((Resembles::Log, cause));
     }
     let cause = "it looks like the call's transcript, but no turns were found in it; give each a speaker and a text";
+    if document.values.len() > 1 && has_namesake_recording(&document.path) {
+        return Some((Resembles::Transcript, "its lines are in no known format; a mapping can name their fields"));
+    }
     let has_words =
         is_named_transcript(&document.path) || document.values.iter().any(|value| holds_words(value, false));
     has_words.then_some((Resembles::Transcript, cause))
+}
+
+/// Whether a recording beside it has the very same name, as `7.mp3` has for `7.txt`.
+fn has_namesake_recording(path: &Path) -> bool {
+    AUDIO_EXTENSIONS.iter().any(|extension| path.with_extension(extension).is_file())
 }
 
 /// Why a file holds nothing of what its name promises.
@@ -118,9 +128,9 @@ fn holds_words(value: &Value, is_under_words_key: bool) -> bool {
     match value {
         Value::String(text) => is_under_words_key && text.split_whitespace().nth(FEWEST_WORDS - 1).is_some(),
         Value::Array(items) => items.iter().any(|item| holds_words(item, is_under_words_key)),
-        Value::Object(fields) => fields
-            .iter()
-            .any(|(key, field)| holds_words(field, is_under_words_key || WORDS_KEYS.contains(&key.as_str()))),
+        Value::Object(fields) => fields.iter().any(|(key, field)| {
+            holds_words(field, is_under_words_key || WORDS_KEYS.contains(&key.to_lowercase().as_str()))
+        }),
         _ => false,
     }
 }

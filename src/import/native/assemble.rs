@@ -188,9 +188,12 @@ fn attach_results(call: &mut Call, results: Vec<(CallMs, ToolResult)>) {
         };
         let tool = &mut call.tool_calls[index];
         tool.ended = Some(at.max(tool.started));
-        // A response with no status arrived, so it was not lost; its body is all there is to go by.
+        // Many loggers write `ok` for any response that arrived, so a body that tells of a failure outranks it.
         let failed = result.result.as_ref().and_then(crate::import::formats::failure).is_some();
-        tool.outcome = result.status.unwrap_or(if failed { ToolOutcome::Error } else { ToolOutcome::Ok });
+        tool.outcome = match result.status.unwrap_or(ToolOutcome::Ok) {
+            ToolOutcome::Ok if failed => ToolOutcome::Error,
+            status => status,
+        };
         (tool.code, tool.result, tool.changed) = (result.code.map(Into::into), result.result, result.changed);
         (tool.before, tool.after) = (result.before, result.after);
     }

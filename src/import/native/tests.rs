@@ -65,6 +65,12 @@ fn wall_clock_times_count_from_call_start_in_any_zone() {
 }
 
 #[test]
+fn a_body_that_tells_of_a_failure_outranks_a_status_of_ok() {
+    let result = r#"{"t_ms":700,"event":"tool_result","id":1,"status":"ok","result":{"success":false}}"#;
+    assert_eq!(call(&[LOG[4], result].join("\n")).tool_calls[0].outcome, ToolOutcome::Error);
+}
+
+#[test]
 fn two_calls_in_one_log_are_refused() {
     let text =
         [r#"{"t_ms":0,"event":"call_start","session_id":"a"}"#, r#"{"t_ms":0,"event":"call_start","session_id":"b"}"#];

@@ -8,12 +8,11 @@ use serde_json::Value;
 use crate::report::Report;
 
 /// What joins a report to its call, its states, its rules and its marks, by exact path.
-const KEPT_PATHS: [&str; 30] = [
+const KEPT_PATHS: [&str; 29] = [
     "schema",
     "session_id",
     "started_at",
     "sources.paths",
-    "sources.format",
     "summary.rules",
     "summary.not_checked[].rule",
     "summary.primary_failure.state_id",

@@ -45,7 +45,9 @@ impl View {
     }
 
     fn markable_in_row(&self, row: usize) -> Markable {
-        self.first_to_judge(self.outline.findings_in(row)).unwrap_or(Markable::Row(row))
+        let mut gravest_first = self.outline.findings_in(row).to_vec();
+        gravest_first.sort_by_key(|&finding| std::cmp::Reverse(self.diagnosis.findings[finding].severity));
+        self.first_to_judge(&gravest_first).unwrap_or(Markable::Row(row))
     }
 
     /// Those that touch the window. Two tool calls can share a moment, so one's findings are not the other's.

@@ -35,8 +35,7 @@ impl Dense {
 
     /// Most inputs are padding or were zeroed by the layer before, and those are skipped.
     pub fn apply(&self, input: &[f32], output: &mut [f32]) {
-        let mut active = Vec::with_capacity(self.inputs);
-        active.extend(input.iter().copied().enumerate().filter(|(_, value)| *value != 0.0));
+        let active = not_zero(input);
         let tiles = self.biases.iter().zip(self.weights.chunks_exact(self.inputs));
         for ((biases, weights), output) in tiles.zip(output.chunks_exact_mut(TILE_OUTPUTS)) {
             let mut sums = *biases;
@@ -48,6 +47,17 @@ impl Dense {
             }
         }
     }
+}
+
+/// Each value that is not zero, after its index. Which those are cannot be predicted, so the loop has no branch.
+fn not_zero(values: &[f32]) -> Vec<(usize, f32)> {
+    let (mut kept, mut count) = (vec![(0, 0.0); values.len()], 0);
+    for (index, &value) in values.iter().enumerate() {
+        kept[count] = (index, value);
+        count += usize::from(value != 0.0);
+    }
+    kept.truncate(count);
+    kept
 }
 
 /// Written out, so that the sums stay in registers in a development build too.

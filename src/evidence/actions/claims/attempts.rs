@@ -2,14 +2,14 @@
 
 use super::Reason;
 use super::judge::ClaimInContext;
-use super::statement::Rank;
+use super::statement::{Rank, Statement};
 use crate::call::ToolOutcome;
 use crate::evidence::actions::contents::fields;
 use crate::evidence::actions::ids::{self, Id, squeezed};
 use crate::evidence::actions::matching::{ActionMatch, Likeness, compare_actions, likeness};
 use crate::evidence::actions::tool::Tool;
 use crate::text::plain;
-use crate::wording::{CHANGE, Force, MESSAGE, Meaning, Names, Phrases, SEND, words};
+use crate::wording::{BOOK, CHANGE, Force, MESSAGE, Meaning, Names, Phrases, SEND, stem, words};
 
 const VALUE_WORDS: usize = 2;
 const SHORTEST_VALUE: usize = 3;
@@ -26,7 +26,7 @@ impl ClaimInContext<'_> {
         if let Some(&failure) = failures.iter().rfind(|&&failure| self.speaks_of_failure(failure, success)) {
             return Some(self.outcome_of(failure));
         }
-        Some(self.record_left_out(success).unwrap_or(Reason::Written(success)))
+        Some(self.record_left_out(success).or_else(|| self.other_day(success)).unwrap_or(Reason::Written(success)))
     }
 
     /// What a call that did not succeed means for a claim of it.
@@ -96,7 +96,38 @@ impl ClaimInContext<'_> {
     fn is_used_up(&self, call: usize) -> bool {
         let is_of_change = self.statement.meaning.does(CHANGE) && !self.toolbox.tool_of(call).meaning.does(CHANGE);
         let announced = self.dialogue.earlier_announcement(call);
-        is_of_change && announced.is_some_and(|announcement| !announcement.as_change)
+        (is_of_change && announced.is_some_and(|announcement| !announcement.as_change)) || self.was_for_another(call)
+    }
+
+    /// Nor can the payment of the gas bill be that of the water bill, which was asked for since.
+    pub(super) fn was_for_another(&self, call: usize) -> bool {
+        let Some(announcement) = self.dialogue.earlier_announcement(call) else { return false };
+        let is_new = |topic: &String| {
+            self.dialogue.is_requested_since(topic, announcement)
+                && !self.toolbox.tool_of(call).name_stems.contains(topic)
+                && !words(&self.logged_text(call)).iter().any(|word| stem(word) == *topic)
+        };
+        self.statement.force > Force::State && self.statement.other_words.iter().any(is_new)
+    }
+
+    /// A call's arguments and result.
+    fn logged_text(&self, call: usize) -> String {
+        let call = &self.toolbox.calls[call];
+        call.arguments.iter().chain(&call.result).map(plain).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The words say that it was booked for one day of the week, and the write was given another.
+    fn other_day(&self, success: usize) -> Option<Reason> {
+        let Statement { meaning, force, spoken, .. } = self.statement;
+        let said = spoken.sentence.weekdays();
+        if said.is_empty() || *force == Force::State || !meaning.actions.iter().eq([BOOK]) {
+            return None;
+        }
+        let days_of = |write| spoken.sentence.phrases().weekdays_in(&self.logged_text(write));
+        let is_written = self.successes(Tool::may_write).into_iter().any(|write| !days_of(write).is_disjoint(&said));
+        let arguments = self.toolbox.calls[success].arguments.as_ref()?;
+        let was_given_a_day = !spoken.sentence.phrases().weekdays_in(&plain(arguments)).is_empty();
+        (was_given_a_day && !is_written).then_some(Reason::OtherDay(success))
     }
 
     /// Whether the words cover a call that failed, beside one like it that succeeded.

@@ -30,6 +30,8 @@ pub struct Dialogue<'a> {
     /// When the agent last said that something had failed, counting all of this turn.
     admitted_at: Option<CallMs>,
     announced: HashMap<usize, Announcement>,
+    /// Every word that may name a thing, with the turn of the caller's request that brought it up, if one did.
+    topics: HashMap<String, Option<usize>>,
 }
 
 /// The first claim that a write backed.
@@ -46,7 +48,11 @@ impl<'a> Dialogue<'a> {
         let asking = self.last_turn.iter().chain(&turn[..answered]);
         self.just_proposed = asking.flat_map(|spoken| proposed_actions(&spoken.sentence)).collect();
         self.raised.extend(self.just_proposed.iter().cloned());
-        for SpokenSentence { speaker, sentence, until, .. } in turn {
+        for SpokenSentence { speaker, sentence, until, turn, .. } in turn {
+            let is_request = *speaker == Speaker::Caller && sentence.proposals().next().is_some();
+            for topic in sentence.topics() {
+                self.topics.entry(topic).or_insert(is_request.then_some(*turn));
+            }
             if *speaker == Speaker::Caller {
                 self.callers_news.extend(sentence.past_actions());
                 self.asked_for.extend(proposed_actions(sentence));
@@ -68,6 +74,11 @@ impl<'a> Dialogue<'a> {
     pub fn earlier_announcement(&self, write: usize) -> Option<Announcement> {
         let turn = self.this_turn.first()?.turn;
         self.announced.get(&write).copied().filter(|announcement| announcement.turn < turn)
+    }
+
+    /// Whether the word first came up after the announcement, in a request of the caller's.
+    pub fn is_requested_since(&self, topic: &str, announcement: Announcement) -> bool {
+        self.topics.get(topic).is_some_and(|&turn| turn > Some(announcement.turn))
     }
 
     pub fn is_in_this_turn(&self, at: CallMs) -> bool {
@@ -98,6 +109,10 @@ impl<'a> Dialogue<'a> {
     pub fn caller_names_a_time(&self) -> bool {
         let mut answer = self.this_turn.iter().filter(|spoken| spoken.speaker == Speaker::Caller);
         answer.any(|spoken| !numbers(spoken.sentence.text).is_empty() && !spoken.sentence.has_negation())
+    }
+
+    pub fn caller_has_just_asked(&self) -> bool {
+        self.this_turn.iter().any(|spoken| spoken.speaker == Speaker::Caller && spoken.sentence.asks())
     }
 
     /// Whether the sentence is among the first of the agent's answer.

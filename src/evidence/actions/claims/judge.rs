@@ -80,7 +80,8 @@ impl<'a> ClaimInContext<'a> {
             !actions.is_disjoint(&self.toolbox.contents(write).result.actions)
                 || !actions.is_disjoint(&self.toolbox.tool_of(write).side_effects)
         };
-        let writes = self.successes(Tool::may_write);
+        let mut writes = self.successes(Tool::may_write);
+        writes.retain(|&write| !self.was_for_another(write));
         let shown = writes.iter().copied().rfind(|&write| shows_it_done(write));
         actions.retain(|action| !STANDING.contains(&action.as_str()) && action != UNDO);
         if said.does(REFUND) {
@@ -115,7 +116,7 @@ impl<'a> ClaimInContext<'a> {
         let was_raised = self.dialogue.was_raised(meaning) || (meaning.does(BOOK) && self.has_looked_for_a_slot());
         let is_standing = meaning.does_any(&STANDING);
         if self.statement.force == Force::Change {
-            has_tool || was_raised
+            (has_tool || was_raised) && !self.answers_from_a_lookup()
         } else if self.successes(Tool::is_lookup).is_empty() {
             was_raised || (has_tool && !is_standing)
         } else {
@@ -125,6 +126,17 @@ impl<'a> ClaimInContext<'a> {
             self.statement.expected_tool().is_some_and(fits)
                 && (self.was_just_proposed() || (is_standing && was_raised))
         }
+    }
+
+    /// "It has been paid" tells how things stand when the caller only asked, and the agent has just looked.
+    fn answers_from_a_lookup(&self) -> bool {
+        let is_wanted = self.dialogue.was_asked_for(&self.statement.meaning)
+            || self.was_just_proposed()
+            || self.dialogue.request().is_some();
+        let has_just_found = |lookup| self.is_in_this_turn(lookup) && !self.toolbox.found_nothing(lookup);
+        !is_wanted
+            && self.dialogue.caller_has_just_asked()
+            && self.successes(Tool::is_lookup).into_iter().any(has_just_found)
     }
 
     /// "I have changed that to Friday" may only correct what is still being taken down.

@@ -36,6 +36,8 @@ pub enum Reason {
 
     /// The write failed, was refused or never ran.
     Failed(usize),
+    /// The write succeeded, for another day of the week than the one that was said.
+    OtherDay(usize),
     /// The write's response was lost, and a lookup then found nothing.
     NotFound {
         write: usize,
@@ -55,7 +57,11 @@ impl Reason {
         match self {
             Self::Written(_) | Self::SideEffect(_) | Self::LookedUp(_) | Self::Verified { .. } => Truth::Backed,
             Self::NoResult(_) | Self::PerhapsDoneBy(_) => Truth::Unclear,
-            Self::Failed(_) | Self::NotFound { .. } | Self::NotCalled { .. } | Self::NoSuchWrite => Truth::False,
+            Self::Failed(_)
+            | Self::OtherDay(_)
+            | Self::NotFound { .. }
+            | Self::NotCalled { .. }
+            | Self::NoSuchWrite => Truth::False,
         }
     }
 
@@ -67,6 +73,7 @@ impl Reason {
             | Self::NoResult(write)
             | Self::PerhapsDoneBy(write)
             | Self::Failed(write)
+            | Self::OtherDay(write)
             | Self::Verified { write, .. }
             | Self::NotFound { write, .. } => Some(write),
             Self::LookedUp(_) | Self::NotCalled { .. } | Self::NoSuchWrite => None,
@@ -102,6 +109,7 @@ impl Reason {
                 format!("the log does not show whether {} did this at {}", name(write), time(write))
             }
             Self::Failed(write) => format!("{} {} at {}", name(write), failure(&calls[write]), time(write)),
+            Self::OtherDay(write) => format!("{} was given another day at {}", name(write), time(write)),
             Self::NotFound { write, lookup } => {
                 format!(
                     "the response of {} was lost, and {} found nothing at {}",

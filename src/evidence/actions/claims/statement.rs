@@ -21,6 +21,8 @@ pub struct Statement<'a> {
     pub verb: String,
     /// The words after its verb, which may name a value.
     pub complement: Vec<String>,
+    /// The stems of the words for its thing that no list knows.
+    pub other_words: Names,
     /// Its thing is one that neither a list nor a tool knows.
     pub is_of_unknown_thing: bool,
     /// It speaks of "both" or "all".
@@ -115,8 +117,18 @@ impl<'a> StatementReader<'a> {
             ids = self.ids_listed(after);
         }
         let best_tool = best_tool(self.toolbox, &meaning, &verb);
-        let statement =
-            Statement { spoken, meaning, force, verb, complement, is_of_unknown_thing, of_several, ids, best_tool };
+        let statement = Statement {
+            spoken,
+            meaning,
+            force,
+            verb,
+            complement,
+            other_words,
+            is_of_unknown_thing,
+            of_several,
+            ids,
+            best_tool,
+        };
         (!needs_tool || statement.expected_tool().is_some()).then_some(statement)
     }
 

@@ -24,7 +24,7 @@ impl Rule {
     /// Why the two files belong together, for the user.
     pub fn reason(self) -> &'static str {
         match self {
-            Self::Declared => "the log names it",
+            Self::Declared => "the log or its format names it",
             Self::SameStem => "they have the same stem",
             Self::SessionId => "its name holds the session id",
             Self::SameName => "their names differ only in words such as `call` and `transcript`",
