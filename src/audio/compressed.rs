@@ -215,18 +215,14 @@ impl Compressed {
     }
 
     fn ends_early(&self, error: Option<&Error>) -> bool {
-        match self.declared_samples {
-            // An Ogg stream counts from its first timestamp, which need not be zero.
-            Some(all) => {
-                let reached = self.position.saturating_add(self.origin) as u64;
-                all.saturating_sub(reached) > u64::from(self.sample_rate_hz) / 4
-            }
+        let Some(all) = self.declared_samples else {
             // Ogg gives its length only on its last page, and fails to read on when that is gone.
-            None => {
-                let is_ogg = matches!(self.codec_id, CODEC_ID_OPUS | CODEC_ID_VORBIS) && !self.has_coarse_stamps();
-                is_ogg && matches!(error, Some(Error::IoError(_)))
-            }
-        }
+            let is_ogg = matches!(self.codec_id, CODEC_ID_OPUS | CODEC_ID_VORBIS) && !self.has_coarse_stamps();
+            return is_ogg && matches!(error, Some(Error::IoError(_)));
+        };
+        // An Ogg stream counts from its first timestamp, which need not be zero.
+        let reached = self.position.saturating_add(self.origin) as u64;
+        all.saturating_sub(reached) > u64::from(self.sample_rate_hz) / 4
     }
 }
 

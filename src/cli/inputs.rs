@@ -230,6 +230,14 @@ impl Inputs {
     }
 
     fn keep_chosen_calls(&self, found: &mut Discovery) {
+        // In its folder a home-made transcript takes its recording's id, which it cannot know when named alone.
+        if let ([source], [id], Some(_)) = (&mut found.sources[..], &self.options.call[..], &self.options.recording)
+            && source.name != *id
+            && source.log.as_ref().is_some_and(|log| log.format == import::homemade::NAME)
+        {
+            source.session_id.clone_from(id);
+            source.name.clone_from(id);
+        }
         let goes_by = |source: &Source, id: &String| source.session_id == *id || source.name == *id;
         found.sources.retain(|source| self.options.call.iter().any(|id| goes_by(source, id)));
         for id in self.options.call.iter().filter(|id| !found.sources.iter().any(|source| goes_by(source, id))) {

@@ -56,7 +56,7 @@ impl MarkStats {
         let listed = |it: &AttachedMark, attached| {
             let note = it.mark.note.as_deref().map(|note| redactor.exported(note));
             let reviewer = redactor.exported(&it.mark.reviewer);
-            Listed { mark: Mark { note, reviewer, ..it.mark.clone() }, heard: it.heard, stale: it.stale, attached }
+            Listed { mark: Mark { reviewer, note, ..it.mark.clone() }, heard: it.heard, stale: it.stale, attached }
         };
         stats.marks.extend(diagnosis.review.attached.values().flatten().map(|it| listed(it, true)));
         stats.marks.extend(diagnosis.review.detached.iter().map(|it| listed(it, false)));

@@ -110,3 +110,14 @@ fn a_bad_config_is_named_with_its_fault() {
     }
     workdir.run("gate calls --config absent.toml").assert_refused(&["absent.toml: "]);
 }
+
+#[test]
+fn a_transcript_that_is_given_another_recording_keeps_the_id_that_it_has_in_its_folder() {
+    let workdir = Workdir::new();
+    workdir.write("calls/words/transcript-7.txt", "Agent: Cycle workshop.\nCaller: My brake rubs.\nAgent: Which day?");
+    for recording in ["calls/audio/call-7.wav", "other.wav"] {
+        workdir.write(recording, healthy().tape(Line::PHONE).stereo());
+    }
+    assert_eq!(workdir.ids("calls"), ["call-7"]);
+    assert_eq!(workdir.ids("calls/words/transcript-7.txt --call call-7 --recording other.wav"), ["call-7"]);
+}

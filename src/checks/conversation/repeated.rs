@@ -77,7 +77,9 @@ fn is_repeat(evidence: &Evidence, first: &[Sentence], second: &[Sentence]) -> bo
     } else {
         is_excused(evidence, before, after)
     };
-    words(&text).len() >= FEWEST_WORDS && !evidence.reads_as(&text, Phrases::is_acknowledgement) && !is_on_purpose
+    // A recogniser loops on a word or two over silence, and any stretch of that repeats.
+    let different_words = words(&text).into_iter().collect::<HashSet<_>>().len();
+    different_words >= FEWEST_WORDS && !evidence.reads_as(&text, Phrases::is_acknowledgement) && !is_on_purpose
 }
 
 /// The same words in another order, or with a few more. A word swapped for another may be a second fact.
@@ -160,6 +162,7 @@ mod tests {
             ("The shop opens at noon on Sundays. / On Sundays the shop opens at noon.", 1),
             ("The shop opens at noon on Sundays. / The shop opens at noon on Mondays.", 0),
             ("Your code is 4417. Your code is 4417.", 0),
+            ("I do. / I do. / I do. / I do.", 0),
         ] {
             assert_eq!(Script::new("en", "", steps).hits_of(&[super::CHECK]).len(), repeats, "{steps}");
         }

@@ -2,6 +2,7 @@
 
 use crate::call::{RecMs, RecordingId, Span};
 use crate::checks::{Check, Code, Hit, Outcome, Severity, Stage, needs};
+use crate::evidence::speech::Burst;
 use crate::evidence::{Audio, Evidence};
 use crate::text::duration;
 
@@ -48,10 +49,17 @@ fn in_recording(audio: &Audio, evidence: &Evidence) -> Vec<Hit> {
         .filter_map(|holes| dropouts_hit(audio, holes))
         .collect();
 
-    // Typing clicks too, between the words.
+    // Typing clicks too, between the words and under distant voices.
     let in_speech = |&at: &RecMs| activity.speech.containing(at).is_some();
-    let clicks: Vec<RecMs> =
-        activity.spoken_bursts.iter().flat_map(|burst| &burst.glitches).copied().filter(in_speech).collect();
+    let is_at_full_voice = |burst: &&Burst| burst.level_db > activity.levels.strong_db;
+    let clicks: Vec<RecMs> = activity
+        .spoken_bursts
+        .iter()
+        .filter(is_at_full_voice)
+        .flat_map(|burst| &burst.glitches)
+        .copied()
+        .filter(in_speech)
+        .collect();
     let clicking = clicks.chunk_by(|&earlier, &later| later - earlier <= CLICKS_APART_MS);
     for hit in clicking.filter(|clicks| clicks.len() >= FEWEST_CLICKS).filter_map(|clicks| clicks_hit(audio, clicks)) {
         if hits.iter().all(|known| known.span.overlap_ms(hit.span) == 0) {

@@ -127,7 +127,8 @@ impl Peaks {
         if hole.len() <= STOP_CONSONANT_MS {
             return stops_loud && starts_loud;
         }
-        stops_loud || starts_loud || stop_db.zip(start_db).is_some_and(|(stop, start)| stop.max(start) > LOUD_EDGE_DB)
+        // A loud start after a fade is no hole: the burst of a "t" or a "k" is one.
+        stops_loud || stop_db.zip(start_db).is_some_and(|(stop, start)| stop.max(start) > LOUD_EDGE_DB)
     }
 
     /// The level of a hole's edge against the highest peak, from the peaks that lead away from it. `None` if it fades.
@@ -185,6 +186,15 @@ mod tests {
             Peaks::of(samples).dropouts(-100.0).iter().map(|hole| (hole.start, hole.end)).collect::<Vec<_>>()
         };
         assert_eq!([holes(&cut), holes(&faded)], [vec![(400, 500)], vec![]]);
+    }
+
+    #[test]
+    fn a_loud_start_after_a_fade_is_a_consonant() {
+        let mut samples = buzz(200.0);
+        for (at, sample) in samples[..4000].iter_mut().enumerate() {
+            *sample *= (3200_usize.saturating_sub(at) as f32 / 480.0).min(1.0).powi(2);
+        }
+        assert_eq!(Peaks::of(&samples).dropouts(-100.0), []);
     }
 
     #[test]
