@@ -41,8 +41,9 @@ const FADE_DB: f32 = 15.0;
 /// Against the highest peak: no word stops as loud as the first, or starts as loud as the second.
 const LOUD_STOP_DB: f32 = -12.0;
 const LOUD_START_DB: f32 = -8.0;
-/// With both edges hard, one this loud is enough.
+/// With both edges hard, one this loud is enough, unless the sound had already faded that far before the hole.
 const LOUD_EDGE_DB: f32 = -17.0;
+const FADED_DB: f32 = -19.0;
 /// Some synthesisers make a stop consonant as a hole up to this long, so there both edges must be loud.
 const STOP_CONSONANT_MS: usize = 55;
 
@@ -128,7 +129,8 @@ impl Peaks {
             return stops_loud && starts_loud;
         }
         // A loud start after a fade is no hole: the burst of a "t" or a "k" is one.
-        stops_loud || stop_db.zip(start_db).is_some_and(|(stop, start)| stop.max(start) > LOUD_EDGE_DB)
+        stops_loud
+            || stop_db.zip(start_db).is_some_and(|(stop, start)| stop > FADED_DB && stop.max(start) > LOUD_EDGE_DB)
     }
 
     /// The level of a hole's edge against the highest peak, from the peaks that lead away from it. `None` if it fades.
