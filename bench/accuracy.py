@@ -152,14 +152,18 @@ def beside_livekit(reports: list[Json]) -> str:
     for report in reports:
         items = json.loads(Path(report["sources"]["paths"][0]).read_text())["items"]
         waits_s = [wait_s for item in items if (wait_s := item.get("metrics", {}).get("e2e_latency"))]
-        apart_ms.append(abs(report["latency"]["first_audible_response"]["median_ms"] - 1000 * statistics.median(waits_s)))
+        apart_ms.append(
+            abs(report["latency"]["first_audible_response"]["median_ms"] - 1000 * statistics.median(waits_s))
+        )
     near = Tally(sum(ms <= SAME_MEDIAN_MS for ms in apart_ms), len(apart_ms))
     return f"The median reply is within {SAME_MEDIAN_MS} ms of LiveKit's in {near}, and at most {max(apart_ms):.0f} ms off."
 
 
 def claims_table(bench: Bench) -> str:
     printed = bench.output(sys.executable, bench.kit / "score-claims", bench.binary)
-    cells: list[object] = [f"{part} of {whole} ({rate})" for part, whole, rate in re.findall(r"(\d+)/(\d+) \((\S+),", printed)]
+    cells: list[object] = [
+        f"{part} of {whole} ({rate})" for part, whole, rate in re.findall(r"(\d+)/(\d+) \((\S+),", printed)
+    ]
     return table(["Calls with a false alarm", "Deleted writes found", "Failed writes found"], [cells])
 
 

@@ -196,7 +196,7 @@ mod tests {
         for (at, sample) in samples[..4000].iter_mut().enumerate() {
             *sample *= (3200_usize.saturating_sub(at) as f32 / 480.0).min(1.0).powi(2);
         }
-        assert_eq!(Peaks::of(&samples).dropouts(-100.0), []);
+        assert!(Peaks::of(&samples).dropouts(-100.0).is_empty());
     }
 
     #[test]
