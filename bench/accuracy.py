@@ -97,7 +97,8 @@ def table(header: list[str], rows: list[list[object]]) -> str:
 
 def rightly_raised(reports: dict[Source, list[Json]]) -> Tallies:
     tallies: Tallies = defaultdict(Tally)
-    for source, report in ((source, report) for source in reports for report in reports[source]):
+    calls = [(source, report) for source in reports for report in reports[source]]
+    for source, report in calls:
         for finding in (finding for finding in report["summary"]["findings"] if finding["severity"] != "info"):
             is_right = labels.is_right(source.name, report, finding)
             if is_right is None:
@@ -156,7 +157,7 @@ def beside_livekit(reports: list[Json]) -> str:
             abs(report["latency"]["first_audible_response"]["median_ms"] - 1000 * statistics.median(waits_s))
         )
     near = Tally(sum(ms <= SAME_MEDIAN_MS for ms in apart_ms), len(apart_ms))
-    return f"The median reply is within {SAME_MEDIAN_MS} ms of LiveKit's in {near}, and at most {max(apart_ms):.0f} ms off."
+    return f"The median reply is within {SAME_MEDIAN_MS} ms of it in {near}, and at most {max(apart_ms):.0f} ms off."
 
 
 def claims_table(bench: Bench) -> str:

@@ -86,3 +86,12 @@ def test_uninterruptible_speech_has_no_barge_in(call, replies):
     send(replies, 400, half, frames.BotStoppedSpeakingFrame())
     assert durations(call, "audio_pushed") == [("r1", 400)]
     assert not events(call.folder, "barge_in")
+
+
+def test_a_trailing_frame_that_restarts_the_bot_does_not_finish_the_interrupted_reply(call, replies):
+    started = synthesise(replies, generate(replies, "Hello."), 400)
+    send(replies, 200, started, frames.BotStartedSpeakingFrame(), audio(200))
+    replies.interrupt(400)
+    send(replies, 410, frames.BotStartedSpeakingFrame(), audio(40), frames.BotStoppedSpeakingFrame())
+    assert durations(call, "audio_pushed") == [("r1", 200)]
+    assert not events(call.folder, "transcript")

@@ -51,6 +51,7 @@ class Reply:
         self._first_sent_ms: float | None = None
         self._transcript_logged = False
         self.has_failed = False
+        self.was_interrupted = False
 
     @property
     def has_text(self) -> bool:
@@ -151,6 +152,7 @@ class Reply:
 
     def end(self, ending: Ending, at_ms: float) -> None:
         """Logs every step that is still open."""
+        self.was_interrupted |= ending == "interrupted"
         self.end_text()
         self.end_synthesis(at_ms, cancelled=ending != "finished")
         self.end_sending(ending, at_ms)

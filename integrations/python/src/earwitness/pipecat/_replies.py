@@ -81,12 +81,8 @@ class Replies:
             case frames.BotStoppedSpeakingFrame():
                 self._bot_speaking = False
                 self._end_sending(at_ms)
-            # One frame trails an interruption, after the bot has stopped speaking.
             case frames.TTSAudioRawFrame() | frames.SpeechOutputAudioRawFrame() if self._bot_speaking:
-                self.at_transport = self.at_transport or self.at_synthesiser or self._new_reply()
-                self.at_transport.add_sent(1000 * frame.num_frames / frame.sample_rate, at_ms)
-                self._unfinished[self.at_transport.id] = self.at_transport
-                self._uninterruptible = None if frame.interruptible else self.at_transport
+                self._follow_sending(frame, at_ms)
             case frames.TTSStoppedFrame():
                 self._end_sending(at_ms)
 
@@ -134,6 +130,16 @@ class Replies:
                 reply.add_synthesised(frame.audio, frame.sample_rate, frame.num_channels, at_ms)
             case frames.TTSStoppedFrame():
                 reply.end_synthesis(at_ms)
+
+    def _follow_sending(self, frame: frames.OutputAudioRawFrame, at_ms: float) -> None:
+        if self.at_transport is None or self.at_transport.was_interrupted:
+            self.at_transport = self.at_synthesiser or self._new_reply()
+        reply = self.at_transport
+        # One frame can trail an interruption, and the transport may then say that the bot speaks again.
+        if not reply.was_interrupted:
+            reply.add_sent(1000 * frame.num_frames / frame.sample_rate, at_ms)
+            self._unfinished[reply.id] = reply
+            self._uninterruptible = None if frame.interruptible else reply
 
     def _end_sending(self, at_ms: float) -> None:
         self._uninterruptible = None
