@@ -44,7 +44,10 @@ pub fn quote(words: &str) -> String {
     let words = words.trim();
     match words.char_indices().nth(LONGEST) {
         None => format!("\"{words}\""),
-        Some((cut, _)) => format!("\"{}...\"", words[..cut].rsplit_once(' ').map_or(&words[..cut], |(head, _)| head)),
+        Some((cut, _)) => {
+            let whole_words = words[..cut].rsplit_once(' ').map_or(&words[..cut], |(head, _)| head);
+            format!("\"{}...\"", whole_words.trim_end_matches('.'))
+        }
     }
 }
 

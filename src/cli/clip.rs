@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use super::batch::Batch;
 use super::inputs::Inputs;
-use super::{Exit, Outcome, Stdout};
+use super::{Exit, Outcome, Stdout, complain};
 use crate::call::{CallMs, Channel, Span};
 use crate::diagnosis::Diagnosis;
+use crate::evidence::Audio;
 use crate::report::clip;
 use crate::text::printable;
 
@@ -68,6 +69,9 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
             evidence.rows[row].span
         });
         clip::write(&diagnosis, span, args.channel, &args.out)?;
+    }
+    if args.channel != Channel::Both && evidence.audio.as_ref().is_some_and(Audio::is_mixed) {
+        complain(&"the recording is a mono mix, so the clip holds both voices");
     }
     written.iter().try_for_each(|path| writeln!(out, "wrote {}", printable(&path.to_string_lossy())))?;
     Ok(if batch.errors.is_empty() { Exit::Passed } else { Exit::CouldNotJudge })

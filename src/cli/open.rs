@@ -76,6 +76,7 @@ pub fn run(args: &Args, title: Option<&str>, out: &mut Stdout) -> Outcome {
         sample: review.sample,
         watch: args.watch,
         are_roles_fixed: diagnoser.overrides.swap_roles,
+        warning: redactor.masks_everything().then_some("--redact masks the files that w writes, and not this screen."),
         nothing_found: inputs.nothing_found(diagnoser.selection.is_narrow()),
     };
     let services = Services {

@@ -63,7 +63,7 @@ impl PageWriter<'_> {
         };
         let report = Report::of(diagnosis, self.redactor)?;
         Ok(html! {
-            p.example { "A " (word(&example.pick)) " case, in " b { (safe(report.title())) } }
+            p.example { "Example (" (word(&example.pick)) "), in " b { (safe(report.title())) } }
             (self.finding(diagnosis, &report, index)?)
         })
     }

@@ -7,6 +7,7 @@ use crate::checks::{Basis, Hit, Missing, Outcome, Subject};
 use crate::diagnosis::scorecard::passes;
 use crate::evidence::{Audibility, Evidence, Line};
 use crate::text::{clock, plain, quote, word};
+use crate::wording::split_sentences;
 
 /// Heard on each side of a forbidden tool call: the request for it, and what the agent then says.
 const AROUND_TOOL_CALL_MS: i64 = 4000;
@@ -53,11 +54,19 @@ struct Judge<'a> {
 impl Judge<'_> {
     fn never_say(&self, speech: &Speech) -> Outcome {
         let hit = |line: &Line| {
-            let message = format!("the {} said {}{}", word(&line.speaker), quote(&line.text), self.scope.describe());
+            let words = quote(self.sentence_saying(speech, &line.text).unwrap_or(&line.text));
+            let message = format!("the {} said {words}{}", word(&line.speaker), self.scope.describe());
             Hit::new(line.span, line.speaker.into(), &[Basis::Transcript], message).about(Subject::words(&line.text))
         };
         let said = lines_saying(speech, self.evidence)?;
         Ok(said.into_iter().filter(|line| self.scope.surely_holds(line)).map(hit).collect())
+    }
+
+    /// A long line's quotation is cut short, and could lose the very words.
+    fn sentence_saying<'t>(&self, speech: &Speech, text: &'t str) -> Option<&'t str> {
+        let finders: Vec<_> =
+            speech.phrases.iter().map(|phrase| phrase.finder(self.evidence.phrases.as_deref())).collect();
+        split_sentences(text).find(|sentence| finders.iter().any(|finder| finder.is_in(sentence)))
     }
 
     fn must_say(&self, speech: &Speech) -> Outcome {

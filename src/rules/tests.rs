@@ -77,6 +77,7 @@ fn rules_about_words() {
         ("must_say = 'price'\nafter_caller_says = 'how much'", "does not apply"),
         ("never_say = 'monday'", "kept"),
         ("never_say = 'monday'\nspeaker = 'caller'", "the caller said \"Two bikes"),
+        ("never_say = 'helmets'", "the agent said \"Do you need helmets?\""),
         ("never_say = 'helmets'\nstate = 'greet'", "kept"),
         ("never_say = 'helmets'\nstate = 'reserve'\nabout = 'We have none.'", " in reserve. We have none."),
         ("never_say = 'helmets'\nstate = 'pay'", "does not apply"),

@@ -25,8 +25,9 @@ pub struct App {
 
 impl App {
     pub fn new(settings: Settings, area: Rect) -> Self {
+        let status = settings.warning.and_then(|text| Response::warning(text).status);
         let workspace = Workspace::new(settings);
-        Self { workspace, area, overlay: None, input: None, status: None, just_judged: None }
+        Self { workspace, area, overlay: None, input: None, status, just_judged: None }
     }
 
     /// Acts on `msg`, and then on any keys that were waiting for it. It touches no file, clock or thread.

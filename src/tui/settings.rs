@@ -16,6 +16,8 @@ pub struct Settings {
     pub watch: bool,
     /// The command line swaps the roles, so no key can.
     pub are_roles_fixed: bool,
+    /// Shown in the footer until the first key.
+    pub warning: Option<&'static str>,
     /// The error for when the paths hold no call that is wanted.
     pub nothing_found: FileError,
 }

@@ -57,3 +57,11 @@ fn what_cannot_be_clipped_is_refused_and_leaves_no_file() {
         assert!(!workdir.path("clip.wav").exists(), "{args}");
     }
 }
+
+#[test]
+fn one_voice_of_a_mix_comes_with_a_warning_that_it_is_both() {
+    let workdir = Workdir::new();
+    workdir.write("mix.wav", healthy().tape(Line::PHONE).mix());
+    let run = workdir.run("clip mix.wav --from 1s --to 3s --channel agent --out clip.wav");
+    assert!(run.code == 0 && run.err.contains("both voices"), "{}", run.err);
+}

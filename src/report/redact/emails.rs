@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use super::numbers::NUMBER_WORDS;
 
@@ -11,6 +11,11 @@ const MASK: &str = "[email]";
 /// A word of an address.
 const PART: &str = r#"[^\s@＠<>()\[\]{},;:"\\]+"#;
 const SPOKEN_AT: [&str; 4] = ["at", "arroba", "arond", "aron"];
+/// People leave out the ending of these.
+const WELL_KNOWN_HOSTS: [&str; 7] = ["gmail", "hotmail", "outlook", "yahoo", "icloud", "protonmail", "aol"];
+/// Words that lead up to a spoken address. Any other word just before it may be a first name.
+const LEADING_WORDS: &str = "is it's its that's be to me us my your the and or as at on of for with use email mail address \
+    yes yeah okay ok sure so um uh es el mi correo este adresa";
 
 /// A quotation that was cut short may end before the address does.
 static WRITTEN: LazyLock<Option<Regex>> = LazyLock::new(|| {
@@ -24,10 +29,12 @@ static SPOKEN: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let joiner = format!("(?:{dot}|(?i-u:underscore|dash|hyphen|plus|guion|liniu)\\S*)");
     let number = NUMBER_WORDS.iter().flat_map(|(words, _)| words.split(' ')).collect::<Vec<_>>().join("|");
     let name = format!("{PART}(?:{gap}{joiner}{gap}{PART}|{gap}(?:[A-Za-z]|[0-9]+|{number}))*");
-    let ending = format!("(?:{gap}{dot}{gap}|\\.)[A-Za-z]{{2,}}");
+    let ending = format!(r"(?:(?:{gap}{dot}{gap}|\.)[A-Za-z]{{2,}}| ?\. (?:com|org|net|edu)(?-u:\b))");
     let host = format!("[A-Za-z0-9-]+(?:[\\s,]+(?:[A-Za-z][\\s,]+)*[A-Za-z0-9-]+)??(?:{ending})+");
     let at = SPOKEN_AT.join("|");
-    Regex::new(&format!("{name}{gap}(?:@|(?i-u:{at})(?: sign| symbol)?){gap}{host}")).ok()
+    let at = format!(r"(?:{gap}(?i-u:{at})(?: sign| symbol| the rate(?: of)?)?{gap}|\s*@\s*)");
+    let well_known = WELL_KNOWN_HOSTS.join("|");
+    Regex::new(&format!(r"(?<before>(?:[A-Za-z']+ ){{0,2}}){name}{at}(?:{host}|(?i-u:{well_known}))")).ok()
 });
 
 pub fn mask(text: &str) -> Cow<'_, str> {
@@ -36,15 +43,25 @@ pub fn mask(text: &str) -> Cow<'_, str> {
     let written = may_be_written.then(|| WRITTEN.as_ref()).flatten();
     let text = written.map_or(Cow::Borrowed(text), |pattern| pattern.replace_all(text, MASK));
     match may_be_spoken(&text).then(|| SPOKEN.as_ref()).flatten() {
-        Some(pattern) => Cow::Owned(pattern.replace_all(&text, MASK).into_owned()),
+        Some(pattern) => Cow::Owned(pattern.replace_all(&text, masked_after_leading_words).into_owned()),
         None => text,
     }
+}
+
+fn masked_after_leading_words(found: &Captures) -> String {
+    let before: Vec<&str> = found["before"].split_inclusive(' ').collect();
+    let leads = |word: &&str| LEADING_WORDS.split(' ').any(|known| word.trim().eq_ignore_ascii_case(known));
+    let kept = before.iter().rposition(leads).map_or(0, |last| last + 1);
+    before[..kept].concat() + MASK
 }
 
 fn may_be_spoken(text: &str) -> bool {
     let is_any = |word: &str, known: &[&str]| known.iter().any(|known| word.eq_ignore_ascii_case(known));
     let has_ending = |word: &str| word.split_once('.').is_some_and(|(_, rest)| rest.starts_with(char::is_alphabetic));
     let words = text.split_whitespace().map(|word| word.trim_matches([',', '.']));
-    let mut after_at = words.skip_while(|word| *word != "@" && !is_any(word, &SPOKEN_AT));
-    after_at.any(|word| is_any(word, &["dot", "period", "punto", "punct"]) || has_ending(word))
+    let mut after_at = words.skip_while(|word| !is_any(word, &SPOKEN_AT));
+    let is_of_a_host = |word| {
+        is_any(word, &["dot", "period", "punto", "punct", "com"]) || is_any(word, &WELL_KNOWN_HOSTS) || has_ending(word)
+    };
+    text.contains('@') || after_at.any(is_of_a_host)
 }

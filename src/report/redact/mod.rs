@@ -13,6 +13,8 @@ use shape::Shape;
 
 use super::Report;
 
+const LONGEST_GROUP: usize = 6;
+
 #[derive(Debug, Default)]
 pub struct Redactor {
     patterns: Vec<Regex>,
@@ -86,6 +88,7 @@ impl Redactor {
                 return;
             }
         }
+        self.mask_groups(value);
         match value {
             Value::String(text) => *text = self.mask(text),
             Value::Array(items) => items.iter_mut().for_each(|item| self.mask_data(item)),
@@ -96,6 +99,27 @@ impl Redactor {
             _ => {}
         }
     }
+
+    /// A form may store a card or a phone number in groups, as a list or a record that holds nothing else.
+    fn mask_groups(&self, value: &mut Value) {
+        let members: Vec<&mut Value> = match value {
+            Value::Array(items) => items.iter_mut().collect(),
+            Value::Object(fields) => fields.values_mut().collect(),
+            _ => return,
+        };
+        let groups = members.iter().map(|member| member.as_str().filter(|text| is_group_of_digits(text)));
+        let Some(number) = groups.collect::<Option<String>>() else { return };
+        let masked = self.mask(&number);
+        if masked != number {
+            for member in members {
+                *member = masked.as_str().into();
+            }
+        }
+    }
+}
+
+fn is_group_of_digits(text: &str) -> bool {
+    (1..=LONGEST_GROUP).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// A number's whole part, or a list of single digits as a keypad sends them.

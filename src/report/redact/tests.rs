@@ -44,10 +44,17 @@ fn an_address_is_masked_however_it_is_written_or_said() {
         "Jo dot Marsh, at example dot co dot uk",
         "j-o underscore m a r s h eighty five at big mail dot org",
         "jo at e x a m p l e dot org",
+        "jo anne marsh 85 at example dot org",
+        "jo.marsh@example dot org",
+        "jo @ example . com",
+        "jo.marsh@gmail",
+        "jo marsh at hotmail",
+        "jo at the rate example dot org",
         "ana punto ruiz arroba ejemplo punto es",
     ] {
         assert_eq!(masked(&format!("Send: {address}, please.")), "Send: [email], please.", "{address}");
     }
+    assert_eq!(masked("So my email is jo marsh at example dot org"), "So my email is [email]");
 }
 
 #[test]
@@ -69,6 +76,15 @@ fn in_data_keys_floats_and_keypad_lists_are_masked_and_measures_are_not() {
         json!([{"jo@example.org": 4_155_550_123.0}, 4.111_111_111_111_111e15, [5, 5, 5, "0", 1, 2, 3], kept]);
     Redactor::new(&[], true).unwrap().export_data(&mut data);
     assert_eq!(data, json!([{"[email]": "[phone]"}, "[card]", "[phone]", kept]));
+}
+
+#[test]
+fn a_number_that_is_stored_in_groups_is_masked_in_each() {
+    let mut data =
+        json!([["4111", "1111", "1111", "1234"], {"area": "415", "prefix": "555", "line": "0132"}, ["9", "30"]]);
+    Redactor::new(&[], true).unwrap().export_data(&mut data);
+    let phone = json!({"area": "[phone]", "prefix": "[phone]", "line": "[phone]"});
+    assert_eq!(data, json!([["[card]", "[card]", "[card]", "[card]"], phone, ["9", "30"]]));
 }
 
 proptest! {

@@ -38,6 +38,7 @@ pub fn settings() -> Settings {
         sample: 0,
         watch: false,
         are_roles_fixed: false,
+        warning: None,
         nothing_found: FileError::new("calls", "empty"),
     }
 }
