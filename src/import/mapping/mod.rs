@@ -6,6 +6,8 @@ mod suggest;
 mod tests;
 
 use rewrite::Rewriter;
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 pub use suggest::suggest;
 
@@ -15,11 +17,12 @@ use super::native;
 use crate::call::{Call, LabelStrength, LooseLine, LooseTranscript, Timing, Utterance};
 use crate::config::mapping::{LineTime, Mapping, Meaning};
 use crate::error::Result;
-use crate::text::plain;
+use crate::text::{plain, quote};
 
 pub const NAME: &str = "mapped";
 /// A logger writes a line a moment after the thing that it logs.
 const LINE_SLACK_MS: i64 = 1000;
+const MOST_NAMES_SHOWN: usize = 8;
 
 /// The error names the entry of `[mapping.events]` that is wrong.
 pub fn validate(mapping: &Mapping) -> Result<(), String> {
@@ -56,10 +59,21 @@ pub fn read(mapping: &Mapping, document: &Document) -> Result<Call> {
         skipped.number = entry_numbers[skipped.number - 1];
     }
     call.skipped_lines.extend(document.skipped_lines.iter().cloned());
+    call.notices.extend(unmapped_notice(mapping, document));
     let maps = |name: &str| mapping.events.values().flat_map(Meaning::templates).any(|it| it["event"] == name);
     (call.logs_barge_ins, call.logs_its_end) = (maps("barge_in"), maps("call_end"));
     settle_line_times(&mut call, mapping.line_time);
     Ok(call)
+}
+
+/// A misspelt name in the mapping would otherwise drop its events without a word.
+fn unmapped_notice(mapping: &Mapping, document: &Document) -> Option<String> {
+    let names = document.entries().iter().map(|entry| plain(entry.at(&mapping.event)));
+    let unmapped: BTreeSet<String> = names.filter(|name| !mapping.events.contains_key(name)).collect();
+    let shown: Vec<String> = unmapped.iter().take(MOST_NAMES_SHOWN).map(|name| quote(name)).collect();
+    let more = if unmapped.len() > shown.len() { " and others" } else { "" };
+    (!shown.is_empty())
+        .then(|| format!("The mapping has no entry for {}{more}, so those events were not judged.", shown.join(", ")))
 }
 
 /// A native line's time is its exact start, which a home-made log does not promise.

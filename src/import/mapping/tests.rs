@@ -30,6 +30,12 @@ fn call(toml: &str, log: &str) -> Call {
 }
 
 #[test]
+fn events_that_the_mapping_lacks_are_named() {
+    let notices = call(MAPPING, &LOG.replacen("said", "SAID", 1)).notices.join(" ");
+    assert!(notices.contains(r#"no entry for "SAID", "error", so"#), "{notices}");
+}
+
+#[test]
 fn fields_values_and_times_are_mapped_and_secrets_hidden() {
     let call = call(MAPPING, LOG);
     assert_eq!((call.session_id.as_deref(), call.started_at.unwrap().as_second()), (Some("c7"), 1_773_065_120));
