@@ -1,4 +1,4 @@
-//! What `make fuzz` runs: each target saves its input as one of a call's files, and takes the call to every output.
+//! What `make fuzz` runs: each target saves its input as one of a call's files, and reads it. Some calls go on to every output.
 //!
 //! It is built only for fuzzing and for tests, and is no part of the library.
 
@@ -6,6 +6,9 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use twox_hash::XxHash3_128;
+
+use crate::audio::{Media, Recording};
 use crate::cache::Cache;
 use crate::config::Config;
 use crate::diagnosis::Diagnosis;
@@ -17,6 +20,7 @@ use crate::report::{Redactor, Report, csv, markdown, text};
 use crate::rules::RuleBook;
 use crate::stats::digest::CallDigest;
 
+const JUDGED_ONE_IN: u128 = 32;
 const RECORDING: (&str, &str) = ("call.flac", "assets/demo/false-claim/call.flac");
 const LOG: (&str, &str) = ("events.jsonl", "assets/demo/false-claim/events.jsonl");
 const HOME_MADE_LOG: (&str, &str) = ("call.jsonl", "fuzz/seeds/mapped-log/events.jsonl");
@@ -82,15 +86,38 @@ impl Fuzzer {
         places.flat_map(|place| files_under(in_repository(place))).collect()
     }
 
+    /// Reading is many times quicker than judging, so only a share of the inputs is judged too.
+    pub fn run(&mut self, input: &[u8]) -> io::Result<()> {
+        let is_judged = XxHash3_128::oneshot(input).is_multiple_of(JUDGED_ONE_IN);
+        self.take(input, is_judged).map(drop)
+    }
+
     /// How many calls went through to every output. Bad input is refused, and only a panic or a hang is a fault.
-    pub fn run(&mut self, input: &[u8]) -> io::Result<usize> {
+    fn take(&mut self, input: &[u8], is_judged: bool) -> io::Result<usize> {
         let file = self.folder.join(self.target.file);
         fs::write(&file, input)?;
         let (Ok(readers), Ok(unpacked)) = (self.read_settings(), Unpacked::of(&file)) else { return Ok(0) };
         let folder = unpacked.as_ref().map_or(&self.folder, |unpacked| &unpacked.copy);
         let sources = import::discover(std::slice::from_ref(folder), Some(&readers)).sources;
+        if !is_judged {
+            for source in &sources {
+                drop(source.read_call());
+            }
+            self.read_attachment(file, input);
+            return Ok(0);
+        }
         let diagnoses = sources.iter().filter_map(|source| self.diagnoser.diagnose(source).ok()?);
         Ok(diagnoses.filter(|diagnosis| self.write_outputs(diagnosis).is_ok()).count())
+    }
+
+    /// These are otherwise read only when their call is judged.
+    fn read_attachment(&self, file: PathBuf, input: &[u8]) {
+        match self.target.name {
+            "audio" => drop(Recording::scan(Media::One(file.into()))),
+            "side-transcript" => drop(import::transcripts::read(&file)),
+            "marks" => drop(crate::marks::file::parse(&String::from_utf8_lossy(input), self.target.file)),
+            _ => {}
+        }
     }
 
     fn read_settings(&mut self) -> Result<Readers, Box<dyn std::error::Error>> {
@@ -137,7 +164,11 @@ mod tests {
             let scratch = tempfile::tempdir().unwrap();
             let mut fuzzer = Fuzzer::new(target.name, scratch.path()).unwrap();
             let seeds = fuzzer.seeds();
-            assert!(seeds.iter().any(|seed| fuzzer.run(&fs::read(seed).unwrap()).unwrap() == 1), "{}", target.name);
+            assert!(
+                seeds.iter().any(|seed| fuzzer.take(&fs::read(seed).unwrap(), true).unwrap() == 1),
+                "{}",
+                target.name
+            );
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The append-only record of what reviewers heard, judged and corrected.
 
-mod file;
+pub mod file;
 mod mark;
 mod owner;
 mod store;
