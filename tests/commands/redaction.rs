@@ -1,4 +1,4 @@
-//! Plants a secret in each text field of each format in turn, and looks for it in everything that `--redact` writes.
+//! Plants a secret in each text field of each format, and looks for it in everything that `--redact` writes.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -68,18 +68,26 @@ fn strings(value: &Value, path: &str, pointer: &str, found: &mut BTreeMap<String
     }
 }
 
-/// A copy of the JSON or JSON Lines for each of its text fields, with a secret added to that one.
-fn planted(text: &str) -> Vec<String> {
+/// Copies of the JSON or JSON Lines, in which each text field has had a secret added once.
+///
+/// Several fields to a copy keeps the test short. They are far apart, since a secret in an event's name hides its line.
+fn planted(text: &str, fields_per_copy: usize) -> Vec<String> {
     let values: Value = serde_json::Deserializer::from_str(text).into_iter::<Value>().map(Result::unwrap).collect();
     let mut fields = BTreeMap::new();
     strings(&values, "", "", &mut fields);
-    let plant = |(pointer, secret): (&String, &str)| {
+    // A copy with a secret in an id is set aside after the first output, so those fields stand alone.
+    let (ids, others): (Vec<_>, Vec<_>) = fields.iter().partition(|(path, _)| path.to_lowercase().ends_with("id"));
+    let copies = others.len().div_ceil(fields_per_copy);
+    let groups = (0..copies).map(|first| others.iter().skip(first).step_by(copies).copied().collect::<Vec<_>>());
+    let plant = |(group, secret): (Vec<(&String, &String)>, &str)| {
         let mut values = values.clone();
-        let field = values.pointer_mut(pointer).unwrap();
-        *field = format!("{} {secret}", field.as_str().unwrap()).into();
+        for (_, pointer) in group {
+            let field = values.pointer_mut(pointer).unwrap();
+            *field = format!("{} {secret}", field.as_str().unwrap()).into();
+        }
         values.as_array().unwrap().iter().map(|value| value.to_string() + "\n").collect()
     };
-    fields.values().zip(SECRETS.into_iter().cycle()).map(plant).collect()
+    groups.chain(ids.iter().map(|&id| vec![id])).zip(SECRETS.into_iter().cycle()).map(plant).collect()
 }
 
 /// The paths in a report at which a secret is left.
@@ -129,7 +137,7 @@ fn assert_no_output_leaks(workdir: &Workdir, name: &str, texts: &[String]) {
 
 fn assert_no_field_leaks(file: &str) {
     let text = fs::read_to_string(format!("{}/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap();
-    assert_no_output_leaks(&Workdir::new(), file.rsplit('/').next().unwrap(), &planted(&text));
+    assert_no_output_leaks(&Workdir::new(), file.rsplit('/').next().unwrap(), &planted(&text, 4));
 }
 
 #[test]
@@ -163,10 +171,10 @@ fn no_field_of_an_event_log_or_of_its_saved_report_leaks() {
         .log(4200, "error", json!({"stage": "tts", "message": "timed out"}))
         .log(4300, "assessment", json!({"name": "tone", "value": "calm", "note": "fine"}))
         .agent(5000..6000, "Your slot is booked.");
-    assert_no_output_leaks(&Workdir::new(), "events.jsonl", &planted(&call.lines()));
+    assert_no_output_leaks(&Workdir::new(), "events.jsonl", &planted(&call.lines(), 1));
     assert_no_field_leaks("assets/demo/broken-contract/events.jsonl");
     let report = Workdir::with(&[call]).report("calls").to_string();
-    let mut saved = planted(&report);
+    let mut saved = planted(&report, 1);
     saved.retain(|text| !leaking_paths(&serde_json::from_str(text).unwrap()).iter().all(|path| is_id(path)));
     assert_no_output_leaks(&Workdir::new(), "state_audio_timeline.json", &saved);
 }
