@@ -34,7 +34,7 @@ picture: alsa
 	cargo build --release --locked
 	tmux -u new-session -d -s $(PANE) -x 120 -y 37 \
 	  'LC_ALL=C.UTF-8 target/release/earwitness demo --call broken-contract --reviewer qa'
-	sleep 2 && tmux send-keys -t $(PANE) llll && sleep 1
+	sleep 2 && tmux send-keys -t $(PANE) n && sleep 1
 	python3 fixtures/screenshot.py $(PANE) assets/screenshot.png; tmux kill-session -t $(PANE)
 
 alsa:

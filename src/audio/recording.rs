@@ -11,8 +11,8 @@ use crate::call::time::MAX_CALL_MS;
 use crate::call::{AudioFile, RecMs, Side, Span};
 use crate::error::{FileError, Result};
 
-/// 64 MiB: three minutes of stereo at 44.1 kHz, or a quarter of an hour from a phone line.
-const MOST_KEPT_SAMPLES: usize = 16 << 20;
+/// 80 MiB: over three minutes of stereo at 48 kHz, or twenty from a phone line.
+const MOST_KEPT_SAMPLES: usize = 20 << 20;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Media {
