@@ -4,7 +4,7 @@ mod jobs;
 mod terminal;
 mod workers;
 
-use std::io;
+use std::io::{self, IsTerminal};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
@@ -25,6 +25,7 @@ use crate::error::FileError;
 
 /// News from workers is drawn no more often than this, so that analysis keeps the cores. Keys are drawn at once.
 const FRAME: Duration = Duration::from_millis(30);
+const TERMINAL_CHECK: Duration = Duration::from_millis(500);
 
 #[expect(clippy::large_enum_variant, reason = "the small one is sent once")]
 enum Wake {
@@ -41,6 +42,8 @@ pub fn run(settings: Settings, services: Services) -> io::Result<Vec<FileError>>
     let mut workers = Workers::start(services, settings.clone(), sender.clone());
     crate::panics::before_report(terminal::restore);
     let mut terminal = Terminal::take()?;
+    let watcher = sender.clone();
+    std::thread::spawn(move || end_when_gone(|| io::stdin().is_terminal(), &watcher));
     std::thread::spawn(move || forward_input(&sender));
     let mut app = App::new(settings, terminal.0.size()?.into());
     Ok(match event_loop(&mut app, &mut terminal, &inbox, &mut workers)? {
@@ -107,6 +110,14 @@ fn forward_input(sender: &Sender<Wake>) {
     }
 }
 
+/// No hang-up signal may come when another program started this one, and crossterm then reads the dead terminal for ever.
+fn end_when_gone(mut is_there: impl FnMut() -> bool, sender: &Sender<Wake>) {
+    while is_there() {
+        std::thread::sleep(TERMINAL_CHECK);
+    }
+    drop(sender.send(Wake::End));
+}
+
 #[cfg(unix)]
 fn forward_signals(sender: Sender<Wake>) -> io::Result<()> {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
@@ -114,4 +125,17 @@ fn forward_signals(sender: Sender<Wake>) -> io::Result<()> {
     let wake = |signal| if signal == SIGTSTP { Wake::Msg(Msg::Suspended) } else { Wake::End };
     std::thread::spawn(move || signals.forever().try_for_each(|signal| sender.send(wake(signal)).ok()));
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_terminal_that_has_gone_ends_the_loop() {
+        let (sender, inbox) = mpsc::channel();
+        let mut answers = [true, false].into_iter();
+        end_when_gone(|| answers.next().unwrap(), &sender);
+        assert!(matches!(inbox.try_recv(), Ok(Wake::End)) && answers.next().is_none());
+    }
 }
