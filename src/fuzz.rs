@@ -2,29 +2,29 @@
 //!
 //! It is built only for fuzzing and for tests, and is no part of the library.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
+use earwitness_analysis::diagnosis::Diagnosis;
+use earwitness_analysis::rules::RuleBook;
+use earwitness_audio::Recording;
+use earwitness_audio::cache::Cache;
+use earwitness_import as import;
+use earwitness_import::{Readers, unpack};
+use earwitness_model::config::Config;
+use earwitness_model::source::Media;
+use earwitness_report::load::Diagnoser;
+use earwitness_report::page::PageWriter;
+use earwitness_report::problems::Problems;
+use earwitness_report::report::{Redactor, Report, csv, markdown, text};
+use earwitness_report::stats::digest::CallDigest;
 use twox_hash::XxHash3_128;
-
-use crate::audio::{Media, Recording};
-use crate::cache::Cache;
-use crate::config::Config;
-use crate::diagnosis::Diagnosis;
-use crate::import::{self, Readers, Unpacked};
-use crate::load::Diagnoser;
-use crate::page::PageWriter;
-use crate::problems::Problems;
-use crate::report::{Redactor, Report, csv, markdown, text};
-use crate::rules::RuleBook;
-use crate::stats::digest::CallDigest;
 
 const JUDGED_ONE_IN: u128 = 32;
 const RECORDING: (&str, &str) = ("call.flac", "assets/demo/false-claim/call.flac");
 const LOG: (&str, &str) = ("events.jsonl", "assets/demo/false-claim/events.jsonl");
 const HOME_MADE_LOG: (&str, &str) = ("call.jsonl", "fuzz/seeds/mapped-log/events.jsonl");
-const SETTINGS: (&str, &str) = (crate::config::FILE_NAME, "fuzz/seeds/settings/earwitness.toml");
+const SETTINGS: (&str, &str) = (earwitness_model::config::FILE_NAME, "fuzz/seeds/settings/earwitness.toml");
 
 struct Target {
     name: &'static str,
@@ -96,12 +96,12 @@ impl Fuzzer {
     fn take(&mut self, input: &[u8], is_judged: bool) -> io::Result<usize> {
         let file = self.folder.join(self.target.file);
         fs::write(&file, input)?;
-        let (Ok(readers), Ok(unpacked)) = (self.read_settings(), Unpacked::of(&file)) else { return Ok(0) };
+        let (Ok(readers), Ok(unpacked)) = (self.read_settings(), unpack(&file)) else { return Ok(0) };
         let folder = unpacked.as_ref().map_or(&self.folder, |unpacked| &unpacked.copy);
         let sources = import::discover(std::slice::from_ref(folder), Some(&readers)).sources;
         if !is_judged {
             for source in &sources {
-                drop(source.read_call());
+                drop(earwitness_import::read_call(source));
             }
             self.read_attachment(file, input);
             return Ok(0);
@@ -115,7 +115,7 @@ impl Fuzzer {
         match self.target.name {
             "audio" => drop(Recording::scan(Media::One(file.into()))),
             "side-transcript" => drop(import::transcripts::read(&file)),
-            "marks" => drop(crate::marks::file::parse(&String::from_utf8_lossy(input), self.target.file)),
+            "marks" => drop(earwitness_analysis::marks::file::parse(&String::from_utf8_lossy(input), self.target.file)),
             _ => {}
         }
     }

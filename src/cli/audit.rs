@@ -3,18 +3,18 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use earwitness_analysis::contract::{Audit, Contract, Difference, Subject};
+use earwitness_analysis::diagnosis::Diagnosis;
+use earwitness_import::document::Document;
+use earwitness_import::formats::declarations;
+use earwitness_model::error::{FileError, Result};
+use earwitness_model::text::{count, printable};
+use earwitness_report::report::Redactor;
 use serde_json::Value;
 
 use super::batch::Batch;
 use super::inputs::Inputs;
 use super::{Exit, Outcome, Stdout, TextOrJson};
-use crate::contract::{Audit, Contract, Difference, Subject};
-use crate::diagnosis::Diagnosis;
-use crate::error::{FileError, Result};
-use crate::import::document::Document;
-use crate::import::formats::declarations;
-use crate::report::Redactor;
-use crate::text::{count, printable};
 
 /// Text output names this many calls of a group; JSON names them all.
 const CALLS_NAMED: usize = 6;
@@ -60,7 +60,7 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
         TextOrJson::Text => {
             lines(&audit, args.contract.as_deref()).iter().try_for_each(|line| writeln!(out, "{}", printable(line)))?;
         }
-        TextOrJson::Json => crate::output::write_json(out, &audit)?,
+        TextOrJson::Json => earwitness_model::output::write_json(out, &audit)?,
     }
     Ok(exit.max(if audit.passes() { Exit::Passed } else { Exit::Failed }))
 }

@@ -1,16 +1,17 @@
 //! Works through many calls on all cores, in order and in flat memory.
 
+use earwitness_analysis::diagnosis::Diagnosis;
+use earwitness_import::{Discovery, PassedOver, Why};
+use earwitness_model::error::{FileError, Result};
+use earwitness_model::source::Source;
+use earwitness_model::text::count;
+use earwitness_report::load::Diagnoser;
+use earwitness_report::report::Redactor;
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
 use super::inputs::Inputs;
 use super::{Exit, Failure, complain};
-use crate::diagnosis::Diagnosis;
-use crate::error::{FileError, Result};
-use crate::import::{Discovery, PassedOver, Source, Why};
-use crate::load::Diagnoser;
-use crate::report::Redactor;
-use crate::text::count;
 
 /// Calls in flight for each core: enough to even out their lengths.
 const CALLS_PER_CORE: usize = 16;

@@ -3,14 +3,15 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use earwitness_analysis::diagnosis::Diagnosis;
+use earwitness_analysis::evidence::Audio;
+use earwitness_model::call::{CallMs, Channel, Span};
+use earwitness_model::text::printable;
+use earwitness_report::report::clip;
+
 use super::batch::Batch;
 use super::inputs::Inputs;
 use super::{Exit, Outcome, Stdout, complain};
-use crate::call::{CallMs, Channel, Span};
-use crate::diagnosis::Diagnosis;
-use crate::evidence::Audio;
-use crate::report::clip;
-use crate::text::printable;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("window").required(true).multiple(true).args(["state", "from", "to", "finding"]))]

@@ -4,18 +4,19 @@ use std::collections::{HashMap, VecDeque};
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use earwitness_analysis::diagnosis::Diagnosis;
+use earwitness_analysis::diagnosis::comparison::{Disagreement, Found, RuleResults};
+use earwitness_import as import;
+use earwitness_model::error::FileError;
+use earwitness_model::source::Source;
+use earwitness_model::text::{clock, printable, word};
+use earwitness_report::load::Diagnoser;
+use earwitness_report::report::Redactor;
 use serde_json::json;
 
 use super::batch::Batch;
 use super::inputs::Inputs;
 use super::{Exit, Failure, Outcome, Stdout, TextOrJson, complain};
-use crate::diagnosis::Diagnosis;
-use crate::diagnosis::comparison::{Disagreement, Found, RuleResults};
-use crate::error::FileError;
-use crate::import::{self, Source};
-use crate::load::Diagnoser;
-use crate::report::Redactor;
-use crate::text::{clock, printable, word};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("against").required(true))]
@@ -71,7 +72,7 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
             writeln!(out, "{} of {compared} differ", differing.len())?;
         }
         TextOrJson::Json => {
-            crate::output::write_json(
+            earwitness_model::output::write_json(
                 out,
                 &json!({"compared": compared, "differ": differing, "not_compared": not_compared}),
             )?;

@@ -3,10 +3,11 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use earwitness_model::error::{FileError, Result};
+use earwitness_model::output::write_file;
+
 use super::inputs::{Inputs, Options};
 use super::{Outcome, Stdout, open};
-use crate::error::{FileError, Result};
-use crate::output::write_file;
 
 macro_rules! embed {
     ($($call:literal),*) => {

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
+use earwitness_model::text::count;
+use earwitness_report::diff::{Diff, Sides, write};
+use earwitness_report::stats::digest::CallDigest;
+use earwitness_report::stats::grouping;
 use jiff::Timestamp;
 
 use super::inputs::{Inputs, moment};
 use super::{DocumentFormat, Exit, Failure, Outcome, Stdout, complain, digests};
-use crate::diff::{Diff, Sides, write};
-use crate::stats::digest::CallDigest;
-use crate::stats::grouping;
-use crate::text::count;
 
 const USAGE: &str = "earwitness diff <BEFORE> <AFTER> [OPTIONS]
        earwitness diff <PATH>... --split-at <WHEN> [OPTIONS]
@@ -45,7 +45,7 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
     match args.format {
         DocumentFormat::Text => write::text(out, &diff)?,
         DocumentFormat::Markdown => write::markdown(out, &diff)?,
-        DocumentFormat::Json => crate::output::write_json(out, &diff)?,
+        DocumentFormat::Json => earwitness_model::output::write_json(out, &diff)?,
     }
     Ok(exit.max(if diff.verdict.is_worse() { Exit::Failed } else { Exit::Passed }))
 }
@@ -144,7 +144,8 @@ mod tests {
 
     #[test]
     fn builds_with_no_times_are_ordered_by_their_numbers() {
-        let calls = ["v10", "v9", "v10"].map(|build| CallDigest::numbered(1).labelled("build", build));
+        let calls = ["v10", "v9", "v10"]
+            .map(|build| CallDigest { labels: [("build".into(), build.into())].into(), ..CallDigest::default() });
         assert_eq!(values_in_order(&calls, "build"), ["v9", "v10"]);
     }
 }

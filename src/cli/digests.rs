@@ -1,11 +1,12 @@
 //! Reads many calls for `problems` and `diff`, keeping a digest of each.
 
+use earwitness_report::load::reports_only;
+use earwitness_report::report::Report;
+use earwitness_report::stats::digest::CallDigest;
+
 use super::batch::Batch;
 use super::inputs::Inputs;
 use super::{Exit, Failure};
-use crate::load::reports_only;
-use crate::report::Report;
-use crate::stats::digest::CallDigest;
 
 /// With [`Exit::CouldNotJudge`] when a call was unreadable or none was found, which has been reported.
 pub fn read(inputs: &Inputs) -> Result<(Vec<CallDigest>, Exit), Failure> {

@@ -2,9 +2,10 @@
 
 use std::io::Write;
 
+use earwitness_analysis::checks::{self, Check, Code};
+use earwitness_model::text::{table, word, wrap};
+
 use super::{Exit, Outcome, Stdout};
-use crate::checks::{self, Check, Code};
-use crate::text::{table, word, wrap};
 
 const WIDTH: usize = 96;
 

@@ -4,20 +4,21 @@ use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::PathBuf;
 
+use earwitness_analysis::diagnosis::Diagnosis;
+use earwitness_analysis::diagnosis::gate::{GateResult, Policy};
+use earwitness_model::code::FindingName;
+use earwitness_model::output::{refuse_inputs, write_file};
+use earwitness_model::source::Source;
+use earwitness_model::text::{count, printable};
+use earwitness_report::report::junit::{self, Case, CaseResult};
+use earwitness_report::report::{Redactor, Report};
+use earwitness_report::stats::limits::{LatencyLimit, Limits, RateLimit};
+use earwitness_report::stats::unchecked::Unchecked;
+
 use super::batch::Batch;
 use super::inputs::Inputs;
 use super::report::OutFolder;
 use super::{Exit, Failure, Outcome, Stdout};
-use crate::code::FindingName;
-use crate::diagnosis::Diagnosis;
-use crate::diagnosis::gate::{GateResult, Policy};
-use crate::import::Source;
-use crate::output::{refuse_inputs, write_file};
-use crate::report::junit::{self, Case, CaseResult};
-use crate::report::{Redactor, Report};
-use crate::stats::limits::{LatencyLimit, Limits, RateLimit};
-use crate::stats::unchecked::Unchecked;
-use crate::text::{count, printable};
 
 #[derive(clap::Args)]
 pub struct Args {

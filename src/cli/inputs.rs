@@ -4,25 +4,25 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use clap::builder::{FalseyValueParser, PossibleValuesParser};
+use earwitness_analysis::diagnosis::Overrides;
+use earwitness_analysis::marks::MarkStore;
+use earwitness_analysis::rules::RuleBook;
+use earwitness_analysis::wording::Lexicon;
+use earwitness_audio::cache::Cache;
+use earwitness_import as import;
+use earwitness_import::{Discovery, Readers, unpack};
+use earwitness_model::call::time::MAX_CALL_MS;
+use earwitness_model::call::{Side, Speaker, Tap};
+use earwitness_model::config::Config;
+use earwitness_model::error::FileError;
+use earwitness_model::source::{Doubt, Media, SideFile, Source, Track, Unpacked};
+use earwitness_model::text::count;
+use earwitness_report::load::{Diagnoser, Selection};
+use earwitness_report::report::Redactor;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::Failure;
-use crate::audio::Media;
-use crate::cache::Cache;
-use crate::call::time::MAX_CALL_MS;
-use crate::call::{Side, Speaker, Tap};
-use crate::config::Config;
-use crate::diagnosis::Overrides;
-use crate::error::FileError;
-use crate::import::transcripts::{SideFile, Track};
-use crate::import::{self, Discovery, Doubt, Readers, Source, Unpacked};
-use crate::load::{Diagnoser, Selection};
-use crate::marks::MarkStore;
-use crate::report::Redactor;
-use crate::rules::RuleBook;
-use crate::text::count;
-use crate::wording::Lexicon;
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct Inputs {
@@ -151,7 +151,8 @@ impl Options {
     pub fn diagnoser_under(&self, path: Option<&Path>) -> Result<(Diagnoser, Redactor), Failure> {
         let mut config = path.map(Config::read).transpose()?.unwrap_or_default();
         config.recording.tap = self.tap.or(config.recording.tap);
-        let invalid = |cause: String| FileError::new(path.unwrap_or(Path::new(crate::config::FILE_NAME)), cause);
+        let invalid =
+            |cause: String| FileError::new(path.unwrap_or(Path::new(earwitness_model::config::FILE_NAME)), cause);
         let redactor = Redactor::new(&config.redact.patterns, self.redact).map_err(invalid)?;
         let named = [(&self.agent_transcript, Speaker::Agent), (&self.caller_transcript, Speaker::Caller)];
         let transcripts = named
@@ -212,7 +213,7 @@ impl Inputs {
     }
 
     fn discover_all(&self) -> Result<Discovery, FileError> {
-        let unpack_each = || self.paths.iter().map(|path| Ok(Unpacked::of(path)?.map(Arc::new))).collect();
+        let unpack_each = || self.paths.iter().map(|path| Ok(unpack(path)?.map(Arc::new))).collect();
         let unpackings = self.options.unpacked.0.get_or_init(unpack_each);
         let opened = |(path, unpacking): (&PathBuf, &Unpacking)| {
             Some(unpacking.as_ref().ok()?.as_ref().map_or(path, |unpacked| &unpacked.copy).clone())
@@ -247,8 +248,9 @@ impl Inputs {
 
     /// Whether `file` lies in the call's own folder or one that the user named. A log may give any recording's path.
     pub fn covers(&self, source: &Source, file: &Path) -> bool {
-        let real_folder =
-            |path: &Path| crate::files::openable(if path.is_dir() { path } else { path.parent()? }).canonicalize().ok();
+        let real_folder = |path: &Path| {
+            earwitness_model::files::openable(if path.is_dir() { path } else { path.parent()? }).canonicalize().ok()
+        };
         let named = self.paths.iter().chain(&self.options.recording).map(PathBuf::as_path).chain([source.path()]);
         let named = named.chain(source.unpacked.iter().map(|unpacked| unpacked.copy.as_path()));
         real_folder(file).is_some_and(|folder| named.filter_map(real_folder).any(|named| folder.starts_with(named)))

@@ -3,17 +3,17 @@
 use std::io::Write;
 use std::path::Path;
 
+use earwitness_analysis::diagnosis::Diagnosis;
+use earwitness_import::document::Document;
+use earwitness_import::{Discovery, PassedOver, Why, homemade, mapping};
+use earwitness_model::error::Result;
+use earwitness_model::source::{Doubt, Media, Source};
+use earwitness_model::text::{count, printable, table};
+use earwitness_report::report::RecordingReport;
 use rayon::prelude::*;
 
 use super::inputs::Inputs;
 use super::{Exit, Outcome, Stdout};
-use crate::audio::Media;
-use crate::diagnosis::Diagnosis;
-use crate::error::Result;
-use crate::import::document::Document;
-use crate::import::{Discovery, Doubt, PassedOver, Source, Why, homemade, mapping};
-use crate::report::RecordingReport;
-use crate::text::{count, printable, table};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -2,12 +2,13 @@
 
 use std::io::Write;
 
+use earwitness_report::report::csv;
+use earwitness_report::report::table::{self, Table};
+use earwitness_report::stats::marks::{HEADER, MarkStats};
+
 use super::batch::Batch;
 use super::inputs::Inputs;
 use super::{Exit, Outcome, Stdout, TableFormat, complain};
-use crate::report::csv;
-use crate::report::table::{self, Table};
-use crate::stats::marks::{HEADER, MarkStats};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,7 +37,7 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
         }
         TableFormat::Text => table::write_all(out, &stats.tables(), Table::write_text)?,
         TableFormat::Markdown => table::write_all(out, &stats.tables(), Table::write_markdown)?,
-        TableFormat::Json => crate::output::write_json(out, &stats)?,
+        TableFormat::Json => earwitness_model::output::write_json(out, &stats)?,
         TableFormat::Csv => {
             csv::row(out, HEADER)?;
             stats.rows().try_for_each(|row| csv::row(out, row))?;

@@ -25,9 +25,8 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-
-use crate::error::FileError;
-use crate::text::printable;
+use earwitness_model::error::FileError;
+use earwitness_model::text::printable;
 
 /// Find what an AI phone agent's caller did not hear, and verify it by ear.
 ///
@@ -175,7 +174,7 @@ fn with_default_command(mut args: Vec<OsString>) -> Vec<OsString> {
 /// Runs the program with the process's arguments.
 #[must_use]
 pub fn run() -> ExitCode {
-    crate::panics::before_report(|| {});
+    earwitness_model::panics::before_report(|| {});
     let out = &mut Stdout::new();
     let outcome = match Cli::parse_from(with_default_command(std::env::args_os().collect())).command {
         Command::Open(args) => open::run(&args, None, out),

@@ -2,9 +2,10 @@
 
 use std::io::IsTerminal;
 
+use earwitness_transcribe::DEFAULT_MODEL;
+
 use super::inputs::Inputs;
 use super::{Exit, Failure, Outcome, Stdout, complain, report};
-use crate::transcribe::DEFAULT_MODEL;
 use crate::tui::{self, Services, Settings, Theme};
 
 #[derive(clap::Args)]

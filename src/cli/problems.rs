@@ -1,9 +1,10 @@
 //! `earwitness problems`.
 
+use earwitness_report::problems::{Problems, write};
+use earwitness_report::stats::grouping;
+
 use super::inputs::Inputs;
 use super::{DocumentFormat, Outcome, Stdout, digests};
-use crate::problems::{Problems, write};
-use crate::stats::grouping;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,7 +34,7 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
     match args.format {
         DocumentFormat::Text => write::text(out, &problems, args.top)?,
         DocumentFormat::Markdown => write::markdown(out, &problems, args.top)?,
-        DocumentFormat::Json => crate::output::write_json(out, &problems)?,
+        DocumentFormat::Json => earwitness_model::output::write_json(out, &problems)?,
     }
     Ok(exit)
 }

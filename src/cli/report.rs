@@ -4,21 +4,22 @@ use std::collections::HashSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use earwitness_analysis::diagnosis::Diagnosis;
+use earwitness_analysis::marks::safe_name;
+use earwitness_import::timeline::{FILE_NAME, SCHEMA};
+use earwitness_model::error::{FileError, Result};
+use earwitness_model::output::{refuse_inputs, write_file, write_json};
+use earwitness_model::source::Source;
+use earwitness_model::text::printable_json;
+use earwitness_report::page::PageWriter;
+use earwitness_report::problems::Problems;
+use earwitness_report::report::text::Detail;
+use earwitness_report::report::{self, Report};
+use earwitness_report::stats::digest::CallDigest;
+
 use super::batch::Batch;
 use super::inputs::Inputs;
 use super::{Exit, Outcome, Stdout, complain};
-use crate::diagnosis::Diagnosis;
-use crate::error::{FileError, Result};
-use crate::import::Source;
-use crate::import::timeline::{FILE_NAME, SCHEMA};
-use crate::marks::safe_name;
-use crate::output::{refuse_inputs, write_file, write_json};
-use crate::page::PageWriter;
-use crate::problems::Problems;
-use crate::report::text::Detail;
-use crate::report::{self, Report};
-use crate::stats::digest::CallDigest;
-use crate::text::printable_json;
 
 #[derive(Default, clap::Args)]
 pub struct Args {

@@ -2,13 +2,13 @@
 
 use std::io::Write;
 
+use earwitness_analysis::marks::Mark;
+use earwitness_import::native;
+use earwitness_report::report::Report;
 use schemars::schema_for;
 use serde_json::json;
 
 use super::{Exit, Outcome, Stdout};
-use crate::import::native;
-use crate::marks::Mark;
-use crate::report::Report;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -1,11 +1,12 @@
 //! `earwitness stats`.
 
+use earwitness_report::report::table::{self, Table};
+use earwitness_report::report::{Report, csv};
+use earwitness_report::stats::{Collector, tables};
+
 use super::batch::Batch;
 use super::inputs::Inputs;
 use super::{Outcome, Stdout, TableFormat};
-use crate::report::table::{self, Table};
-use crate::report::{Report, csv};
-use crate::stats::{Collector, tables};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,7 +32,7 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
         _ if stats.groups.is_empty() => {}
         TableFormat::Text => table::write_all(out, &tables::tables(&stats), Table::write_text)?,
         TableFormat::Markdown => table::write_all(out, &tables::tables(&stats), Table::write_markdown)?,
-        TableFormat::Json => crate::output::write_json(out, &stats)?,
+        TableFormat::Json => earwitness_model::output::write_json(out, &stats)?,
         TableFormat::Csv => {
             csv::row(out, tables::LONG_HEADER)?;
             tables::long(&stats).iter().try_for_each(|row| csv::row(out, row))?;

@@ -3,20 +3,19 @@
 use std::io::Write;
 use std::path::Path;
 
+use earwitness_analysis::diagnosis::Diagnosis;
+use earwitness_analysis::evidence::Audio;
+use earwitness_model::call::Speaker;
+use earwitness_model::error::{FileError, Result};
+use earwitness_model::source::{Media, Source};
+use earwitness_model::text::{count, printable};
+use earwitness_transcribe::store::{Held, Slot};
+use earwitness_transcribe::{DEFAULT_MODEL, Speech, Transcriber};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::batch::Batch;
 use super::inputs::Inputs;
 use super::{Exit, Failure, Outcome, Stdout, complain};
-use crate::audio::Media;
-use crate::call::Speaker;
-use crate::diagnosis::Diagnosis;
-use crate::error::{FileError, Result};
-use crate::evidence::Audio;
-use crate::import::Source;
-use crate::text::{count, printable};
-use crate::transcribe::store::{Held, Slot};
-use crate::transcribe::{DEFAULT_MODEL, Speech, Transcriber};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -5,13 +5,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::time::{Duration, Instant};
 
+use earwitness_analysis::marks::Via;
+use earwitness_model::call::{RecMs, Span};
 use rodio::cpal::BufferSize;
 use rodio::{ChannelCount, DeviceSinkBuilder, MixerDeviceSink, SampleRate, Source, nz};
 
 use super::feed::{Chunk, Feed};
 use super::{Ending, Event, Order, Report, Request, interruption};
-use crate::call::{RecMs, Span};
-use crate::marks::Via;
 
 /// Small enough that sound starts within a few hundredths of a second.
 const BUFFER_FRAMES: u32 = 512;

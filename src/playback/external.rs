@@ -5,9 +5,10 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
+use earwitness_analysis::marks::Via;
+
 use super::feed::{CHUNK_MS, Feed};
 use super::{Ending, Event, Order, Report, Request, interruption};
-use crate::marks::Via;
 
 /// A WAV's header needs its length, so it is built in memory; a longer window is played this far.
 const LONGEST_MS: i64 = 10 * 60_000;
@@ -46,7 +47,7 @@ pub fn play(command: &[String], request: &Request, inbox: &Receiver<Order>, repo
     if played_ms() < LEAST_SHARE * window_ms as f32 || !writer.is_finished() || writer.join().ok() != Some(true) {
         return Err(format!("{program} ended before the window did, so this does not count as listening."));
     }
-    for &source in crate::call::Spans::joined(sources, 0).iter() {
+    for &source in earwitness_model::call::Spans::joined(sources, 0).iter() {
         report(request.id, Event::Played(source, Via::External));
     }
     Ok(Ending::Finished)
@@ -63,7 +64,7 @@ impl Drop for Running {
     }
 }
 
-type Sources = Vec<crate::call::Span<crate::call::RecMs>>;
+type Sources = Vec<earwitness_model::call::Span<earwitness_model::call::RecMs>>;
 
 fn encode(request: &Request) -> Result<(Vec<u8>, Sources), String> {
     let (sample_rate, channels) = (request.recording.sample_rate_hz(), request.sides.len());

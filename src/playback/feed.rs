@@ -1,9 +1,10 @@
 //! Turns a request into short stereo chunks at the output's rate, each knowing which audio it holds.
 
+use earwitness_audio::{LaneReader, Resampler};
+use earwitness_model::call::{RecMs, Span};
+
 use super::Request;
 use super::stretch::Stretcher;
-use crate::audio::{LaneReader, Resampler};
-use crate::call::{RecMs, Span};
 
 /// Short, so that sound starts and stops at once and the playhead moves smoothly.
 pub const CHUNK_MS: i64 = 40;
@@ -94,10 +95,11 @@ mod tests {
     use std::path::Path;
     use std::sync::Arc;
 
+    use earwitness_audio::Recording;
+    use earwitness_import::discover;
+    use earwitness_model::call::Side;
+
     use super::*;
-    use crate::audio::Recording;
-    use crate::call::Side;
-    use crate::import::discover;
 
     fn samples(feed: Feed) -> Vec<f32> {
         feed.flat_map(|chunk| chunk.unwrap().samples).collect()

@@ -9,10 +9,10 @@ mod stretch;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 
-use crate::audio::Recording;
-use crate::call::{RecMs, Side, Span};
-use crate::marks::Via;
-use crate::panics::contained;
+use earwitness_analysis::marks::Via;
+use earwitness_audio::Recording;
+use earwitness_model::call::{RecMs, Side, Span};
+use earwitness_model::panics::contained;
 
 #[derive(Clone, Debug)]
 pub struct Request {

@@ -1,13 +1,13 @@
 //! The time axis under a set of lanes.
 
+use earwitness_analysis::checks::Severity;
+use earwitness_model::call::{CallMs, Span};
+use earwitness_model::text::{clock, length};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span as Styled};
 
 use super::theme::{self, FAINT, PLAIN, RULE, cell, text};
 use super::wave::{self, GUTTER};
-use crate::call::{CallMs, Span};
-use crate::checks::Severity;
-use crate::text::{clock, length};
 
 const TICKS_MS: [i64; 14] =
     [100, 200, 500, 1000, 2000, 5000, 10_000, 30_000, 60_000, 120_000, 300_000, 900_000, 3_600_000, 21_600_000];
@@ -78,8 +78,9 @@ fn ticks(shown: Span, cells: usize) -> Vec<(CallMs, String)> {
 
 #[cfg(test)]
 mod tests {
+    use earwitness_model::testing::span;
+
     use super::*;
-    use crate::call::time::span;
 
     #[test]
     fn a_time_gives_way_to_a_marker() {

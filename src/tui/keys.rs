@@ -1,9 +1,8 @@
 //! The one table that drives dispatch, the help screen and the manual.
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseEvent, MouseEventKind};
-
-use crate::call::Channel;
-use crate::marks::Judgement;
+use earwitness_analysis::marks::Judgement;
+use earwitness_model::call::Channel;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {

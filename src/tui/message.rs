@@ -1,14 +1,14 @@
 //! Everything that can happen to the interface: input, and the results of its tasks.
 
 use crossterm::event::{KeyEvent, MouseEvent};
+use earwitness_analysis::diagnosis::Diagnosis;
+use earwitness_model::error::Result;
 use ratatui::layout::Rect;
 
 use super::list::{CallSummary, Found};
 use super::new_mark::NewMark;
 use super::task::{CallId, RequestId};
 use super::view::Transcribed;
-use crate::diagnosis::Diagnosis;
-use crate::error::Result;
 use crate::playback;
 
 pub enum Msg {

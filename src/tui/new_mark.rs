@@ -1,10 +1,11 @@
 //! A mark on its way to disk, and what is said once it is there.
 
+use earwitness_analysis::diagnosis::{Diagnosis, hearing};
+use earwitness_analysis::evidence::Correction;
+use earwitness_analysis::marks::{Judgement, Listened, Mark, Target, TargetKind, VERSION};
+use earwitness_model::text::word;
+
 use super::task::{RequestId, Response};
-use crate::diagnosis::{Diagnosis, hearing};
-use crate::evidence::Correction;
-use crate::marks::{Judgement, Listened, Mark, Target, TargetKind, VERSION};
-use crate::text::word;
 
 pub const ROLES_ARE_FIXED: &str = "--swap-roles has fixed the roles; leave it out to change them here.";
 

@@ -2,11 +2,12 @@
 
 use std::ops::RangeInclusive;
 
+use earwitness_analysis::evidence::Audio;
+use earwitness_model::call::{CallMs, Channel, RecMs, Side, Span};
+
 use super::keys::Action;
 use super::task::{Response, Task};
 use super::view::View;
-use crate::call::{CallMs, Channel, RecMs, Side, Span};
-use crate::evidence::Audio;
 use crate::playback::{Event, Request};
 
 const SPEEDS: [f32; 7] = [0.5, 0.75, 1.0, 1.25, 1.5, 1.75, 2.0];

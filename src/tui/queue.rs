@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
+use earwitness_model::text::count;
+
 use super::list::CallList;
 use super::problems::ProblemQueue;
 use super::task::{CallId, Response};
-use crate::text::count;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct QueueItem {

@@ -1,9 +1,10 @@
 //! A swap of roles across all the calls, while it is under way.
 
+use earwitness_model::error::FileError;
+use earwitness_model::text::count;
+
 use super::list::CallList;
 use super::task::{CallId, Response, Task};
-use crate::error::FileError;
-use crate::text::count;
 
 pub struct RoleSwap {
     /// Whether the calls end up swapped, or as their files have them.

@@ -1,7 +1,8 @@
 //! What the command line and the config say to the interface.
 
+use earwitness_model::error::FileError;
+
 use super::theme::Theme;
-use crate::error::FileError;
 
 #[derive(Clone, Debug)]
 pub struct Settings {

@@ -1,16 +1,16 @@
 //! What a part of the interface can ask for: work for the runtime, and a line for the user.
 
+use earwitness_analysis::diagnosis::Diagnosis;
+use earwitness_analysis::rules::Draft;
+use earwitness_model::call::{Channel, Span};
+use earwitness_model::error::FileError;
+use earwitness_model::source::Source;
 use ratatui::style::Style;
 
 use super::new_mark::NewMark;
 use super::problems::ProblemsPage;
 use super::theme::{BAD, DOUBT, FAINT, GOOD};
-use crate::call::{Channel, Span};
-use crate::diagnosis::Diagnosis;
-use crate::error::FileError;
-use crate::import::Source;
 use crate::playback;
-use crate::rules::Draft;
 
 /// A call's number in the list. It stays the same while the call's files change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -1,16 +1,15 @@
 //! Roles in the terminal's own 16 colours, and the few ways in which text is put on the screen.
 
+use earwitness_analysis::checks::Severity;
+use earwitness_analysis::diagnosis::Verdict;
+use earwitness_model::call::Speaker;
+use earwitness_model::text::{printable, wrap};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::{Color, Modifier, Style};
 use ratatui::text::{Line, Span};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
-
-use crate::call::Speaker;
-use crate::checks::Severity;
-use crate::diagnosis::Verdict;
-use crate::text::{printable, wrap};
 
 pub const PLAIN: Style = Style::new();
 pub const STRONG: Style = Style::new().add_modifier(Modifier::BOLD);

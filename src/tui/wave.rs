@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
+use earwitness_analysis::evidence::{Audio, Evidence, Turn};
+use earwitness_model::call::{CallMs, Span, Spans, Speaker};
+use earwitness_model::text::word;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span as Styled};
 
 use super::theme::{self, FAINT, RULE, cell};
-use crate::call::{CallMs, Span, Spans, Speaker};
-use crate::evidence::{Audio, Evidence, Turn};
-use crate::text::word;
 
 /// The width of the label before a lane.
 pub const GUTTER: usize = 8;

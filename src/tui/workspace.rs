@@ -1,6 +1,8 @@
 //! The calls under review. It opens them, saves marks on them, and keeps the list, the open call and the queue in step.
 
 use crossterm::event::MouseEvent;
+use earwitness_analysis::diagnosis::Diagnosis;
+use earwitness_model::error::{FileError, Result};
 use ratatui::layout::{Position, Rect};
 
 use super::call_screen::{self, CallScreen};
@@ -16,8 +18,6 @@ use super::settings::Settings;
 use super::task::{CallId, RequestId, Response, Task};
 use super::view::View;
 use super::waiting::{OnArrival, Waiting};
-use crate::diagnosis::Diagnosis;
-use crate::error::{FileError, Result};
 
 pub struct Workspace {
     settings: Settings,

@@ -1,8 +1,8 @@
 //! How far the selected reply got on its way to the caller, with the step that failed marked.
 
+use earwitness_analysis::evidence::Cause;
 use ratatui::text::{Line, Span};
 
-use crate::evidence::Cause;
 use crate::tui::theme::{BAD, FAINT, GOOD, RULE, SELECTED, cell, text};
 use crate::tui::view::View;
 use crate::tui::wave::GUTTER;

@@ -1,5 +1,6 @@
 //! Draws the call's screen.
 
+use earwitness_model::call::CallMs;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
@@ -8,7 +9,6 @@ use ratatui::widgets::{Clear, Widget};
 pub use super::header::InList;
 use super::layout::{Layout, Slot};
 use super::{header, strip, window};
-use crate::call::CallMs;
 use crate::tui::panes;
 use crate::tui::theme::{ACCENT, FAINT, RULE, STRONG, put, put_all, rule, text};
 use crate::tui::view::{Pane, View};

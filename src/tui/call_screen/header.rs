@@ -1,12 +1,12 @@
 //! The top of the call's screen: which call it is, its verdict, and what that verdict rests on.
 
+use earwitness_analysis::checks::Severity;
+use earwitness_analysis::diagnosis::{Diagnosis, GapKind, Verdict, Verification};
+use earwitness_model::text::{count, length};
+use earwitness_report::report::ending;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use crate::checks::Severity;
-use crate::diagnosis::{Diagnosis, GapKind, Verdict, Verification};
-use crate::report::ending;
-use crate::text::{count, length};
 use crate::tui::list::Freshness;
 use crate::tui::theme::{self, BAD, DOUBT, FAINT, GOOD, PLAIN, STRONG, indented, paragraph, shortened, spread, text};
 use crate::tui::view::View;

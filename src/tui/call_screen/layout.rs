@@ -10,11 +10,11 @@
 //! Under 100 columns the lower panes are tabs of one. A part with nothing to say takes no room. Sizes depend on the
 //! call and not on the selection, so that nothing jumps as the cursor moves.
 
+use earwitness_analysis::diagnosis::scorecard::passes;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout as Split, Position, Rect};
 
 use super::header;
-use crate::diagnosis::scorecard::passes;
 use crate::tui::view::{Pane, View};
 use crate::tui::wave::Sound;
 

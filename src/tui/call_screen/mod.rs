@@ -11,6 +11,7 @@ mod window;
 mod words;
 mod wrapping;
 
+use earwitness_analysis::diagnosis::Diagnosis;
 use layout::Layout;
 use ratatui::layout::Rect;
 
@@ -19,7 +20,6 @@ use super::panes;
 use super::playback::Playback;
 use super::task::{CallId, HandOff, RequestId, Response, Task};
 use super::view::{Entry, Transcribed, View};
-use crate::diagnosis::Diagnosis;
 use crate::playback::Event;
 
 pub struct CallScreen<'a> {

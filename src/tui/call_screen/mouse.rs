@@ -1,12 +1,12 @@
 //! Clicks select and seek; the wheel moves in the pane under the pointer; a drag sets the window.
 
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
+use earwitness_model::call::{CallMs, Span};
 use ratatui::layout::{Position, Rect};
 
 use super::draw::tab_at;
 use super::layout::{Layout, Slot};
 use super::{CallScreen, window};
-use crate::call::{CallMs, Span};
 use crate::tui::keys::{self, Action};
 use crate::tui::task::Response;
 use crate::tui::view::View;

@@ -1,12 +1,12 @@
 //! The whole call at a glance, with where its sound comes from.
 
+use earwitness_analysis::checks::Severity;
+use earwitness_analysis::evidence::{AgentChannel, Audio};
+use earwitness_model::call::{CallMs, Tap};
+use earwitness_model::text::word;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use crate::call::{CallMs, Tap};
-use crate::checks::Severity;
-use crate::evidence::{AgentChannel, Audio};
-use crate::text::word;
 use crate::tui::axis::{self, Marker};
 use crate::tui::theme::{self, ACCENT, DOUBT, FAINT, NOTE, PLAIN, STRONG, rule, text};
 use crate::tui::view::View;

@@ -2,13 +2,13 @@
 
 use std::cmp::Reverse;
 
+use earwitness_analysis::evidence::replies::Reply;
+use earwitness_analysis::evidence::waits::Wait;
+use earwitness_model::call::{Span, Stage};
+use earwitness_model::text::duration;
 use ratatui::style::{Color, Modifier, Style};
 use ratatui::text::{Line, Span as Styled};
 
-use crate::call::{Span, Stage};
-use crate::evidence::replies::Reply;
-use crate::evidence::waits::Wait;
-use crate::text::duration;
 use crate::tui::theme::{FAINT, PLAIN, RULE, STRONG, cell, text};
 use crate::tui::wave::{self, GUTTER};
 
@@ -98,8 +98,9 @@ fn longest_that_fits(labels: impl IntoIterator<Item = String>, cells: usize) -> 
 
 #[cfg(test)]
 mod tests {
+    use earwitness_model::testing::span;
+
     use super::*;
-    use crate::call::time::span;
 
     #[test]
     fn the_shortest_stages_give_way_first() {

@@ -1,13 +1,13 @@
 //! The selected window up close, with its neighbours, the wait in it, its chain and its words.
 
+use earwitness_model::call::{CallMs, Span};
+use earwitness_model::text::{clock, duration};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span as Styled};
 
 use super::layout::{Layout, WindowRows};
 use super::{chain, wait, words};
-use crate::call::{CallMs, Span};
-use crate::text::{clock, duration};
 use crate::tui::axis;
 use crate::tui::theme::{FAINT, PLAIN, RULE, STRONG, cell, put_all, rule, text};
 use crate::tui::view::View;

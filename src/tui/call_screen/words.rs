@@ -1,16 +1,16 @@
 //! The words in and around the window. What was generated, what the log has and what the recording holds are kept apart.
 
+use earwitness_analysis::evidence::{Evidence, Turn};
+use earwitness_analysis::wording::comparable;
+use earwitness_model::call::{Span, Speaker, TranscriptSource};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span as Styled};
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use super::wrapping::{fitted, shared_out, wrapped};
-use crate::call::{Span, Speaker, TranscriptSource};
-use crate::evidence::{Evidence, Turn};
 use crate::tui::theme::{BAD, DIFFERS, FAINT, PLAIN, cell, text};
 use crate::tui::view::View;
 use crate::tui::wave::{self, GUTTER, Lane};
-use crate::wording::comparable;
 
 const KIND_WIDTH: usize = 10;
 /// More would not fit, and comparing costs their square.

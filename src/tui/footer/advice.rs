@@ -1,6 +1,7 @@
 //! What to press next, in a sentence.
 
-use crate::diagnosis::Markable;
+use earwitness_analysis::diagnosis::Markable;
+
 use crate::tui::view::{Entry, View};
 
 /// The longest wording that fits `room`.

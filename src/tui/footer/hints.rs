@@ -1,9 +1,9 @@
 //! The keys that matter now. What would be marked is always named; other hints give way to it.
 
+use earwitness_analysis::marks::Judgement;
+use earwitness_model::call::Channel;
 use ratatui::text::Line;
 
-use crate::call::Channel;
-use crate::marks::Judgement;
 use crate::tui::keys::{self, Action, Screen};
 use crate::tui::theme::{ACCENT, FAINT, GOOD, PLAIN, STRONG, spread, text};
 use crate::tui::view::View;

@@ -4,6 +4,7 @@ mod advice;
 mod hints;
 mod input;
 
+use earwitness_model::text::{clock, word};
 pub use input::draw as draw_input;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
@@ -18,7 +19,6 @@ use super::queue::{Queue, ToHear};
 use super::task::StatusLine;
 use super::theme::{ACCENT, DOUBT, FAINT, PLAIN, RULE, SELECTED, indented, paragraph, put, put_all, spread, text};
 use super::workspace::Workspace;
-use crate::text::{clock, word};
 
 const HEIGHT: u16 = 2;
 const PROGRESS_CELLS: usize = 24;

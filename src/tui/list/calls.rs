@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
+use earwitness_model::error::Result;
+use earwitness_model::source::Source;
+
 use super::CallSummary;
-use crate::error::Result;
-use crate::import::Source;
 use crate::tui::task::{CallId, RequestId};
 
 /// A call, or a file that cannot be read.

@@ -1,5 +1,8 @@
 //! Draws the call list.
 
+use earwitness_analysis::checks;
+use earwitness_analysis::diagnosis::{Verdict, Verification};
+use earwitness_model::text::{count, length, word};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
@@ -7,8 +10,6 @@ use ratatui::text::{Line, Span};
 
 use super::layout::{GAP, Layout, MARGIN, columns};
 use super::{CallList, CallSummary, Column, ListedCall, preview};
-use crate::diagnosis::{Verdict, Verification};
-use crate::text::{count, length, word};
 use crate::tui::problems::draw::tabs;
 use crate::tui::settings::Settings;
 use crate::tui::theme::{
@@ -129,7 +130,7 @@ fn what_happened(summary: &CallSummary, width: usize) -> Vec<Span<'static>> {
             FAINT,
         )];
     };
-    let mut line = Line::from(text(code.title(), theme::severity(severity).1));
+    let mut line = Line::from(text(checks::of(code).title, theme::severity(severity).1));
     let others = summary.errors + summary.warnings - 1;
     for extra in [Some(format!("  {code}")), (others > 0).then(|| format!("  +{others} more"))].into_iter().flatten() {
         if line.width() + extra.len() <= width {

@@ -1,7 +1,9 @@
 //! The list's filter: every term must hold.
 
+use earwitness_analysis::checks;
+use earwitness_model::text::word;
+
 use super::{CallSummary, ListedCall};
-use crate::text::word;
 
 pub const HELP: &str = "words, \"a phrase\", code:dead_air, verdict:broken, label:k=v, review:pending";
 
@@ -42,7 +44,7 @@ fn has_label(summary: &CallSummary, term: &str) -> bool {
 fn has_words(summary: &CallSummary, term: &str) -> bool {
     has_code(summary, term)
         || has_label(summary, term)
-        || summary.codes.iter().any(|code| holds(code.title(), term))
+        || summary.codes.iter().any(|code| holds(checks::of(*code).title, term))
         || summary.ending.as_ref().is_some_and(|ending| holds(ending, term))
         || word(&summary.verdict) == term
         || summary.text.contains(term)

@@ -1,11 +1,11 @@
 //! Where everything in the call list goes. Drawing and the mouse share it.
 
+use earwitness_analysis::diagnosis::Verdict;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout as Split, Rect};
 use unicode_width::UnicodeWidthStr;
 
 use super::{CallList, CallSummary, Column};
-use crate::diagnosis::Verdict;
 
 /// The width of the selection's marker.
 pub const MARGIN: usize = 2;

@@ -10,6 +10,8 @@ mod summary;
 
 use calls::Calls;
 pub use calls::{Fingerprint, Found, Freshness, ListedCall};
+use earwitness_model::error::{FileError, Result};
+use earwitness_model::source::Source;
 pub use filter::HELP as FILTER_HELP;
 use layout::Layout;
 use order::{Column, Order};
@@ -19,8 +21,6 @@ pub use summary::CallSummary;
 use super::cursor;
 use super::keys::Action;
 use super::task::{CallId, RequestId};
-use crate::error::{FileError, Result};
-use crate::import::Source;
 
 #[derive(Default)]
 pub struct CallList {

@@ -1,14 +1,15 @@
 //! The selected call in brief, under the list: its sound, what was found and how it began.
 
+use earwitness_analysis::checks;
+use earwitness_analysis::checks::Severity;
+use earwitness_analysis::diagnosis::{Diagnosis, Finding};
+use earwitness_model::call::{CallMs, Span, Speaker};
+use earwitness_model::code::Code;
+use earwitness_model::text::clock;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 
 use super::filter;
-use crate::call::{CallMs, Span, Speaker};
-use crate::checks::Severity;
-use crate::code::Code;
-use crate::diagnosis::{Diagnosis, Finding};
-use crate::text::clock;
 use crate::tui::axis::{self, Marker};
 use crate::tui::theme::{self, DIFFERS, DOUBT, FAINT, PLAIN, cell, indented, paragraph, text};
 use crate::tui::wave::{self, Bar, GUTTER, Lane, Sound};
@@ -113,7 +114,8 @@ fn opening_of(words: &str) -> String {
 
 fn finding_line(&(at, severity, code): &(CallMs, Severity, Code)) -> Line<'static> {
     let (sign, style) = theme::severity(severity);
-    vec![text(format!("{sign} {}", code.title()), style), text(format!("  at {}  {code}", clock(at)), FAINT)].into()
+    vec![text(format!("{sign} {}", checks::of(code).title), style), text(format!("  at {}  {code}", clock(at)), FAINT)]
+        .into()
 }
 
 /// The first line of `searchable` that holds one of the filter's terms, with the term marked.

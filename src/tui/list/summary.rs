@@ -2,20 +2,19 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use earwitness_analysis::checks::Severity;
+use earwitness_analysis::diagnosis::scorecard::{graded, passes};
+use earwitness_analysis::diagnosis::{Diagnosis, Finding, Markable, Verdict, Verification};
+use earwitness_analysis::evidence::{Audibility, Evidence};
+use earwitness_model::call::Assessment;
+use earwitness_model::code::Code;
+use earwitness_model::error::Result;
+use earwitness_model::text::plain;
+use earwitness_report::report::{Redactor, Report, ending};
+use earwitness_report::stats::digest::CallDigest;
 use jiff::Timestamp;
 
 use super::preview::Preview;
-use crate::call::Assessment;
-use crate::checks::Severity;
-use crate::code::Code;
-use crate::diagnosis::scorecard::{graded, passes};
-use crate::diagnosis::{Diagnosis, Finding, Markable, Verdict, Verification};
-use crate::error::Result;
-use crate::evidence::{Audibility, Evidence};
-use crate::report::ending;
-use crate::report::{Redactor, Report};
-use crate::stats::digest::CallDigest;
-use crate::text::plain;
 use crate::tui::settings::Settings;
 
 #[derive(Clone, Debug)]

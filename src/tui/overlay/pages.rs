@@ -1,14 +1,14 @@
 //! The pages about the open call: the selection in full, what was and was not checked, and the raw log.
 
+use earwitness_analysis::diagnosis::{AttachedMark, Diagnosis};
+use earwitness_analysis::evidence::Audio;
+use earwitness_model::call::RawEvent;
+use earwitness_model::text::{clock, word};
+use earwitness_report::report::text::by_need;
 use ratatui::style::Style;
 use ratatui::text::Line;
 
 use super::section;
-use crate::call::RawEvent;
-use crate::diagnosis::{AttachedMark, Diagnosis};
-use crate::evidence::Audio;
-use crate::report::text::by_need;
-use crate::text::{clock, word};
 use crate::tui::panes::{self, Detail};
 use crate::tui::theme::{DOUBT, FAINT, PLAIN, STRONG, paragraph, text};
 use crate::tui::view::{Entry, View};
@@ -31,7 +31,7 @@ pub fn explanation(view: &View, width: usize) -> Page {
     }
     let row = if view.outline().has_states { "The state" } else { "The turn" };
     lines.extend(section(row, details(Entry::Row(view.row()))));
-    (format!("{}: {}", check.code.title(), check.code), lines)
+    (format!("{}: {}", check.title, check.code), lines)
 }
 
 pub fn about_call(diagnosis: &Diagnosis, width: usize) -> Page {

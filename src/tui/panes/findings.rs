@@ -1,11 +1,12 @@
 //! The findings: what happened to the caller, where, why and whose it is.
 
+use earwitness_analysis::checks;
+use earwitness_analysis::checks::Basis;
+use earwitness_analysis::diagnosis::{Diagnosis, Finding, Markable, Status};
+use earwitness_model::text::clock;
 use ratatui::text::Line;
 
 use super::{EntryContext, marks};
-use crate::checks::Basis;
-use crate::diagnosis::{Diagnosis, Finding, Markable, Status};
-use crate::text::clock;
 use crate::tui::theme::{self, FAINT, PLAIN, paragraph, spread, text};
 use crate::tui::view::View;
 
@@ -22,7 +23,7 @@ pub fn entry(context: EntryContext, index: usize) -> Line<'static> {
         None => marks::status(diagnosis, Markable::Finding(index), grave),
     };
     let status = Line::from(status.unwrap_or_default());
-    let title = text(finding.code().title(), style.patch(context.name));
+    let title = text(checks::of(finding.code()).title, style.patch(context.name));
     let mut line = Line::from(vec![context.time(finding.span.start), text(format!("{sign} "), style), title]);
     // The footer names the code too, so here it gives way.
     let code = text(format!("  {}", finding.code()), FAINT);

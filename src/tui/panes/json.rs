@@ -1,11 +1,11 @@
 //! A tool's arguments and results as a table of names and values, and what it changed as a list.
 
+use earwitness_model::text::{count, plain, wrap};
 use ratatui::text::Line;
 use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
 
 use super::Detail;
-use crate::text::{count, plain, wrap};
 use crate::tui::theme::{FAINT, PLAIN, cell, text};
 
 const HEADING_WIDTH: usize = 8;

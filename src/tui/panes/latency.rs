@@ -1,12 +1,12 @@
 //! Each latency measure, and under it its samples.
 
+use earwitness_analysis::diagnosis::{Diagnosis, Markable};
+use earwitness_analysis::evidence::latency::Measure;
+use earwitness_model::call::Span;
+use earwitness_report::report::LatencyReport;
 use ratatui::text::Line;
 
 use super::{EntryContext, marks};
-use crate::call::Span;
-use crate::diagnosis::{Diagnosis, Markable};
-use crate::evidence::latency::Measure;
-use crate::report::LatencyReport;
 use crate::tui::theme::{FAINT, GOOD, NOTE, PLAIN, STRONG, cell, paragraph, text};
 use crate::tui::view::{Entry, View};
 

@@ -1,10 +1,10 @@
 //! What reviewers have said of a thing.
 
+use earwitness_analysis::diagnosis::{AttachedMark, Diagnosis, Markable, Status};
+use earwitness_model::text::word;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use crate::diagnosis::{AttachedMark, Diagnosis, Markable, Status};
-use crate::text::word;
 use crate::tui::theme::{DOUBT, FAINT, NOTE, paragraph, text};
 
 /// In a word or two; `None` when nobody has judged it. `confirmed` is good news for a sample, and bad for a finding.

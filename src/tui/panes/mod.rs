@@ -9,15 +9,15 @@ mod timeline;
 mod tools;
 mod turns;
 
+use earwitness_analysis::diagnosis::Markable;
+use earwitness_model::call::CallMs;
+use earwitness_model::text::clock;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::theme::{ACCENT, FAINT, PLAIN, SELECTED, STRONG, cell, cut, indented, text};
 use super::view::{Entry, Pane, View};
-use crate::call::CallMs;
-use crate::diagnosis::Markable;
-use crate::text::clock;
 
 /// The width of the selection's marker, and how far details are indented.
 const MARGIN: usize = 2;

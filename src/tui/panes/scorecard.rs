@@ -1,18 +1,20 @@
 //! The separate verdicts, each with who judged it.
 
+use earwitness_analysis::diagnosis::scorecard::{Aspect, Grade};
+use earwitness_analysis::marks::Question;
 use ratatui::style::Style;
 use ratatui::text::Line;
 
 use super::EntryContext;
-use crate::diagnosis::scorecard::{Aspect, Grade};
-use crate::marks::Question;
 use crate::tui::theme::{BAD, FAINT, GOOD, PLAIN, cell, paragraph, speaker, text};
 use crate::tui::view::View;
 
 fn style(aspect: &Aspect, grade: &Grade) -> Style {
     match grade.passes {
         // A caller's mistake is not charged to the agent, so it is not shown as the agent's fault.
-        Some(false) if aspect.question == Some(Question::CallerFidelity) => speaker(crate::call::Speaker::Caller),
+        Some(false) if aspect.question == Some(Question::CallerFidelity) => {
+            speaker(earwitness_model::call::Speaker::Caller)
+        }
         Some(false) => BAD,
         Some(true) => GOOD,
         None => PLAIN,

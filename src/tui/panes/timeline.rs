@@ -1,12 +1,13 @@
 //! The call row by row: its states, or else its turns. Each row has its sound, the wait before it and its words.
 
+use earwitness_analysis::checks;
+use earwitness_analysis::diagnosis::{Markable, Status};
+use earwitness_analysis::evidence::{Audibility, Row};
+use earwitness_model::call::{Span, Speaker};
+use earwitness_model::text::{duration, word};
 use ratatui::text::{Line, Span as Styled};
 
 use super::{EntryContext, marks, time_width};
-use crate::call::{Span, Speaker};
-use crate::diagnosis::{Markable, Status};
-use crate::evidence::{Audibility, Row};
-use crate::text::{duration, word};
 use crate::tui::theme::{self, BAD, DOUBT, FAINT, PLAIN, cell, paragraph, text};
 use crate::tui::view::{View, result_of, spoken_span};
 use crate::tui::wave::{self, Bar, Lane, Sound};
@@ -190,7 +191,7 @@ fn without_words(view: &View, row: usize, span: Span) -> Styled<'static> {
     let diagnosis = view.diagnosis();
     let first = view.outline().findings_in(row).iter().find(|&&finding| diagnosis.status(finding) != Status::Rejected);
     match first.map(|&finding| &diagnosis.findings[finding]) {
-        Some(finding) => text(finding.code().title(), theme::severity(finding.severity).1),
+        Some(finding) => text(checks::of(finding.code()).title, theme::severity(finding.severity).1),
         None => text(format!("spoke for {}", duration(span.len_ms())), FAINT),
     }
 }

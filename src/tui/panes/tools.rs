@@ -1,13 +1,13 @@
 //! What the agent attempted, what changed and what it claimed, in one list.
 
+use earwitness_analysis::evidence::Evidence;
+use earwitness_analysis::evidence::actions::{EffectSource, ToolUse, Truth};
+use earwitness_model::call::{Effect, ToolOutcome};
+use earwitness_model::text::{clock, duration, quote};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::{Detail, EntryContext, json};
-use crate::call::{Effect, ToolOutcome};
-use crate::evidence::Evidence;
-use crate::evidence::actions::{EffectSource, ToolUse, Truth};
-use crate::text::{clock, duration, quote};
 use crate::tui::theme::{BAD, DOUBT, FAINT, GOOD, NOTE, PLAIN, paragraph, text};
 use crate::tui::view::View;
 

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use crate::code::Code;
-use crate::diagnosis::Markable;
-use crate::error::Result;
-use crate::rules::{DRAFTS_FILE, Draft, Fault};
-use crate::text::clock;
+use earwitness_analysis::diagnosis::Markable;
+use earwitness_analysis::rules::{DRAFTS_FILE, Draft, Fault};
+use earwitness_model::code::Code;
+use earwitness_model::error::Result;
+use earwitness_model::text::clock;
+
 use crate::tui::task::{Response, Task};
 use crate::tui::view::{Entry, View};
 

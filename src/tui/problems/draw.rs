@@ -1,5 +1,8 @@
 //! Draws the problems screen.
 
+use earwitness_analysis::diagnosis::Status;
+use earwitness_model::text::{clock, count, word, wrap};
+use earwitness_report::problems::{Example, ExampleKind, Problem};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
@@ -7,9 +10,6 @@ use ratatui::text::{Line, Span};
 
 use super::ProblemList;
 use super::layout::Layout;
-use crate::diagnosis::Status;
-use crate::problems::{Example, ExampleKind, Problem};
-use crate::text::{clock, count, word, wrap};
 use crate::tui::list::{self, CallList};
 use crate::tui::settings::Settings;
 use crate::tui::theme::{

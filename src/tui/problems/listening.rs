@@ -1,7 +1,8 @@
 //! The cases of one problem, for the listening queue.
 
-use crate::diagnosis::Status;
-use crate::problems::Confirmation;
+use earwitness_analysis::diagnosis::Status;
+use earwitness_report::problems::Confirmation;
+
 use crate::tui::list::{CallList, CallSummary};
 use crate::tui::queue::{QueueItem, ToHear};
 

@@ -7,6 +7,8 @@ mod listening;
 mod page;
 
 pub use drafting::{draft_rule, save_draft};
+use earwitness_analysis::checks::Severity;
+use earwitness_report::problems::{Example, Problem, Problems};
 use layout::Layout;
 pub use listening::ProblemQueue;
 pub use page::ProblemsPage;
@@ -17,8 +19,6 @@ use super::keys::Action;
 use super::list::CallList;
 use super::queue::{QueueItem, ToHear};
 use super::task::CallId;
-use crate::checks::Severity;
-use crate::problems::{Example, Problem, Problems};
 
 /// A folder opens on its problems when this many calls have one, and one of them recurs.
 const MANY_CALLS: usize = 5;

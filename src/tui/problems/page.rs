@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use earwitness_import::CLIPS_FOLDER;
+use earwitness_model::error::Result;
+use earwitness_model::source::Source;
+use earwitness_report::load::Diagnoser;
+use earwitness_report::page::{self, PageWriter};
+use earwitness_report::problems::Problems;
+use earwitness_report::report::Redactor;
+
 use super::ProblemList;
-use crate::error::Result;
-use crate::import::{CLIPS_FOLDER, Source};
-use crate::load::Diagnoser;
-use crate::page::{self, PageWriter};
-use crate::problems::Problems;
-use crate::report::Redactor;
 use crate::tui::list::CallList;
 
 const FILE_NAME: &str = "problems.html";

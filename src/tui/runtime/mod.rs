@@ -9,6 +9,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use crossterm::event::{self, Event, KeyEventKind, MouseEventKind};
+use earwitness_model::error::FileError;
 #[cfg(test)]
 pub use jobs::Jobs;
 pub use jobs::Services;
@@ -21,7 +22,6 @@ use super::draw::draw;
 use super::message::{Msg, Typed};
 use super::settings::Settings;
 use super::task::Task;
-use crate::error::FileError;
 
 /// News from workers is drawn no more often than this, so that analysis keeps the cores. Keys are drawn at once.
 const FRAME: Duration = Duration::from_millis(30);
@@ -40,7 +40,7 @@ pub fn run(settings: Settings, services: Services) -> io::Result<Vec<FileError>>
     #[cfg(unix)]
     forward_signals(sender.clone())?;
     let mut workers = Workers::start(services, settings.clone(), sender.clone());
-    crate::panics::before_report(terminal::restore);
+    earwitness_model::panics::before_report(terminal::restore);
     let mut terminal = Terminal::take()?;
     let watcher = sender.clone();
     std::thread::spawn(move || end_when_gone(|| io::stdin().is_terminal(), &watcher));

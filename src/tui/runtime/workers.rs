@@ -5,11 +5,12 @@ use std::sync::mpsc::Sender;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use earwitness_analysis::diagnosis::Diagnosis;
+use earwitness_model::call::RecordingId;
+use earwitness_model::source::Source;
+
 use super::Wake;
 use super::jobs::{Jobs, Services};
-use crate::call::RecordingId;
-use crate::diagnosis::Diagnosis;
-use crate::import::Source;
 use crate::playback::Player;
 use crate::tui::message::Msg;
 use crate::tui::problems::save_draft;

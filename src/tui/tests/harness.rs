@@ -5,19 +5,19 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use earwitness_analysis::diagnosis::Diagnosis;
+use earwitness_analysis::marks::{MarkStore, Via};
+use earwitness_import::{Discovery, discover};
+use earwitness_model::error::FileError;
+use earwitness_report::load::Diagnoser;
+use earwitness_report::report::Redactor;
 use ratatui::backend::TestBackend;
 use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::Rect;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::diagnosis::Diagnosis;
-use crate::error::FileError;
-use crate::import::{Discovery, discover};
-use crate::load::Diagnoser;
-use crate::marks::{MarkStore, Via};
 use crate::playback::{Event, Request};
-use crate::report::Redactor;
 use crate::tui::app::App;
 use crate::tui::message::{Msg, Typed};
 use crate::tui::runtime::{Jobs, Services};

@@ -2,12 +2,12 @@
 
 use std::fs;
 
+use earwitness_analysis::diagnosis::Status;
+use earwitness_model::code::Code;
 use serde_json::json;
 
 use super::harness::Harness;
 use super::scratch::Scratch;
-use crate::code::Code;
-use crate::diagnosis::Status;
 
 /// A healthy call in which two undeclared tools are called at one moment.
 fn twins() -> Scratch {

@@ -9,6 +9,8 @@ mod scratch;
 mod watching;
 
 use crossterm::event::{KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use earwitness_model::call::Side;
+use earwitness_model::testing::seeded;
 use harness::{Harness, in_project, settings};
 use proptest::prelude::*;
 use ratatui::style::{Color, Modifier};
@@ -17,8 +19,6 @@ use super::keys::GROUPS;
 use super::message::Msg;
 use super::settings::Settings;
 use super::theme::Theme;
-use crate::call::Side;
-use crate::testing::seeded;
 
 const FIVE_CALLS: &[&str] = &["blocked-then-saved", "broken-contract", "false-claim", "late-menu", "slow-and-deaf"];
 
@@ -98,7 +98,9 @@ fn a_moved_boundary_is_audited_once_heard() {
     tui.press("gj");
     let measured = tui.app.scene().workspace.view().unwrap().window();
     tui.press("......'[b").hear().press("y");
-    let report = crate::report::Report::of(&tui.open_call(), &crate::report::Redactor::default()).unwrap();
+    let report =
+        earwitness_report::report::Report::of(&tui.open_call(), &earwitness_report::report::Redactor::default())
+            .unwrap();
     let latency = report.latency.values().next().unwrap();
     assert_eq!(
         (latency.audited, latency.samples[0].from_ms, latency.samples[0].to_ms),

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use earwitness_import::discover;
+
 use super::harness::{Harness, in_project, settings};
-use crate::import::discover;
 
 /// The demo's one recording stands in for both.
 fn with_two_recordings(name: &'static str) -> Harness {

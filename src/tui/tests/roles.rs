@@ -1,7 +1,8 @@
 //! Judging the other party, in one call or in all.
 
+use earwitness_model::call::{Side, Speaker};
+
 use super::harness::Harness;
-use crate::call::{Side, Speaker};
 
 /// Who speaks first, and the agent's side.
 fn parties(tui: &mut Harness) -> (Option<Speaker>, Side) {

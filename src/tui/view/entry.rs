@@ -1,10 +1,11 @@
 //! The panes of a call, and the entries that each one lists.
 
+use earwitness_analysis::diagnosis::{Diagnosis, Markable};
+use earwitness_analysis::evidence::Evidence;
+use earwitness_analysis::evidence::latency::Measure;
+use earwitness_model::call::{Channel, Span};
+
 use super::outline::Outline;
-use crate::call::{Channel, Span};
-use crate::diagnosis::{Diagnosis, Markable};
-use crate::evidence::Evidence;
-use crate::evidence::latency::Measure;
 
 /// A tool call of which the agent never speaks is heard with this much after it.
 const AFTER_TOOL_MS: i64 = 3000;

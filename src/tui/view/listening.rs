@@ -1,10 +1,11 @@
 //! Which recording is shown and played, and what has been heard of each.
 
+use earwitness_analysis::diagnosis::{Markable, hearing};
+use earwitness_analysis::evidence::Audio;
+use earwitness_analysis::marks::{Listened, Via};
+use earwitness_model::call::{Channel, RecMs, RecordingId, Span};
+
 use super::{Entry, View};
-use crate::call::{Channel, RecMs, RecordingId, Span};
-use crate::diagnosis::{Markable, hearing};
-use crate::evidence::Audio;
-use crate::marks::{Listened, Via};
 
 impl View {
     pub fn recording(&self) -> RecordingId {

@@ -1,14 +1,14 @@
 //! What the judging and correcting keys mark.
 
+use earwitness_analysis::diagnosis::{Markable, hearing};
+use earwitness_analysis::evidence::{Audibility, Audio, Correction, Evidence};
+use earwitness_analysis::marks::{Judgement, Listened, Target};
+use earwitness_model::call::{Channel, Span, Speaker};
+use earwitness_model::source::Media;
+use earwitness_model::text::{clock, word};
 use ratatui::style::Style;
 
 use super::{Entry, View};
-use crate::audio::Media;
-use crate::call::{Channel, Span, Speaker};
-use crate::diagnosis::{Markable, hearing};
-use crate::evidence::{Audibility, Audio, Correction, Evidence};
-use crate::marks::{Judgement, Listened, Target};
-use crate::text::{clock, word};
 use crate::tui::keys::Action;
 use crate::tui::new_mark::{Content, NewMark, ROLES_ARE_FIXED};
 use crate::tui::theme::{BAD, FAINT, GOOD};

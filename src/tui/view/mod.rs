@@ -8,6 +8,10 @@ mod outline;
 mod replies;
 mod window;
 
+use earwitness_analysis::diagnosis::Diagnosis;
+use earwitness_analysis::evidence::Evidence;
+use earwitness_analysis::marks::Listened;
+use earwitness_model::call::{RecordingId, Span, Speaker, Stage};
 pub use entry::{Entry, Pane};
 pub use marking::result_of;
 use outline::Outline;
@@ -16,10 +20,6 @@ use window::Drag;
 
 use super::task::{CallId, RequestId};
 use super::wave::Sound;
-use crate::call::{RecordingId, Span, Speaker, Stage};
-use crate::diagnosis::Diagnosis;
-use crate::evidence::Evidence;
-use crate::marks::Listened;
 
 /// A pane's entries, and how it is scrolled.
 #[derive(Clone, Debug, Default)]

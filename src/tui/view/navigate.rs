@@ -1,7 +1,8 @@
 //! Moving in one pane selects the same moment in the others.
 
+use earwitness_model::call::CallMs;
+
 use super::{Entry, Pane, View};
-use crate::call::CallMs;
 use crate::tui::cursor;
 use crate::tui::keys::Action;
 use crate::tui::queue::ToHear;

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::call::Span;
-use crate::diagnosis::Diagnosis;
-use crate::diagnosis::scorecard::Aspect;
-use crate::evidence::Row;
+use earwitness_analysis::diagnosis::Diagnosis;
+use earwitness_analysis::diagnosis::scorecard::Aspect;
+use earwitness_analysis::evidence::Row;
+use earwitness_model::call::Span;
 
 /// A sparkline is full at the length that this share of the rows keep within, so one long row does not flatten the rest.
 const USUAL_PERCENT: usize = 90;

@@ -1,9 +1,10 @@
 //! Which reply, and which wait, the selection is about.
 
+use earwitness_analysis::evidence::replies::Reply;
+use earwitness_analysis::evidence::waits::Wait;
+use earwitness_model::call::Span;
+
 use super::{Entry, View};
-use crate::call::Span;
-use crate::evidence::replies::Reply;
-use crate::evidence::waits::Wait;
 
 impl View {
     fn replies_in(&self, row: usize) -> impl Iterator<Item = &Reply> {

@@ -2,10 +2,11 @@
 
 use std::ops::RangeInclusive;
 
+use earwitness_analysis::diagnosis::Diagnosis;
+use earwitness_model::call::{CallMs, Channel, Span};
+use earwitness_report::report::clip::LEAD_IN_MS;
+
 use super::{Entry, View};
-use crate::call::{CallMs, Channel, Span};
-use crate::diagnosis::Diagnosis;
-use crate::report::clip::LEAD_IN_MS;
 
 const ZOOMS: RangeInclusive<i8> = -6..=8;
 /// An edge moved past the other starts a new window this long, so that any span is two keys away.

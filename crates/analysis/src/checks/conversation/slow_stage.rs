@@ -1,0 +1,93 @@
+//! Words for which stage made a silence long, and what to do about it.
+
+use earwitness_model::call::{Signal, SignalKind};
+use earwitness_model::text::{duration, quote};
+
+use crate::checks::{Hit, Stage};
+use crate::evidence::Evidence;
+use crate::evidence::waits::{WAIT_STAGES, Wait};
+
+/// A smaller share is not worth a place in a sentence.
+const LEAST_SHOWN_MS: i64 = 100;
+
+/// Adds to a hit on a silence where its time went, the stage to blame and the fix that goes with that.
+pub fn blame(hit: Hit, wait: &Wait, evidence: &Evidence) -> Hit {
+    let error = logged_error(wait, evidence);
+    let stage = error.and_then(|error| error.stage).or(wait.slowest());
+    let sentences = [Some(hit.message.clone()), shares(wait), error.map(describe_error)];
+    let message = sentences.into_iter().flatten().collect::<Vec<_>>().join(" ");
+    let fix = match (stage, error) {
+        (Some(stage), Some(_)) => {
+            format!("Mend the error in {}, and have the agent say something when it happens.", stage.words())
+        }
+        (Some(stage), None) => advice(stage, wait.tool.as_deref()),
+        (None, _) => super::dead_air::CHECK.fix.to_owned(),
+    };
+    let stages = stage.map_or_else(|| candidates(wait, evidence), |stage| vec![stage]);
+    Hit { message, fix: Some(fix), ..hit.blaming(&stages).with_tool(wait.tool.as_deref()) }
+}
+
+fn logged_error<'a>(wait: &Wait, evidence: &'a Evidence) -> Option<&'a Signal> {
+    let signals = &evidence.call.signals;
+    let during =
+        signals[signals.partition_point(|it| it.at < wait.span.start)..].iter().take_while(|it| it.at < wait.span.end);
+    during
+        .filter(|it| it.kind == SignalKind::Error && it.stage != Some(Stage::Recorder))
+        .min_by_key(|it| it.stage.is_none())
+}
+
+fn describe_error(error: &Signal) -> String {
+    let place = error.stage.map_or(String::new(), |stage| format!(" in {}", stage.words()));
+    let reason = error.detail.as_deref().map_or(String::new(), |reason| format!(": {}", quote(reason)));
+    format!("The log has an error{place}{reason}.")
+}
+
+/// `Of that, the model took 3.8 s, and find_events 214 ms.` The longest comes first.
+fn shares(wait: &Wait) -> Option<String> {
+    let mut shares: Vec<(Stage, i64)> = wait.stage_ms.iter().map(|(&stage, &ms)| (stage, ms)).collect();
+    shares.retain(|&(stage, ms)| ms >= LEAST_SHOWN_MS || stage == Stage::Tool);
+    shares.sort_by_key(|&(_, ms)| std::cmp::Reverse(ms));
+    let name = |stage: Stage| wait.tool.as_deref().filter(|_| stage == Stage::Tool).unwrap_or(stage.words());
+    let (&(first, first_ms), rest) = shares.split_first()?;
+    let mut parts = vec![format!("{} took {}", name(first), duration(first_ms))];
+    parts.extend(rest.iter().map(|&(stage, ms)| format!("{} {}", name(stage), duration(ms))));
+    let unexplained_ms = wait.unexplained_ms();
+    let unexplained = if unexplained_ms >= LEAST_SHOWN_MS {
+        format!("; {} is unexplained", duration(unexplained_ms))
+    } else {
+        String::new()
+    };
+    Some(format!("Of that, {}{unexplained}.", parts.join(", ")))
+}
+
+/// Time that no logged stage explains went to one that is not logged, or else was lost on the way out.
+fn candidates(wait: &Wait, evidence: &Evidence) -> Vec<Stage> {
+    let is_unlogged = |stage: &Stage| match stage {
+        Stage::Tool => evidence.call.tool_calls.is_empty() && evidence.call.declared_tools.is_none(),
+        _ => !wait.stage_ms.contains_key(stage),
+    };
+    let mut stages: Vec<Stage> = WAIT_STAGES.into_iter().filter(is_unlogged).collect();
+    if stages.len() < 2 {
+        stages.extend([Stage::Pipeline, Stage::Transport]);
+    }
+    stages.sort_unstable();
+    stages
+}
+
+fn advice(stage: Stage, tool: Option<&str>) -> String {
+    match (stage, tool) {
+        (Stage::TurnDetection, _) => "Shorten the longest wait for the end of the caller's turn.".to_owned(),
+        (Stage::Transcription, _) => {
+            "Use streaming transcription, and have it finalise as soon as the caller stops.".to_owned()
+        }
+        (Stage::Tool, Some(tool)) => format!("Speed up {tool}, or have the agent say \"one moment\" before it."),
+        (Stage::Model, Some(tool)) => {
+            format!(
+                "The model is asked twice around {tool}. Have the agent say \"one moment\" before it, and keep its result short."
+            )
+        }
+        (Stage::Model, None) => "Use a faster model or a shorter context, and stream its text to synthesis.".to_owned(),
+        (Stage::Tts, _) => "Stream the speech, and begin with the reply's first sentence.".to_owned(),
+        (stage, _) => format!("Speed up {}.", stage.words()),
+    }
+}

@@ -1,0 +1,94 @@
+//! What the checks make of a call, before severities and marks.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use earwitness_model::call::{Side, Tap};
+use earwitness_model::code::Code;
+use earwitness_model::config::{Config, Level};
+use earwitness_model::source::{SideFile, Source};
+use serde_json::Value;
+
+use super::detection::{Detection, NotChecked};
+use super::gaps::Gap;
+use super::review::{MarkSummary, Markable};
+use crate::evidence::Evidence;
+use crate::evidence::actions::Honesty;
+use crate::evidence::latency::{Measure, Samples};
+
+#[derive(Debug)]
+pub struct Analysis {
+    pub source: Source,
+    pub evidence: Evidence,
+    pub detection: Detection,
+    /// The config's severities.
+    pub levels: BTreeMap<Code, Level>,
+    pub gaps: Vec<Gap>,
+    pub honesty: Honesty,
+    pub latency: BTreeMap<Measure, Samples>,
+    /// The settings that are not at their default.
+    pub settings: BTreeMap<String, Value>,
+    pub overrides: Overrides,
+    pub notices: Vec<String>,
+    /// Set when the conclusions are a saved report's.
+    pub saved: Option<Saved>,
+}
+
+#[derive(Debug)]
+pub struct Saved {
+    /// The report as it was written, to be written out again.
+    pub json: Arc<Value>,
+    /// Its marks on rows and questions.
+    pub marks: BTreeMap<Markable, Vec<MarkSummary>>,
+}
+
+/// What the command line says of the calls. It outranks saved corrections, logs and the config.
+#[derive(Clone, Debug, Default)]
+pub struct Overrides {
+    pub agent_channel: Option<Side>,
+    pub swap_roles: bool,
+    pub offset_ms: Option<i64>,
+    pub tap: Option<Tap>,
+    pub transcripts: Vec<SideFile>,
+    /// The calls may still be being written, as under `--watch`.
+    pub may_be_unfinished: bool,
+}
+
+impl Analysis {
+    pub fn new(
+        source: Source,
+        evidence: Evidence,
+        detection: Detection,
+        config: &Config,
+        overrides: Overrides,
+    ) -> Self {
+        let mut settings = config.changed();
+        let side = overrides.agent_channel.map(|side| earwitness_model::text::word(&side));
+        settings.extend(side.map(|side| ("recording.agent_channel".to_owned(), side.into())));
+        settings.extend(overrides.swap_roles.then(|| ("recording.swap_roles".to_owned(), true.into())));
+        settings.extend(overrides.offset_ms.map(|ms| ("recording.offset_ms".to_owned(), ms.into())));
+        Self {
+            gaps: source
+                .doubts
+                .iter()
+                .map(Gap::of_doubt)
+                .chain(Gap::of_recording(&evidence))
+                .chain(Gap::of_carrier_recording(&evidence))
+                .collect(),
+            honesty: evidence.actions.honesty,
+            latency: Measure::ALL.map(|measure| (measure, measure.samples(&evidence))).into(),
+            notices: super::notices::of(&source, &evidence),
+            levels: config.severities.clone(),
+            saved: None,
+            source,
+            evidence,
+            detection,
+            settings,
+            overrides,
+        }
+    }
+
+    pub fn not_checked(&self) -> Vec<NotChecked> {
+        self.detection.not_checked_under(&self.levels)
+    }
+}

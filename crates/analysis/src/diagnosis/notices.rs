@@ -1,0 +1,74 @@
+//! What the reader of a diagnosis should know of how the call was read.
+
+use earwitness_model::call::{Call, SignalKind, SkippedLine, TranscriptSource};
+use earwitness_model::source::{Doubt, Source};
+use earwitness_model::text::{clock, duration, quote};
+
+use crate::evidence::Evidence;
+use crate::evidence::carrier::Carrier;
+
+const LISTED_ERRORS: usize = 5;
+const LISTED_SKIPPED_LINES: usize = 20;
+
+pub fn of(source: &Source, evidence: &Evidence) -> Vec<String> {
+    let mut notices: Vec<String> = source.doubts.iter().map(doubt).collect();
+    notices.extend(skipped(&evidence.call.skipped_lines));
+    notices.extend(evidence.call.notices.iter().cloned());
+    match &evidence.audio {
+        Some(audio) => notices.extend(audio.recording.notices.iter().cloned()),
+        None => notices.extend(no_recording(&evidence.call)),
+    }
+    let round_trip_ms = evidence.carrier.as_ref().and_then(Carrier::round_trip_ms);
+    notices.extend(
+        round_trip_ms.map(|ms| format!("Audio takes {} from the server to the carrier and back.", duration(ms))),
+    );
+    if evidence.call.logs_its_end && evidence.call.end.is_none() {
+        notices.push("The log has no call_end, so the call may have gone on.".into());
+    }
+    notices.extend(whose_call(evidence));
+    notices.extend(logged_errors(&evidence.call));
+    if evidence.lines.iter().any(|line| line.source == TranscriptSource::Recording) {
+        notices.push("Some words are a machine's transcript of the recording; they are not verified by ear.".into());
+    }
+    notices
+}
+
+fn whose_call(evidence: &Evidence) -> Option<String> {
+    if evidence.roles.are_swapped {
+        return Some(
+            "The roles are swapped: the party that the files have as the caller is judged as the agent.".into(),
+        );
+    }
+    let notice = "The party taken for the caller seems to be the one that answers the phone. To judge them instead, use --swap-roles.";
+    evidence.caller_seems_to_answer().then(|| notice.to_owned())
+}
+
+fn doubt(doubt: &Doubt) -> String {
+    match doubt {
+        Doubt::Unreadable(error) => format!("The call was judged without {error}."),
+        Doubt::Pairing(why) => why.clone(),
+    }
+}
+
+fn skipped(lines: &[SkippedLine]) -> Vec<String> {
+    let (listed, rest) = lines.split_at(lines.len().min(LISTED_SKIPPED_LINES));
+    let each = listed.iter().map(|line| format!("{} line {} was skipped: {}.", line.file, line.number, line.cause));
+    each.chain(rest.first().map(|line| format!("{} more lines of {} were skipped.", rest.len(), line.file))).collect()
+}
+
+fn no_recording(call: &Call) -> Option<String> {
+    if call.states.iter().any(|state| state.totals.is_some()) {
+        return Some("This timeline has no recording beside it, so it is judged on the figures it holds.".into());
+    }
+    let declared =
+        call.recording.paths.first().map(|path| format!("The recording, {}, was not found.", path.display()));
+    call.recording.how_to_get.clone().or(declared)
+}
+
+fn logged_errors(call: &Call) -> impl Iterator<Item = String> {
+    let errors = call.signals.iter().filter(|signal| signal.kind == SignalKind::Error).take(LISTED_ERRORS);
+    errors.map(|error| {
+        let reason = error.detail.as_deref().unwrap_or("no reason given");
+        format!("The log has an error at {}: {}", clock(error.at), quote(reason))
+    })
+}

@@ -1,0 +1,237 @@
+//! Whether a reply was lost, and between which two steps.
+
+use earwitness_model::call::{CallMs, Party, PromptKind, Signal, SignalKind, Span, Spans, Speaker, Stage};
+use earwitness_model::numbers::median;
+
+use super::Steps;
+use super::join::Events;
+use crate::evidence::deliveries::{self, Delivery, LONGEST_TRAVEL_MS};
+use crate::evidence::{Evidence, is_withdrawn};
+
+/// Anything shorter may be padding or a flushed buffer.
+const SHORTEST_REPLY_MS: i64 = 700;
+/// The least time that text is given to become audio, and what it is given when no other reply shows what is usual.
+const LEAST_ALLOWANCE_MS: i64 = 1000;
+const DEFAULT_ALLOWANCE_MS: i64 = 2000;
+const ALLOWANCE_MARGIN_MS: i64 = 300;
+/// A caller who speaks again sooner than this has not met silence.
+const NOTICED_SILENCE_MS: i64 = 2000;
+/// This much of a silence is enough to hear that nothing came.
+const LONGEST_WINDOW_MS: i64 = 8000;
+/// Frameworks report a failure only after their retries.
+const LATEST_ERROR_MS: i64 = 6000;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Loss {
+    pub point: LossPoint,
+    /// The stage that failed, or its candidates.
+    pub stages: Vec<Stage>,
+    /// What the log gave as the error.
+    pub error: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LossPoint {
+    BeforeSending,
+    AfterSending,
+}
+
+pub struct Fate {
+    /// Where its audio should be.
+    pub expected: Span,
+    pub sent: Option<bool>,
+    pub recorded: Option<bool>,
+    pub cancelled: bool,
+    pub loss: Option<Loss>,
+}
+
+pub struct LossJudge<'a> {
+    evidence: &'a Evidence,
+    /// How long this pipeline may take to turn text into audio.
+    allowance_ms: i64,
+    /// The caller's speech, logged or measured.
+    caller: Spans,
+    /// For each reply that has text and audio, in order: when it was generated, and its last delivery.
+    sent: Vec<(CallMs, usize)>,
+    barge_ins: Vec<CallMs>,
+    errors: Vec<&'a Signal>,
+}
+
+impl<'a> LossJudge<'a> {
+    pub fn new(evidence: &'a Evidence, replies: &[Events]) -> Self {
+        let lag_ms = |reply: &Events| {
+            Some(evidence.deliveries[*reply.deliveries.first()?].pushed.start - reply.generated?.start)
+        };
+        let usual_ms = median(replies.iter().filter_map(lag_ms).collect());
+        let allowance_ms =
+            usual_ms.map_or(DEFAULT_ALLOWANCE_MS, |ms| (2 * ms as i64 + ALLOWANCE_MARGIN_MS).max(LEAST_ALLOWANCE_MS));
+        let logged =
+            evidence.lines.iter().filter(|line| line.speaker == Speaker::Caller && line.timed).map(|line| line.span);
+        let measured = evidence.separate_audio().into_iter().flat_map(|audio| audio.caller().turns.iter().copied());
+        Self {
+            evidence,
+            allowance_ms,
+            caller: Spans::joined(logged.chain(measured), 0),
+            sent: replies
+                .iter()
+                .filter_map(|reply| Some((reply.generated?.start, *reply.deliveries.last()?)))
+                .collect(),
+            barge_ins: deliveries::times(&evidence.call, SignalKind::BargeIn),
+            errors: evidence.call.signals.iter().filter(|signal| signal.kind == SignalKind::Error).collect(),
+        }
+    }
+
+    pub fn fate(&self, reply: &Events, steps: Steps) -> Fate {
+        match reply.generated {
+            Some(text) if reply.deliveries.is_empty() => self.of_unsent(reply, text, steps),
+            _ => self.of_sent(reply, steps),
+        }
+    }
+
+    fn of_sent(&self, reply: &Events, steps: Steps) -> Fate {
+        let own: Vec<&Delivery> = reply.deliveries.iter().map(|&index| &self.evidence.deliveries[index]).collect();
+        let expected = own.first().map(|first| first.span).unwrap_or_default();
+        let recorded = if own.iter().any(|delivery| delivery.recorded.is_some()) {
+            self.evidence.separate_audio().map(|_| true)
+        } else {
+            own.iter().all(|delivery| self.evidence.is_surely_silent(delivery)).then_some(false)
+        };
+        let cancelled = own.iter().all(|delivery| is_withdrawn(delivery));
+        let is_lost = own.iter().all(|delivery| self.evidence.is_lost(delivery));
+        let loss = is_lost.then(|| self.loss(LossPoint::AfterSending, reply, expected.start, steps));
+        Fate { expected, sent: steps.sent, recorded, cancelled, loss }
+    }
+
+    fn of_unsent(&self, reply: &Events, text: Span, steps: Steps) -> Fate {
+        let expected = self.chance_to_speak(text);
+        // A log that was cut short may only lack the push.
+        let call = &self.evidence.call;
+        if call.logs_its_end
+            && call.end.is_none()
+            && expected.end >= call.last_logged()
+            && !self.is_long_silent(expected)
+        {
+            return Fate { expected, sent: None, recorded: None, cancelled: false, loss: None };
+        }
+        let recorded = self.is_on_recording(expected);
+        let loss = self.loss(LossPoint::BeforeSending, reply, text.start, steps);
+        let has_failed = loss.error.is_some();
+        let cancelled = !self.had_its_chance(expected, has_failed);
+        let log_proves_it = steps.sent == Some(false) || steps.synthesised == Some(false) || has_failed;
+        let is_missing = recorded.map_or(log_proves_it, |recorded| !recorded);
+        Fate {
+            expected,
+            sent: steps.sent,
+            recorded,
+            cancelled,
+            loss: (is_missing && !cancelled && self.may_speak_at(text.start)).then_some(loss),
+        }
+    }
+
+    fn is_long_silent(&self, expected: Span) -> bool {
+        expected.len_ms() >= self.allowance_ms.max(NOTICED_SILENCE_MS) && self.is_on_recording(expected) == Some(false)
+    }
+
+    /// Text generated in a state that is declared to be silent, or to use only recorded audio, is not meant to be sent.
+    fn may_speak_at(&self, at: CallMs) -> bool {
+        let state = &self.evidence.rows[self.evidence.row_at(at)].state;
+        state.expected_speech.kind != Some(PromptKind::None) && state.audio_policy.live_audio_allowed != Some(false)
+    }
+
+    /// From when the line was free for the text until the caller spoke, other audio went out or the call ended.
+    fn chance_to_speak(&self, text: Span) -> Span {
+        let all = &self.evidence.deliveries;
+        let earlier = self.sent[..self.sent.partition_point(|&(generated, _)| generated < text.start)].last();
+        let queued_ahead = earlier.map_or(0, |&(_, last)| last + 1);
+        let next = all.partition_point(|delivery| delivery.span.start <= text.start).max(queued_ahead);
+        let playing_until = all[..next].last().map(|last| last.stopped.unwrap_or(last.span.end));
+        let start = playing_until.map_or(text.start, |until| until.max(text.start));
+        let caller = self.caller.containing(start).or(self.caller.next_from(start)).map(|turn| turn.start);
+        let barge_in = deliveries::first_from(&self.barge_ins, text.start);
+        let ends = [caller, barge_in, all.get(next).map(|next| next.span.start)].into_iter().flatten();
+        Span::new(start, ends.fold(self.evidence.end.min(start + LONGEST_WINDOW_MS), CallMs::min))
+    }
+
+    /// A barge-in excuses a reply only if it came before the reply was due.
+    fn had_its_chance(&self, expected: Span, has_failed: bool) -> bool {
+        let silent_from = self.caller.last_before(expected.start).map_or(CallMs(0), |turn| turn.end);
+        let was_due = expected.len_ms() >= self.allowance_ms && expected.end - silent_from >= NOTICED_SILENCE_MS;
+        let agent_hung_up = expected.end >= self.evidence.end && self.evidence.call.ended_by() == Some(Party::Agent);
+        was_due || (has_failed && expected.len_ms() > 0 && !agent_hung_up)
+    }
+
+    /// Whether the agent begins to speak there; `None` when the recording cannot tell.
+    fn is_on_recording(&self, expected: Span) -> Option<bool> {
+        let evidence = self.evidence;
+        let audio =
+            evidence.audio.as_ref().filter(|audio| evidence.is_recorded(expected) && !audio.is_doubtful(expected))?;
+        let after_any_tail = Span::new(expected.start + LONGEST_TRAVEL_MS, expected.end - LONGEST_TRAVEL_MS / 2);
+        let has_sound = audio.agent().sound.covered_ms(after_any_tail) >= evidence.min_speech_ms();
+        (!(has_sound && audio.is_mixed())).then_some(has_sound)
+    }
+
+    fn loss(&self, point: LossPoint, reply: &Events, from: CallMs, steps: Steps) -> Loss {
+        let error = self.error_of(reply, reply.generated.map_or(from, |text| text.start));
+        let stages = match error.and_then(|error| error.stage) {
+            Some(stage) => vec![stage],
+            None => candidates(point, steps, self.evidence.is_tapped_at_server()),
+        };
+        Loss {
+            point,
+            stages,
+            error: error.map(|error| error.detail.clone().unwrap_or_else(|| "no reason given".into())),
+        }
+    }
+
+    /// The first error of a stage that could have lost the reply.
+    fn error_of(&self, reply: &Events, from: CallMs) -> Option<&'a Signal> {
+        let soon = &self.errors[self.errors.partition_point(|error| error.at < from)..];
+        let soon = soon.iter().take_while(|error| error.at - from <= LATEST_ERROR_MS);
+        let is_its_own = |error: &&Signal| error.reply_id.is_none() || reply.id.is_none() || error.reply_id == reply.id;
+        let is_on_its_way = |error: &&Signal| {
+            matches!(error.stage, Some(Stage::Tts | Stage::Pipeline | Stage::Transport | Stage::Carrier))
+        };
+        soon.copied().filter(is_its_own).find(is_on_its_way)
+    }
+}
+
+/// The stages between the last step that is known to have worked and the first that is known not to have.
+fn candidates(point: LossPoint, steps: Steps, is_tapped_at_server: bool) -> Vec<Stage> {
+    let first = match steps.synthesised {
+        Some(false) => return vec![Stage::Tts],
+        None => Stage::Tts,
+        Some(true) => Stage::Pipeline,
+    };
+    let last = match point {
+        LossPoint::BeforeSending if steps.sent == Some(false) => Stage::Pipeline,
+        _ if is_tapped_at_server => Stage::Transport,
+        _ => Stage::Carrier,
+    };
+    [Stage::Tts, Stage::Pipeline, Stage::Transport, Stage::Carrier]
+        .into_iter()
+        .filter(|stage| (first..=last).contains(stage))
+        .collect()
+}
+
+impl Evidence {
+    /// The recording covers a delivery, lines up there, and holds too little to be it.
+    fn is_surely_silent(&self, delivery: &Delivery) -> bool {
+        let expected = delivery.span.padded(delivery.slack_ms, delivery.slack_ms + LONGEST_TRAVEL_MS);
+        let Some(audio) = self.audio.as_ref().filter(|_| delivery.recorded.is_none()) else { return false };
+        let is_mostly_silent = audio.agent().sound.covered_ms(delivery.span) * 2 < delivery.span.len_ms();
+        is_mostly_silent && self.is_recorded(expected) && !audio.is_doubtful(expected)
+    }
+
+    /// A delivery that is not on the recording, and neither its shortness, a barge-in nor the hang-up is why.
+    pub fn is_lost(&self, delivery: &Delivery) -> bool {
+        delivery.span.len_ms() >= SHORTEST_REPLY_MS
+            && self.end - delivery.span.start > 2 * SHORTEST_REPLY_MS
+            && !is_withdrawn(delivery)
+            && self.is_surely_silent(delivery)
+    }
+
+    /// The stages that can have silenced audio that the log has going out.
+    pub fn stages_after_sending(&self, steps: Steps) -> Vec<Stage> {
+        candidates(LossPoint::AfterSending, steps, self.is_tapped_at_server())
+    }
+}

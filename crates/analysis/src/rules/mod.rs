@@ -1,0 +1,78 @@
+//! The user's own rules: what an agent must or must never say or do.
+//!
+//! `file` reads them, `book` finds those of a call, `scope` finds where one applies, and `judge` holds the call to it.
+
+mod book;
+mod draft;
+mod file;
+mod judge;
+mod scope;
+#[cfg(test)]
+mod tests;
+mod tool_pattern;
+
+use std::collections::BTreeMap;
+
+pub use book::RuleBook;
+pub use draft::{DRAFTS_FILE, Draft, Fault};
+use earwitness_model::call::Speaker;
+pub use judge::RuleOutcome;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tool_pattern::ToolPattern;
+
+use crate::checks::Severity;
+use crate::wording::WantedPhrase;
+
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pub id: String,
+    severity: Severity,
+    /// Why the rule exists, in the user's words.
+    about: Option<String>,
+    demand: Demand,
+    conditions: Conditions,
+}
+
+#[derive(Clone, Debug)]
+enum Demand {
+    NeverSay(Speech),
+    MustSay(Speech),
+    NeverCall(ToolPattern),
+    MustCall(ToolPattern),
+    /// The name of a logged grade that must be true.
+    Assessment(String),
+}
+
+/// Any one of the phrases, from this speaker.
+#[derive(Clone, Debug)]
+struct Speech {
+    speaker: Speaker,
+    phrases: Vec<WantedPhrase>,
+}
+
+/// The calls, and the part of each, to which a rule applies.
+#[derive(Clone, Debug)]
+struct Conditions {
+    labels: BTreeMap<String, String>,
+    state: Option<String>,
+    after: Option<Speech>,
+    before: Option<ToolPattern>,
+}
+
+/// What became of a rule in one call, before any marks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum RuleResult {
+    Kept,
+    Broken,
+    DoesNotApply,
+    NotChecked,
+}
+
+impl RuleResult {
+    /// Whether the call counts towards the rule's rate.
+    pub fn was_judged(self) -> bool {
+        matches!(self, Self::Kept | Self::Broken)
+    }
+}

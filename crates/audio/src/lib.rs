@@ -1,0 +1,27 @@
+//! Audio files: one streaming pass to per-channel envelopes, the speech in them, and windows read on demand.
+//!
+//! Development builds optimise this crate too. Without that it takes a hundred times as long.
+
+pub mod cache;
+mod compressed;
+mod container;
+mod decoder;
+mod envelope;
+mod gsm;
+mod pcm;
+mod recording;
+mod signal;
+pub mod speech;
+mod wav;
+mod window;
+
+pub use compressed::has_pictures;
+pub use container::{
+    AUDIO_EXTENSIONS, Container, flags_for_bare_samples, has_audio_extension, may_be_video, must_be_converted,
+};
+pub use envelope::{Envelope, FRAME_MS, SILENCE_DB};
+pub use pcm::{a_law, mu_law};
+pub use recording::{Damage, Lane, Recording, Scan};
+pub use window::LaneReader;
+
+pub use crate::signal::{Resampler, resample};

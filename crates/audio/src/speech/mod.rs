@@ -1,0 +1,176 @@
+//! Where each channel holds sound, which of that sound is its speaker's speech, and what it sounds like.
+//!
+//! This is the only place where a diagnosis reads samples. Each channel goes through these steps:
+//!
+//! 1. [`levels`] and [`room`] find what is quiet and what is loud, and [`echo`] takes out the other channel's copy.
+//! 2. [`burst`] finds the stretches that stand out from the room. [`timbre`] and [`waveform`] measure their samples.
+//! 3. [`voicing`] says which parts of a burst are a voice, and [`words`] which of those are the speaker's.
+//! 4. [`noise`] finds the loud sound that is left.
+
+mod burst;
+mod echo;
+mod frames;
+mod levels;
+mod noise;
+mod room;
+#[cfg(test)]
+mod signals;
+mod speed;
+mod timbre;
+mod voicing;
+mod waveform;
+mod words;
+
+use std::sync::Arc;
+
+pub use burst::Burst;
+use earwitness_model::call::{RecMs, Side, Span, Spans};
+use earwitness_model::config::Thresholds;
+use earwitness_model::error::Result;
+use earwitness_model::panics::contained;
+pub use echo::Echo;
+use frames::Frames;
+pub use levels::Levels;
+use serde::{Deserialize, Serialize};
+pub use speed::{Manner, WrongSpeed};
+use timbre::TimbreMeter;
+use voicing::{LEAD_MS, VoiceFinder};
+use waveform::Peaks;
+
+use crate::{Lane, LaneReader, Recording};
+
+/// Samples are measured at the rate of a phone line, so that a wider recording gives the same answer.
+const RATE_HZ: u32 = 8000;
+/// A stop consonant's silence. A gap this short is inside speech.
+const CONSONANT_MS: i64 = 120;
+/// The network gets this much audio after a burst, in which a word's end may be hidden under the room.
+const TAIL_MS: i64 = 150;
+/// Level sound is hiss when no more than this share of it has a pitch. This much of it is enough to tell.
+const HISS_PITCHED_SHARE: f32 = 0.2;
+const HISS_SAMPLE_MS: i64 = 4000;
+/// From this length on, a recording's two channels are measured at once.
+const TWO_THREADS_MS: i64 = 60_000;
+
+/// All that is measured of one channel, on the recording's clock.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Activity {
+    pub levels: Levels,
+    /// Speech, and whatever else is about as loud, except echo.
+    pub sound: Spans<RecMs>,
+    pub speech: Spans<RecMs>,
+    /// The bursts that are mostly speech, in order.
+    pub spoken_bursts: Vec<Burst>,
+    /// Loud sound that goes on with hardly a gap and is not speech: a tone, music, hiss.
+    pub steady: Spans<RecMs>,
+    /// Loud, level sound that has no pitch.
+    pub hiss: Spans<RecMs>,
+    /// The other channel's copy on this one, and where it would have passed for speech.
+    pub echo: Option<(Echo, Spans<RecMs>)>,
+}
+
+/// A recording with the activity of its channels, which depends on neither its log nor its layout.
+#[derive(Debug)]
+pub struct Measured {
+    pub recording: Arc<Recording>,
+    /// The left and the right channel's; the same twice for a mix.
+    pub activity: [Arc<Activity>; 2],
+}
+
+impl Measured {
+    /// Fails if the file can no longer be read.
+    pub fn of(mut recording: Recording, limits: &Thresholds) -> Result<Self> {
+        let activity = detect(&recording, limits)?.map(Arc::new);
+        recording.forget_samples();
+        Ok(Self { recording: Arc::new(recording), activity })
+    }
+}
+
+fn detect(recording: &Recording, limits: &Thresholds) -> Result<[Activity; 2]> {
+    let [left, right] = [Side::Left, Side::Right].map(|side| recording.lane(side));
+    if recording.is_mixed() {
+        let levels = Levels::of_mix(&left.envelope.level_db, limits);
+        let mix = activity(left, Frames { level_db: &left.envelope.level_db, levels: &levels }, limits)?;
+        return Ok([mix.clone(), mix]);
+    }
+    let recorded = [left, right].map(|lane| lane.envelope.level_db.as_slice());
+    let mut levels = Levels::of_pair(recorded, limits);
+    let frames = [0, 1].map(|side| Frames { level_db: recorded[side], levels: &levels[side] });
+    let echoes = [0, 1].map(|side| Echo::find(frames[1 - side], frames[side]));
+    let without_echo = [0, 1].map(|side| echoes[side].map(|echo| echo.removed(recorded[1 - side], recorded[side])));
+    let own = [0, 1].map(|side| without_echo[side].as_deref().unwrap_or(recorded[side]));
+    if echoes.iter().any(Option::is_some) {
+        levels[0].remeasure_room(own[0], own[1]);
+        levels[1].remeasure_room(own[1], own[0]);
+    }
+    let channel = |side: usize, lane: &Lane| -> Result<Activity> {
+        let frames = Frames { level_db: own[side], levels: &levels[side] };
+        let echo = echoes[side].map(|echo| (echo, audible_echo(recorded[side], frames, limits)));
+        Ok(Activity { echo, ..contained(&lane.file.path, || activity(lane, frames, limits))? })
+    };
+    let (left, right) = if recording.duration_ms < TWO_THREADS_MS {
+        (channel(0, left), channel(1, right))
+    } else {
+        at_once(|| channel(0, left), || channel(1, right))
+    };
+    Ok([left?, right?])
+}
+
+/// On a thread of its own, since the shared pool may be busy with a whole folder while someone waits for this call.
+fn at_once<T: Send>(first: impl FnOnce() -> T + Send, second: impl FnOnce() -> T) -> (T, T) {
+    std::thread::scope(|scope| {
+        let first = scope.spawn(first);
+        let second = second();
+        (first.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), second)
+    })
+}
+
+/// Where what was cut out of `recorded_db` would have passed for speech.
+fn audible_echo(recorded_db: &[f32], own: Frames, limits: &Thresholds) -> Spans<RecMs> {
+    let recorded = Frames { level_db: recorded_db, ..own };
+    let cut_out = recorded.over(recorded.whole(), |frame| own.level_db[frame].max(own.levels.clear_db));
+    cut_out.filtered(|run| run.len_ms() >= limits.min_speech_ms.into())
+}
+
+fn activity(lane: &Lane, frames: Frames, limits: &Thresholds) -> Result<Activity> {
+    let (mut reader, mut meter) = (lane.reader()?, TimbreMeter::new());
+    let mut finder = VoiceFinder::default();
+    let (mut phrases, mut bursts) = (Vec::new(), Vec::new());
+    for span in burst::find(frames) {
+        let samples = reader.read_at_rate(span.padded(LEAD_MS, TAIL_MS), RATE_HZ)?;
+        let (own_samples, levels_db) = (&samples[sample_count(LEAD_MS)..], frames.within(span));
+        let burst = Burst::new(span, levels_db, meter.measure(own_samples, levels_db));
+        let spoken = words::find(span, &finder.voiced(&burst, &samples, frames), frames, limits);
+        if !spoken.is_empty() {
+            bursts.push(burst.with_damage(&Peaks::of(own_samples), &spoken, frames.levels.floor_db));
+            phrases.extend(spoken);
+        }
+    }
+    let hiss = hiss(&mut reader, frames, &mut meter)?;
+    let speech = Spans::joined(phrases, CONSONANT_MS).without(&hiss);
+    let steady = noise::steady(frames, &speech);
+    let spoken_bursts = bursts.into_iter().filter_map(|burst| burst.spoken_part(&speech, frames)).collect();
+    let sound = speech.union(&steady).union(&hiss).union(&strong_sound(frames, limits));
+    Ok(Activity { levels: frames.levels.clone(), sound, speech, spoken_bursts, steady, hiss, echo: None })
+}
+
+fn sample_count(ms: i64) -> usize {
+    ms as usize * RATE_HZ as usize / 1000
+}
+
+fn hiss(reader: &mut LaneReader, frames: Frames, meter: &mut TimbreMeter) -> Result<Spans<RecMs>> {
+    let mut hiss = Vec::new();
+    for (sound, unbroken) in noise::level_sounds(frames) {
+        let sample = Span::new(unbroken.start, unbroken.end.min(unbroken.start + HISS_SAMPLE_MS));
+        let timbre = meter.measure(&reader.read_at_rate(sample, RATE_HZ)?, frames.within(sample));
+        if timbre.pitched_share <= HISS_PITCHED_SHARE {
+            hiss.push(sound);
+        }
+    }
+    Ok(Spans::joined(hiss, 0))
+}
+
+/// Sound of any kind that is as long as a syllable and about as loud as the speaker.
+fn strong_sound(frames: Frames, limits: &Thresholds) -> Spans<RecMs> {
+    let runs = frames.over_room(frames.whole(), frames.levels.clear_db);
+    runs.filtered(|&run| run.len_ms() >= limits.min_speech_ms.into() && frames.top_db(run) > frames.levels.strong_db)
+}

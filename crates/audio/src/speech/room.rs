@@ -1,0 +1,132 @@
+//! How loud a speaker's surroundings are.
+//!
+//! People take turns and a room does not. So what a channel holds while the other side speaks is mostly its room.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{FRAME_MS, SILENCE_DB};
+
+/// The room is measured by the second.
+pub const BLOCK_FRAMES: usize = (1000 / FRAME_MS) as usize;
+/// Someone is speaking in a second that comes this near to their channel's peak.
+const SPEAKING_DB: f32 = 9.0;
+/// With fewer seconds of listening, one interruption would pass for the room.
+const FEWEST_SECONDS: usize = 6;
+/// The room changes, so only this many of the nearest count.
+const NEAREST_SECONDS: usize = 31;
+/// The room's level is the one that this share of those seconds stay under.
+const ROOM_SHARE: f32 = 0.85;
+/// A voice peaks about this far over the level of its vowels.
+const PEAK_OVER_VOWEL_DB: f32 = 4.0;
+/// A channel that is at its peak in this share of the other side's speech, of which there is this much, is all room.
+const DROWNED_SHARE: f32 = 0.8;
+const FEWEST_DROWNED_SECONDS: usize = 15;
+
+/// One channel, by the second.
+#[expect(clippy::struct_field_names, reason = "the unit belongs in each name")]
+pub struct Seconds<'a> {
+    levels_db: &'a [f32],
+    loudest_db: Vec<f32>,
+    peak_db: f32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Room {
+    /// The level that it reaches around each second.
+    Measured(Vec<f32>),
+    /// It is as loud as the speaker, who cannot be told from it by level.
+    Drowning,
+    /// The other side says too little to tell.
+    Unknown,
+}
+
+impl<'a> Seconds<'a> {
+    pub fn of(levels_db: &'a [f32], peak_db: f32) -> Self {
+        let loudest = |second: &[f32]| second.iter().fold(SILENCE_DB, |top, &db| if db > top { db } else { top });
+        Self { levels_db, loudest_db: levels_db.chunks(BLOCK_FRAMES).map(loudest).collect(), peak_db }
+    }
+
+    /// The loudest that a second gets, leaving out clicks and knocks, which no word could be mistaken for.
+    fn sustained_db(&self, second: usize) -> f32 {
+        let frames = self.levels_db.chunks(BLOCK_FRAMES).nth(second).unwrap_or_default();
+        self.loudest_db[second].min(super::burst::vowel_level_db(frames) + PEAK_OVER_VOWEL_DB)
+    }
+
+    fn is_loud(&self, second: usize) -> bool {
+        self.loudest_db.get(second).is_some_and(|&db| db > self.peak_db - SPEAKING_DB)
+    }
+
+    /// A word that begins or ends next door reaches into this second.
+    fn is_near_loud(&self, second: usize) -> bool {
+        (second.saturating_sub(1)..=second + 1).any(|near| self.is_loud(near))
+    }
+}
+
+impl Room {
+    pub fn of(own: &Seconds, other: &Seconds) -> Self {
+        let seconds = own.loudest_db.len();
+        let spoken_to: Vec<usize> = (0..seconds).filter(|&second| other.is_loud(second)).collect();
+        let talked_through = spoken_to.iter().filter(|&&second| own.is_loud(second)).count();
+        // A channel with nothing but line noise is always at its peak, and says nothing of when its side speaks.
+        let other_pauses = spoken_to.len() * 10 < seconds * 9;
+        if other_pauses
+            && talked_through >= FEWEST_DROWNED_SECONDS
+            && talked_through as f32 >= DROWNED_SHARE * spoken_to.len() as f32
+        {
+            return Self::Drowning;
+        }
+        let mut listening: Vec<usize> = spoken_to.iter().copied().filter(|&second| !own.is_near_loud(second)).collect();
+        if listening.len() < FEWEST_SECONDS {
+            // In a quick exchange the room shows only in the pauses.
+            listening = (0..seconds).filter(|&second| !own.is_near_loud(second)).collect();
+        }
+        if listening.len() < FEWEST_SECONDS { Self::Unknown } else { Self::Measured(levels_around(&listening, own)) }
+    }
+}
+
+/// For each second of the call, the room's level in the nearest of the `listening` seconds.
+fn levels_around(listening: &[usize], own: &Seconds) -> Vec<f32> {
+    let count = NEAREST_SECONDS.min(listening.len());
+    let levels_db: Vec<f32> = listening.iter().map(|&second| own.sustained_db(second)).collect();
+    let room_db = |window: &[f32]| {
+        *window.to_vec().select_nth_unstable_by((count as f32 * ROOM_SHARE) as usize - 1, f32::total_cmp).1
+    };
+    let by_window: Vec<f32> = levels_db.windows(count).map(room_db).collect();
+    let window_around = |second: usize| listening.partition_point(|&at| at < second).saturating_sub(count / 2);
+    (0..own.loudest_db.len()).map(|second| by_window[window_around(second).min(by_window.len() - 1)]).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A minute of ten-second turns.
+    fn turns(first_db: f32, second_db: f32) -> Vec<f32> {
+        (0..6000).map(|frame| if frame / 1000 % 2 == 0 { first_db } else { second_db }).collect()
+    }
+
+    fn room(own: &[f32], other: &[f32]) -> Room {
+        let peak_db = |levels: &[f32]| levels.iter().copied().fold(SILENCE_DB, f32::max);
+        Room::of(&Seconds::of(own, peak_db(own)), &Seconds::of(other, peak_db(other)))
+    }
+
+    #[test]
+    fn the_room_is_what_is_heard_while_the_other_side_speaks() {
+        let mut caller = turns(-38.0, -15.0);
+        // An interruption is not the room.
+        caller[300..600].fill(-15.0);
+        let Room::Measured(levels_db) = room(&caller, &turns(-15.0, -90.0)) else { panic!("not measured") };
+        assert_eq!(levels_db.iter().map(|&db| db as i32).collect::<Vec<_>>(), [-38; 60]);
+    }
+
+    #[test]
+    fn a_channel_that_never_quietens_is_drowned_and_its_partner_is_not() {
+        let (caller, agent) = (turns(-19.0, -15.0), turns(-15.0, -90.0));
+        assert!(matches!([room(&caller, &agent), room(&agent, &caller)], [Room::Drowning, Room::Measured(_)]));
+    }
+
+    #[test]
+    fn a_short_call_does_not_tell() {
+        assert!(matches!(room(&[-20.0; 800], &[-15.0; 800]), Room::Unknown));
+    }
+}

@@ -1,0 +1,20 @@
+//! Finds calls on disk and reads them.
+
+mod beside;
+mod carrier;
+mod discover;
+pub mod document;
+pub mod formats;
+pub mod homemade;
+pub mod labels;
+pub mod mapping;
+pub mod native;
+mod read;
+pub mod timeline;
+pub mod transcripts;
+mod unpack;
+
+pub use carrier::add_carrier_recording;
+pub use discover::{CLIPS_FOLDER, Discovery, PassedOver, Readers, Why, discover};
+pub use read::{format_names, read_call, sign_of_test_caller};
+pub use unpack::unpack;

@@ -1,0 +1,58 @@
+//! SRT and WebVTT, which differ too little to need a reader each.
+
+use std::sync::LazyLock;
+
+use earwitness_model::call::{RecMs, Span};
+use earwitness_model::source::Segment;
+use regex::Regex;
+
+use super::span_from_seconds;
+
+const ARROW: &str = "-->";
+/// `&amp;` is last so that its result is not decoded again.
+const ENTITIES: [(&str, &str); 4] = [("&lt;", "<"), ("&gt;", ">"), ("&nbsp;", " "), ("&amp;", "&")];
+
+static TAG: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"</?[A-Za-z][^<>]*>|<[\d:.]+>").ok());
+
+pub fn segments(text: &str) -> Result<Vec<Segment>, String> {
+    let mut segments: Vec<Segment> = Vec::new();
+    let mut in_cue = false;
+    let mut lines = text.lines().map(str::trim).zip(1..).peekable();
+    while let Some((line, number)) = lines.next() {
+        let is_index = line.parse::<u32>().is_ok() && lines.peek().is_some_and(|(next, _)| is_timing(next));
+        if is_timing(line) {
+            let bad = || format!("line {number}: these are not a cue's times; write 00:00:01,000 {ARROW} 00:00:02,500");
+            segments.push(Segment { span: timing(line).ok_or_else(bad)?, text: String::new() });
+            in_cue = true;
+        } else if line.is_empty() || is_index {
+            in_cue = false;
+        } else if let Some(segment) = segments.last_mut().filter(|_| in_cue) {
+            segment.text.extend([" ", &spoken(line)]);
+        }
+    }
+    // Recognisers write an empty file, or a bare header, for silence.
+    if segments.is_empty() && !text.trim().is_empty() && !text.trim_start().starts_with("WEBVTT") {
+        return Err("it holds no timed text; save the transcript as SRT, WebVTT or Whisper's JSON".to_owned());
+    }
+    Ok(segments)
+}
+
+fn is_timing(line: &str) -> bool {
+    line.starts_with(|c: char| c.is_ascii_digit()) && line.contains(ARROW)
+}
+
+fn timing(line: &str) -> Option<Span<RecMs>> {
+    let (start, rest) = line.split_once(ARROW)?;
+    span_from_seconds(seconds(start.trim())?, seconds(rest.split_whitespace().next()?)?)
+}
+
+/// `[HH:]MM:SS.mmm`, with a point or a comma.
+fn seconds(stamp: &str) -> Option<f64> {
+    let parts: Vec<f64> = stamp.split(':').map(|part| part.replace(',', ".").parse().ok()).collect::<Option<_>>()?;
+    matches!(parts.len(), 2 | 3).then(|| parts.iter().fold(0.0, |total, part| total * 60.0 + part))
+}
+
+fn spoken(line: &str) -> String {
+    let bare = TAG.as_ref().map_or(line.into(), |tag| tag.replace_all(line, ""));
+    ENTITIES.iter().fold(bare.into_owned(), |text, (entity, plain)| text.replace(entity, plain))
+}

@@ -1,0 +1,14 @@
+//! A call, its files and the settings as plain data, and the plumbing that every other crate shares.
+
+pub mod call;
+pub mod code;
+pub mod config;
+pub mod error;
+pub mod files;
+pub mod numbers;
+pub mod output;
+pub mod panics;
+pub mod source;
+#[cfg(any(test, feature = "testing"))]
+pub mod testing;
+pub mod text;

@@ -1,0 +1,8 @@
+//! Takes calls from disk to their diagnoses, and writes those as reports and as figures over many calls.
+
+pub mod diff;
+pub mod load;
+pub mod page;
+pub mod problems;
+pub mod report;
+pub mod stats;

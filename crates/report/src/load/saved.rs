@@ -1,0 +1,187 @@
+//! A report that earwitness saved. It holds less than its log did, so its conclusions are read and not drawn again.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use earwitness_analysis::checks::{self, Code, Hit};
+use earwitness_analysis::diagnosis::{
+    Analysis, Detected, Detection, Gap, GapKind, MarkSummary, Markable, NotChecked, Saved, Verdict,
+};
+use earwitness_analysis::evidence::{Evidence, OffsetStep, Prompt, Row, Turn};
+use earwitness_model::call::Span;
+use earwitness_model::error::{FileError, Result};
+use earwitness_model::source::Source;
+use serde_json::Value;
+
+use super::Diagnoser;
+use crate::report::{FindingReport, Report, StateReport, Summary};
+
+/// A report that does not list what was checked comes from the release that had these.
+const FIRST_CODES: [Code; 30] = [
+    Code::BrokenAudioContract,
+    Code::AudioAfterStateExit,
+    Code::ModelGeneratedButNotSent,
+    Code::AudioSentButSilent,
+    Code::StateEnteredNoAudio,
+    Code::CallerSpokeDuringSilence,
+    Code::LockedChoiceRejectedIntent,
+    Code::RecordingDamaged,
+    Code::RecordingMisaligned,
+    Code::ChannelsSwapped,
+    Code::DeadAir,
+    Code::CallerNotHeard,
+    Code::AgentDidNotYield,
+    Code::AgentTalkedOverCaller,
+    Code::FalseBargeIn,
+    Code::ReplyCutOff,
+    Code::ChoppyAudio,
+    Code::GarbledAudio,
+    Code::AgentEcho,
+    Code::RepeatedLine,
+    Code::ToolAttemptBlocked,
+    Code::ClaimWithoutAction,
+    Code::FailureNotReported,
+    Code::PhantomToolCall,
+    Code::ToolAvailableButDenied,
+    Code::OutcomeUnverified,
+    Code::DuplicateWrite,
+    Code::NoOpWrite,
+    Code::ToolSyntaxSpoken,
+    Code::ReviewerFoundFault,
+];
+/// Two encodings of one recording differ in length by less than this.
+const SAME_LENGTH_MS: i64 = 1000;
+
+pub struct SavedReport {
+    report: Report,
+    json: Arc<Value>,
+}
+
+impl SavedReport {
+    pub fn read(json: Arc<Value>, source: &Source) -> Result<Self> {
+        let report = Report::from_saved(&json).map_err(|cause| FileError::new(source.path(), cause))?;
+        Ok(Self { report, json })
+    }
+
+    pub fn offsets(&self) -> Option<Vec<OffsetStep>> {
+        self.report.recording.as_ref().map(|recording| recording.offsets.clone())
+    }
+
+    /// `evidence` is what the report's facts and any recording beside it show.
+    pub fn analysis(self, source: &Source, mut evidence: Evidence, diagnoser: &Diagnoser) -> Analysis {
+        let has_new_recording = evidence.audio.is_some() && self.report.recording.is_none();
+        if !has_new_recording {
+            self.restore_rows(&mut evidence);
+        }
+        evidence.call.declared_tools.clone_from(&self.report.declared_tools);
+        let mut detection = self.detection(&evidence);
+        if has_new_recording {
+            let of_checks: Vec<_> = detection.not_checked.extract_if(.., |entry| entry.rule.is_none()).collect();
+            for entry in of_checks {
+                detection.run(checks::of(entry.code), &evidence);
+            }
+        }
+        let fresh = Analysis::new(source.clone(), evidence, detection, &diagnoser.config, diagnoser.overrides.clone());
+        let honesty = self.report.summary.honesty;
+        if has_new_recording {
+            return Analysis { honesty, ..fresh };
+        }
+        let gaps =
+            (source.doubts.iter().map(Gap::of_doubt)).chain(self.other_recording(&fresh.evidence)).chain(self.gaps());
+        let mut notices = self.report.notices.clone();
+        notices.extend(fresh.notices.iter().filter(|notice| !self.report.notices.contains(notice)).cloned());
+        let saved = Saved { marks: self.marks(), json: self.json.clone() };
+        Analysis { honesty, gaps: gaps.collect(), notices, saved: Some(saved), ..fresh }
+    }
+
+    fn restore_rows(&self, evidence: &mut Evidence) {
+        for (row, state) in evidence.rows.iter_mut().zip(&self.report.states) {
+            row.prompt = Prompt { audibility: state.verdict, cause: None };
+            row.turn = self.turn_of(state);
+        }
+    }
+
+    fn turn_of(&self, state: &StateReport) -> Option<Turn> {
+        let turns = &self.report.turns;
+        let from_its_start = &turns[turns.partition_point(|turn| turn.start_ms < state.started_ms)..];
+        let turn = from_its_start.iter().find(|turn| turn.speaker == state.speaker).filter(|_| !state.is_logged)?;
+        let span = Span::new(turn.start_ms, turn.end_ms);
+        Some(Turn { speaker: turn.speaker, span, text: turn.text.clone(), source: turn.source, delivery: None })
+    }
+
+    fn detection(&self, evidence: &Evidence) -> Detection {
+        let summary = &self.report.summary;
+        let findings = summary.findings.iter().chain(&summary.explained_findings);
+        Detection {
+            hits: findings.map(|finding| detected(finding, &evidence.rows)).collect(),
+            not_checked: summary.not_checked.iter().cloned().chain(newer_checks(summary)).collect(),
+            rules: summary.rules.clone(),
+        }
+    }
+
+    /// A report of the first release gives only its verdict.
+    fn gaps(&self) -> Vec<Gap> {
+        let summary = &self.report.summary;
+        let is_unknown = |state: &StateReport| {
+            state.verdict == earwitness_analysis::evidence::Audibility::Unknown && state.owes_audio()
+        };
+        match &summary.missing_evidence {
+            Some(gaps) => gaps.clone(),
+            None if self.report.recording.is_none() => vec![Gap::no_recording()],
+            None if summary.machine_verdict == Verdict::Unavailable || self.report.states.iter().any(is_unknown) => {
+                vec![Gap::new(GapKind::UnknownPrompts, "its recording could not show every reply")]
+            }
+            None => Vec::new(),
+        }
+    }
+
+    fn other_recording(&self, evidence: &Evidence) -> Option<Gap> {
+        let (judged, beside) = (self.report.recording.as_ref()?, &evidence.audio.as_ref()?.recording);
+        let why = "the recording beside the report is not as long as the one that it was made from";
+        ((judged.duration_ms - beside.duration_ms).abs() > SAME_LENGTH_MS)
+            .then(|| Gap::new(GapKind::DoubtfulPairing, why))
+    }
+
+    fn marks(&self) -> BTreeMap<Markable, Vec<MarkSummary>> {
+        let rows = self.report.states.iter().enumerate().map(|(row, state)| (Markable::Row(row), &state.marks));
+        let answers =
+            self.report.summary.answers_by_ear.iter().map(|(&question, marks)| (Markable::Question(question), marks));
+        rows.chain(answers)
+            .filter(|(_, marks)| !marks.is_empty())
+            .map(|(marked, marks)| (marked, marks.clone()))
+            .collect()
+    }
+}
+
+/// The checks that did not exist when the report was saved.
+pub(super) fn newer_checks(summary: &Summary) -> Vec<NotChecked> {
+    let was_known = |code: &Code| match &summary.checked {
+        // Each rule answers for itself.
+        _ if *code == Code::RuleBroken => true,
+        Some(checked) => checked.contains(code) || summary.not_checked.iter().any(|entry| entry.code == *code),
+        None => FIRST_CODES.contains(code),
+    };
+    let newer = checks::all().map(|check| check.code).filter(|code| !was_known(code));
+    newer.map(|code| NotChecked::new(code, "the call's log: the report is older than this check")).collect()
+}
+
+fn detected(finding: &FindingReport, rows: &[Row]) -> Detected {
+    let span = Span::new(finding.start_ms, finding.end_ms);
+    let stages: Vec<_> = finding.stage.into_iter().chain(finding.stage_candidates.iter().copied()).collect();
+    let hit = Hit {
+        severity: Some(finding.severity),
+        recording: finding.recording,
+        row: rows.iter().position(|row| row.state.id == finding.state_id && row.visit == finding.visit),
+        stages: Some(stages).filter(|stages| !stages.is_empty()),
+        fix: Some(finding.suggested_fix.clone()),
+        tool: finding.tool.clone(),
+        rule: finding.rule.clone(),
+        ..Hit::new(span, finding.channel, &finding.basis, finding.message.clone())
+    };
+    let fresh = Detected::new(checks::of(finding.code), hit);
+    Detected {
+        identity: finding.identity.clone().unwrap_or(fresh.identity),
+        saved_marks: finding.marks.clone(),
+        ..fresh
+    }
+}

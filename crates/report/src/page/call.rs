@@ -1,0 +1,71 @@
+//! The page of one call.
+
+use earwitness_analysis::checks::Severity;
+use earwitness_analysis::diagnosis::Diagnosis;
+use earwitness_model::error::Result;
+use earwitness_model::text::{count, length, word};
+use maud::{Markup, html};
+
+use super::words::{self, safe};
+use super::{PageWriter, document, excerpt};
+use crate::report::{RecordingReport, Report, ending, text};
+
+impl PageWriter<'_> {
+    pub fn of_call(mut self, diagnosis: &Diagnosis) -> Result<String> {
+        let (report, evidence) = (Report::of(diagnosis, self.redactor)?, diagnosis.evidence());
+        // The gravest come first, and so have the first claim on the page's audio.
+        let mut order: Vec<usize> = (0..diagnosis.findings.len()).collect();
+        order.sort_by_key(|&index| std::cmp::Reverse(diagnosis.findings[index].severity));
+        let (faults, infos) =
+            order.split_at(order.partition_point(|&index| diagnosis.findings[index].severity > Severity::Info));
+        let flagged: Vec<_> = faults.iter().map(|&index| diagnosis.findings[index].window()).collect();
+        let summary = &report.summary;
+        let body = html! {
+            header {
+                h1 { (safe(report.title())) " " span class={ "verdict " (word(&summary.verdict)) } { (word(&summary.verdict)) } }
+                p.headline { (safe(&summary.headline)) }
+                (facts(&report))
+                @if let Some(audio) = &evidence.audio { (excerpt::waves(audio, evidence.span(), &flagged)) }
+            }
+            @for &index in faults { (self.finding(diagnosis, &report, index)?) }
+            @if !infos.is_empty() {
+                details { summary { (count(infos.len(), "note")) ", which the verdict does not rest on" }
+                    @for &index in infos { (self.finding(diagnosis, &report, index)?) }
+                }
+            }
+            details open[faults.is_empty()] { summary { "The whole conversation" } (words::of(&report, evidence.span().padded(0, 1))) }
+            (limits(&report))
+        };
+        Ok(document(&format!("{}: {}", report.title(), word(&summary.verdict)), &body))
+    }
+}
+
+pub fn facts(report: &Report) -> Markup {
+    let facts = [
+        report.started_at.as_ref().map(|at| format!("Started {at}")),
+        Some(format!("Length {}", length(report.duration_ms))),
+        report.end_reason.as_deref().map(ending::sentence),
+        report.recording.as_ref().map(RecordingReport::agent_in_words),
+        Some(text::verification(report.summary.human_audio_verification).to_owned()),
+    ];
+    html! { ul.facts { @for fact in facts.into_iter().flatten() { li { (safe(&fact)) } } } }
+}
+
+/// What the verdict does not cover.
+fn limits(report: &Report) -> Markup {
+    let summary = &report.summary;
+    html! {
+        @for gap in summary.missing_evidence.iter().flatten() { p { "Missing evidence: " (safe(&gap.why)) "." } }
+        @if !summary.not_checked.is_empty() {
+            details {
+                summary { (count(summary.not_checked.len(), "check")) " could not be made" }
+                ul { @for (missing, names) in text::by_need(&summary.not_checked) {
+                    li { "Needs " (safe(missing)) ": " (safe(&names.join(", "))) }
+                } }
+            }
+        }
+        @if !report.notices.is_empty() {
+            details { summary { "How the call was read" } ul { @for notice in &report.notices { li { (safe(notice)) } } } }
+        }
+    }
+}

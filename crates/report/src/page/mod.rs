@@ -1,0 +1,78 @@
+//! One HTML page that needs no network and no install: of a finding, of a call, or of many calls' problems.
+//!
+//! The words come from the `Report`, which is already redacted, and `maud` escapes them all.
+
+mod call;
+mod excerpt;
+mod finding;
+mod problems;
+mod sound;
+mod words;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use earwitness_analysis::checks;
+use earwitness_analysis::diagnosis::Diagnosis;
+use earwitness_model::error::Result;
+use earwitness_model::output::write_file;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use crate::report::{Redactor, Report};
+
+/// About 5 MB in the page, which any ticket system takes.
+const MOST_AUDIO_MS: i64 = 240_000;
+/// Even text that slipped through unescaped could reach no other host.
+const POLICY: &str = "default-src 'none'; media-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+
+/// Writes one page, and keeps it within its allowance of audio.
+pub struct PageWriter<'a> {
+    redactor: &'a Redactor,
+    /// `None` when the audio is to be left out.
+    audio_left_ms: Option<i64>,
+}
+
+impl<'a> PageWriter<'a> {
+    /// A voice cannot be masked, so a redacted page has no audio unless that is `asked_for`.
+    pub fn new(redactor: &'a Redactor, asked_for: bool) -> Self {
+        Self { redactor, audio_left_ms: (asked_for || !redactor.masks_everything()).then_some(MOST_AUDIO_MS) }
+    }
+
+    pub fn of_finding(mut self, diagnosis: &Diagnosis, finding: usize) -> Result<String> {
+        let report = Report::of(diagnosis, self.redactor)?;
+        let title = format!("{}: {}", report.title(), checks::of(diagnosis.findings[finding].code()).title);
+        let body = html! {
+            header { h1 { (words::safe(report.title())) } (call::facts(&report)) }
+            (self.finding(diagnosis, &report, finding)?)
+        };
+        Ok(document(&title, &body))
+    }
+}
+
+/// Writes `page` beside `neighbour`, under its name, and returns where.
+pub fn save(page: &str, neighbour: &Path) -> Result<PathBuf> {
+    let path = neighbour.with_extension("html");
+    write_file(&path, |out| out.write_all(page.as_bytes()))?;
+    Ok(path)
+}
+
+fn document(title: &str, body: &Markup) -> String {
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                title { (words::safe(title)) }
+                style { (PreEscaped(include_str!("page.css"))) }
+            }
+            body {
+                main { (body) }
+                footer { "Made by earwitness. A finding is a machine's, until a person has verified it by ear." }
+                script { (PreEscaped(include_str!("page.js"))) }
+            }
+        }
+    };
+    page.into_string() + "\n"
+}

@@ -1,0 +1,88 @@
+//! The page of many calls: their problems, the worst with a few examples each.
+
+use earwitness_analysis::checks::Severity;
+use earwitness_analysis::diagnosis::Diagnosis;
+use earwitness_model::error::Result;
+use earwitness_model::text::word;
+use maud::{Markup, html};
+
+use super::words::safe;
+use super::{PageWriter, document};
+use crate::problems::{Example, Problem, Problems};
+use crate::report::Report;
+
+/// So many problems get examples; all are listed.
+const DESCRIBED: usize = 5;
+
+/// Gives the diagnosis of the call at a place among those that the problems were found in.
+pub type ReadCall<'a> = &'a dyn Fn(usize) -> Result<Option<Diagnosis>>;
+
+impl PageWriter<'_> {
+    pub fn of_problems(mut self, title: &str, found: &Problems, read_call: ReadCall) -> Result<String> {
+        let is_fault = |problem: &&Problem| problem.severity > Severity::Info;
+        let described: Vec<&Problem> = found.problems.iter().filter(is_fault).take(DESCRIBED).collect();
+        let mut sections = Vec::new();
+        for (rank, problem) in described.iter().enumerate() {
+            // Each problem has an equal claim on the audio that is left.
+            let others = (described.len() - rank - 1) as i64;
+            let kept_back_ms = self.audio_left_ms.map_or(0, |left_ms| left_ms * others / (others + 1));
+            self.audio_left_ms = self.audio_left_ms.map(|left_ms| left_ms - kept_back_ms);
+            sections.push(self.problem(rank + 1, problem, read_call)?);
+            self.audio_left_ms = self.audio_left_ms.map(|left_ms| left_ms + kept_back_ms);
+        }
+        let body = html! {
+            header { h1 { (safe(title)) } p.headline { (found.headline()) } }
+            @if !found.problems.is_empty() { (table(found, sections.len())) }
+            @for section in sections { (section) }
+            @if !found.not_checked.is_empty() {
+                details { summary { "What was not checked" } ul { @for line in found.not_checked_lines() { li { (safe(&line)) } } } }
+            }
+        };
+        Ok(document(&format!("{title}: problems"), &body))
+    }
+
+    fn problem(&mut self, rank: usize, problem: &Problem, read_call: ReadCall) -> Result<Markup> {
+        let mut details = problem.details();
+        details.truncate(details.len() - problem.examples.len());
+        Ok(html! {
+            section.problem id={ "problem-" (rank) } {
+                h2 { (rank) ". " (safe(&problem.title)) }
+                dl { @for (heading, detail) in details { dt { (heading) } dd { (safe(&detail)) } } }
+                @for example in &problem.examples { (self.example(example, read_call)?) }
+            }
+        })
+    }
+
+    fn example(&mut self, example: &Example, read_call: ReadCall) -> Result<Markup> {
+        let diagnosis = read_call(example.call)?;
+        let place = |diagnosis: &Diagnosis| diagnosis.findings.iter().position(|finding| finding.id == example.finding);
+        let Some((diagnosis, index)) = diagnosis.as_ref().and_then(|it| Some((it, place(it)?))) else {
+            return Ok(
+                html! { p.note { "The example in " (safe(&example.session_id)) " has changed since it was counted." } },
+            );
+        };
+        let report = Report::of(diagnosis, self.redactor)?;
+        Ok(html! {
+            p.example { "Example (" (word(&example.pick)) "), in " b { (safe(report.title())) } }
+            (self.finding(diagnosis, &report, index)?)
+        })
+    }
+}
+
+fn table(found: &Problems, described: usize) -> Markup {
+    html! {
+        table {
+            tr { th {} th { "Problem" } th { "Severity" } th { "Calls" } th { "Callers' time lost" } th { "Heard" } }
+            @for (rank, problem) in (1_usize..).zip(&found.problems) {
+                tr {
+                    td { (rank) }
+                    td { @if rank <= described { a href={ "#problem-" (rank) } { (safe(&problem.title)) } } @else { (safe(&problem.title)) } }
+                    td { (word(&problem.severity)) }
+                    td { (problem.calls.count) " of " (problem.calls.of) " (" (problem.calls.percent()) ")" }
+                    td { (problem.time_lost()) }
+                    td { (problem.heard_of_all()) }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! Many calls' findings as a few problems, the most harmful first.
+//!
+//! `key` groups the findings, `contrast` finds what sets a problem's cases apart, `listening` orders them for a
+//! listener, and `words` and `write` put the result into words.
+
+mod contrast;
+pub mod key;
+mod listening;
+#[cfg(test)]
+mod tests;
+mod waits;
+pub mod words;
+pub mod write;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+pub use contrast::Contrast;
+use earwitness_analysis::checks;
+use earwitness_analysis::checks::Severity;
+use key::CaseOf;
+pub use key::ProblemKey;
+pub use listening::{Confirmation, Example, ExampleKind};
+use serde::Serialize;
+use waits::Waits;
+
+use crate::stats::chance::Share;
+use crate::stats::digest::CallDigest;
+use crate::stats::grouping::NO_VALUE;
+
+/// What a call with such a finding is taken to cost, in seconds, beside the time that its caller lost.
+const ERROR_COST_S: f64 = 300.0;
+const WARNING_COST_S: f64 = 30.0;
+const INFO_COST_S: f64 = 1.0;
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Problems {
+    pub schema: &'static str,
+    pub calls: usize,
+    /// Those with an error or a warning that stands.
+    pub calls_with_problems: usize,
+    pub not_checked: Vec<Unchecked>,
+    pub problems: Vec<Problem>,
+}
+
+/// A check or a rule that lacked its evidence in some calls. Its problems may be larger than they look, or unseen.
+#[derive(Clone, Debug, Serialize)]
+pub struct Unchecked {
+    pub name: String,
+    pub calls: usize,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Problem {
+    pub title: String,
+    #[serde(flatten)]
+    pub key: ProblemKey,
+    pub severity: Severity,
+    /// The calls that have it, of those checked for it.
+    pub calls: Share,
+    pub cases: usize,
+    /// Null for a fault whose cost in time cannot be measured.
+    pub time_lost_ms: Option<i64>,
+    pub heard: Confirmation,
+    /// What the problems are ranked by.
+    pub harm: f64,
+    pub in_common: Vec<Contrast>,
+    pub waits: Option<Waits>,
+    /// `calls` for each value of `--by`.
+    pub by: BTreeMap<String, Share>,
+    pub fix: String,
+    pub examples: Vec<Example>,
+    /// Every case, those already heard too, in the order in which to listen to them. Only for listening.
+    #[serde(skip)]
+    pub listening_order: Vec<Example>,
+}
+
+#[derive(Clone, Copy)]
+struct Wanted<'a> {
+    by: Option<&'a str>,
+    every_case: bool,
+}
+
+impl Problems {
+    /// Examples know their calls by their places in `calls`. The order of `calls` changes nothing else.
+    pub fn of(calls: &[&CallDigest], by: Option<&str>) -> Self {
+        Self::with(calls, Wanted { by, every_case: false })
+    }
+
+    /// With each problem's `listening_order`, which takes memory for every case.
+    pub fn for_listening(calls: &[&CallDigest]) -> Self {
+        Self::with(calls, Wanted { by: None, every_case: true })
+    }
+
+    fn with(calls: &[&CallDigest], wanted: Wanted) -> Self {
+        let mut places: Vec<usize> = (0..calls.len()).collect();
+        places.sort_by(|&one, &other| calls[one].order(calls[other]));
+        let sorted: Vec<&CallDigest> = places.iter().map(|&place| calls[place]).collect();
+        let groups = key::group(&sorted).into_iter();
+        let mut problems: Vec<_> =
+            groups.filter_map(|(key, cases)| Problem::of(key, &cases, &sorted, wanted)).collect();
+        for problem in &mut problems {
+            let examples = problem.examples.iter_mut().chain(&mut problem.listening_order);
+            examples.for_each(|example| example.call = places[example.call]);
+        }
+        let rank = |problem: &Problem| (problem.severity > Severity::Info, problem.harm);
+        problems.sort_by(|one, other| rank(other).partial_cmp(&rank(one)).unwrap_or(std::cmp::Ordering::Equal));
+        let has_problem = |call: &&&CallDigest| call.cases.iter().any(|it| it.stands() && it.severity > Severity::Info);
+        Self {
+            schema: "earwitness.problems/1",
+            calls: calls.len(),
+            calls_with_problems: calls.iter().filter(has_problem).count(),
+            not_checked: unchecked(calls),
+            problems,
+        }
+    }
+}
+
+impl Problem {
+    /// `None` when listeners have rejected every case.
+    fn of(key: ProblemKey, all: &[CaseOf], calls: &[&CallDigest], wanted: Wanted) -> Option<Self> {
+        let cases: Vec<CaseOf> = all.iter().copied().filter(|it| it.case.stands()).collect();
+        let severity = cases.iter().map(|it| it.case.severity).max()?;
+        let affected: BTreeSet<usize> = cases.iter().map(|it| it.call).collect();
+        let name = key.finding_name();
+        let was_checked = |&call: &usize| calls[call].checked.covers(&name) || affected.contains(&call);
+        let checked = (0..calls.len()).filter(was_checked).map(|call| (calls[call], affected.contains(&call)));
+        let checked: Vec<(&CallDigest, bool)> = checked.collect();
+        let time_lost_ms = cases.iter().map(|it| it.case.time_lost_ms()).sum();
+        let heard = Confirmation::of(all.iter().map(|it| it.case.review));
+        let order = listening::order(all, calls);
+        let turns = contrast::Turns { key: &key, cases: &cases, calls, checked: &checked };
+        Some(Self {
+            title: format!("{}: {}", checks::of(key.code).title, key.title()),
+            severity,
+            calls: Share { count: affected.len(), of: checked.len() },
+            cases: cases.len(),
+            time_lost_ms,
+            harm: harm(severity, affected.len(), time_lost_ms, heard),
+            heard,
+            in_common: contrast::find(&turns),
+            waits: Waits::of(&turns),
+            by: wanted.by.map(|label| shares_by(label, &checked)).unwrap_or_default(),
+            fix: commonest(cases.iter().map(|it| &it.case.fix))?.clone(),
+            examples: listening::examples(&order, calls),
+            listening_order: if wanted.every_case { listening::all(&order, calls) } else { Vec::new() },
+            key,
+        })
+    }
+}
+
+/// The cost in seconds, reduced as far as listeners have rejected its cases.
+fn harm(severity: Severity, calls: usize, time_lost_ms: Option<i64>, heard: Confirmation) -> f64 {
+    let cost_s = match severity {
+        Severity::Error => ERROR_COST_S,
+        Severity::Warning => WARNING_COST_S,
+        Severity::Info => INFO_COST_S,
+    };
+    // It starts from one confirmation, so that an unheard problem has its full weight and one rejection is not all.
+    let belief = (heard.confirmed + 1) as f64 / (heard.confirmed + heard.rejected + 1) as f64;
+    ((calls as f64 * cost_s + time_lost_ms.unwrap_or(0) as f64 / 1000.0) * belief * 10.0).round() / 10.0
+}
+
+fn shares_by(label: &str, checked: &[(&CallDigest, bool)]) -> BTreeMap<String, Share> {
+    let mut shares: BTreeMap<String, Share> = BTreeMap::new();
+    for &(call, has_it) in checked {
+        shares.entry(call.labels.get(label).map_or(NO_VALUE, String::as_str).to_owned()).or_default().add(has_it);
+    }
+    shares
+}
+
+fn commonest<T: Ord>(items: impl Iterator<Item = T>) -> Option<T> {
+    let mut counts: BTreeMap<T, usize> = BTreeMap::new();
+    items.for_each(|item| *counts.entry(item).or_default() += 1);
+    counts.into_iter().max_by_key(|(_, count)| *count).map(|(item, _)| item)
+}
+
+fn unchecked(calls: &[&CallDigest]) -> Vec<Unchecked> {
+    let mut counts = BTreeMap::new();
+    for name in calls.iter().flat_map(|call| &call.checked.lacking) {
+        *counts.entry(name).or_default() += 1;
+    }
+    counts.into_iter().map(|(name, calls)| Unchecked { name: name.to_string(), calls }).collect()
+}

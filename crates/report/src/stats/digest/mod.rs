@@ -1,0 +1,134 @@
+//! The little that is kept of each report, so that thousands fit in memory. `problems` and `diff` read nothing else.
+
+mod exchanges;
+#[cfg(test)]
+pub mod made_up;
+mod timings;
+
+use std::collections::BTreeMap;
+
+use earwitness_analysis::checks::{Code, Severity};
+use earwitness_analysis::diagnosis::Status;
+use earwitness_analysis::diagnosis::scorecard::passes;
+use earwitness_model::call::{Span, Stage};
+pub use exchanges::Exchange;
+use jiff::Timestamp;
+pub use timings::{Timing, Wait, WaitPart};
+
+use super::checked::{Checked, is_mild_case};
+use super::grouping;
+use crate::report::{FindingReport, Report};
+
+#[derive(Clone, Debug, Default)]
+pub struct CallDigest {
+    pub session_id: String,
+    /// What a person knows it as.
+    pub name: String,
+    /// Its log, or else its recording, where it was judged.
+    pub path: String,
+    pub started_at: Option<Timestamp>,
+    /// With those that [`grouping`] adds.
+    pub labels: BTreeMap<String, String>,
+    /// The settings that are not at their default, each as `key = value`.
+    pub settings: Vec<String>,
+    pub checked: Checked,
+    pub cases: Vec<Case>,
+    pub exchanges: Vec<Exchange>,
+    /// One figure for each, since a call's turns are not independent of each other.
+    pub timings_ms: Vec<(Timing, i64)>,
+    /// Whether each grade that is a pass or a fail was a pass.
+    pub grades: Vec<(String, bool)>,
+}
+
+/// One finding.
+#[derive(Clone, Debug)]
+pub struct Case {
+    pub finding_id: String,
+    pub code: Code,
+    pub severity: Severity,
+    pub stage: Option<Stage>,
+    pub tool: Option<String>,
+    /// Only a state that the log names.
+    pub state: Option<String>,
+    pub rule: Option<String>,
+    pub span: Span,
+    pub review: Status,
+    pub message: String,
+    pub fix: String,
+    /// An index into the call's exchanges; `None` in a call with no turns.
+    pub exchange: Option<usize>,
+}
+
+impl CallDigest {
+    pub fn of(report: &Report) -> Self {
+        let exchanges = exchanges::of(report);
+        let findings = report.summary.findings.iter().filter(|finding| !is_mild_case(finding, report));
+        let mut cases: Vec<Case> = findings.map(|finding| Case::of(finding, report, &exchanges)).collect();
+        cases.shrink_to_fit();
+        let grades = super::tally::grades(report).into_iter().filter(|(name, _)| !name.ends_with(super::CORRECTED));
+        Self {
+            session_id: report.session_id.clone(),
+            name: report.title().to_owned(),
+            path: report.sources.paths.first().cloned().unwrap_or_default(),
+            started_at: grouping::started_at(report),
+            labels: grouping::labels(report),
+            settings: report.settings.iter().map(|(key, value)| format!("{key} = {value}")).collect(),
+            checked: Checked::of(report),
+            cases,
+            timings_ms: timings::of(report),
+            grades: grades.filter_map(|(name, value)| Some((name, passes(&value.into())?))).collect(),
+            exchanges,
+        }
+    }
+
+    /// Sorting by this makes every answer the same in whatever order the reports came.
+    pub fn order(&self, other: &Self) -> std::cmp::Ordering {
+        let windows = |call: &Self| call.cases.iter().map(|case| case.span).collect::<Vec<_>>();
+        (self.started_at, &self.session_id, &self.path, &self.labels, &self.timings_ms)
+            .cmp(&(other.started_at, &other.session_id, &other.path, &other.labels, &other.timings_ms))
+            .then_with(|| windows(self).cmp(&windows(other)))
+    }
+}
+
+impl Case {
+    fn of(finding: &FindingReport, report: &Report, exchanges: &[Exchange]) -> Self {
+        let has_states = report.states.first().is_some_and(|state| state.is_logged);
+        let begun = exchanges.partition_point(|exchange| exchange.start <= finding.start_ms);
+        Self {
+            finding_id: finding.id.clone(),
+            code: finding.code,
+            severity: finding.severity,
+            stage: finding.stage,
+            tool: finding.tool.clone(),
+            state: has_states.then(|| finding.state_id.clone()),
+            rule: finding.rule.clone(),
+            span: Span::new(finding.start_ms, finding.end_ms),
+            review: finding.review,
+            message: finding.message.clone(),
+            fix: finding.suggested_fix.clone(),
+            exchange: (!exchanges.is_empty()).then(|| begun.saturating_sub(1)),
+        }
+    }
+
+    /// A case that a listener rejected counts only towards the rate of confirmation.
+    pub fn stands(&self) -> bool {
+        self.review != Status::Rejected
+    }
+
+    /// How long the caller waited, or listened to something of no use. Other faults cost no time that can be measured.
+    pub fn time_lost_ms(&self) -> Option<i64> {
+        const WASTING_TIME: &[Code] = &[
+            Code::BrokenAudioContract,
+            Code::ModelGeneratedButNotSent,
+            Code::AudioSentButSilent,
+            Code::StateEnteredNoAudio,
+            Code::DeadAir,
+            Code::CallerNotHeard,
+            Code::GarbledAudio,
+            Code::WrongSpeed,
+            Code::RepeatedLine,
+            Code::AskedAgain,
+        ];
+        WASTING_TIME.contains(&self.code).then(|| self.span.len_ms())
+    }
+}

@@ -1,0 +1,16 @@
+//! The commands that scripts rely on: their exit codes, their output and the files that they read and write.
+
+mod cache;
+mod choosing;
+mod clip;
+mod figures;
+mod folders;
+mod gate;
+mod many_calls;
+mod missing_evidence;
+mod page;
+mod redaction;
+mod reference;
+mod report;
+mod rules;
+mod two_recordings;
