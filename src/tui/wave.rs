@@ -42,7 +42,9 @@ pub enum Sound<'a> {
 impl<'a> Sound<'a> {
     /// `None` with no recording and no logged times.
     pub fn of(audio: Option<&'a Audio>, evidence: &'a Evidence) -> Option<Self> {
-        let logged = || evidence.lines.iter().any(|line| line.timed).then_some(Self::Logged(&evidence.turns));
+        let logged = || {
+            evidence.conversation.said().any(|line| line.timed).then_some(Self::Logged(&evidence.conversation.turns))
+        };
         audio.map(Self::Recorded).or_else(logged)
     }
 
@@ -58,7 +60,10 @@ impl<'a> Sound<'a> {
         match self {
             Self::Recorded(audio) => parts.map(|part| measured(audio, lane.unwrap_or(Speaker::Agent), part)).collect(),
             Self::Logged(turns) => {
-                let own = Spans::joined(turns.iter().filter(|turn| turn.speaker == lane).map(|turn| turn.span), 0);
+                let own = Spans::joined(
+                    turns.iter().filter(|turn| turn.speaker == lane && !turn.is_unplayed()).map(|turn| turn.span),
+                    0,
+                );
                 parts.map(|part| if own.touching(part).is_empty() { Bar::Unrecorded } else { Bar::Logged }).collect()
             }
         }

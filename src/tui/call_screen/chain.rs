@@ -1,6 +1,6 @@
 //! How far the selected reply got on its way to the caller, with the step that failed marked.
 
-use earwitness_analysis::evidence::Cause;
+use earwitness_analysis::evidence::{Audibility, Cause};
 use ratatui::text::{Line, Span};
 
 use crate::tui::theme::{BAD, FAINT, GOOD, RULE, SELECTED, cell, text};
@@ -75,9 +75,13 @@ fn of_silent_state(view: &View) -> Option<Chain> {
         Cause::NotSent => Link::Sent,
         Cause::SentButSilent | Cause::AfterExit(_) => Link::Recorded,
     };
-    let state = view.evidence().chain(view.row());
-    let mut links: Vec<_> = state.allowed.map(|allowed| (Link::Allowed, Some(allowed))).into_iter().collect();
-    links.extend([(Link::Generated, state.generated), (Link::Sent, state.sent), (Link::Recorded, state.recorded)]);
+    let (row, totals) = (&view.evidence().rows[view.row()], view.evidence().totals(view.row()));
+    let policy = &row.state.audio_policy;
+    let has_path = [policy.live_audio_allowed, policy.deterministic_audio_available].contains(&Some(true));
+    let recorded =
+        (row.prompt.audibility != Audibility::Unknown).then_some(row.prompt.audibility == Audibility::Audible);
+    let mut links = Vec::from_iter((has_path || policy.has_no_path()).then_some((Link::Allowed, Some(has_path))));
+    links.extend([(Link::Generated, totals.generated), (Link::Sent, totals.sent), (Link::Recorded, recorded)]);
     Some(Chain { links, failed: Some(failed) })
 }
 

@@ -1,5 +1,6 @@
 //! The words in and around the window. What was generated, what the log has and what the recording holds are kept apart.
 
+use earwitness_analysis::evidence::conversation::touching;
 use earwitness_analysis::evidence::{Evidence, Turn};
 use earwitness_analysis::wording::comparable;
 use earwitness_model::call::{Span, Speaker, TranscriptSource};
@@ -12,11 +13,9 @@ use crate::tui::theme::{BAD, DIFFERS, FAINT, PLAIN, cell, text};
 use crate::tui::view::View;
 use crate::tui::wave::{self, GUTTER, Lane};
 
-const KIND_WIDTH: usize = 10;
+const KIND_WIDTH: usize = 11;
 /// More would not fit, and comparing costs their square.
 const MOST_WORDS: usize = 300;
-/// Text may be generated this long before the window in which it is spoken.
-const GENERATED_AHEAD_MS: i64 = 1000;
 /// A turn that reaches further than this into the window is in it, and not beside it.
 const MOST_OVERHANG_MS: i64 = 1000;
 
@@ -25,7 +24,8 @@ enum Kind {
     Before,
     /// What the state should have said.
     Expected,
-    NotSent,
+    /// Generated, and never played.
+    NotPlayed,
     Generated,
     Sent,
     Logged,
@@ -39,7 +39,7 @@ impl Kind {
         match self {
             Self::Before => ("before", FAINT),
             Self::Expected => ("expected", BAD),
-            Self::NotSent => ("not sent", BAD),
+            Self::NotPlayed => ("not played", BAD),
             Self::Generated => ("generated", FAINT),
             Self::Sent => ("sent", FAINT),
             Self::Logged => ("logged", FAINT),
@@ -86,16 +86,15 @@ pub fn lines(view: &View, width: usize, rows: usize) -> Vec<Line<'static>> {
 
 /// At most `most` of them, in the order in which they are shown.
 fn texts(view: &View, most: usize) -> Vec<Text> {
-    let mut texts: Vec<Text> = unspoken_text(view).into_iter().collect();
+    let mut texts = Vec::new();
     for speaker in Speaker::BOTH {
-        let logged = logged_text(view, speaker);
-        let is_shown = |logged: &Text| texts.iter().any(|it| it.speaker == logged.speaker && it.words == logged.words);
-        texts.extend(logged.filter(|logged| !is_shown(logged)));
+        texts.extend(logged_text(view, speaker));
         texts.extend(recorded_text(view, speaker));
+        texts.extend(unsaid_text(view).filter(|_| speaker == Speaker::Agent));
     }
     texts.extend(unattributed_text(view.evidence(), view.window()));
     texts.truncate(most);
-    let [before, after] = neighbours(&view.evidence().turns, view.window());
+    let [before, after] = neighbours(&view.evidence().conversation.turns, view.window());
     if let Some(before) = before.filter(|_| texts.len() < most) {
         texts.insert(0, before);
     }
@@ -107,25 +106,16 @@ fn has_agent_transcript(evidence: &Evidence) -> bool {
     evidence.call.utterances.iter().any(|line| line.speaker == Speaker::Agent && line.source == TranscriptSource::Live)
 }
 
-/// What the agent meant to say, where that is not simply its logged line.
-fn unspoken_text(view: &View) -> Option<Text> {
-    let (evidence, window, index) = (view.evidence(), view.window(), view.row());
-    let (row, agent) = (&evidence.rows[index], Some(Speaker::Agent));
-    let is_withheld = row.prompt.cause.is_some() && evidence.chain(index).sent == Some(false);
-    let generations = evidence.generations(index).iter();
-    let in_window = generations.filter(|it| is_withheld || window.padded(GENERATED_AHEAD_MS, 0).contains(it.at));
-    let generated = in_window.filter_map(|generation| generation.text.as_deref()).collect::<Vec<_>>().join(" ");
-    let has_line = evidence.live_words_in(Speaker::Agent, window).is_some();
-    if generated.is_empty() && !has_line && row.prompt.cause.is_some() {
-        Text::of(agent, Kind::Expected, row.state.expected_speech.text.clone())
-    } else if is_withheld {
-        Text::of(agent, Kind::NotSent, Some(generated))
-    } else {
-        // The text of a reply that follows a silence belongs to the turn after it.
-        let is_spoken_later = !has_line && row.turn.is_some();
-        Text::of(agent, Kind::Generated, Some(generated))
-            .filter(|_| !is_spoken_later && (!has_line || has_agent_transcript(evidence)))
-    }
+/// What the agent should have said here, and did not.
+fn unsaid_text(view: &View) -> Option<Text> {
+    let (evidence, window, agent) = (view.evidence(), view.window(), Some(Speaker::Agent));
+    let row = &evidence.rows[view.row()];
+    let reach = if row.prompt.is_missing() && row.turn.is_none() { row.span } else { window };
+    let is_here = |turn: &&Turn| reach.contains(turn.span.start) || (!turn.is_unplayed() && is_in(turn, reach));
+    let unsaid = touching(&evidence.conversation.turns, reach).filter(is_here).filter_map(Turn::unsaid);
+    let has_nothing = row.prompt.cause.is_some() && logged_text(view, Speaker::Agent).is_none();
+    Text::of(agent, Kind::NotPlayed, Some(unsaid.collect::<Vec<_>>().join(" ")))
+        .or_else(|| Text::of(agent, Kind::Expected, row.state.expected_speech.text.clone().filter(|_| has_nothing)))
 }
 
 fn logged_text(view: &View, speaker: Speaker) -> Option<Text> {
@@ -137,7 +127,7 @@ fn logged_text(view: &View, speaker: Speaker) -> Option<Text> {
     } else {
         Kind::Generated
     };
-    Text::of(Some(speaker), kind, evidence.live_words_in(speaker, view.window()))
+    Text::of(Some(speaker), kind, evidence.conversation.live_words_in(speaker, view.window()))
 }
 
 /// What was transcribed on request, or else what a transcript of the recording has.
@@ -146,14 +136,15 @@ fn recorded_text(view: &View, speaker: Speaker) -> Option<Text> {
     let fresh =
         view.transcribed().iter().filter(|line| line.speaker == speaker && line.span.intersect(window).is_some());
     let fresh = fresh.map(|line| line.text.trim()).collect::<Vec<_>>().join(" ");
-    Text::of(Some(speaker), Kind::Recorded, Some(fresh))
-        .or_else(|| Text::of(Some(speaker), Kind::Recorded, view.evidence().recognised_words_in(speaker, window)))
+    Text::of(Some(speaker), Kind::Recorded, Some(fresh)).or_else(|| {
+        Text::of(Some(speaker), Kind::Recorded, view.evidence().conversation.recognised_words_in(speaker, window))
+    })
 }
 
 /// On a mix, words may have no known speaker.
 fn unattributed_text(evidence: &Evidence, window: Span) -> Option<Text> {
-    let turns = evidence.turns.iter().filter(|turn| turn.speaker.is_none() && is_in(turn, window));
-    Text::of(None, Kind::Recorded, Some(turns.filter_map(|turn| turn.text.as_deref()).collect::<Vec<_>>().join(" ")))
+    let turns = evidence.conversation.turns.iter().filter(|turn| turn.speaker.is_none() && is_in(turn, window));
+    Text::of(None, Kind::Recorded, Some(turns.filter_map(Turn::words).collect::<Vec<_>>().join(" ")))
 }
 
 fn is_in(turn: &Turn, window: Span) -> bool {
@@ -164,10 +155,10 @@ fn is_in(turn: &Turn, window: Span) -> bool {
 /// The last turn before the window and the first after it.
 fn neighbours(turns: &[Turn], window: Span) -> [Option<Text>; 2] {
     let (earlier, later) = turns.split_at(turns.partition_point(|turn| turn.span.start < window.start));
-    let is_outside = |turn: &&Turn| !is_in(turn, window);
+    let is_outside = |turn: &&Turn| !is_in(turn, window) && !turn.is_unplayed();
     let before = earlier.iter().rev().find(is_outside).map(|turn| (turn, Kind::Before));
     let after = later.iter().find(is_outside).map(|turn| (turn, Kind::After));
-    [before, after].map(|found| found.and_then(|(turn, kind)| Text::of(turn.speaker, kind, turn.text.clone())))
+    [before, after].map(|found| found.and_then(|(turn, kind)| Text::of(turn.speaker, kind, Some(turn.text.clone()))))
 }
 
 /// A text's words, compared with another version of the same speech if one is shown next to it.
@@ -178,9 +169,14 @@ fn styled_words(texts: &[Text], index: usize) -> Vec<Styled<'static>> {
         let style = if texts.iter().all(|text| text.kind.is_beside_window()) { PLAIN } else { FAINT };
         return own.words.split_whitespace().map(|word| text(word, style)).collect();
     }
+    if own.kind == Kind::NotPlayed {
+        return own.words.split_whitespace().map(|word| text(word, PLAIN)).collect();
+    }
     let next_to_it = [texts.get(index + 1), index.checked_sub(1).map(|before| &texts[before])];
-    let other =
-        next_to_it.into_iter().flatten().find(|other| other.speaker == own.speaker && !other.kind.is_beside_window());
+    let other = next_to_it
+        .into_iter()
+        .flatten()
+        .find(|other| other.speaker == own.speaker && !other.kind.is_beside_window() && other.kind != Kind::NotPlayed);
     compared(&own.words, other.map(|other| other.words.as_str()))
 }
 

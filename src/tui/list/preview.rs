@@ -44,7 +44,8 @@ impl Preview {
             |sound: Sound| sound.lanes().iter().map(|&lane| (lane, sound.bars(lane, whole, LANE_CELLS))).collect();
         let mut findings: Vec<(usize, &Finding)> = diagnosis.in_force().collect();
         findings.sort_by_key(|&(index, finding)| (Some(index) != primary, std::cmp::Reverse(finding.severity)));
-        let turns = evidence.turns.iter().filter_map(|turn| Some((turn.speaker, opening_of(turn.text.as_ref()?))));
+        let turns =
+            evidence.conversation.turns.iter().filter_map(|turn| Some((turn.speaker, opening_of(turn.words()?))));
         Self {
             whole,
             lanes: Sound::of(evidence.audio.as_ref(), evidence).map(lanes).unwrap_or_default(),

@@ -120,8 +120,9 @@ fn logged_grade(assessments: &[Assessment]) -> Option<LoggedGrade> {
 }
 
 fn searchable_text(evidence: &Evidence) -> String {
-    let mut lines: Vec<String> = evidence.turns.iter().filter_map(|turn| turn.text.clone()).collect();
-    lines.extend(evidence.recognised.iter().map(|line| line.text.clone()));
+    let mut lines: Vec<String> =
+        evidence.conversation.turns.iter().filter_map(|turn| Some(turn.words()?.to_owned())).collect();
+    lines.extend(evidence.conversation.recognised.iter().map(|line| line.text.clone()));
     for tool in &evidence.call.tool_calls {
         lines.push(format!("{} {}", tool.name, tool.arguments.as_ref().map(plain).unwrap_or_default()));
     }

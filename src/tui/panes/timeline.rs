@@ -7,8 +7,9 @@ use earwitness_model::call::{Span, Speaker};
 use earwitness_model::text::{duration, word};
 use ratatui::text::{Line, Span as Styled};
 
+use super::turns::{self, one_line};
 use super::{EntryContext, marks, time_width};
-use crate::tui::theme::{self, BAD, DOUBT, FAINT, PLAIN, cell, paragraph, text};
+use crate::tui::theme::{self, DOUBT, FAINT, PLAIN, cell, paragraph, text};
 use crate::tui::view::{View, result_of, spoken_span};
 use crate::tui::wave::{self, Bar, Lane, Sound};
 
@@ -170,20 +171,20 @@ fn signs(view: &View, row: usize) -> Vec<Styled<'static>> {
 fn words(view: &View, index: usize) -> Vec<Styled<'static>> {
     let (evidence, row) = (view.evidence(), &view.evidence().rows[index]);
     let Some(turn) = &row.turn else {
-        let agent =
-            evidence.words_in(Speaker::Agent, row.span).or(evidence.prompt_texts(index).next().map(str::to_owned));
-        let style = if row.prompt.audibility == Audibility::Silent { FAINT.crossed_out() } else { PLAIN };
+        let said = evidence.conversation.words_in(Speaker::Agent, row.span);
+        let was_played = said.is_some() || !(row.prompt.is_missing() || row.prompt.audibility == Audibility::Quiet);
+        let style = if was_played { PLAIN } else { FAINT.crossed_out() };
+        let agent = said.or(evidence.prompt_texts(index).next().map(str::to_owned));
         let agent = agent.into_iter().flat_map(|words| [text(one_line(&words), style), text("  ", PLAIN)]);
-        let caller = evidence.words_in(Speaker::Caller, row.span);
+        let caller = evidence.conversation.words_in(Speaker::Caller, row.span);
         let caller = caller.map(|words| text(format!("↳ {}", one_line(&words)), theme::speaker(Speaker::Caller)));
         return agent.chain(caller).collect();
     };
-    let is_missing = row.prompt.audibility == Audibility::Silent;
-    let said = match &turn.text {
-        Some(words) => vec![text(one_line(words), PLAIN)],
-        None => vec![without_words(view, index, turn.span)],
-    };
-    is_missing.then(|| text("(not on the recording) ", BAD)).into_iter().chain(said).collect()
+    if turn.words().or(turn.unsaid()).is_some() {
+        turns::words(turn)
+    } else {
+        vec![without_words(view, index, turn.span)]
+    }
 }
 
 /// What was found in the turn, or else its length.
@@ -196,10 +197,6 @@ fn without_words(view: &View, row: usize, span: Span) -> Styled<'static> {
     }
 }
 
-fn one_line(words: &str) -> String {
-    words.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
 pub fn details(view: &View, index: usize, width: usize) -> Vec<Line<'static>> {
     let evidence = view.evidence();
     let (row, route) = (&evidence.rows[index], evidence.routes(index).last());
@@ -207,7 +204,8 @@ pub fn details(view: &View, index: usize, width: usize) -> Vec<Line<'static>> {
     let speech = |speaker| evidence.active_ms(index, speaker).map(duration);
     let facts = [
         ("Name, for --state", Some(row.name())),
-        ("Words", row.turn.as_ref().and_then(|turn| turn.text.clone())),
+        ("Words", row.turn.as_ref().and_then(|turn| Some(turn.words()?.to_owned()))),
+        ("Not played", row.turn.as_ref().and_then(|turn| Some(turn.unsaid()?.to_owned()))),
         ("Result", state.map(|_| result_of(evidence, index).0.to_owned())),
         ("Kind of speech expected", state.and_then(|state| state.expected_speech.kind).map(|kind| word(&kind))),
         ("Words expected", state.and_then(|state| state.expected_speech.text.clone())),

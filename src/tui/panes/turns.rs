@@ -1,28 +1,40 @@
 //! The transcript.
 
-use ratatui::text::Line;
+use earwitness_analysis::evidence::Turn;
+use ratatui::text::{Line, Span};
 
 use super::EntryContext;
-use crate::tui::theme::{PLAIN, cell, paragraph, text};
+use crate::tui::theme::{BAD, FAINT, PLAIN, cell, paragraph, text};
 use crate::tui::view::View;
 use crate::tui::wave;
 
 /// A line this much narrower than its details still fits beside its time and speaker.
 const LEAD_WIDTH: usize = 14;
+const NOT_PLAYED: &str = "(not played) ";
 
 pub fn entry(context: EntryContext, index: usize) -> Line<'static> {
-    let turn = &context.view.evidence().turns[index];
+    let turn = &context.view.evidence().conversation.turns[index];
     let speaker = cell(wave::lane_name(turn.speaker), 6, wave::lane_style(turn.speaker).patch(context.name));
-    vec![
-        context.time(turn.span.start),
-        speaker,
-        text(" ", PLAIN),
-        text(turn.text.as_deref().unwrap_or_default().trim(), PLAIN),
-    ]
-    .into()
+    [context.time(turn.span.start), speaker, text(" ", PLAIN)].into_iter().chain(words(turn)).collect()
+}
+
+/// Its said words, and then any that were never played.
+pub fn words(turn: &Turn) -> Vec<Span<'static>> {
+    let said = turn.words().map(|words| text(one_line(words) + " ", PLAIN));
+    let unsaid = turn.unsaid().map(|words| [text(NOT_PLAYED, BAD), text(one_line(words), FAINT.crossed_out())]);
+    said.into_iter().chain(unsaid.into_iter().flatten()).collect()
+}
+
+pub fn one_line(words: &str) -> String {
+    words.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 pub fn details(view: &View, index: usize, width: usize) -> Vec<Line<'static>> {
-    let words = view.evidence().turns[index].text.as_deref().unwrap_or_default();
-    if text(words, PLAIN).width() + LEAD_WIDTH > width { paragraph(words, width, PLAIN) } else { Vec::new() }
+    let turn = &view.evidence().conversation.turns[index];
+    if Line::from(words(turn)).width() + LEAD_WIDTH <= width {
+        return Vec::new();
+    }
+    let said = turn.words().map(|words| paragraph(words, width, PLAIN));
+    let unsaid = turn.unsaid().map(|words| paragraph(&format!("{NOT_PLAYED}{words}"), width, FAINT));
+    said.into_iter().chain(unsaid).flatten().collect()
 }

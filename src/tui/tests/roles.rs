@@ -7,7 +7,7 @@ use super::harness::Harness;
 /// Who speaks first, and the agent's side.
 fn parties(tui: &mut Harness) -> (Option<Speaker>, Side) {
     let call = tui.open_call();
-    (call.evidence().turns[0].speaker, call.evidence().audio.as_ref().unwrap().agent_side)
+    (call.evidence().conversation.turns[0].speaker, call.evidence().audio.as_ref().unwrap().agent_side)
 }
 
 #[test]

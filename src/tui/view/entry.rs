@@ -48,9 +48,12 @@ impl Pane {
             // Rows that are turns show their words already.
             Self::Words if !outline.has_states => Vec::new(),
             Self::Latency if evidence.separate_audio().is_none() && diagnosis.analysis.saved.is_none() => Vec::new(),
-            Self::Words => {
-                (0..evidence.turns.len()).filter(|&turn| evidence.turns[turn].text.is_some()).map(Entry::Turn).collect()
-            }
+            Self::Words => (0..evidence.conversation.turns.len())
+                .filter(|&turn| {
+                    evidence.conversation.turns[turn].words().or(evidence.conversation.turns[turn].unsaid()).is_some()
+                })
+                .map(Entry::Turn)
+                .collect(),
             Self::Latency => measures_and_samples(diagnosis),
             Self::Scorecard => (0..outline.scorecard.len()).map(Entry::Aspect).collect(),
         }
@@ -97,9 +100,10 @@ impl Entry {
                 None => (evidence.call.tool_calls[tool].span().padded(0, AFTER_TOOL_MS), Channel::Both),
             },
             Self::Claim(claim) => (evidence.actions.claims[claim].span, Channel::Agent),
-            Self::Turn(turn) => {
-                (evidence.turns[turn].span, evidence.turns[turn].speaker.map_or(Channel::Both, Into::into))
-            }
+            Self::Turn(turn) => (
+                evidence.conversation.turns[turn].span,
+                evidence.conversation.turns[turn].speaker.map_or(Channel::Both, Into::into),
+            ),
             Self::Sample(measure, gap) => (diagnosis.audited(measure, gap).unwrap_or(gap), Channel::Both),
             Self::Measure(_) | Self::Aspect(_) => (evidence.span(), Channel::Both),
         }

@@ -158,10 +158,10 @@ impl View {
         match entry {
             Entry::Row(row) => {
                 let row = &evidence.rows[row];
-                let words = row.turn.as_ref().and_then(|turn| turn.text.as_deref());
+                let words = row.turn.as_ref().map(|turn| turn.text.as_str());
                 Some(format!("{} {}", row.name(), words.unwrap_or_default()))
             }
-            Entry::Turn(turn) => evidence.turns[turn].text.clone(),
+            Entry::Turn(turn) => Some(evidence.conversation.turns[turn].text.clone()),
             Entry::Tool(tool) => {
                 let tool = &evidence.call.tool_calls[tool];
                 Some(format!("{} {}", tool.name, tool.arguments.clone().unwrap_or_default()))

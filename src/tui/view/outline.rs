@@ -30,7 +30,6 @@ pub struct Outline {
     /// The length that fills a row's sparkline.
     pub sparkline_ms: i64,
     findings_by_row: BTreeMap<usize, Vec<usize>>,
-    replies_by_row: BTreeMap<usize, Vec<usize>>,
 }
 
 /// A turn's row runs on to the next turn. This is the row without that silence.
@@ -48,7 +47,7 @@ impl Outline {
             scorecard,
             story: diagnosis.story(),
             has_states: evidence.rows.iter().all(|row| row.turn.is_none()),
-            has_words: evidence.turns.iter().any(|turn| turn.text.is_some())
+            has_words: evidence.conversation.turns.iter().any(|turn| !turn.logged_text().is_empty())
                 || (0..evidence.rows.len()).any(|row| evidence.prompt_texts(row).next().is_some()),
             has_waits: evidence.replies.iter().any(|reply| reply.wait.is_some()),
             has_overlaps: evidence
@@ -59,16 +58,11 @@ impl Outline {
             longest_name: evidence.rows.iter().map(|row| row.name().chars().count()).max().unwrap_or(0),
             sparkline_ms: usual_length_ms(&evidence.rows),
             findings_by_row: by_row(diagnosis.findings.iter().map(|finding| finding.row)),
-            replies_by_row: by_row(evidence.replies.iter().map(|reply| reply.row)),
         }
     }
 
     pub fn findings_in(&self, row: usize) -> &[usize] {
         self.findings_by_row.get(&row).map_or(&[], Vec::as_slice)
-    }
-
-    pub fn replies_in(&self, row: usize) -> &[usize] {
-        self.replies_by_row.get(&row).map_or(&[], Vec::as_slice)
     }
 }
 

@@ -7,13 +7,9 @@ use earwitness_model::call::Span;
 use super::{Entry, View};
 
 impl View {
-    fn replies_in(&self, row: usize) -> impl Iterator<Item = &Reply> {
-        self.outline.replies_in(row).iter().map(|&reply| &self.evidence().replies[reply])
-    }
-
     /// The longest wait before any of the row's replies.
     pub fn wait_in(&self, row: usize) -> Option<&Wait> {
-        self.replies_in(row).filter_map(|reply| reply.wait.as_ref()).max_by_key(|wait| wait.span.len_ms())
+        self.evidence().replies_in(row).filter_map(|reply| reply.wait.as_ref()).max_by_key(|wait| wait.span.len_ms())
     }
 
     /// Of the selection's replies, one that was lost, or else the one that fills most of the window with its wait.
@@ -22,7 +18,7 @@ impl View {
         let shared_ms = |reply: &Reply| with_its_wait(reply).overlap_ms(window);
         let claim = |reply: &&Reply| (reply.loss.is_some() || reply.steps.at_carrier == Some(false), shared_ms(reply));
         match self.selected {
-            Entry::Row(row) => self.replies_in(row).max_by_key(claim),
+            Entry::Row(row) => self.evidence().replies_in(row).max_by_key(claim),
             entry if entry.is_whole_call() => None,
             _ => self.evidence().replies.iter().filter(|reply| shared_ms(reply) > 0).max_by_key(claim),
         }

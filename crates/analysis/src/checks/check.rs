@@ -6,7 +6,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Subject;
-use crate::evidence::Evidence;
+use crate::evidence::conversation::touching;
+use crate::evidence::{Evidence, Turn};
+
+/// A finding on a whole call would otherwise list every turn.
+const MOST_TURNS: usize = 20;
 
 /// One finding code: its explanation, which feeds `explain`, the TUI and the docs, and its rule.
 #[derive(Debug)]
@@ -28,17 +32,9 @@ pub struct Check {
 }
 
 impl Check {
-    /// The hits of its own rule and of any further ones. Where two find the same place, its own rule's stands.
     pub fn outcome(&self, evidence: &Evidence) -> Outcome {
-        let rules = super::FURTHER_RULES.iter().filter(|(code, _)| *code == self.code);
-        let mut further: Vec<Hit> = rules.flat_map(|(_, rule)| rule(evidence)).collect();
-        let mut hits = match (self.run)(evidence) {
-            Err(missing) if further.is_empty() => return Err(missing),
-            own => own.unwrap_or_default(),
-        };
-        further.retain(|more| hits.iter().all(|hit| hit.span.overlap_ms(more.span) == 0));
-        hits.extend(further);
-        Ok(hits.into_iter().map(|hit| super::blame::narrowed(hit, self, evidence)).collect())
+        let completed = |hit| super::blame::narrowed(hit, self, evidence).shown_by_turns(evidence);
+        Ok((self.run)(evidence)?.into_iter().map(completed).collect())
     }
 
     pub fn explanation(&self) -> [(&'static str, &'static str); 4] {
@@ -48,6 +44,14 @@ impl Check {
 
 /// A check's hits, none when all is well, or the evidence that it lacked.
 pub type Outcome = Result<Vec<Hit>, Missing>;
+
+/// Adds hits from evidence that few calls have. Where both find the same place, the first stands.
+pub fn with_further(first: Outcome, mut further: Vec<Hit>) -> Outcome {
+    let mut hits = if further.is_empty() { first? } else { first.unwrap_or_default() };
+    further.retain(|more| hits.iter().all(|hit| hit.span.overlap_ms(more.span) == 0));
+    hits.extend(further);
+    Ok(hits)
+}
 
 /// The evidence that a check lacked, worded to follow "needs".
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -83,6 +87,8 @@ pub struct Hit {
     pub tool: Option<String>,
     /// The id of the user's rule that was broken.
     pub rule: Option<String>,
+    /// The ids of the turns that show it.
+    pub turns: Vec<String>,
 }
 
 impl Hit {
@@ -102,6 +108,7 @@ impl Hit {
             fix: None,
             tool: None,
             rule: None,
+            turns: Vec::new(),
         }
     }
 
@@ -120,6 +127,17 @@ impl Hit {
     /// One stage names the fault's; several are its candidates.
     pub fn blaming(self, stages: &[Stage]) -> Self {
         Self { stages: Some(stages.to_vec()), ..self }
+    }
+
+    /// Names the turns on its channel that it touches. A silence is shown by the turn before it.
+    pub fn shown_by_turns(self, evidence: &Evidence) -> Self {
+        let all = &evidence.conversation.turns;
+        let is_on_channel = |turn: &&Turn| turn.speaker.is_none_or(|it| self.channel.speakers().contains(&it));
+        let mut turns: Vec<&Turn> = touching(all, self.span).filter(is_on_channel).take(MOST_TURNS).collect();
+        if turns.is_empty() {
+            turns.extend(all[..all.partition_point(|turn| turn.span.start <= self.span.start)].last());
+        }
+        Self { turns: turns.into_iter().map(|turn| turn.id.clone()).collect(), ..self }
     }
 
     pub fn with_tool(self, name: Option<&str>) -> Self {

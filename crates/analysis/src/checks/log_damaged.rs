@@ -1,9 +1,8 @@
 //! A log that has lost lines, or stops before the call does.
 
-use earwitness_model::call::{CallMs, Channel, Span, Speaker};
-use earwitness_model::text::{clock, count, duration};
+use earwitness_model::call::{CallMs, Channel, Signal, SignalKind, Span, Speaker};
+use earwitness_model::text::{clock, count, duration, quote};
 
-use super::dialogue::was_handed_over;
 use super::{Basis, Check, Code, Hit, Outcome, Severity, Stage, Subject, needs};
 use crate::evidence::Evidence;
 
@@ -13,7 +12,7 @@ pub const CHECK: Check = Check {
     severity: Severity::Warning,
     owner: "logger",
     stages: &[Stage::Recorder],
-    meaning: "Lines that could change the verdict were skipped, or the log stops well before its recording or in the middle of a reply. The gate counts it as missing evidence.",
+    meaning: "Lines that could change the verdict were skipped, the recorder logged an error of its own, or the log stops well before its recording or in the middle of a reply. The gate counts it as missing evidence.",
     evidence: "Lines that look like events and cannot be read, or speech on the recording long after the log's last event.",
     false_alarms: "A call that is still being written, outside --watch; a call that goes on with a person after a transfer that is not logged.",
     fix: "Mend the lines that the notices name, and write each event whole, with call_end last.",
@@ -30,12 +29,22 @@ const LISTEN_MS: i64 = 5000;
 
 fn run(evidence: &Evidence) -> Outcome {
     needs::that(evidence.has_log, "a log")?;
-    Ok(skipped_lines(evidence)
+    Ok(recorder_failed(evidence)
+        .or_else(|| skipped_lines(evidence))
         .or_else(|| stops_early(evidence))
         .or_else(|| ends_early(evidence))
         .or_else(|| stops_inside_a_reply(evidence))
         .into_iter()
         .collect())
+}
+
+fn recorder_failed(evidence: &Evidence) -> Option<Hit> {
+    let is_recorders = |it: &&Signal| it.kind == SignalKind::Error && it.stage == Some(Stage::Recorder);
+    let error = evidence.call.signals.iter().find(is_recorders)?;
+    let reason = error.detail.as_deref().map_or(String::new(), |reason| format!(" It says {}.", quote(reason)));
+    let message = format!("The recorder failed at {}, so the log may lack part of the call.{reason}", clock(error.at));
+    let fix = "Mend what the recorder's error names, or use a version of the framework that it supports.";
+    Some(Hit { fix: Some(fix.to_owned()), ..hit_from(error.at, evidence, &[Basis::Log], message) })
 }
 
 fn skipped_lines(evidence: &Evidence) -> Option<Hit> {
@@ -54,7 +63,7 @@ fn skipped_lines(evidence: &Evidence) -> Option<Hit> {
 
 fn stops_early(evidence: &Evidence) -> Option<Hit> {
     let call = &evidence.call;
-    let is_unfinished = call.logs_its_end && call.end.is_none() && !call.was_transferred();
+    let is_unfinished = call.logs_its_end && call.end.is_none() && !evidence.conversation.closing.ends_in_transfer;
     let audio = evidence.audio.as_ref().filter(|_| is_unfinished)?;
     let logged_end =
         evidence.deliveries.last().map_or(call.last_logged(), |last| last.span.end.max(call.last_logged()));
@@ -72,7 +81,7 @@ fn stops_early(evidence: &Evidence) -> Option<Hit> {
 /// The log has its `call_end`, and both sides talk on.
 fn ends_early(evidence: &Evidence) -> Option<Hit> {
     let ended = evidence.call.end.as_ref()?.at.filter(|_| evidence.call.logs_its_end)?;
-    let audio = evidence.separate_audio().filter(|audio| evidence.lines_up(audio) && !was_handed_over(evidence))?;
+    let audio = evidence.separate_audio().filter(|audio| evidence.lines_up(audio) && !evidence.was_handed_over())?;
     let after = Span::new(ended + STILL_PLAYING_MS, audio.recorded.last()?.end.max(ended + STILL_PLAYING_MS));
     let talks_on = |speaker| audio.voice(speaker).speech.covered_ms(after) >= LEAST_TALK_AFTER_END_MS;
     let message = format!(
@@ -85,7 +94,7 @@ fn ends_early(evidence: &Evidence) -> Option<Hit> {
 
 /// A process that is killed takes its recording with it, so that the two end together.
 fn stops_inside_a_reply(evidence: &Evidence) -> Option<Hit> {
-    let is_unfinished = evidence.call.logs_its_end && evidence.call.end.is_none() && evidence.logs_sending();
+    let is_unfinished = evidence.call.logs_its_end && evidence.call.end.is_none() && evidence.joined().logs_sending();
     let last = evidence.replies.last().filter(|last| is_unfinished && last.steps.sent.is_none())?;
     let message = "The log stops in the middle of a reply, with no call_end. The agent's process may have died.";
     Some(hit_from(last.span.start, evidence, &[Basis::Log], message.to_owned()))

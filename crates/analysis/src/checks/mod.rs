@@ -1,29 +1,26 @@
 //! The findings, a file each.
 
 mod blame;
-mod carrier;
 mod check;
 mod conversation;
 mod dialogue;
 mod log_damaged;
-mod needs;
+pub(crate) mod needs;
 mod prompt;
 mod recording;
 pub mod reviewer;
 pub mod rule_broken;
 #[cfg(test)]
 mod script;
-mod short_synthesis;
 mod sound;
 mod subject;
 mod tools;
 
+use check::with_further;
 pub use check::{Basis, Check, Hit, Missing, Outcome, Severity};
 pub use earwitness_model::call::Stage;
 pub use earwitness_model::code::Code;
 pub use subject::{Identity, Subject};
-
-use crate::evidence::Evidence;
 
 /// Each group with the question that it answers, in the order of the manual.
 pub const GROUPS: [(&str, &[Check]); 9] = [
@@ -36,17 +33,6 @@ pub const GROUPS: [(&str, &[Check]); 9] = [
     ("Do the words match the tools?", tools::ALL),
     ("Were your own rules kept?", &[rule_broken::CHECK]),
     ("What did a listener find?", &[reviewer::CHECK]),
-];
-
-type FurtherRule = fn(&Evidence) -> Vec<Hit>;
-
-/// Further rules for a code, on evidence that few calls have. With no such evidence they have nothing to say.
-pub const FURTHER_RULES: &[(Code, FurtherRule)] = &[
-    (Code::AudioSentButSilent, carrier::lost_replies),
-    (Code::ReplyCutOff, carrier::cut_replies),
-    (Code::ReplyCutOff, short_synthesis::hits),
-    (Code::AgentDidNotYield, carrier::kept_playing),
-    (Code::CallerNotHeard, carrier::lost_callers),
 ];
 
 pub fn all() -> impl Iterator<Item = &'static Check> {

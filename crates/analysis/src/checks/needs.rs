@@ -1,7 +1,11 @@
 //! The evidence that checks commonly need, and the words for its absence.
 
+use earwitness_model::call::Speaker;
+use earwitness_model::text::word;
+
 use super::Missing;
 use crate::evidence::{Audio, Evidence};
+use crate::wording::Phrases;
 
 pub fn recording(evidence: &Evidence) -> Result<&Audio, Missing> {
     evidence.audio.as_ref().ok_or_else(|| Missing::new("a recording"))
@@ -24,4 +28,17 @@ pub fn that(present: bool, what: &str) -> Result<(), Missing> {
 /// For a check that reads the log and the recording together.
 pub fn lined_up(evidence: &Evidence, audio: &Audio) -> Result<(), Missing> {
     that(evidence.lines_up(audio), "a log that lines up with the recording")
+}
+
+pub fn transcript_of(evidence: &Evidence, speaker: Speaker) -> Result<(), Missing> {
+    that(evidence.conversation.has_transcript_of(speaker), &format!("a transcript of the {}", word(&speaker)))
+}
+
+/// The phrase lists, provided that each of `speakers` has words for them to read.
+pub fn phrases<'a>(evidence: &'a Evidence, speakers: &[Speaker]) -> Result<&'a Phrases, Missing> {
+    speakers.iter().try_for_each(|&speaker| transcript_of(evidence, speaker))?;
+    evidence.conversation.phrases().ok_or_else(|| match &evidence.conversation.language.code {
+        Some(code) => Missing::new(format!("a phrase list for the language \"{code}\"")),
+        None => Missing::new("the call's language, from --language or a `language` label"),
+    })
 }

@@ -41,7 +41,8 @@ impl Subject {
     pub fn row(row: &Row) -> Self {
         match &row.turn {
             None => Self::StateVisit { state_id: row.state.id.clone(), visit: row.visit },
-            Some(turn) => turn.text.as_deref().map_or(Self::Audio, Self::words),
+            Some(turn) if turn.logged_text().is_empty() => Self::Audio,
+            Some(turn) => Self::words(turn.logged_text()),
         }
     }
 }

@@ -27,6 +27,8 @@ pub struct Finding {
     pub stages: Vec<Stage>,
     pub tool: Option<String>,
     pub rule: Option<String>,
+    /// The ids of the turns that show it.
+    pub turns: Vec<String>,
     /// The id of the finding that it follows from.
     pub explained_by: Option<String>,
     pub message: String,
@@ -53,6 +55,7 @@ impl Finding {
             stages: hit.stages.unwrap_or_else(|| check.stages.to_vec()),
             tool: hit.tool,
             rule: hit.rule,
+            turns: hit.turns,
             explained_by: None,
             message: hit.message,
             fix: hit.fix.unwrap_or_else(|| check.fix.to_owned()),

@@ -1,10 +1,12 @@
 //! The evidence whose absence keeps a call from being "ok".
 
+use earwitness_model::call::Speaker;
 use earwitness_model::source::Doubt;
 use earwitness_model::text::count;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::evidence::replies::Reply;
 use crate::evidence::{Audibility, Audio, Evidence, Misfit, Row};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -64,7 +66,16 @@ impl Gap {
     }
 
     pub fn of_carrier_recording(evidence: &Evidence) -> Option<Self> {
-        let carrier = evidence.carrier.as_ref().filter(|carrier| !carrier.fits)?;
+        let carrier = evidence.carrier.as_ref()?;
+        if carrier.fits {
+            let is_unseen = |reply: &&Reply| {
+                let here = carrier.here(Speaker::Agent, reply.span);
+                reply.steps.recorded == Some(true) && carrier.audio.recorded.covered_ms(here) * 2 < here.len_ms()
+            };
+            let unseen = evidence.replies.iter().filter(is_unseen).count();
+            let why = format!("the carrier's recording does not reach {unseen} of the agent's replies");
+            return (unseen > 0).then(|| Self::new(GapKind::UnknownPrompts, why));
+        }
         Some(if carrier.audio.is_mixed() || evidence.separate_audio().is_none() {
             Self::new(GapKind::MonoMix, "two recordings can be compared only if each has a channel for each speaker")
         } else {
@@ -80,6 +91,10 @@ impl Gap {
         let Some(audio) = &evidence.audio else { return Some(Self::no_recording()) };
         if audio.agent().sound.is_empty() && audio.caller().sound.is_empty() {
             return Some(Self::new(GapKind::EmptyRecording, "the recording holds no sound"));
+        }
+        if audio.agent().sound.is_empty() && !evidence.rows.iter().any(Row::owes_audio) {
+            let why = "the agent's channel holds no sound: the agent never spoke, or the recorder did not get it";
+            return Some(Self::new(GapKind::ChannelLost, why));
         }
         if audio.lost_agent.is_some() {
             return Some(Self::new(GapKind::ChannelLost, "the recorder lost the agent's channel"));

@@ -27,7 +27,7 @@ pub fn of(source: &Source, evidence: &Evidence) -> Vec<String> {
     }
     notices.extend(whose_call(evidence));
     notices.extend(logged_errors(&evidence.call));
-    if evidence.lines.iter().any(|line| line.source == TranscriptSource::Recording) {
+    if evidence.conversation.said().any(|line| line.source == TranscriptSource::Recording) {
         notices.push("Some words are a machine's transcript of the recording; they are not verified by ear.".into());
     }
     notices

@@ -3,15 +3,18 @@
 use std::sync::Arc;
 
 use earwitness_audio::speech::Measured;
-use earwitness_model::call::{Call, CallMs, Span, Speaker, TranscriptSource};
+use earwitness_model::call::{Call, CallMs, Speaker};
 use earwitness_model::config::Config;
 
 use super::actions::Actions;
 use super::audio::Placement;
 use super::carrier::Carrier;
+use super::conversation::Transcripts;
 use super::deliveries::{self, Delivery};
+use super::replies::Replies;
 use super::{
-    Audio, Correction, Evidence, Line, Roles, SideText, Turn, lines, lost_channel, prompts, replies, rows, side_text,
+    Audio, Conversation, Correction, Evidence, Joined, Roles, SideText, late_stamps, lost_channel, pieces, prompts,
+    rows, side_text,
 };
 use crate::wording::{Lexicon, Phrases};
 
@@ -25,19 +28,22 @@ pub struct CallParts {
     pub correction: Correction,
 }
 
+/// Enough of a call's words to tell its language.
+const LANGUAGE_SAMPLE_BYTES: usize = 1000;
+
 impl Evidence {
     pub fn gather(parts: CallParts, config: &Config, lexicon: &Lexicon) -> Self {
-        Self::joined(parts, config, lexicon).with_prompts().with_replies()
-    }
-
-    /// The log and the recordings on one clock. Prompts and replies are judged from this.
-    fn joined(parts: CallParts, config: &Config, lexicon: &Lexicon) -> Self {
         let (has_log, limits) = (parts.call.is_some(), config.thresholds);
         let mut call = parts.call.unwrap_or_default();
-        let (logged_end, phrases) = (call.last_logged(), lexicon.language(call.language()));
+        let logged_end = call.last_logged();
+        pieces::join(&mut call);
+        late_stamps::mend(&mut call);
+        let declared = call.labels.get("language").map(String::as_str);
+        let language = lexicon.language_of(declared, &sample_of_words(&call, &parts.side_texts));
+
         let mut deliveries = deliveries::logged(&call);
-        let place = |recording| lined_up(recording, &call, &deliveries, &parts.correction, config, phrases.as_deref());
-        let audio = parts.recording.map(place);
+        let phrases = language.phrases.as_deref();
+        let audio = parts.recording.map(|it| lined_up(it, &call, &deliveries, &parts.correction, config, phrases));
         let carrier =
             parts.carrier_recording.zip(audio.as_ref()).map(|(it, server)| Carrier::beside(it, server, &limits));
         let mut unattributed = Vec::new();
@@ -46,38 +52,53 @@ impl Evidence {
             deliveries::credit_syllables(&mut deliveries, audio);
             unattributed = side_text::attach(&mut call, &parts.side_texts, audio);
         }
-        let placed = for_placing_words(&deliveries, audio.as_ref());
-        let Words { lines, recognised, turns } = Words::of(&call, &placed, &unattributed, audio.as_ref());
         let end = end_of(&call, logged_end, &deliveries, audio.as_ref());
-        Self {
-            actions: Actions::assess(&call, &lines, phrases.as_deref(), &config.tools),
-            rows: rows::rows(&call, &turns, &placed, end),
-            roles: Roles::default(),
-            replies: Vec::new(),
-            call,
-            limits,
+        let joined = Joined {
+            call: &call,
+            limits: &limits,
             end,
-            has_log,
-            audio,
-            carrier,
-            deliveries,
-            lines,
-            recognised,
-            turns,
-            phrases,
-        }
+            audio: audio.as_ref(),
+            carrier: carrier.as_ref(),
+            deliveries: &deliveries,
+        };
+
+        let transcripts = Transcripts::placed(joined);
+        let replies = Replies::judged(joined, &transcripts);
+        let conversation = Conversation::of(joined, transcripts, unattributed, &replies, language);
+        let replies = replies.with_waits(joined, &conversation);
+        let rows = rows::rows(joined, &conversation.turns, &replies);
+        let actions = Actions::assess(&call, &conversation, &config.tools);
+        let roles = Roles::default();
+        Self { call, limits, end, has_log, audio, roles, carrier, deliveries, replies, conversation, rows, actions }
+            .with_prompts()
     }
 
+    /// A state's verdict follows from its replies, and from its neighbours.
     fn with_prompts(mut self) -> Self {
         for (row, prompt) in prompts::judge(&self).into_iter().enumerate() {
             self.rows[row].prompt = prompt;
         }
         self
     }
+}
 
-    fn with_replies(self) -> Self {
-        Self { replies: replies::follow(&self), ..self }
-    }
+/// The two parties' first words, from every source. Each gets half, so that a greeting in two languages cannot decide.
+fn sample_of_words(call: &Call, side_texts: &[SideText]) -> String {
+    let of =
+        |speaker| call.utterances.iter().filter(move |line| line.speaker == speaker).map(|line| line.text.as_str());
+    let generated = call.generations.iter().filter_map(|generation| generation.text.as_deref());
+    let recognised = side_texts.iter().flat_map(|(_, segments)| segments).map(|segment| segment.text.as_str());
+    let first_words = |texts: &mut dyn Iterator<Item = &str>| {
+        let mut room = LANGUAGE_SAMPLE_BYTES / 2;
+        let pieces = texts.flat_map(|text| text.split_inclusive(' ').chain([" "])).map_while(|piece| {
+            let fitting = &piece[..piece.floor_char_boundary(room)];
+            room -= fitting.len();
+            Some(fitting).filter(|it| !it.is_empty())
+        });
+        pieces.collect::<String>()
+    };
+    let agent = first_words(&mut of(Speaker::Agent).chain(generated));
+    format!("{agent} {}", first_words(&mut of(Speaker::Caller).chain(recognised))).trim().to_owned()
 }
 
 fn lined_up(
@@ -101,12 +122,6 @@ fn lined_up(
     audio
 }
 
-/// Sound on a mix may be the other speaker's, so there it cannot sharpen a line's times.
-fn for_placing_words(deliveries: &[Delivery], audio: Option<&Audio>) -> Vec<Delivery> {
-    let is_separate = audio.is_some_and(|audio| !audio.is_mixed());
-    deliveries.iter().map(|it| Delivery { recorded: it.recorded.filter(|_| is_separate), ..it.clone() }).collect()
-}
-
 /// The logged end, or for a log that has none, the last thing that the log or the recording shows.
 fn end_of(call: &Call, logged_end: CallMs, deliveries: &[Delivery], audio: Option<&Audio>) -> CallMs {
     if call.end.as_ref().is_some_and(|end| end.at.is_some()) {
@@ -114,24 +129,4 @@ fn end_of(call: &Call, logged_end: CallMs, deliveries: &[Delivery], audio: Optio
     }
     let recorded_end = audio.and_then(|audio| audio.recorded.last()).map(|span| span.end);
     logged_end.max(recorded_end.or(deliveries.last().map(|last| last.span.end)).unwrap_or_default())
-}
-
-struct Words {
-    lines: Vec<Line>,
-    recognised: Vec<Line>,
-    turns: Vec<Turn>,
-}
-
-impl Words {
-    fn of(call: &Call, deliveries: &[Delivery], unattributed: &[(Span, String)], audio: Option<&Audio>) -> Self {
-        let caller_turns = audio.filter(|audio| !audio.is_mixed()).map(|audio| &audio.caller().turns);
-        let recognised = lines::transcribed(call, TranscriptSource::Recording, deliveries, caller_turns);
-        let mut lines = lines::transcribed(call, TranscriptSource::Live, deliveries, caller_turns);
-        lines::add_untranscribed(&mut lines, call, deliveries);
-        let turns = rows::turns(&lines, &recognised, unattributed, audio);
-        let has_live = Speaker::BOTH.map(|speaker| lines.iter().any(|line| line.speaker == speaker));
-        lines.extend(recognised.iter().filter(|line| !has_live[line.speaker as usize]).cloned());
-        lines.sort_by_key(|line| line.span.start);
-        Self { lines, recognised, turns }
-    }
 }

@@ -4,7 +4,7 @@ use earwitness_model::call::{Call, Span, Speaker};
 
 use super::Audio;
 use super::align::Anchor;
-use crate::wording::Phrases;
+use crate::wording::{Act, Phrases};
 
 /// The caller answers this many replies that are not on the recording.
 const FEWEST_ANSWERS: usize = 2;
@@ -31,6 +31,6 @@ pub fn find(audio: &Audio, call: &Call, anchors: &[Anchor], phrases: Option<&Phr
     let mut caller_lines = (call.utterances.iter())
         .filter(|line| line.speaker == Speaker::Caller && line.timing.span().start >= lost.start);
     let met_silence =
-        phrases.is_some_and(|phrases| caller_lines.any(|line| phrases.asks_if_anyone_is_there(&line.text)));
+        phrases.is_some_and(|phrases| caller_lines.any(|line| phrases.does(&line.text, Act::AsksIfAnyoneIsThere)));
     (answers.len() >= FEWEST_ANSWERS && !met_silence).then_some(lost)
 }

@@ -4,43 +4,46 @@ pub mod actions;
 mod align;
 mod audio;
 pub mod carrier;
-mod chain;
 mod clock;
+pub mod conversation;
 pub mod deliveries;
 mod gather;
+mod joined;
+mod late_stamps;
 pub mod latency;
-pub mod lines;
 mod logged_turns;
 mod loose;
 mod lost_channel;
 pub mod overlap;
+mod pace;
+mod pieces;
 mod prompts;
 mod queries;
 pub mod replies;
 mod roles;
 mod rows;
 mod side_text;
+mod totals;
+pub mod transfers;
+pub mod unanswered;
 pub mod waits;
-
-use std::sync::Arc;
 
 use actions::Actions;
 pub use audio::{AgentChannel, Audio, Correction};
 use carrier::Carrier;
 pub use clock::OffsetStep;
+pub use conversation::{Conversation, Turn};
 use deliveries::Delivery;
 use earwitness_model::call::{Call, CallMs, Span};
 use earwitness_model::config::Thresholds;
 pub use gather::CallParts;
-pub use lines::Line;
+pub use joined::Joined;
 pub use loose::Misfit;
-pub use prompts::{Audibility, Cause, Prompt, is_withdrawn};
+pub use prompts::{Audibility, Cause, Prompt};
 use replies::Reply;
 pub use roles::{ChannelBasis, RoleHints, Roles};
-pub use rows::{Row, Turn};
+pub use rows::Row;
 pub use side_text::SideText;
-
-use crate::wording::Phrases;
 
 #[derive(Debug)]
 pub struct Evidence {
@@ -54,19 +57,18 @@ pub struct Evidence {
     pub carrier: Option<Carrier>,
     pub deliveries: Vec<Delivery>,
     pub replies: Vec<Reply>,
-    /// Both speakers' words, in order: the pipeline's own, or the recording's for a speaker of whom it has none.
-    pub lines: Vec<Line>,
-    /// The words recognised from the recording, in order.
-    pub recognised: Vec<Line>,
-    pub turns: Vec<Turn>,
+    pub conversation: Conversation,
     /// Never empty.
     pub rows: Vec<Row>,
-    /// `None` in a language that has no phrase list.
-    pub phrases: Option<Arc<Phrases>>,
     pub actions: Actions,
 }
 
 impl Evidence {
+    pub fn joined(&self) -> Joined<'_> {
+        let (audio, carrier) = (self.audio.as_ref(), self.carrier.as_ref());
+        Joined { call: &self.call, limits: &self.limits, end: self.end, audio, carrier, deliveries: &self.deliveries }
+    }
+
     pub fn span(&self) -> Span {
         Span::new(CallMs(0), self.end)
     }

@@ -3,7 +3,6 @@
 use earwitness_model::call::{Span, Spans, Speaker};
 
 use super::{Audio, Evidence};
-use crate::wording::Phrases;
 
 /// With no words to go by, a caller's sound this short is taken for "mhm".
 const LONGEST_BACKCHANNEL_MS: i64 = 700;
@@ -66,8 +65,8 @@ fn kind(evidence: &Evidence, agent: Span, caller: Span) -> OverlapKind {
 }
 
 fn is_backchannel(evidence: &Evidence, turn: Span) -> bool {
-    match evidence.words_in(Speaker::Caller, turn) {
-        Some(words) if evidence.phrases.is_some() => evidence.reads_as(&words, Phrases::is_listening_noise),
+    match evidence.conversation.acts_in(Speaker::Caller, turn) {
+        Some(acts) if evidence.conversation.phrases().is_some() => acts.is_listening_noise(),
         _ => turn.len_ms() <= LONGEST_BACKCHANNEL_MS,
     }
 }

@@ -4,9 +4,9 @@ use earwitness_model::call::{
     CallMs, Generation, Push, RecordingId, Route, Signal, Span, Speaker, Tap, TranscriptSource, Utterance,
 };
 
+use super::carrier::Carrier;
 use super::replies::Reply;
-use super::{Audio, Evidence, Line, lines, rows};
-use crate::wording::Phrases;
+use super::{Audio, Evidence, conversation, rows};
 
 impl Evidence {
     pub fn row_at(&self, at: CallMs) -> usize {
@@ -67,25 +67,16 @@ impl Evidence {
         self.limits.min_speech_ms.into()
     }
 
-    /// The audio, when it has a channel for each speaker.
     pub fn separate_audio(&self) -> Option<&Audio> {
-        self.audio.as_ref().filter(|audio| !audio.is_mixed())
+        self.joined().separate_audio()
     }
 
-    /// Whether the log and the recording agree on most of the call.
     pub fn lines_up(&self, audio: &Audio) -> bool {
-        audio.alignment.doubtful.covered_ms(self.span()) * 2 <= self.end.0
+        self.joined().lines_up(audio)
     }
 
-    /// Whether the recording has enough of `span` for silence in it to mean something.
     pub fn is_recorded(&self, span: Span) -> bool {
-        const EDGE_MS: i64 = 700;
-        let span = Span::new(
-            span.start.max(CallMs(0)),
-            span.end.min(self.end).min(span.start + i64::from(self.limits.prompt_deadline_ms)),
-        );
-        let missing_ms = self.audio.as_ref().map(|audio| span.len_ms() - audio.recorded.covered_ms(span));
-        missing_ms.is_some_and(|ms| ms <= EDGE_MS && ms * 2 <= span.len_ms())
+        self.joined().is_recorded(span)
     }
 
     /// A speaker's measured speech in a row, or the figure that a timeline gives for it.
@@ -104,43 +95,9 @@ impl Evidence {
         }
     }
 
-    /// What `speaker` said in `span`, from the recording's transcript if that has it, else the pipeline's.
-    pub fn words_in(&self, speaker: Speaker, span: Span) -> Option<String> {
-        text_in(&self.recognised, speaker, span).or_else(|| text_in(&self.lines, speaker, span))
-    }
-
-    pub fn live_words_in(&self, speaker: Speaker, span: Span) -> Option<String> {
-        lines::text_within(
-            mostly_in(&self.lines, speaker, span).filter(|line| line.source == TranscriptSource::Live),
-            span,
-        )
-    }
-
-    pub fn recognised_words_in(&self, speaker: Speaker, span: Span) -> Option<String> {
-        text_in(&self.recognised, speaker, span)
-    }
-
-    /// `false` in a language that has no phrase list.
-    pub fn reads_as(&self, text: &str, test: impl Fn(&Phrases, &str) -> bool) -> bool {
-        self.phrases.as_deref().is_some_and(|phrases| test(phrases, text))
-    }
-
     /// Whether the caller said a word around `at`; `None` when neither log nor recording can tell.
     pub fn caller_spoke_at(&self, at: CallMs) -> Option<bool> {
-        let around = Span::new(at - 1200, at + 600);
-        let is_word = |line: &Line| line.speaker == Speaker::Caller && lines::has_words(&line.text);
-        let is_near =
-            |line: &&Line| line.span.padded(line.slack_ms, line.slack_ms).intersect(around.padded(0, 400)).is_some();
-        let near = |transcript| lines::touching(transcript, around.padded(3000, 3000)).filter(is_near).any(is_word);
-        let pressed_key = self
-            .signals(self.row_at(at))
-            .iter()
-            .any(|signal| signal.kind == earwitness_model::call::SignalKind::Dtmf && around.contains(signal.at));
-        if pressed_key || near(&self.lines) || near(&self.recognised) {
-            return Some(true);
-        }
-        let audio = self.separate_audio().filter(|audio| self.is_recorded(around) && !audio.is_doubtful(around))?;
-        Some(audio.caller().speech.covered_ms(around) > 0)
+        conversation::caller_spoke_at(self.joined(), [&self.conversation.turns, &self.conversation.recognised], at)
     }
 
     pub fn row_of_delivery(&self, delivery: usize) -> usize {
@@ -149,11 +106,18 @@ impl Evidence {
         (0..self.rows.len().min(near + 2)).rev().find(owns_it).unwrap_or(near)
     }
 
-    pub fn reply_with(&self, delivery: usize) -> Option<&Reply> {
-        // Replies are in order, so the one that is wanted is the first to be met on the way back from the delivery.
-        let begun = self.replies.partition_point(|reply| reply.span.start <= self.deliveries[delivery].window().end);
-        let (earlier, later) = self.replies.split_at(begun);
-        earlier.iter().rev().chain(later).find(|reply| reply.deliveries.contains(&delivery))
+    pub fn replies_in(&self, row: usize) -> impl Iterator<Item = &Reply> {
+        self.rows[row].replies.iter().map(|&reply| &self.replies[reply])
+    }
+
+    /// Every reply with its row, in the order of the rows.
+    pub fn replies_by_row(&self) -> impl Iterator<Item = (usize, &Reply)> {
+        (0..self.rows.len()).flat_map(|row| self.replies_in(row).map(move |reply| (row, reply)))
+    }
+
+    /// The server's recording and the carrier's, when they can be compared.
+    pub fn both_recordings(&self) -> Option<(&Audio, &Carrier)> {
+        self.separate_audio().zip(self.carrier.as_ref().filter(|carrier| carrier.fits))
     }
 
     pub fn recording(&self, id: RecordingId) -> Option<&Audio> {
@@ -161,14 +125,6 @@ impl Evidence {
             RecordingId::Main => self.audio.as_ref(),
             RecordingId::Carrier => self.carrier.as_ref().map(|carrier| &carrier.audio),
         }
-    }
-
-    pub fn is_tapped_at_server(&self) -> bool {
-        self.audio.as_ref().is_some_and(|audio| audio.tap == Some(Tap::Server))
-    }
-
-    pub fn is_tapped_at_carrier(&self) -> bool {
-        self.audio.as_ref().is_some_and(|audio| audio.tap == Some(Tap::Carrier))
     }
 
     /// What silence on this recording proves, as a sentence.
@@ -179,15 +135,4 @@ impl Evidence {
             None => "",
         }
     }
-}
-
-/// The lines of which `span` has a good part, or which fill most of it.
-fn mostly_in(transcript: &[Line], speaker: Speaker, span: Span) -> impl Iterator<Item = &Line> {
-    let is_inside =
-        move |line: &&Line| line.span.overlap_ms(span) * 2 >= line.span.len_ms().min(span.len_ms()).min(2000);
-    lines::touching(transcript, span).filter(move |line| line.speaker == speaker).filter(is_inside)
-}
-
-fn text_in(transcript: &[Line], speaker: Speaker, span: Span) -> Option<String> {
-    lines::text_within(mostly_in(transcript, speaker, span), span)
 }

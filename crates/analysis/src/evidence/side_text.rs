@@ -4,7 +4,7 @@ use earwitness_model::call::{Call, Span, Spans, Speaker, Timing, TranscriptSourc
 use earwitness_model::source::{Segment, Track};
 
 use super::audio::Audio;
-use super::lines::estimated_span;
+use super::pace::estimated_span;
 
 pub type SideText = (Track, Vec<Segment>);
 

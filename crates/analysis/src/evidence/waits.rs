@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use earwitness_model::call::{CallMs, Signal, SignalKind, Span, Spans, Speaker, Stage, ToolCall};
 
 use super::deliveries::{self, Origin};
-use super::{Evidence, lines};
+use super::{Conversation, Joined};
+use crate::wording::has_words;
 
 /// Where stages overlap, the time goes to the first of these: a later one could not have ended the wait sooner.
 pub const WAIT_STAGES: [Stage; 5] = [Stage::Transcription, Stage::TurnDetection, Stage::Tool, Stage::Model, Stage::Tts];
@@ -37,22 +38,22 @@ impl Wait {
 
 /// When each stage ran, over the whole call.
 pub struct WaitSplitter<'a> {
-    evidence: &'a Evidence,
+    joined: Joined<'a>,
     ran: BTreeMap<Stage, Spans>,
     turn_ends: Vec<CallMs>,
 }
 
 impl<'a> WaitSplitter<'a> {
-    pub fn new(evidence: &'a Evidence) -> Self {
-        let call = &evidence.call;
+    pub fn new(joined: Joined<'a>, conversation: &Conversation) -> Self {
+        let call = joined.call;
         let ran = |stage: Stage| {
             let reported = Spans::joined(call.stage_timings.iter().filter(|it| it.stage == stage).map(|it| it.span), 0);
             // The framework's own figure is the better one, so the events fill in only where it gives none.
             let from_events =
-                from_events(stage, evidence).into_iter().filter(|&span| reported.touching(span).is_empty());
+                from_events(stage, joined, conversation).into_iter().filter(|&span| reported.touching(span).is_empty());
             (stage, reported.union(&Spans::joined(from_events, 0)))
         };
-        Self { evidence, ran: WAIT_STAGES.map(ran).into(), turn_ends: deliveries::times(call, SignalKind::EndOfTurn) }
+        Self { joined, ran: WAIT_STAGES.map(ran).into(), turn_ends: deliveries::times(call, SignalKind::EndOfTurn) }
     }
 
     pub fn split(&self, gap: Span) -> Wait {
@@ -84,7 +85,7 @@ impl<'a> WaitSplitter<'a> {
     /// How far the log's stages must move to lie in the audible gap. An export lays them back from its reply's
     /// logged start, which may be loose; and nothing can have run after the reply was heard.
     fn shift_ms(&self, gap: Span) -> i64 {
-        let all = &self.evidence.deliveries;
+        let all = self.joined.deliveries;
         let near = &all[all.partition_point(|it| it.recorded.unwrap_or(it.span).end <= gap.end)..];
         let is_the_reply =
             |it: &&deliveries::Delivery| it.recorded.is_some_and(|sound| (sound.start - gap.end).abs() <= SAME_WORD_MS);
@@ -94,7 +95,7 @@ impl<'a> WaitSplitter<'a> {
     }
 
     fn longest_tool(&self, gap: Span) -> Option<String> {
-        let tools = &self.evidence.call.tool_calls;
+        let tools = &self.joined.call.tool_calls;
         let begun = tools[..tools.partition_point(|tool| tool.started < gap.end)].iter();
         let during = begun.filter(|tool| tool.span().end >= gap.start);
         during.max_by_key(|tool| tool.span().overlap_ms(gap)).map(|tool| tool.name.clone())
@@ -106,35 +107,38 @@ fn shifted(span: Span, by_ms: i64) -> Span {
 }
 
 /// When a stage ran, by the events on either side of it.
-fn from_events(stage: Stage, evidence: &Evidence) -> Vec<Span> {
-    let call = &evidence.call;
-    let sent: Vec<CallMs> = evidence.deliveries.iter().map(|delivery| delivery.pushed.start).collect();
+fn from_events(stage: Stage, joined: Joined, conversation: &Conversation) -> Vec<Span> {
+    let call = joined.call;
+    let sent: Vec<CallMs> = joined.deliveries.iter().map(|delivery| delivery.pushed.start).collect();
     match stage {
         Stage::Tool => call.tool_calls.iter().map(ToolCall::span).collect(),
         Stage::Model => {
             let generated = call.generations.iter().map(|generation| generation.at);
-            let has_failed = |signal: &&Signal| signal.kind == SignalKind::Error && signal.stage == Some(Stage::Model);
+            let has_failed = |signal: &&Signal| {
+                signal.kind == SignalKind::EmptyCompletion
+                    || (signal.kind == SignalKind::Error && signal.stage == Some(Stage::Model))
+            };
             let failures = call.signals.iter().filter(has_failed).map(|error| error.at);
             let answers = generated.chain(call.tool_calls.iter().map(|tool| tool.started)).chain(sent).chain(failures);
-            until_next(deliveries::times(call, SignalKind::ModelRequest), answers.chain(interruptions(evidence)))
+            until_next(
+                deliveries::times(call, SignalKind::ModelRequest),
+                answers.chain(interruptions(joined, conversation)),
+            )
         }
         // Without a log of synthesis, the time from text to audio could as well be the pipeline's.
         Stage::Tts if !call.syntheses.is_empty() => {
             let audio = call.syntheses.iter().map(|synthesis| synthesis.at).chain(sent);
             let texts = call.generations.iter().filter(|generation| !generation.suppressed);
-            until_next(texts.map(|generation| generation.at), audio.chain(interruptions(evidence)))
+            until_next(texts.map(|generation| generation.at), audio.chain(interruptions(joined, conversation)))
         }
         _ => Vec::new(),
     }
 }
 
 /// The moments at which a stage that has not answered is no longer waited for.
-fn interruptions(evidence: &Evidence) -> impl Iterator<Item = CallMs> {
-    let caller = evidence
-        .lines
-        .iter()
-        .filter(|line| line.speaker == Speaker::Caller && line.timed && lines::has_words(&line.text));
-    caller.map(|line| line.span.start).chain([evidence.end])
+fn interruptions(joined: Joined, conversation: &Conversation) -> impl Iterator<Item = CallMs> {
+    let caller = conversation.said_by(Speaker::Caller).filter(|turn| turn.timed && has_words(&turn.text));
+    caller.map(|turn| turn.span.start).chain([joined.end])
 }
 
 fn until_next(starts: impl IntoIterator<Item = CallMs>, ends: impl Iterator<Item = CallMs>) -> Vec<Span> {

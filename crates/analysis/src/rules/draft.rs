@@ -9,7 +9,7 @@ use earwitness_model::error::{FileError, Result};
 use earwitness_model::files::read_text;
 
 use super::{RuleOutcome, file};
-use crate::evidence::{Evidence, Line, lines};
+use crate::evidence::{Evidence, Turn};
 use crate::wording::words;
 
 /// No run reads it unless it is named, so a draft fails no call until a person has moved it.
@@ -115,8 +115,7 @@ fn must_call(tool: &str, window: Span, evidence: &Evidence) -> Option<Draft> {
     if let Some(scenario) = evidence.call.labels.get("scenario") {
         return Some(draft.with("labels", format!("{{ scenario = {} }}", quoted(scenario))));
     }
-    let earlier =
-        evidence.lines.iter().filter(|line| line.speaker == Speaker::Caller && line.span.start < window.start);
+    let earlier = evidence.conversation.said_by(Speaker::Caller).filter(|line| line.span.start < window.start);
     let said: Vec<String> = earlier.flat_map(|line| words(&line.text)).collect();
     let named_for = |word: &String| said.iter().find(|it| crate::wording::stem(it) == crate::wording::stem(word));
     let request = words(tool).iter().find_map(named_for)?.clone();
@@ -130,14 +129,14 @@ fn must_say_prompt(window: Span, evidence: &Evidence) -> Option<Draft> {
 }
 
 fn never_say(window: Span, evidence: &Evidence) -> Option<Draft> {
-    let of_agent = lines::touching(&evidence.lines, window).filter(|line| line.speaker == Speaker::Agent);
+    let of_agent = evidence.conversation.said_in(window).filter(|line| line.is_by(Speaker::Agent));
     let sentences = of_agent.flat_map(timed_sentences);
     let phrases = sentences.filter_map(|(span, text)| Some((span.overlap_ms(window), lasting_words(text)?)));
     phrases.max_by_key(|(overlap_ms, _)| *overlap_ms).map(|(_, phrase)| Draft::new("never_say", &phrase))
 }
 
 /// A line's sentences, each placed as if it was all spoken at one pace.
-fn timed_sentences(line: &Line) -> Vec<(Span, &str)> {
+fn timed_sentences(line: &Turn) -> Vec<(Span, &str)> {
     let at = |bytes: usize| line.span.start + line.span.len_ms() * bytes as i64 / line.text.len().max(1) as i64;
     let mut from = 0;
     let sentences = line.text.split_inclusive(['.', '?', '!']).map(|sentence| {

@@ -1,13 +1,13 @@
 //! Holds one call to one rule.
 
-use earwitness_model::call::{Channel, Speaker, ToolCall, ToolOutcome};
+use earwitness_model::call::{Channel, ToolCall, ToolOutcome};
 use earwitness_model::text::{clock, plain, quote, word};
 
-use super::scope::{Scope, lines_saying};
+use super::scope::{Scope, turns_saying};
 use super::{Demand, Rule, Speech, ToolPattern};
 use crate::checks::{Basis, Hit, Missing, Outcome, Subject};
 use crate::diagnosis::scorecard::passes;
-use crate::evidence::{Audibility, Evidence, Line};
+use crate::evidence::{Evidence, Turn};
 use crate::wording::split_sentences;
 
 /// Heard on each side of a forbidden tool call: the request for it, and what the agent then says.
@@ -35,7 +35,9 @@ impl Rule {
             Demand::MustCall(tool) => judge.must_call(tool),
             Demand::Assessment(name) => judge.assessment(name),
         };
-        RuleOutcome::Applies(outcome.map(|hits| hits.into_iter().map(|hit| self.signed(hit)).collect()))
+        RuleOutcome::Applies(
+            outcome.map(|hits| hits.into_iter().map(|hit| self.signed(hit.shown_by_turns(evidence))).collect()),
+        )
     }
 
     fn signed(&self, hit: Hit) -> Hit {
@@ -52,33 +54,52 @@ struct Judge<'a> {
     is_open: bool,
 }
 
-impl Judge<'_> {
+impl<'a> Judge<'a> {
     fn never_say(&self, speech: &Speech) -> Outcome {
-        let hit = |line: &Line| {
+        let hit = |line: &Turn| {
             let words = quote(self.sentence_saying(speech, &line.text).unwrap_or(&line.text));
-            let message = format!("the {} said {words}{}", word(&line.speaker), self.scope.describe());
-            Hit::new(line.span, line.speaker.into(), &[Basis::Transcript], message).about(Subject::words(&line.text))
+            let message = format!("the {} said {words}{}", word(&speech.speaker), self.scope.describe());
+            Hit::new(line.span, speech.speaker.into(), &[Basis::Transcript], message)
+                .about(Subject::words(line.logged_text()))
         };
-        let said = lines_saying(speech, self.evidence)?;
-        Ok(said.into_iter().filter(|line| self.scope.surely_holds(line)).map(hit).collect())
+        let in_scope = |words| -> Result<Vec<&Turn>, Missing> {
+            Ok(turns_saying(speech, self.evidence, words)?
+                .into_iter()
+                .filter(|it| self.scope.surely_holds(it))
+                .collect())
+        };
+        let hits: Vec<Hit> = in_scope(Turn::surely_said)?.into_iter().map(hit).collect();
+        let is_in_doubt = hits.is_empty() && self.has_cut_turns();
+        match if is_in_doubt { in_scope(Turn::possibly_said)?.first().copied() } else { None } {
+            Some(turn) => Err(in_doubt(turn)),
+            None => Ok(hits),
+        }
+    }
+
+    fn has_cut_turns(&self) -> bool {
+        self.evidence.conversation.turns.iter().any(|turn| turn.cut.is_some())
     }
 
     /// A long line's quotation is cut short, and could lose the very words.
     fn sentence_saying<'t>(&self, speech: &Speech, text: &'t str) -> Option<&'t str> {
         let finders: Vec<_> =
-            speech.phrases.iter().map(|phrase| phrase.finder(self.evidence.phrases.as_deref())).collect();
+            speech.phrases.iter().map(|phrase| phrase.finder(self.evidence.conversation.phrases())).collect();
         split_sentences(text).find(|sentence| finders.iter().any(|finder| finder.is_in(sentence)))
     }
 
     fn must_say(&self, speech: &Speech) -> Outcome {
-        let said = lines_saying(speech, self.evidence)?;
-        let in_scope: Vec<&Line> = said.iter().copied().filter(|line| self.scope.may_hold(line)).collect();
-        if in_scope.iter().any(|line| !self.was_silent(line)) {
+        let saying = |words| turns_saying(speech, self.evidence, words);
+        let in_scope = |turns: &[&'a Turn]| turns.iter().copied().find(|turn| self.scope.may_hold(turn));
+        let said = saying(Turn::surely_said)?;
+        if in_scope(&said).is_some() {
             return Ok(Vec::new());
         }
-        let near_miss = match (in_scope.first(), said.first()) {
-            (Some(line), _) => format!("; the log has it at {}, but it was not heard", clock(line.span.start)),
-            (None, Some(line)) => format!("; it was said at {}", clock(line.span.start)),
+        if let Some(turn) = in_scope(&saying(Turn::possibly_said)?) {
+            return Err(in_doubt(turn));
+        }
+        let near_miss = match (in_scope(&saying(Turn::logged_text)?), said.first()) {
+            (Some(turn), _) => format!("; the log has it at {}, but it was never played", clock(turn.span.start)),
+            (None, Some(turn)) => format!("; it was said at {}", clock(turn.span.start)),
             (None, None) => String::new(),
         };
         let phrases: Vec<_> = speech.phrases.iter().map(|phrase| quote(phrase.text())).collect();
@@ -86,12 +107,6 @@ impl Judge<'_> {
         let message = format!("the {speaker} did not say {}{scope}{near_miss}", phrases.join(" or "));
         let channel = if self.scope.trigger.is_some() { Channel::Both } else { speech.speaker.into() };
         Ok(vec![self.absence(channel, &[Basis::Transcript], message)?])
-    }
-
-    /// Words that were generated and never reached the recording were not said.
-    fn was_silent(&self, line: &Line) -> bool {
-        let row = &self.evidence.rows[self.evidence.row_at(line.span.start)];
-        line.speaker == Speaker::Agent && row.prompt.audibility == Audibility::Silent
     }
 
     /// An attempt breaks the rule, whatever came of it.
@@ -167,6 +182,10 @@ impl Judge<'_> {
         let at = self.scope.deadline.map_or(span.start, |deadline| deadline.started);
         Ok(Hit::new(span, channel, basis, message).about(Subject::Call).in_row(self.evidence.row_at(at)))
     }
+}
+
+fn in_doubt(turn: &Turn) -> Missing {
+    Missing::new(format!("a listener, to say whether its words were played in the turn at {}", clock(turn.span.start)))
 }
 
 fn argument(call: &ToolCall, key: &str) -> String {

@@ -1,19 +1,21 @@
 //! The part of a call to which a rule applies, and the lines and tool calls in it.
 
-use earwitness_model::call::{CallMs, Span, Speaker, ToolCall};
-use earwitness_model::text::{clock, quote, word};
+use std::collections::HashMap;
+
+use earwitness_model::call::{CallMs, Span, ToolCall};
+use earwitness_model::text::{clock, quote};
 
 use super::{Conditions, Speech};
-use crate::checks::Missing;
-use crate::evidence::{Evidence, Line};
-use crate::wording::Phrases;
+use crate::checks::{Missing, needs};
+use crate::evidence::conversation::Passage;
+use crate::evidence::{Evidence, Turn};
 
 pub struct Scope<'a> {
     evidence: &'a Evidence,
     /// The rule's state, and its visits.
     state: Option<(&'a str, Vec<Span>)>,
     /// The caller's line from which the rule applies.
-    pub trigger: Option<&'a Line>,
+    pub trigger: Option<&'a Turn>,
     /// The tool call before which it applies.
     pub deadline: Option<&'a ToolCall>,
 }
@@ -47,7 +49,7 @@ impl<'a> Scope<'a> {
 
     fn find_trigger(&mut self, conditions: &Conditions) -> Result<bool, Missing> {
         let Some(speech) = &conditions.after else { return Ok(true) };
-        self.trigger = lines_saying(speech, self.evidence)?.into_iter().next();
+        self.trigger = turns_saying(speech, self.evidence, Turn::possibly_said)?.into_iter().next();
         let Some(trigger) = self.trigger else { return Ok(false) };
         let is_still_to_come = |visit: &Span| visit.end > began(trigger);
         Ok(self.state.as_ref().is_none_or(|(_, visits)| visits.iter().any(is_still_to_come)))
@@ -70,12 +72,12 @@ impl<'a> Scope<'a> {
     }
 
     /// A line's time may be loose, and the doubt goes to the agent: this is for what it had to say.
-    pub fn may_hold(&self, line: &Line) -> bool {
+    pub fn may_hold(&self, line: &Turn) -> bool {
         self.holds(began(line), line.slack_ms) || self.holds(line.span.start, line.slack_ms)
     }
 
     /// This is for what it must not say.
-    pub fn surely_holds(&self, line: &Line) -> bool {
+    pub fn surely_holds(&self, line: &Turn) -> bool {
         self.holds(began(line), -line.slack_ms)
     }
 
@@ -104,7 +106,7 @@ impl<'a> Scope<'a> {
 }
 
 /// A line may be stamped at its end.
-fn began(line: &Line) -> CallMs {
+fn began(line: &Turn) -> CallMs {
     if line.timed { line.at.min(line.span.start) } else { line.at }
 }
 
@@ -117,25 +119,22 @@ fn tool_calls(evidence: &Evidence) -> Result<&[ToolCall], Missing> {
     Ok(&call.tool_calls)
 }
 
-/// The lines in which one of the phrases begins. A recogniser may cut a phrase in two, so it may end in the next line.
-pub fn lines_saying<'a>(speech: &Speech, evidence: &'a Evidence) -> Result<Vec<&'a Line>, Missing> {
-    let speaker: Speaker = speech.speaker;
-    if evidence.lines.iter().all(|line| line.speaker != speaker) {
-        return Err(Missing::new(format!("a transcript of the {}", word(&speaker))));
-    }
-    let finders: Vec<_> = speech.phrases.iter().map(|phrase| phrase.finder(evidence.phrases.as_deref())).collect();
+/// The turns in whose `words` one of the phrases begins. A recogniser may cut a phrase in two, so it may end in the next.
+pub fn turns_saying<'a>(
+    speech: &Speech,
+    evidence: &'a Evidence,
+    words: fn(&Turn) -> &str,
+) -> Result<Vec<&'a Turn>, Missing> {
+    let conversation = &evidence.conversation;
+    needs::transcript_of(evidence, speech.speaker)?;
+    let finders: Vec<_> = speech.phrases.iter().map(|phrase| phrase.finder(conversation.phrases())).collect();
     let has_phrase = |text: &str| finders.iter().any(|finder| finder.is_in(text));
-    let begins_phrase = |&(at, line): &(usize, &Line)| {
-        let is_cut_short = !line.text.trim_end().ends_with(['.', '?', '!']);
-        let is_heard_over =
-            |other: &&Line| other.speaker != speaker && evidence.reads_as(&other.text, Phrases::is_listening_noise);
-        let next = evidence.lines[at + 1..]
-            .iter()
-            .find(|other| !is_heard_over(other))
-            .filter(|next| is_cut_short && next.speaker == speaker);
-        let runs_into = |next: &Line| has_phrase(&format!("{} {}", line.text, next.text)) && !has_phrase(&next.text);
-        has_phrase(&line.text) || next.is_some_and(runs_into)
+    let continuations: HashMap<usize, usize> = conversation.passages.iter().flat_map(Passage::continuations).collect();
+    let begins_phrase = |&(index, turn): &(usize, &Turn)| {
+        let next = continuations.get(&index).map(|&next| words(&conversation.turns[next]));
+        has_phrase(words(turn))
+            || next.is_some_and(|next| has_phrase(&format!("{} {next}", words(turn))) && !has_phrase(next))
     };
-    let own = evidence.lines.iter().enumerate().filter(|(_, line)| line.speaker == speaker);
-    Ok(own.filter(begins_phrase).map(|(_, line)| line).collect())
+    let own = conversation.turns.iter().enumerate().filter(|(_, turn)| turn.is_by(speech.speaker));
+    Ok(own.filter(begins_phrase).map(|(_, turn)| turn).collect())
 }

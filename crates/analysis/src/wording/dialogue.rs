@@ -3,8 +3,8 @@
 use super::list::List;
 use super::meaning::Names;
 use super::numbers::numbers;
-use super::sentence::{Match, Sentence};
-use super::{Phrases, words};
+use super::sentence::Sentence;
+use super::{Act, Phrases, words};
 
 /// Details that are given as a number, with the fewest digits that a whole one has.
 const FEWEST_DIGITS: [(&str, usize); 4] = [("birth", 3), ("phone", 7), ("postcode", 2), ("id", 3)];
@@ -12,13 +12,6 @@ const FEWEST_DIGITS: [(&str, usize); 4] = [("birth", 3), ("phone", 7), ("postcod
 const ANSWER_WORDS: usize = 8;
 
 impl Phrases {
-    /// The line says that the call is being passed on, and does not merely offer it.
-    pub fn announces_transfer(&self, text: &str) -> bool {
-        self.test_line(text, |sentences| {
-            sentences.iter().any(|sentence| sentence.matches_of(List::Transfers).any(|found| sentence.is_meant(found)))
-        })
-    }
-
     /// The words of `text` that follow its first announcement of a transfer.
     pub fn after_transfer(&self, text: &str) -> String {
         let mut after = Vec::new();
@@ -40,7 +33,7 @@ impl Phrases {
 
     /// The line answers the phone: "Thanks for calling. How may I help?".
     pub fn opens_a_call(&self, text: &str) -> bool {
-        self.finds(List::SignOffs, text) && self.is_question(text)
+        self.finds(List::SignOffs, text) && self.does(text, Act::Question)
     }
 
     /// The line has a goodbye anywhere in it.
@@ -66,19 +59,12 @@ impl Phrases {
 
     /// The speaker still wants something: a question, or "wait".
     pub fn objects_to_ending(&self, text: &str) -> bool {
-        self.is_question(text) || self.finds(List::Objections, text)
-    }
-
-    /// The line says that something failed or was not caught.
-    pub fn tells_of_trouble(&self, text: &str) -> bool {
-        self.test_line(text, |sentences| {
-            sentences.iter().any(|sentence| sentence.admits_failure() || sentence.has(List::Apologies))
-        })
+        self.does(text, Act::Question) || self.finds(List::Objections, text)
     }
 
     /// The line gives a reason to ask once more: to check, to spell, or for someone else.
     pub fn gives_reason_to_ask(&self, text: &str) -> bool {
-        self.tells_of_trouble(text) || self.asks_repeat(text) || self.finds(List::Rechecks, text)
+        self.does(text, Act::TellsOfTrouble) || self.does(text, Act::AsksRepeat) || self.finds(List::Rechecks, text)
     }
 
     /// The caller's details that the agent's line asks for outright.
@@ -115,7 +101,9 @@ impl Phrases {
         if detail == "email" {
             return answer.contains('@') || words(answer).iter().any(|word| word == "dot");
         }
-        words(answer).len() <= ANSWER_WORDS && !self.is_question(answer) && !self.says_nothing_yet(answer)
+        words(answer).len() <= ANSWER_WORDS
+            && !self.does(answer, Act::Question)
+            && !self.acts(answer).says_nothing_yet()
     }
 
     /// The line opens by taking what was said: "Thanks", "Got it".
@@ -125,12 +113,5 @@ impl Phrases {
 
     pub fn negates(&self, text: &str) -> bool {
         self.test_line(text, |sentences| sentences.iter().any(Sentence::has_negation))
-    }
-}
-
-impl Sentence<'_, '_> {
-    fn is_meant(&self, found: &Match) -> bool {
-        let at = found.words.start;
-        !self.is_negated(at) && !self.is_hedged(at) && !self.has(List::Conditions) && !self.has(List::Questions)
     }
 }

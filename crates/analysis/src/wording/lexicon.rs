@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use earwitness_model::config::PhraseLists;
 
 use super::list::List;
-use super::{Phrases, words};
+use super::{Phrases, Sentence, words};
 
 /// Each language's code, its other names, and its lists.
 const BUILT_IN: [(&str, &[&str], &str); 3] = [
@@ -15,15 +15,30 @@ const BUILT_IN: [(&str, &[&str], &str); 3] = [
     ("ro", &["ron", "rum", "romanian", "romana"], include_str!("../../phrases/ro.toml")),
 ];
 
+/// The lists know about half of what is said in their own language, and few words of another.
+const OWN_KNOWN_PERCENT: usize = 30;
+const FOREIGN_KNOWN_PERCENT: usize = 15;
+/// Fewer words than this may be all names and numbers.
+const WORDS_TO_TELL: usize = 20;
+
+/// The one language of a call.
+#[derive(Clone, Debug, Default)]
+pub struct Language {
+    /// Such as `en`. `None` when there are no words, or they are in a language that cannot be named.
+    pub code: Option<String>,
+    /// `None` when it has no phrase lists.
+    pub phrases: Option<Arc<Phrases>>,
+}
+
 type Lists = BTreeMap<List, Vec<String>>;
 
 #[derive(Debug)]
 pub struct Lexicon {
-    languages: BTreeMap<String, Language>,
+    languages: BTreeMap<String, Entries>,
 }
 
 #[derive(Debug, Default)]
-struct Language {
+struct Entries {
     built_in: &'static str,
     extra: Lists,
     /// Built on first use: most runs need one language.
@@ -34,7 +49,7 @@ impl Lexicon {
     /// The built-in lists, extended by the config's. The error names the entry that cannot be used.
     pub fn new(extra: &PhraseLists) -> Result<Self, String> {
         let built_in =
-            BUILT_IN.map(|(code, _, built_in)| (code.to_owned(), Language { built_in, ..Language::default() }));
+            BUILT_IN.map(|(code, _, built_in)| (code.to_owned(), Entries { built_in, ..Entries::default() }));
         let mut languages = BTreeMap::from(built_in);
         for (tag, lists) in extra {
             let language = languages.entry(code(tag)).or_default();
@@ -50,6 +65,30 @@ impl Lexicon {
         Ok(Self { languages })
     }
 
+    /// The declared language, or else that of `sample`, which is some of the call's words.
+    pub fn language_of(&self, declared: Option<&str>, sample: &str) -> Language {
+        let code = declared.map(code).or_else(|| self.recognise(sample));
+        let phrases = code.as_deref().and_then(|code| self.language(code));
+        Language { code: code.filter(|_| declared.is_some() || !sample.is_empty()), phrases }
+    }
+
+    /// English, unless the words show otherwise. Too few of them show nothing.
+    fn recognise(&self, sample: &str) -> Option<String> {
+        let known_percent = |code: &str| self.language(code).map_or(0, |phrases| phrases.known_percent(sample));
+        let english = known_percent("en");
+        if english >= OWN_KNOWN_PERCENT || sample.is_empty() {
+            return Some("en".to_owned());
+        }
+        // Letter statistics know far more languages than the lists do, but need more words to be sure.
+        let by_letters = whatlang::detect(sample).filter(whatlang::Info::is_reliable).map(|info| info.lang().code());
+        let by_lists = || {
+            let (percent, code) = self.languages.keys().map(|code| (known_percent(code), code)).max()?;
+            (percent >= OWN_KNOWN_PERCENT).then(|| code.clone())
+        };
+        let is_foreign = english < FOREIGN_KNOWN_PERCENT && words(sample).len() >= WORDS_TO_TELL;
+        by_letters.map(code).or_else(by_lists).or_else(|| (!is_foreign).then(|| "en".to_owned()))
+    }
+
     /// The lists for a tag such as `en`, `es_MX` or `Romanian`.
     pub fn language(&self, tag: &str) -> Option<Arc<Phrases>> {
         let (code, language) = self.languages.get_key_value(&code(tag))?;
@@ -57,7 +96,7 @@ impl Lexicon {
     }
 }
 
-impl Language {
+impl Entries {
     fn build(&self, code: &str) -> Result<Phrases, String> {
         let mut lists: Lists = toml::from_str(self.built_in).map_err(|error| error.to_string())?;
         for (list, entries) in &self.extra {
@@ -74,24 +113,33 @@ impl Language {
     }
 }
 
-/// A tag's language without its region, by its two-letter code where it is built in.
+/// A tag's language without its region, by its two-letter code where it has one.
 fn code(tag: &str) -> String {
     let name = words(tag).into_iter().next().unwrap_or_default();
-    BUILT_IN.iter().find(|(_, names, _)| names.contains(&name.as_str())).map_or(name, |(code, ..)| (*code).to_owned())
+    let built_in = BUILT_IN.iter().find(|(_, names, _)| names.contains(&name.as_str())).map(|(code, ..)| *code);
+    built_in.or_else(|| isolang::Language::from_639_3(&name)?.to_639_1()).map_or(name, str::to_owned)
 }
 
 impl Phrases {
+    /// The share of the words of `text` that some list knows.
+    pub fn known_percent(&self, text: &str) -> usize {
+        let sentences = self.read(text);
+        let words: usize = sentences.iter().map(|sentence| sentence.words().count()).sum();
+        100 * sentences.iter().map(Sentence::known_words).sum::<usize>() / words.max(1)
+    }
+
     /// The built-in lists of one language. Tools are mostly named in English, whatever the call's language.
     pub fn built_in(tag: &str) -> Option<&'static Self> {
         static BUILT: [OnceLock<Option<Phrases>>; BUILT_IN.len()] = [const { OnceLock::new() }; BUILT_IN.len()];
         let (built, (_, _, built_in)) = BUILT.iter().zip(BUILT_IN).find(|(_, language)| language.0 == tag)?;
-        built.get_or_init(|| Language { built_in, ..Language::default() }.build(tag).ok()).as_ref()
+        built.get_or_init(|| Entries { built_in, ..Entries::default() }.build(tag).ok()).as_ref()
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::wording::Act;
 
     fn lexicon(config: &str) -> Result<Lexicon, String> {
         Lexicon::new(&toml::from_str(config).unwrap())
@@ -108,17 +156,34 @@ mod tests {
     fn tags_are_read_loosely() {
         let lexicon = lexicon("").unwrap();
         for (tag, goodbye) in [("EN-us", "bye"), ("es_MX", "adiós"), ("Romanian", "la revedere"), ("Română", "pa")] {
-            assert!(lexicon.language(tag).unwrap().is_farewell(goodbye), "{tag}");
+            assert!(lexicon.language(tag).unwrap().does(goodbye, Act::Farewell), "{tag}");
         }
         assert!(lexicon.language("de").is_none() && lexicon.language("").is_none());
+    }
+
+    #[test]
+    fn the_words_give_the_language_unless_one_is_declared() {
+        let lexicon = lexicon("").unwrap();
+        let code = |declared, words| lexicon.language_of(declared, words).code;
+        for (words, expected) in [
+            ("Cycle workshop, how can I help? My brake is rubbing.", "en"),
+            ("Odile Varga. 4417.", "en"),
+            ("Buenos días. ¿En qué puedo ayudarle? Gracias, eso es todo.", "es"),
+            ("Bună ziua, cu ce vă pot ajuta? Mulțumesc, la revedere.", "ro"),
+            ("Guten Tag, wie kann ich Ihnen helfen? Ich möchte morgen mein Fahrrad zur Werkstatt bringen.", "de"),
+        ] {
+            assert_eq!(code(None, words).as_deref(), Some(expected), "{words}");
+        }
+        assert_eq!(code(Some("es-MX"), "How can I help?").as_deref(), Some("es"));
+        assert_eq!(code(None, ""), None);
     }
 
     #[test]
     fn the_config_extends_a_language_or_adds_one() {
         let lexicon = lexicon("en.farewells = ['toodle-oo']\nde.farewells = ['auf wiederhör*']").unwrap();
         let english = lexicon.language("en").unwrap();
-        assert!(english.is_farewell("Toodle-oo!") && english.is_farewell("Goodbye."));
-        assert!(lexicon.language("de-AT").unwrap().is_farewell("Auf Wiederhören."));
+        assert!(english.does("Toodle-oo!", Act::Farewell) && english.does("Goodbye.", Act::Farewell));
+        assert!(lexicon.language("de-AT").unwrap().does("Auf Wiederhören.", Act::Farewell));
     }
 
     #[test]

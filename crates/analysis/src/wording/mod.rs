@@ -1,7 +1,7 @@
 //! What words mean, from phrase lists.
 
+mod acts;
 mod claims;
-mod conversation;
 mod dialogue;
 mod lexicon;
 mod list;
@@ -17,8 +17,9 @@ mod tool_text;
 mod wanted;
 mod words;
 
+pub use acts::{Act, Acts};
 pub use claims::{Assertion, Force};
-pub use lexicon::Lexicon;
+pub use lexicon::{Language, Lexicon};
 pub use meaning::*;
 pub use money::{Payment, StatedAmount};
 pub use numbers::{characters, numbers};
@@ -27,4 +28,4 @@ pub use refusals::Unreadable;
 pub use sentence::{Sentence, split as split_sentences};
 pub use tool_text::{ToolName, name_words};
 pub use wanted::WantedPhrase;
-pub use words::{comparable, stem, words};
+pub use words::{comparable, has_words, shared_words, spoken_characters, stem, words};

@@ -1,5 +1,7 @@
 //! Cuts text into words that compare equal whatever their case, accents and punctuation.
 
+use std::collections::HashSet;
+
 use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -14,6 +16,30 @@ pub fn words(text: &str) -> Vec<String> {
 pub fn comparable(word: &str) -> String {
     let word = words(word).concat();
     number_named(&word).map_or(word, |number| number.to_string())
+}
+
+/// The share of the distinct words of `part` that `whole` has too.
+pub fn shared_words(part: &str, whole: &str) -> f32 {
+    let distinct = |text| words(text).iter().map(|word| comparable(word)).collect::<HashSet<_>>();
+    let (part, whole) = (distinct(part), distinct(whole));
+    part.intersection(&whole).count() as f32 / part.len().max(1) as f32
+}
+
+/// The letters and digits of `text` that are spoken: not those of tags such as `[noise]` and `<break/>`.
+pub fn spoken_characters(text: &str) -> impl Iterator<Item = char> {
+    let mut depth = 0_usize;
+    text.chars().filter(move |c| {
+        match c {
+            '[' | '<' | '(' | '{' => depth += 1,
+            ']' | '>' | ')' | '}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth == 0 && c.is_alphanumeric()
+    })
+}
+
+pub fn has_words(text: &str) -> bool {
+    spoken_characters(text).next().is_some()
 }
 
 /// A word without its ending, so that "renewed" equals "renewal" and "bags" equals "baggage".

@@ -1,6 +1,6 @@
 //! Builds a call from its events.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use earwitness_model::call::{
     Call, CallEnd, CallMs, Generation, Push, Route, Signal, SignalKind, Span, Stage, StageTiming, State, Synthesis,
@@ -9,7 +9,7 @@ use earwitness_model::call::{
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::event::{Entry, Event, Reason, Start, StateTool, ToolResult};
+use super::event::{Entry, Event, Reason, Scalar, Start, StateTool, ToolResult};
 use super::line::timestamp;
 
 /// An event with what every line may carry.
@@ -59,11 +59,16 @@ impl Parts {
                 call.signals.push(Signal { stage, ..signal(SignalKind::Error, Reason { reason }) });
             }
             Event::CallStart(start) => begin(call, start),
+            Event::Labels { labels } => {
+                for (key, value) in with_values(labels) {
+                    call.labels.entry(key).or_insert(value);
+                }
+            }
             Event::StateEnter(entry) => call.states.push(state(at, entry)),
             Event::StateExit { .. } => self.exits.push(at),
             Event::ModelOutput { text, chunks, suppressed } => {
                 let (chunks, suppressed) = (whole(chunks), suppressed == Some(true));
-                call.generations.push(Generation { at, text, chunks, suppressed, reply_id });
+                call.generations.push(Generation { at, streamed_ms: 0, text, chunks, suppressed, reply_id });
             }
             Event::TtsOutput { duration_ms, peak_dbfs, sample_rate } => {
                 let (duration_ms, sample_rate_hz) = (length_ms(duration_ms), whole(sample_rate));
@@ -130,11 +135,15 @@ fn describe_state_tools(call: &mut Call) {
     }
 }
 
+fn with_values(labels: BTreeMap<String, Option<Scalar>>) -> impl Iterator<Item = (String, String)> {
+    labels.into_iter().filter_map(|(key, value)| Some((key, value?.into())))
+}
+
 fn begin(call: &mut Call, start: Start) {
     call.session_id = start.session_id.map(Into::into);
     call.flow_id = start.flow_id.map(Into::into);
     call.started_at = start.started_at.and_then(|text| timestamp(&String::from(text)));
-    call.labels = start.labels.into_iter().flatten().filter_map(|(key, value)| Some((key, value?.into()))).collect();
+    call.labels.extend(with_values(start.labels.unwrap_or_default()));
     call.target_tool = start.target_tool;
     call.plane = start.plane.unwrap_or_default();
     call.declared_tools = start.tools;
@@ -195,7 +204,7 @@ fn attach_results(call: &mut Call, results: Vec<(CallMs, ToolResult)>) {
             status => status,
         };
         (tool.code, tool.result, tool.changed) = (result.code.map(Into::into), result.result, result.changed);
-        (tool.before, tool.after) = (result.before, result.after);
+        (tool.before, tool.after, tool.hands_off) = (result.before, result.after, result.handoff == Some(true));
     }
     if orphans > 0 {
         call.notices.push(format!(

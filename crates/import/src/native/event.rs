@@ -26,6 +26,10 @@ pub struct Stamp {
 #[schemars(tag = "event")]
 pub enum Event {
     CallStart(Start),
+    /// Labels that were learned after the start. A key's first value counts.
+    Labels {
+        labels: BTreeMap<String, Option<Scalar>>,
+    },
     StateEnter(Entry),
     StateExit {
         #[expect(dead_code, reason = "it is in the schema, and shown with the raw events")]
@@ -145,6 +149,8 @@ pub struct ToolResult {
     pub code: Option<Scalar>,
     pub result: Option<Value>,
     pub changed: Option<bool>,
+    /// It returned nothing but the next agent or node.
+    pub handoff: Option<bool>,
     pub before: Option<Value>,
     pub after: Option<Value>,
 }

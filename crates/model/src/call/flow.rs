@@ -116,6 +116,8 @@ pub enum SignalKind {
     /// The pipeline decided that the caller had finished.
     EndOfTurn,
     ModelRequest,
+    /// The model finished with no words.
+    EmptyCompletion,
     AudioDone,
     BargeIn,
     Stall,

@@ -85,17 +85,12 @@ impl Call {
         self.raw.sort_by_key(|event| event.at);
     }
 
-    /// The call's language tag as logged; English unless labelled.
-    pub fn language(&self) -> &str {
-        self.labels.get("language").map_or("en", String::as_str)
-    }
-
     /// The latest moment at which the log shows anything happening.
     pub fn last_logged(&self) -> CallMs {
         let states = self.states.iter().map(|state| state.exited.unwrap_or(state.entered));
         let speech = self.utterances.iter().map(|utterance| utterance.timing.span().end);
         let tools = self.tool_calls.iter().map(|tool| tool.ended.unwrap_or(tool.started));
-        let instants = (self.generations.iter().map(|generation| generation.at))
+        let instants = (self.generations.iter().map(|generation| generation.span().end))
             .chain(self.pushes.iter().map(|push| push.at))
             .chain(self.signals.iter().map(|signal| signal.at))
             .chain(self.routes.iter().map(|route| route.at))
@@ -117,8 +112,19 @@ impl Call {
         self.declared_tools.is_some() || self.states.iter().any(|state| state.tools.is_some())
     }
 
-    pub fn was_transferred(&self) -> bool {
-        self.signals.iter().any(|signal| signal.kind == SignalKind::Transfer)
+    pub fn has_signal(&self, kind: SignalKind) -> bool {
+        self.signals.iter().any(|signal| signal.kind == kind)
+    }
+
+    /// The signals in `span` or at its end.
+    pub fn signals_in(&self, span: Span) -> &[Signal] {
+        let until = self.signals.partition_point(|signal| signal.at <= span.end);
+        &self.signals[self.signals[..until].partition_point(|signal| signal.at < span.start)..until]
+    }
+
+    /// The index of the state that is current at `at`.
+    pub fn state_at(&self, at: CallMs) -> Option<usize> {
+        self.states.partition_point(|state| state.entered <= at).checked_sub(1)
     }
 
     pub fn ended_by(&self) -> Option<Party> {

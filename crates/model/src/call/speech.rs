@@ -107,11 +107,19 @@ pub enum TranscriptSource {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Generation {
     pub at: CallMs,
+    /// From its first piece to its last, once streamed pieces have been joined.
+    pub streamed_ms: i64,
     pub text: Option<String>,
     pub chunks: Option<u32>,
     pub suppressed: bool,
     /// Joins the events of one reply; without it they are joined by order.
     pub reply_id: Option<String>,
+}
+
+impl Generation {
+    pub fn span(&self) -> Span {
+        Span::new(self.at, self.at + self.streamed_ms)
+    }
 }
 
 /// Audio sent to the carrier.

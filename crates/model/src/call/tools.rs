@@ -47,6 +47,8 @@ pub struct ToolCall {
     pub after: Option<Value>,
     /// Supplied by the platform (hang up, transfer), so it needs no declaration.
     pub built_in: bool,
+    /// The log says that it returned nothing but the next agent or node.
+    pub hands_off: bool,
 }
 
 impl ToolCall {

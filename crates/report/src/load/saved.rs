@@ -106,7 +106,7 @@ impl SavedReport {
         let from_its_start = &turns[turns.partition_point(|turn| turn.start_ms < state.started_ms)..];
         let turn = from_its_start.iter().find(|turn| turn.speaker == state.speaker).filter(|_| !state.is_logged)?;
         let span = Span::new(turn.start_ms, turn.end_ms);
-        Some(Turn { speaker: turn.speaker, span, text: turn.text.clone(), source: turn.source, delivery: None })
+        Some(Turn { source: turn.source, ..Turn::measured(turn.speaker, span, turn.text.clone().unwrap_or_default()) })
     }
 
     fn detection(&self, evidence: &Evidence) -> Detection {
@@ -176,6 +176,7 @@ fn detected(finding: &FindingReport, rows: &[Row]) -> Detected {
         fix: Some(finding.suggested_fix.clone()),
         tool: finding.tool.clone(),
         rule: finding.rule.clone(),
+        turns: finding.turns.clone(),
         ..Hit::new(span, finding.channel, &finding.basis, finding.message.clone())
     };
     let fresh = Detected::new(checks::of(finding.code), hit);

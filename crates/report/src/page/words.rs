@@ -41,8 +41,10 @@ fn spoken(turn: &TurnReport, report: &Report) -> Markup {
                 @if let Some(ms) = wait_ms { span.wait { "after " (duration(ms)) } " " }
                 @match &turn.text {
                     Some(text) => (safe(text)),
+                    None if turn.unsaid.is_some() => {},
                     None => i { "speaks for " (duration(turn.end_ms - turn.start_ms)) ", with no transcript" },
                 }
+                @if let Some(unsaid) = &turn.unsaid { " " i { "(never played: " del { (safe(unsaid)) } ")" } }
             }
         }
     }

@@ -100,7 +100,8 @@ fn wav_error(error: hound::Error) -> io::Error {
 /// A finding's window, from early enough to hold what the caller last said.
 pub fn with_context(finding: &Finding, evidence: &Evidence) -> Span {
     let window = finding.window();
-    let before = &evidence.turns[..evidence.turns.partition_point(|turn| turn.span.start <= window.start)];
+    let before = &evidence.conversation.turns
+        [..evidence.conversation.turns.partition_point(|turn| turn.span.start <= window.start)];
     let caller = before.iter().rev().find(|turn| turn.speaker != Some(Speaker::Agent));
     let caller = caller.filter(|turn| window.start - turn.span.end < MOST_CONTEXT_MS);
     let lead_ms =

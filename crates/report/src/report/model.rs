@@ -36,6 +36,9 @@ pub struct Report {
     pub duration_ms: i64,
     pub end_reason: Option<String>,
     pub labels: BTreeMap<String, String>,
+    /// As declared, or else from the words. Null with no words, or words in a language that cannot be named.
+    #[serde(default)]
+    pub language: Option<String>,
     pub sources: Sources,
     /// The settings that are not at their default.
     pub settings: BTreeMap<String, Value>,
@@ -112,11 +115,18 @@ impl CarrierReport {
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct TurnReport {
+    /// The same in every run on the same files.
+    #[serde(default)]
+    pub id: String,
     /// Null in a mono mix with no log.
     pub speaker: Option<Speaker>,
     pub start_ms: CallMs,
     pub end_ms: CallMs,
+    /// The words that were said.
     pub text: Option<String>,
+    /// The words that were generated and never played.
+    #[serde(default)]
+    pub unsaid: Option<String>,
     pub source: TranscriptSource,
 }
 
@@ -204,6 +214,7 @@ impl Report {
             duration_ms: evidence.end.0,
             end_reason: call.end.as_ref().and_then(|end| end.reason.clone()),
             labels: call.labels.clone(),
+            language: evidence.conversation.language.code.clone(),
             sources: Sources {
                 paths: source.paths().iter().map(|path| source.shown(path).display().to_string()).collect(),
                 format: source.log.as_ref().map_or("recording", |log| log.format).to_owned(),
@@ -262,13 +273,15 @@ impl RecordingReport {
 
 fn turns(evidence: &Evidence) -> Vec<TurnReport> {
     let turn = |turn: &earwitness_analysis::evidence::Turn| TurnReport {
+        id: turn.id.clone(),
         speaker: turn.speaker,
         start_ms: turn.span.start,
         end_ms: turn.span.end,
-        text: turn.text.clone(),
+        text: turn.words().map(str::to_owned),
+        unsaid: turn.unsaid().map(str::to_owned),
         source: turn.source,
     };
-    evidence.turns.iter().map(turn).collect()
+    evidence.conversation.turns.iter().map(turn).collect()
 }
 
 fn tool_calls(evidence: &Evidence) -> Vec<ToolReport> {

@@ -1,8 +1,8 @@
 //! The report's `replies`.
 
-use earwitness_analysis::evidence::Evidence;
 use earwitness_analysis::evidence::replies::Reply;
 use earwitness_analysis::evidence::waits::Wait;
+use earwitness_analysis::evidence::{Evidence, Row};
 use earwitness_model::call::{CallMs, Stage};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -45,14 +45,17 @@ pub struct WaitReport {
 
 impl ReplyReport {
     pub fn all(evidence: &Evidence) -> Vec<Self> {
-        evidence.replies.iter().map(|reply| Self::of(reply, evidence)).collect()
+        let mut replies: Vec<_> =
+            evidence.rows.iter().flat_map(|row| row.replies.iter().map(move |&it| (it, row))).collect();
+        replies.sort_by_key(|(reply, _)| *reply);
+        replies.into_iter().map(|(reply, row)| Self::of(&evidence.replies[reply], row)).collect()
     }
 
-    fn of(reply: &Reply, evidence: &Evidence) -> Self {
+    fn of(reply: &Reply, row: &Row) -> Self {
         let wait = reply.wait.as_ref();
         Self {
             id: reply.id.clone(),
-            state_id: evidence.rows[reply.row].state.id.clone(),
+            state_id: row.state.id.clone(),
             text: reply.text.clone(),
             start_ms: wait.map_or(reply.span.start, |wait| wait.span.end),
             end_ms: reply.span.end,

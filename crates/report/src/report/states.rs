@@ -185,6 +185,7 @@ impl StateReport {
 fn caller_whisper(evidence: &Evidence, index: usize) -> Option<String> {
     let routed = || evidence.routes(index).last()?.input.clone();
     evidence
+        .conversation
         .words_in(Speaker::Caller, evidence.rows[index].span)
         .or_else(|| evidence.rows[index].state.totals.as_ref()?.caller_words.clone())
         .or_else(routed)
@@ -214,13 +215,13 @@ fn silent_ms(evidence: &Evidence, index: usize) -> Option<i64> {
 impl ProblemFrame {
     pub fn of(evidence: &Evidence, index: usize) -> Self {
         let state = |index: usize| {
-            let (row, chain) = (&evidence.rows[index], evidence.chain(index));
+            let (row, totals) = (&evidence.rows[index], evidence.totals(index));
             FrameState {
                 state_id: row.state.id.clone(),
                 visit: row.visit,
                 verdict: row.prompt.audibility,
-                model_generated: chain.generated,
-                telnyx_out_duration_ms: chain.sent_ms,
+                model_generated: totals.generated,
+                telnyx_out_duration_ms: totals.sent_ms,
                 agent_energy_ms: evidence.active_ms(index, Speaker::Agent),
                 audio_completed: audio_done(evidence, index),
             }

@@ -82,6 +82,9 @@ pub struct FindingReport {
     #[serde(default)]
     pub recording: RecordingId,
     pub message: String,
+    /// The ids of the turns that show it.
+    #[serde(default)]
+    pub turns: Vec<String>,
     pub owner: String,
     /// The first step that the evidence shows to have failed; null when it allows several.
     pub stage: Option<Stage>,
@@ -135,6 +138,7 @@ impl FindingReport {
             channel: finding.channel,
             recording: finding.recording,
             message: finding.message.clone(),
+            turns: finding.turns.clone(),
             owner: finding.owner().to_owned(),
             stage: finding.stage(),
             stage_candidates: if finding.stage().is_some() { Vec::new() } else { finding.stages.clone() },
@@ -195,10 +199,10 @@ fn totals(evidence: &Evidence) -> AudioTotals {
     let any_judged = evidence.rows.iter().any(|row| row.prompt.audibility != Audibility::Unknown);
     let caller_spoke = |row| evidence.active_ms(row, Speaker::Caller).is_some_and(|ms| ms >= evidence.min_speech_ms());
     AudioTotals {
-        model_generated_states: count(evidence.chain(0).generated.is_some(), &|row| {
-            evidence.chain(row).generated == Some(true)
+        model_generated_states: count(evidence.totals(0).generated.is_some(), &|row| {
+            evidence.totals(row).generated == Some(true)
         }),
-        audio_sent_states: count(evidence.chain(0).sent.is_some(), &|row| evidence.chain(row).sent == Some(true)),
+        audio_sent_states: count(evidence.totals(0).sent.is_some(), &|row| evidence.totals(row).sent == Some(true)),
         silent_prompt_states: count(any_judged, &is_silent),
         caller_spoke_during_silence_states: count(any_judged, &|row| is_silent(row) && caller_spoke(row)),
     }

@@ -1,11 +1,12 @@
 //! A reply of which a part is missing.
 
 use earwitness_model::call::{Channel, Party, Span};
-use earwitness_model::text::duration;
+use earwitness_model::text::{duration, quote};
 
-use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, needs};
-use crate::evidence::deliveries::{Delivery, LONGEST_TRAVEL_MS, Origin};
-use crate::evidence::{Audio, Evidence};
+use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, Subject, blame, needs, with_further};
+use crate::evidence::Evidence;
+use crate::evidence::carrier::CarrierLoss;
+use crate::evidence::replies::{Edge, Fate, Reply, Shortfall};
 
 pub const CHECK: Check = Check {
     code: Code::ReplyCutOff,
@@ -20,35 +21,21 @@ pub const CHECK: Check = Check {
     run,
 };
 
-/// Less than this missing is a clip's padding.
-const LEAST_LOST_MS: i64 = 700;
-/// A transcript's times are looser than a push's, so less than this missing is no proof on its own.
-const LEAST_LOST_OF_LINE_MS: i64 = 1500;
-/// Logged lines this close together are one reply, if the voice stops at least that long before the first one ends.
-const SAME_REPLY_MS: i64 = 1100;
-const MID_LINE_MS: i64 = 250;
-/// The caller stopped the agent if they spoke from this long before it stopped to that long after.
-const CUT_IN_MS: (i64, i64) = (1000, 200);
-/// Agent sound this soon after is the same reply going on.
-const GOES_ON_MS: i64 = 300;
 /// The window has up to this much of the voice, and that much of the silence after it.
 const WINDOW_MS: (i64, i64) = (3000, 1000);
-
-/// A reply whose length is logged, and which is at least partly on the recording.
-#[derive(Clone, Copy)]
-struct Reply<'a> {
-    delivery: &'a Delivery,
-    sent: Span,
-    recorded: Span,
-}
-
-enum Loss {
-    Start,
-    End,
-    EndAtHangUp,
-}
+/// Enough of the voice before a loss at the carrier to know what was being said.
+const LEAD_IN_MS: i64 = 1500;
+/// Enough after a short reply to hear that nothing more came.
+const AFTER_MS: i64 = 500;
 
 fn run(evidence: &Evidence) -> Outcome {
+    let losses = evidence.carrier.iter().flat_map(|carrier| &carrier.losses);
+    let at_carrier = losses.filter(|loss| !loss.is_whole && !loss.was_cleared).map(|loss| at_carrier(loss, evidence));
+    let at_synthesis = evidence.replies_by_row().filter_map(|(row, it)| Some(at_synthesis(it, evidence)?.in_row(row)));
+    with_further(on_recording(evidence), at_carrier.chain(at_synthesis).collect())
+}
+
+fn on_recording(evidence: &Evidence) -> Outcome {
     let audio = needs::channels(evidence)?;
     needs::that(
         evidence.deliveries.iter().any(|delivery| delivery.start_known && delivery.end_known),
@@ -56,13 +43,13 @@ fn run(evidence: &Evidence) -> Outcome {
     )?;
     needs::lined_up(evidence, audio)?;
     let (mut hits, mut is_hang_up_unlogged) = (Vec::new(), false);
-    for reply in (0..evidence.deliveries.len()).filter_map(|first| Reply::starting(&evidence.deliveries[first..])) {
-        match reply.loss(evidence, audio) {
-            Some(Loss::EndAtHangUp) if evidence.call.ended_by().is_none() => is_hang_up_unlogged = true,
-            Some(loss) => hits.push(reply.hit(&loss, evidence)),
-            None => {}
-        }
+    for part in evidence.replies.iter().flat_map(|reply| &reply.parts) {
+        let Fate::Shortened(shortfall) = part.fate else { continue };
+        is_hang_up_unlogged |= shortfall.edge == Edge::EndAtHangUp(None);
+        hits.extend(hit(shortfall, evidence.deliveries[part.delivery].is_pushed(), evidence));
     }
+    // Replies that were queued together share their audio.
+    hits.dedup();
     needs::that(
         !hits.is_empty() || !is_hang_up_unlogged,
         "a log of who ended the call, which ends in the middle of a reply",
@@ -70,74 +57,42 @@ fn run(evidence: &Evidence) -> Outcome {
     Ok(hits)
 }
 
-impl<'a> Reply<'a> {
-    /// The reply that begins with the first of `deliveries`. A transcript may go on with it in further lines.
-    fn starting(deliveries: &'a [Delivery]) -> Option<Self> {
-        let is_whole = |delivery: &&Delivery| delivery.start_known && delivery.end_known && delivery.stopped.is_none();
-        let delivery = deliveries.first().filter(is_whole)?;
-        let mut reply = Self { delivery, sent: delivery.span, recorded: delivery.recorded? };
-        if !reply.is_pushed() && reply.sent.end - reply.recorded.end >= MID_LINE_MS {
-            for line in deliveries[1..].iter().take_while(|line| is_whole(line) && line.recorded.is_none()) {
-                if line.span.start - reply.sent.end <= SAME_REPLY_MS {
-                    reply.sent.end = line.span.end;
-                }
-            }
-        }
-        Some(reply)
-    }
+/// `None` when the caller is, or may be, the reason.
+fn hit(Shortfall { edge, sent, recorded }: Shortfall, is_pushed: bool, evidence: &Evidence) -> Option<Hit> {
+    let Span { start, end } = recorded;
+    let around_stop = Span::new(start.max(end - WINDOW_MS.0), (end + WINDOW_MS.1).min(evidence.end.max(end)));
+    let (span, what) = match edge {
+        Edge::EndAtCaller | Edge::EndAtHangUp(None | Some(Party::Caller)) => return None,
+        Edge::Start => (Span::new(sent.start, end.min(start + WINDOW_MS.0)), "its start is missing"),
+        Edge::End => (around_stop, "then it stops, with no barge-in"),
+        Edge::EndAtHangUp(_) => (around_stop, "then the call was ended from the agent's side"),
+    };
+    let message = format!(
+        "{} of the {} {} is on the recording; {what}.",
+        duration(recorded.len_ms()),
+        duration(sent.len_ms()),
+        if is_pushed { "pushed" } else { "logged as spoken" }
+    );
+    Some(Hit::new(span, Channel::Agent, &[Basis::Log, Basis::Recording], message))
+}
 
-    fn is_pushed(self) -> bool {
-        matches!(self.delivery.origin, Origin::Pushed { .. })
-    }
+fn at_carrier(loss: &CarrierLoss, evidence: &Evidence) -> Hit {
+    let message = format!(
+        "{} of a reply that is on the server's recording is missing from the carrier's.",
+        duration(loss.span.len_ms())
+    );
+    blame::lost_at_carrier(loss.span.padded(LEAD_IN_MS, 0), message, evidence)
+}
 
-    fn loss(self, evidence: &Evidence, audio: &Audio) -> Option<Loss> {
-        if !evidence.is_recorded(Span::new(self.sent.start, self.recorded.end)) || audio.is_doubtful(self.sent) {
-            return None;
-        }
-        if self.lacks(self.sent.end - self.recorded.end, evidence) {
-            return self.lost_end(evidence, audio);
-        }
-        // What is recorded just before, or was queued, may be the missing start.
-        let start = Span::new(self.sent.start, self.recorded.start);
-        let was_held = self.delivery.over_caller || audio.agent().sound.covered_ms(start) > 0;
-        let was_recorded = audio.recorded.covered_ms(start) == start.len_ms();
-        (self.lacks(start.len_ms(), evidence) && was_recorded && !was_held).then_some(Loss::Start)
-    }
-
-    /// Whether enough is missing at an edge. A reply that is only early or late has its whole length.
-    fn lacks(self, at_edge_ms: i64, evidence: &Evidence) -> bool {
-        let lost_ms = at_edge_ms.min(self.sent.len_ms() - self.recorded.len_ms()) - self.delivery.slack_ms;
-        let is_mostly_lost =
-            self.recorded.len_ms() * 100 < self.sent.len_ms() * i64::from(evidence.limits.cut_off_percent);
-        lost_ms >= if self.is_pushed() || is_mostly_lost { LEAST_LOST_MS } else { LEAST_LOST_OF_LINE_MS }
-    }
-
-    /// `None` when the caller or the recorder is the reason.
-    fn lost_end(self, evidence: &Evidence, audio: &Audio) -> Option<Loss> {
-        let stop = self.recorded.end;
-        if evidence.end - stop <= LONGEST_TRAVEL_MS {
-            return (evidence.call.ended_by() != Some(Party::Caller)).then_some(Loss::EndAtHangUp);
-        }
-        let caller_cut_in = audio.caller().turns.covered_ms(Span::new(stop - CUT_IN_MS.0, stop + CUT_IN_MS.1)) > 0;
-        let goes_on = audio.agent().sound.covered_ms(Span::new(stop, stop + GOES_ON_MS)) > 0;
-        let is_recorded = evidence.is_recorded(Span::new(stop, stop + LEAST_LOST_MS));
-        (is_recorded && !caller_cut_in && !goes_on).then_some(Loss::End)
-    }
-
-    fn hit(self, loss: &Loss, evidence: &Evidence) -> Hit {
-        let Span { start, end } = self.recorded;
-        let around_stop = Span::new(start.max(end - WINDOW_MS.0), (end + WINDOW_MS.1).min(evidence.end.max(end)));
-        let (span, what) = match loss {
-            Loss::Start => (Span::new(self.sent.start, end.min(start + WINDOW_MS.0)), "its start is missing"),
-            Loss::End => (around_stop, "then it stops, with no barge-in"),
-            Loss::EndAtHangUp => (around_stop, "then the call was ended from the agent's side"),
-        };
-        let message = format!(
-            "{} of the {} {} is on the recording; {what}.",
-            duration(self.recorded.len_ms()),
-            duration(self.sent.len_ms()),
-            if self.is_pushed() { "pushed" } else { "logged as spoken" }
-        );
-        Hit::new(span, Channel::Agent, &[Basis::Log, Basis::Recording], message)
-    }
+/// With an error in the log, the rest is known never to have been sent, which is another finding.
+fn at_synthesis(reply: &Reply, evidence: &Evidence) -> Option<Hit> {
+    let (short, text) = (reply.short_synthesis.as_ref().filter(|it| it.error.is_none())?, reply.text.as_deref()?);
+    let message = format!(
+        "Synthesis returned {} for {}, which this voice would take about {} to say.",
+        duration(short.returned_ms),
+        quote(text),
+        duration(short.needed_ms)
+    );
+    let hit = Hit::new(reply.span.padded(0, AFTER_MS), Channel::Agent, &[Basis::Log], message);
+    Some(blame::among(hit.about(Subject::words(text)), &[Stage::Tts], evidence))
 }

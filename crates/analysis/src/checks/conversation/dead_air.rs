@@ -1,13 +1,15 @@
 //! Silence that the agent owed an end to.
 
-use earwitness_model::call::{Channel, SignalKind, Span, Spans, Speaker};
+use earwitness_model::call::{CallMs, Channel, SignalKind, Span, Spans, Speaker};
 use earwitness_model::text::duration;
 
 use super::slow_stage;
 use crate::checks::{Basis, Check, Code, Hit, Missing, Outcome, Severity, Stage, needs};
+use crate::evidence::replies::LONGEST_COUGH_MS;
+use crate::evidence::unanswered::Halt;
 use crate::evidence::waits::{Wait, WaitSplitter};
-use crate::evidence::{Audio, Evidence, Line, deliveries, lines};
-use crate::wording::Phrases;
+use crate::evidence::{Audio, Evidence, Turn, deliveries};
+use crate::wording::{Act, Acts, has_words};
 
 pub const CHECK: Check = Check {
     code: Code::DeadAir,
@@ -15,13 +17,15 @@ pub const CHECK: Check = Check {
     severity: Severity::Warning,
     owner: "agent pipeline",
     stages: &[Stage::TurnDetection, Stage::Transcription, Stage::Model, Stage::Tool, Stage::Tts],
-    meaning: "The agent owed the turn and 4 s passed in silence: 10 s once it had asked for a moment, and 2 s if the caller then asked whether anyone was there. With no log, a silent tail is info.",
+    meaning: "The agent owed the turn and 4 s passed in silence: 10 s once it had asked for a moment, and 2 s if the caller then asked whether anyone was there. It is an error when the caller was never answered: they spoke again or the call ended after 8 s, or the log shows that no reply was coming. With no log, a silent tail is info.",
     evidence: "No speech on either channel after the caller spoke, while a tool ran, or after an announced wait. Typing is silence; hold music is not. On a mono mix with no words, any silence of 10 s.",
     false_alarms: "With no transcript, a caller who said that they needed a moment, or a wait that the agent had announced.",
-    fix: "Log end_of_turn, model_request and tts_output, or the framework's own timings, to see which step is slow.",
+    fix: "Find the step that holds the reply up, and have the agent say something while the caller waits.",
     run,
 };
 
+/// A caller who has waited this long, and then speaks again or loses the line, was never answered.
+const NEVER_ANSWERED_MS: i64 = 8000;
 /// A last sound this short, inside the other's speech or just after it, does not change who owes the turn.
 const TRAILING_MS: i64 = 200;
 /// How long a key press counts as the caller speaking.
@@ -46,11 +50,14 @@ fn run(evidence: &Evidence) -> Outcome {
     needs::caller_turns(audio)?;
     let presses = deliveries::times(&evidence.call, SignalKind::Dtmf).into_iter();
     let keys = Spans::joined(presses.map(|at| Span::new(at, at + KEY_PRESS_MS)), 0);
-    let judge = SilenceJudge { evidence, audio, keys, splitter: WaitSplitter::new(evidence) };
-    if audio.is_mixed() && !evidence.lines.iter().any(|line| line.timed) {
+    let judge =
+        SilenceJudge { evidence, audio, keys, splitter: WaitSplitter::new(evidence.joined(), &evidence.conversation) };
+    if audio.is_mixed() && !evidence.conversation.said().any(|turn| turn.timed) {
         return judge.on_wordless_mix();
     }
-    Ok(judge.silences().filter_map(|silence| judge.hit(silence)).collect())
+    let hits: Vec<Hit> = judge.silences().filter_map(|silence| judge.hit(silence)).collect();
+    needs::that(!hits.is_empty() || !audio.agent().speech.is_empty(), "a recording that holds the agent's voice")?;
+    Ok(hits)
 }
 
 struct SilenceJudge<'a> {
@@ -95,13 +102,18 @@ impl SilenceJudge<'_> {
     }
 
     fn hit(&self, silence: Span) -> Option<Hit> {
-        let (evidence, caller_checked) = (self.evidence, self.caller_then_checked(silence));
-        if silence.len_ms() < evidence.limits.dead_air_ms.into() && !caller_checked {
+        let (evidence, conversation) = (self.evidence, &self.evidence.conversation);
+        let is_tail = self.audio.recorded.last().is_some_and(|last| silence.end >= last.end.min(evidence.end));
+        let got_no_reply = is_tail || self.caller_then_spoke(silence);
+        let halt = evidence.halt_in(Span::new(self.turn_began(silence), silence.end)).filter(|_| got_no_reply);
+        let (none_was_coming, caller_checked) = (halt.is_some_and(Halt::is_final), self.caller_then_checked(silence));
+        let has_failed = none_was_coming && !is_tail && !matches!(halt, Some(Halt::NoRequest));
+        if silence.len_ms() < evidence.limits.dead_air_ms.into() && !caller_checked && !has_failed {
             return None;
         }
         if self.audio.is_doubtful(silence)
             || self.hides_a_callers_line(silence)
-            || super::is_closed(evidence, silence.start)
+            || conversation.closing.is_closed_at(silence.start)
         {
             return None;
         }
@@ -113,29 +125,63 @@ impl SilenceJudge<'_> {
         {
             return None;
         }
-        let is_tail = self.audio.recorded.last().is_some_and(|last| silence.end >= last.end.min(evidence.end));
-        let rests_on_log = !wait.stage_ms.is_empty() || owed == Owed::AfterAskingToWait || caller_checked;
-        let basis: &[Basis] = if rests_on_log { &[Basis::Log, Basis::Recording] } else { &[Basis::Recording] };
-        let hit = Hit::new(silence, Channel::Both, basis, message(silence, owed, is_tail, caller_checked));
-        let hit = slow_stage::blame(hit, &wait, evidence).in_row(evidence.row_at(silence.start + silence.len_ms() / 2));
         // Without words there is no telling whether the call had been closed.
-        let may_be_closed = is_tail && (!evidence.has_log || evidence.lines.is_empty() || evidence.phrases.is_none());
-        Some(if may_be_closed { hit.with_severity(Severity::Info) } else { hit })
+        let has_words = evidence.has_log && conversation.said().next().is_some() && conversation.phrases().is_some();
+        let is_long = silence.len_ms() >= NEVER_ANSWERED_MS.max(evidence.limits.dead_air_ms.into());
+        let severity = if is_tail && !has_words {
+            Some(Severity::Info)
+        } else {
+            let was_never_answered = got_no_reply && (is_long || none_was_coming) && !self.caller_had_finished(silence);
+            was_never_answered.then_some(Severity::Error)
+        };
+        let rests_on_log = !wait.stage_ms.is_empty() || owed == Owed::AfterAskingToWait || caller_checked;
+        let basis: &[Basis] =
+            if rests_on_log || halt.is_some() { &[Basis::Log, Basis::Recording] } else { &[Basis::Recording] };
+        let opening = if severity == Some(Severity::Error) { "The caller was never answered: " } else { "" };
+        let message = format!("{opening}{}", message(silence, owed, is_tail, caller_checked));
+        let hit = slow_stage::blame(Hit::new(silence, Channel::Both, basis, message), &wait, halt, evidence);
+        Some(Hit { severity, ..hit.in_row(evidence.row_at(silence.start + silence.len_ms() / 2)) })
+    }
+
+    /// The last turn before the silence that says something.
+    fn last_turn(&self, silence: Span) -> Option<&Turn> {
+        self.evidence.conversation.said_before(silence.start).take(LINES_BACK).find(|it| !it.acts.is_listening_noise())
+    }
+
+    /// The start of the speech that the silence follows. A pipeline may ask its model before that has ended.
+    fn turn_began(&self, silence: Span) -> CallMs {
+        let speech = Speaker::BOTH.map(|speaker| self.audio.voice(speaker).turns.last_before(silence.start));
+        speech.into_iter().flatten().max_by_key(|span| span.end).map_or(silence.start, |span| span.start)
     }
 
     /// `None` when it was the caller's turn.
     fn owed(&self, silence: Span, wait: &Wait) -> Option<Owed> {
-        let evidence = self.evidence;
-        let says_something = |line: &&Line| !evidence.reads_as(&line.text, Phrases::is_listening_noise);
-        let last_line = super::lines_before(evidence, silence.start).take(LINES_BACK).find(says_something);
-        match last_line.filter(|line| evidence.reads_as(&line.text, Phrases::announces_wait)).map(|line| line.speaker) {
+        match self.last_turn(silence).filter(|turn| turn.does(Act::AnnouncesWait)).and_then(|turn| turn.speaker) {
             Some(Speaker::Agent) => Some(Owed::AfterAskingToWait),
             Some(Speaker::Caller) => None,
             None if self.pressed_key_last(silence) => Some(Owed::AfterKeyPress),
             None if self.caller_spoke_last(silence) => Some(Owed::AfterCaller),
-            None => (wait.stage_ms.get(&Stage::Tool) >= Some(&evidence.limits.dead_air_ms.into()))
+            None => (wait.stage_ms.get(&Stage::Tool) >= Some(&self.evidence.limits.dead_air_ms.into()))
                 .then_some(Owed::WhileToolRan),
         }
+    }
+
+    /// A caller who has said goodbye waits for no answer.
+    fn caller_had_finished(&self, silence: Span) -> bool {
+        self.last_turn(silence).is_some_and(|turn| turn.is_by(Speaker::Caller) && turn.does(Act::Farewell))
+    }
+
+    /// Whether it is the caller who ends the silence, and with more than a cough.
+    fn caller_then_spoke(&self, silence: Span) -> bool {
+        let conversation = &self.evidence.conversation;
+        let Some(next) = self.audio.caller().turns.containing(silence.end) else { return false };
+        if self.audio.is_mixed() {
+            return conversation.said_in(next).next().is_some_and(|turn| turn.is_by(Speaker::Caller) && turn.timed);
+        }
+        let has_words = conversation.acts_in(Speaker::Caller, next).is_some_and(|acts| !acts.has(Act::Filler));
+        // An agent that begins at almost the same moment was only slow.
+        let agent_began = self.audio.agent().turns.covered_ms(Span::new(silence.end, silence.end + TRAILING_MS)) > 0;
+        !agent_began && (has_words || next.len_ms() > LONGEST_COUGH_MS)
     }
 
     fn pressed_key_last(&self, silence: Span) -> bool {
@@ -146,8 +192,9 @@ impl SilenceJudge<'_> {
     fn caller_spoke_last(&self, silence: Span) -> bool {
         let (evidence, audio) = (self.evidence, self.audio);
         if audio.is_mixed() {
-            let last = super::lines_before(evidence, silence.start).take(LINES_BACK).max_by_key(|line| line.span.end);
-            return last.is_some_and(|line| line.speaker == Speaker::Caller);
+            let last =
+                evidence.conversation.said_before(silence.start).take(LINES_BACK).max_by_key(|line| line.span.end);
+            return last.is_some_and(|line| line.is_by(Speaker::Caller));
         }
         let Some(turn) = audio.caller().turns.last_before(silence.start) else { return false };
         let agent_end = audio.agent().turns.last_before(silence.start).map(|agent| agent.end);
@@ -155,18 +202,15 @@ impl SilenceJudge<'_> {
             return false;
         }
         let began_during_agent = agent_end.is_some_and(|end| turn.start < end);
-        let is_no_turn = |words: String| {
-            evidence.reads_as(&words, Phrases::is_filler)
-                || (began_during_agent && evidence.reads_as(&words, Phrases::is_backchannel))
-        };
-        !evidence.words_in(Speaker::Caller, turn).is_some_and(is_no_turn)
+        let is_no_turn = |acts: Acts| acts.has(Act::Filler) || (began_during_agent && acts.has(Act::Backchannel));
+        !evidence.conversation.acts_in(Speaker::Caller, turn).is_some_and(is_no_turn)
     }
 
     /// Whether the caller ends the silence by asking if anyone is there.
     fn caller_then_checked(&self, silence: Span) -> bool {
         let next = self.audio.caller().turns.containing(silence.end);
-        let words = next.and_then(|turn| self.evidence.words_in(Speaker::Caller, turn));
-        words.is_some_and(|words| self.evidence.reads_as(&words, Phrases::asks_if_anyone_is_there))
+        let acts = next.and_then(|turn| self.evidence.conversation.acts_in(Speaker::Caller, turn));
+        acts.is_some_and(|acts| acts.has(Act::AsksIfAnyoneIsThere))
     }
 
     /// An announced wait is too long, whatever its limit, once the caller doubts that anyone is there.
@@ -177,11 +221,11 @@ impl SilenceJudge<'_> {
     /// Words that the pipeline heard there were spoken, and it is the recording that lacks them.
     fn hides_a_callers_line(&self, silence: Span) -> bool {
         let inside = silence.padded(-WELL_INSIDE_MS, -WELL_INSIDE_MS);
-        let is_hidden = |line: &Line| {
+        let is_hidden = |line: &Turn| {
             let is_inside = inside.start < line.span.start && line.span.end < inside.end;
-            line.speaker == Speaker::Caller && line.timed && is_inside && lines::has_words(&line.text)
+            line.is_by(Speaker::Caller) && line.timed && is_inside && has_words(&line.text)
         };
-        !self.audio.is_mixed() && lines::touching(&self.evidence.lines, silence).any(is_hidden)
+        !self.audio.is_mixed() && self.evidence.conversation.said_in(silence).any(is_hidden)
     }
 }
 

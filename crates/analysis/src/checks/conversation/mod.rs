@@ -9,12 +9,11 @@ mod repeated;
 mod slow_stage;
 mod talked_over;
 
-use earwitness_model::call::{CallMs, SignalKind, Span, Speaker};
+use earwitness_model::call::{Span, Speaker};
 
 use super::{Check, Missing, needs};
 use crate::evidence::overlap::{Overlap, OverlapKind, overlaps};
-use crate::evidence::{Audio, Evidence, Line};
-use crate::wording::Phrases;
+use crate::evidence::{Audio, Evidence};
 
 pub const ALL: &[Check] = &[
     dead_air::CHECK,
@@ -25,23 +24,6 @@ pub const ALL: &[Check] = &[
     cut_off::CHECK,
     repeated::CHECK,
 ];
-
-/// The lines begun before `at`, the latest first.
-fn lines_before(evidence: &Evidence, at: CallMs) -> impl Iterator<Item = &Line> {
-    evidence.lines[..evidence.lines.partition_point(|line| line.span.start < at)].iter().rev()
-}
-
-/// Whether the agent had said goodbye or handed the call on, and nobody had taken it up again.
-fn is_closed(evidence: &Evidence, at: CallMs) -> bool {
-    let said_goodbye =
-        |line: &Line| line.speaker == Speaker::Agent && evidence.reads_as(&line.text, Phrases::is_farewell);
-    let is_parting = |line: &Line| {
-        evidence.reads_as(&line.text, Phrases::is_parting_word)
-            && (line.speaker == Speaker::Caller || evidence.end - at < 30_000)
-    };
-    lines_before(evidence, at).take(8).find(|line| said_goodbye(line) || !is_parting(line)).is_some_and(said_goodbye)
-        || evidence.call.signals.iter().any(|signal| signal.kind == SignalKind::Transfer && signal.at <= at + 2000)
-}
 
 /// A voice far under its channel's usual level is someone else, or not meant for the other side.
 fn is_aside(audio: &Audio, speaker: Speaker, span: Span) -> bool {
@@ -73,6 +55,7 @@ fn long_overlaps(evidence: &Evidence, kind: OverlapKind) -> Result<Vec<Overlap>,
 /// `: "their words"` where a transcript has them, else a full stop.
 fn quoting(evidence: &Evidence, speaker: Speaker, span: Span) -> String {
     evidence
+        .conversation
         .words_in(speaker, span)
         .map_or(".".to_owned(), |words| format!(": {}", earwitness_model::text::quote(&words)))
 }

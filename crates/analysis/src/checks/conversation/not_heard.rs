@@ -1,11 +1,12 @@
 //! Caller speech that never became a turn.
 
-use earwitness_model::call::{Channel, SignalKind, Span, Speaker, Timing, TranscriptSource, Utterance};
+use earwitness_model::call::{Channel, RecordingId, SignalKind, Span, Speaker, Timing, TranscriptSource, Utterance};
 use earwitness_model::text::{duration, quote};
 
-use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, needs};
-use crate::evidence::{Evidence, Line, deliveries, lines};
-use crate::wording::Phrases;
+use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, needs, with_further};
+use crate::evidence::carrier::LEAST_LOST_MS;
+use crate::evidence::{Evidence, Turn, deliveries};
+use crate::wording::Act;
 
 pub const CHECK: Check = Check {
     code: Code::CallerNotHeard,
@@ -13,7 +14,7 @@ pub const CHECK: Check = Check {
     severity: Severity::Warning,
     owner: "speech detection/recognition",
     stages: &[Stage::TurnDetection, Stage::Transcription],
-    meaning: "The caller spoke, the live transcript has nothing for it, and no reply came.",
+    meaning: "The caller spoke, the live transcript has nothing for it, and no reply came. From the second time in a call it is an error.",
     evidence: "A voice on the caller channel, outside the agent's speech, with no transcript line or route decision near it.",
     false_alarms: "Someone else talking in the caller's room; a caller muttering to themselves.",
     fix: "Lower the detector's threshold or minimum length, and check that caller audio reaches the recogniser.",
@@ -27,9 +28,19 @@ const SHORTEST_WORD_MS: i64 = 200;
 const REPLY_MS: i64 = 3000;
 
 fn run(evidence: &Evidence) -> Outcome {
+    let mut hits = with_further(on_recording(evidence), lost_callers(evidence))?;
+    hits.sort_by_key(|hit| hit.span.start);
+    for hit in hits.iter_mut().skip(1) {
+        hit.severity = Some(Severity::Error);
+        hit.message.push_str(" It had already happened in this call.");
+    }
+    Ok(hits)
+}
+
+fn on_recording(evidence: &Evidence) -> Outcome {
     let audio = needs::channels(evidence)?;
-    let is_live_caller = |line: &&Line| line.speaker == Speaker::Caller && line.source == TranscriptSource::Live;
-    let live: Vec<&Line> = evidence.lines.iter().filter(is_live_caller).collect();
+    let is_live_caller = |line: &&Turn| line.is_by(Speaker::Caller) && line.source == TranscriptSource::Live;
+    let live: Vec<&Turn> = evidence.conversation.said().filter(is_live_caller).collect();
     needs::that(!live.is_empty() && live.iter().all(|line| line.timed), "a timed live transcript of the caller")?;
     let is_placed = |line: &Utterance| matches!(line.timing, Timing::Placed(_));
     needs::that(!evidence.call.utterances.iter().any(is_placed), "the times at which the agent heard the caller")?;
@@ -39,11 +50,11 @@ fn run(evidence: &Evidence) -> Outcome {
     let attempts = audio.caller().turns.bridged(SAME_ATTEMPT_MS);
     let is_registered = |attempt: Span| {
         let near = attempt.padded(700, 1500);
-        let has_line = |line: &Line| {
+        let has_line = |line: &Turn| {
             is_live_caller(&line) && line.span.padded(line.slack_ms, line.slack_ms).intersect(near).is_some()
         };
         let routes = evidence.routes(evidence.row_at(attempt.end));
-        lines::touching(&evidence.lines, near.padded(3000, 3000)).any(has_line)
+        evidence.conversation.said_in(near.padded(3000, 3000)).any(has_line)
             || routes.iter().any(|route| route.input.is_some() && near.contains(route.at))
             || deliveries::first_from(&keys, near.start).is_some_and(|at| at < near.end)
     };
@@ -55,15 +66,15 @@ fn run(evidence: &Evidence) -> Outcome {
             && audio.agent().turns.covered_ms(attempt) * 2 < attempt.len_ms()
             && until <= evidence.end
             && evidence.is_recorded(wait);
-        let words = evidence.recognised_words_in(Speaker::Caller, attempt);
+        let words = evidence.conversation.recognised_words_in(Speaker::Caller, attempt);
         let is_said_to_agent = audio.caller().speech.covered_ms(attempt) >= SHORTEST_WORD_MS
             && !super::is_aside(audio, Speaker::Caller, attempt)
-            && !words.as_deref().is_some_and(|words| evidence.reads_as(words, Phrases::is_filler));
+            && !words.as_deref().is_some_and(|words| evidence.conversation.acts_of(words).has(Act::Filler));
         let is_fault = is_unanswered
             && is_said_to_agent
             && !is_registered(attempt)
             && !audio.is_doubtful(attempt)
-            && !super::is_closed(evidence, attempt.start);
+            && !evidence.conversation.closing.is_closed_at(attempt.start);
         is_fault.then(|| {
             let said = words
                 .as_deref()
@@ -82,4 +93,22 @@ fn run(evidence: &Evidence) -> Outcome {
         })
     };
     Ok(attempts.iter().filter_map(hit).collect())
+}
+
+/// Caller speech at the carrier that never reached the server.
+fn lost_callers(evidence: &Evidence) -> Vec<Hit> {
+    let Some((server, carrier)) = evidence.both_recordings() else { return Vec::new() };
+    let hit = |&span: &Span| {
+        let message = format!(
+            "The carrier's recording has the caller speaking for {}, and the server's is silent there.",
+            duration(span.len_ms())
+        );
+        let fix = "Check the media stream from the carrier to the server for gaps.";
+        let hit =
+            Hit::new(span, Channel::Caller, &[Basis::Recording], message).blaming(&[Stage::Transport, Stage::Carrier]);
+        Hit { fix: Some(fix.to_owned()), recording: RecordingId::Carrier, ..hit }
+    };
+    let is_transcribed = |span: &&Span| evidence.conversation.live_words_in(Speaker::Caller, **span).is_some();
+    let lost = carrier.only_at_carrier(Speaker::Caller, server);
+    lost.iter().filter(|span| span.len_ms() >= LEAST_LOST_MS && !is_transcribed(span)).map(hit).collect()
 }

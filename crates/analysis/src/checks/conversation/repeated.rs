@@ -6,8 +6,9 @@ use earwitness_model::call::{Channel, MatchStatus, SignalKind, Span, Speaker};
 use earwitness_model::text::quote;
 
 use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, Subject, needs};
-use crate::evidence::{Evidence, Line};
-use crate::wording::{Phrases, numbers, split_sentences, stem, words};
+use crate::evidence::conversation::Passage;
+use crate::evidence::{Evidence, Turn};
+use crate::wording::{Act, numbers, split_sentences, stem, words};
 
 pub const CHECK: Check = Check {
     code: Code::RepeatedLine,
@@ -34,24 +35,20 @@ const SHARED_PERCENT: usize = 75;
 
 /// One sentence of the agent's.
 struct Sentence<'a> {
-    line: &'a Line,
+    line: &'a Turn,
     text: &'a str,
     words: Vec<String>,
 }
 
 fn run(evidence: &Evidence) -> Outcome {
-    needs::that(evidence.lines.iter().any(|line| line.speaker == Speaker::Agent), "a transcript of the agent")?;
-    let stretches = evidence.lines.chunk_by(|one, next| one.speaker == next.speaker);
-    Ok(stretches
-        .filter(|lines| lines[0].speaker == Speaker::Agent)
-        .flat_map(|lines| repeats(evidence, lines))
-        .collect())
+    needs::transcript_of(evidence, Speaker::Agent)?;
+    let passages = evidence.conversation.passages.iter().filter(|passage| passage.speaker == Speaker::Agent);
+    Ok(passages.flat_map(|passage| repeats(evidence, passage)).collect())
 }
 
-/// The repeats in lines that the agent says with no caller between.
-fn repeats(evidence: &Evidence, lines: &[Line]) -> Vec<Hit> {
+fn repeats(evidence: &Evidence, passage: &Passage) -> Vec<Hit> {
     let mut sentences = Vec::new();
-    for line in lines {
+    for line in passage.turns.iter().map(|(turn, _)| &evidence.conversation.turns[*turn]) {
         sentences.extend(split_sentences(&line.text).map(|text| Sentence { line, text, words: words(text) }));
     }
     sentences.retain(|sentence| !sentence.words.is_empty());
@@ -81,7 +78,7 @@ fn is_repeat(evidence: &Evidence, first: &[Sentence], second: &[Sentence]) -> bo
     };
     // A recogniser loops on a word or two over silence, and any stretch of that repeats.
     let different_words = words(&text).into_iter().collect::<HashSet<_>>().len();
-    different_words >= FEWEST_WORDS && !evidence.reads_as(&text, Phrases::is_acknowledgement) && !is_on_purpose
+    different_words >= FEWEST_WORDS && !evidence.conversation.acts_of(&text).has(Act::Acknowledgement) && !is_on_purpose
 }
 
 /// The same words in another order, or with a few more. A word swapped for another may be a second fact.
@@ -92,7 +89,7 @@ fn is_reworded(evidence: &Evidence, one: &Sentence, other: &Sentence) -> bool {
     let stems = |sentence: &Sentence| sentence.words.iter().map(|word| stem(word)).collect::<HashSet<_>>();
     let (ours, theirs) = (stems(one), stems(other));
     let shared = ours.intersection(&theirs).count();
-    let negates = |sentence: &Sentence| evidence.reads_as(sentence.text, Phrases::negates);
+    let negates = |sentence: &Sentence| evidence.conversation.phrases().is_some_and(|it| it.negates(sentence.text));
     shared == ours.len().min(theirs.len())
         && shared * 100 >= ours.len().max(theirs.len()) * SHARED_PERCENT
         && negates(one) == negates(other)
@@ -122,22 +119,25 @@ fn hit(evidence: &Evidence, first: &[Sentence], second: &[Sentence]) -> Hit {
 }
 
 fn asks_something(evidence: &Evidence, text: &str) -> bool {
-    evidence.reads_as(text, |phrases, text| phrases.is_question(text) || !phrases.details_asked_for(text).is_empty())
+    evidence
+        .conversation
+        .phrases()
+        .is_some_and(|phrases| phrases.does(text, Act::Question) || !phrases.details_asked_for(text).is_empty())
 }
 
 /// A loosely timed transcript does not show the silence that would make a second question a re-prompt.
-fn is_gap_known(evidence: &Evidence, before: &Line, after: &Line) -> bool {
-    let is_exact = |line: &Line| line.timed && line.slack_ms == 0;
+fn is_gap_known(evidence: &Evidence, before: &Turn, after: &Turn) -> bool {
+    let is_exact = |line: &Turn| line.timed && line.slack_ms == 0;
     evidence.separate_audio().is_some() || (!std::ptr::eq(before, after) && is_exact(before) && is_exact(after))
 }
 
-fn is_excused(evidence: &Evidence, first: &Line, second: &Line) -> bool {
+fn is_excused(evidence: &Evidence, first: &Turn, second: &Turn) -> bool {
     let between = Span::new(first.span.start, second.span.start + 1);
     let rows = evidence.row_at(between.start)..=evidence.row_at(between.end);
     let mut signals = rows.clone().flat_map(|row| evidence.signals(row));
     let mut routes = rows.flat_map(|row| evidence.routes(row));
     let by_ear = evidence.separate_audio().filter(|_| first.timed && second.timed).is_some_and(|audio| {
-        let was_heard = |line: &Line| audio.agent().sound.covered_ms(line.span) * 3 >= line.span.len_ms();
+        let was_heard = |line: &Turn| audio.agent().sound.covered_ms(line.span) * 3 >= line.span.len_ms();
         audio.caller().speech.covered_ms(between) > 0 || !was_heard(first) || !was_heard(second)
     });
     by_ear

@@ -3,34 +3,70 @@
 use earwitness_model::call::{Signal, SignalKind};
 use earwitness_model::text::{duration, quote};
 
+use crate::checks::blame::what_to_log;
 use crate::checks::{Hit, Stage};
 use crate::evidence::Evidence;
+use crate::evidence::unanswered::Halt;
 use crate::evidence::waits::{WAIT_STAGES, Wait};
 
 /// A smaller share is not worth a place in a sentence.
 const LEAST_SHOWN_MS: i64 = 100;
 
-/// Adds to a hit on a silence where its time went, the stage to blame and the fix that goes with that.
-pub fn blame(hit: Hit, wait: &Wait, evidence: &Evidence) -> Hit {
-    let error = logged_error(wait, evidence);
-    let stage = error.and_then(|error| error.stage).or(wait.slowest());
-    let sentences = [Some(hit.message.clone()), shares(wait), error.map(describe_error)];
+/// Adds to a hit on a silence where its time went or why no reply came, the stage to blame, and the fix.
+pub fn blame(hit: Hit, wait: &Wait, halt: Option<Halt>, evidence: &Evidence) -> Hit {
+    let error = match halt {
+        Some(Halt::Error(error)) => Some(error),
+        _ => logged_error(wait, evidence),
+    };
+    let (why, halt_fix) = halt.and_then(describe_halt).unzip();
+    let stage = halt.and_then(Halt::stage).or(error.and_then(|error| error.stage)).or(wait.slowest());
+    let sentences = [Some(hit.message.clone()), why.or_else(|| shares(wait)), error.map(describe_error)];
     let message = sentences.into_iter().flatten().collect::<Vec<_>>().join(" ");
-    let fix = match (stage, error) {
-        (Some(stage), Some(_)) => {
+    let stages = stage.map_or_else(|| candidates(wait, evidence), |stage| vec![stage]);
+    let fix = match (halt_fix, stage, error) {
+        (Some(fix), ..) => fix.to_owned(),
+        (_, Some(stage), Some(_)) => {
             format!("Mend the error in {}, and have the agent say something when it happens.", stage.words())
         }
-        (Some(stage), None) => advice(stage, wait.tool.as_deref()),
-        (None, _) => super::dead_air::CHECK.fix.to_owned(),
+        (_, Some(stage), None) => advice(stage, wait.tool.as_deref()),
+        (_, None, _) => match what_to_log(&stages, evidence) {
+            Some(what) => format!("To see which step is slow, {what}."),
+            None => super::dead_air::CHECK.fix.to_owned(),
+        },
     };
-    let stages = stage.map_or_else(|| candidates(wait, evidence), |stage| vec![stage]);
-    Hit { message, fix: Some(fix), ..hit.blaming(&stages).with_tool(wait.tool.as_deref()) }
+    let tool = match halt {
+        Some(Halt::ToolStillRunning(tool)) => Some(tool.name.as_str()),
+        _ => wait.tool.as_deref(),
+    };
+    Hit { message, fix: Some(fix), ..hit.blaming(&stages).with_tool(tool) }
+}
+
+/// What the log shows, and the fix. An error and a slow tool have words of their own.
+fn describe_halt(halt: Halt) -> Option<(String, &'static str)> {
+    let (why, fix) = match halt {
+        Halt::Error(_) | Halt::ToolStillRunning(_) => return None,
+        Halt::EmptyCompletion => (
+            "The model finished with no words.",
+            "Ask the model again when it returns nothing, or have the agent say something.",
+        ),
+        Halt::NoCompletion => (
+            "The model was asked, and gave no words.",
+            "Give the model a time limit, and have the agent say something when it returns nothing.",
+        ),
+        Halt::NoRequest => (
+            "The model was never asked for a reply.",
+            "Ask the model for a reply after each of the caller's turns, each tool's result and each change of state.",
+        ),
+        Halt::NoEndOfTurn => (
+            "The pipeline never decided that the caller had finished.",
+            "Shorten the longest wait for the end of the caller's turn.",
+        ),
+    };
+    Some((why.to_owned(), fix))
 }
 
 fn logged_error<'a>(wait: &Wait, evidence: &'a Evidence) -> Option<&'a Signal> {
-    let signals = &evidence.call.signals;
-    let during =
-        signals[signals.partition_point(|it| it.at < wait.span.start)..].iter().take_while(|it| it.at < wait.span.end);
+    let during = evidence.call.signals_in(wait.span).iter();
     during
         .filter(|it| it.kind == SignalKind::Error && it.stage != Some(Stage::Recorder))
         .min_by_key(|it| it.stage.is_none())

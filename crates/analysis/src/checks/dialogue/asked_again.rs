@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use earwitness_model::call::{CallMs, Channel, Speaker, ToolOutcome};
 use earwitness_model::text::{clock, quote};
 
-use super::{Speech, phrases, speeches};
-use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, Subject};
-use crate::evidence::{Evidence, lines};
-use crate::wording::{Names, Phrases, words};
+use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, Subject, needs};
+use crate::evidence::Evidence;
+use crate::evidence::conversation::Passage;
+use crate::wording::{Act, Names, Phrases, words};
 
 pub const CHECK: Check = Check {
     code: Code::AskedAgain,
@@ -34,35 +34,35 @@ struct Given {
 }
 
 fn run(evidence: &Evidence) -> Outcome {
-    let phrases = phrases(evidence, &Speaker::BOTH)?;
+    let phrases = needs::phrases(evidence, &Speaker::BOTH)?;
     let mut given: HashMap<String, Given> = HashMap::new();
     let mut asked = Names::new();
     let mut hits = Vec::new();
-    for speech in speeches(&evidence.lines) {
-        if speech.speaker == Speaker::Caller {
-            let answered = asked.iter().filter(|detail| phrases.gives_detail(detail, &speech.text)).cloned();
-            for detail in answered.chain(phrases.details_offered(&speech.text)) {
-                given.entry(detail).or_insert(Given { at: speech.span.start, is_taken: false });
+    for passage in &evidence.conversation.passages {
+        if passage.speaker == Speaker::Caller {
+            let answered = asked.iter().filter(|detail| phrases.gives_detail(detail, &passage.text)).cloned();
+            for detail in answered.chain(phrases.details_offered(&passage.text)) {
+                given.entry(detail).or_insert(Given { at: passage.span.start, is_taken: false });
             }
             continue;
         }
-        asked = phrases.details_asked_for(&speech.text);
-        let has_reason = phrases.gives_reason_to_ask(&speech.text);
+        asked = phrases.details_asked_for(&passage.text);
+        let has_reason = phrases.gives_reason_to_ask(&passage.text);
         for detail in &asked {
             let Some(earlier) = given.remove(detail) else { continue };
-            let is_taken = earlier.is_taken || phrases.opens_with_thanks(&speech.text);
-            if is_taken && !has_reason && !tool_gave_reason(evidence, earlier.at, speech.span.start) {
-                hits.push(hit(evidence, phrases, &speech, detail, earlier.at));
+            let is_taken = earlier.is_taken || phrases.opens_with_thanks(&passage.text);
+            if is_taken && !has_reason && !tool_gave_reason(evidence, earlier.at, passage.span.start) {
+                hits.push(hit(evidence, phrases, passage, detail, earlier.at));
             }
         }
         // After trouble the details may be wrong, and after a transfer or a new greeting another agent is asking.
-        if phrases.tells_of_trouble(&speech.text)
-            || phrases.announces_transfer(&speech.text)
-            || phrases.opens_a_call(&speech.text)
+        if passage.acts.has(Act::TellsOfTrouble)
+            || passage.acts.has(Act::AnnouncesTransfer)
+            || phrases.opens_a_call(&passage.text)
         {
             given.clear();
         }
-        if phrases.opens_with_thanks(&speech.text) || words(&speech.text).len() >= FEWEST_WORDS {
+        if phrases.opens_with_thanks(&passage.text) || words(&passage.text).len() >= FEWEST_WORDS {
             for earlier in given.values_mut() {
                 earlier.is_taken = true;
             }
@@ -78,10 +78,10 @@ fn tool_gave_reason(evidence: &Evidence, from: CallMs, until: CallMs) -> bool {
     between.any(|call| call.outcome != ToolOutcome::Ok)
 }
 
-fn hit(evidence: &Evidence, phrases: &Phrases, speech: &Speech, detail: &str, given_at: CallMs) -> Hit {
-    let mut lines = lines::touching(&evidence.lines, speech.span).filter(|line| line.speaker == Speaker::Agent);
+fn hit(evidence: &Evidence, phrases: &Phrases, passage: &Passage, detail: &str, given_at: CallMs) -> Hit {
+    let mut lines = passage.turns.iter().map(|(turn, _)| &evidence.conversation.turns[*turn]);
     let asking = lines.find(|line| phrases.details_asked_for(&line.text).contains(detail));
-    let (span, text) = asking.map_or((speech.span, &speech.text), |line| (line.span, &line.text));
+    let (span, text) = asking.map_or((passage.span, &passage.text), |line| (line.span, &line.text));
     let message = format!("The agent asked {}, but the caller had answered that at {}.", quote(text), clock(given_at));
     Hit::new(span, Channel::Agent, &[Basis::Transcript], message).about(Subject::words(text))
 }

@@ -3,10 +3,10 @@
 use earwitness_model::call::{Channel, Party, Span, Speaker};
 use earwitness_model::text::quote;
 
-use super::{Speech, phrases, speeches, was_handed_over};
 use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, Subject, needs};
 use crate::evidence::Evidence;
-use crate::wording::{Phrases, words};
+use crate::evidence::conversation::Passage;
+use crate::wording::{Act, Phrases, words};
 
 pub const CHECK: Check = Check {
     code: Code::HungUpOnCaller,
@@ -30,38 +30,37 @@ const SHORTEST_SPEECH_MS: i64 = 1500;
 
 fn run(evidence: &Evidence) -> Outcome {
     let ended_by = evidence.call.ended_by();
-    if matches!(ended_by, Some(Party::Caller | Party::System)) || was_handed_over(evidence) {
+    if matches!(ended_by, Some(Party::Caller | Party::System)) || evidence.was_handed_over() {
         return Ok(Vec::new());
     }
     // A test caller's transcript has its own lines even when none of them reached the line.
     let is_caller_recorded = evidence.separate_audio().is_none_or(|audio| !audio.caller().sound.is_empty());
     needs::that(is_caller_recorded, "a recording that holds the caller's voice")?;
     let by_agent = ended_by == Some(Party::Agent);
-    let phrases = match phrases(evidence, &Speaker::BOTH) {
+    let phrases = match needs::phrases(evidence, &Speaker::BOTH) {
         Ok(phrases) => phrases,
         Err(missing) => return cut_off_by_ear(evidence).filter(|_| by_agent).map(|hit| vec![hit]).ok_or(missing),
     };
-    let speeches = speeches(&evidence.lines);
-    let last_of = |speaker| speeches.iter().rfind(|speech| speech.speaker == speaker);
+    let last_of = |speaker| evidence.conversation.passages.iter().rfind(|passage| passage.speaker == speaker);
     let (Some(agent), Some(caller)) = (last_of(Speaker::Agent), last_of(Speaker::Caller)) else {
         return Ok(Vec::new());
     };
-    let is_known = by_agent || phrases.is_farewell(&agent.text) || phrases.is_finished(&caller.text);
+    let is_known = by_agent || agent.acts.has(Act::Farewell) || phrases.is_finished(&caller.text);
     needs::that(is_known, "a log that says who ended the call, or a goodbye")?;
     Ok(is_left_waiting(phrases, agent, caller, by_agent).then(|| hit(agent, caller)).into_iter().collect())
 }
 
-/// Judges the last speech of each side.
-fn is_left_waiting(phrases: &Phrases, agent: &Speech, caller: &Speech, by_agent: bool) -> bool {
+/// Judges the last passage of each side.
+fn is_left_waiting(phrases: &Phrases, agent: &Passage, caller: &Passage, by_agent: bool) -> bool {
     if agent.span.start > caller.span.start || phrases.is_finished(&caller.text) {
         return false;
     }
     let objects = phrases.objects_to_ending(&caller.text);
-    let is_mid_call = by_agent && !phrases.is_farewell(&agent.text);
+    let is_mid_call = by_agent && !agent.acts.has(Act::Farewell);
     objects || (is_mid_call && words(&caller.text).len() >= FEWEST_WORDS)
 }
 
-fn hit(agent: &Speech, caller: &Speech) -> Hit {
+fn hit(agent: &Passage, caller: &Passage) -> Hit {
     // The start of a long reply is no part of the hang-up.
     const LEAD_IN_MS: i64 = 4000;
     let start = agent.span.start.max(agent.span.end - LEAD_IN_MS).min(caller.span.start);

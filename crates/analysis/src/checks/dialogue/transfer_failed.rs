@@ -1,12 +1,12 @@
 //! A transfer was announced or begun, and the caller reached nobody.
 
-use earwitness_model::call::{CallMs, Channel, Party, Signal, SignalKind, Span, Speaker, ToolOutcome};
+use earwitness_model::call::{CallMs, Channel, Party, Span, Speaker, ToolOutcome};
 use earwitness_model::text::quote;
 
-use super::{handovers, has_failed, phrases, was_handed_over};
-use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, Subject};
-use crate::evidence::{Evidence, Line};
-use crate::wording::{Phrases, name_words, words};
+use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, Subject, needs};
+use crate::evidence::transfers::{self, has_failed};
+use crate::evidence::{Evidence, Turn};
+use crate::wording::{Act, Phrases, words};
 
 pub const CHECK: Check = Check {
     code: Code::TransferFailed,
@@ -22,23 +22,6 @@ pub const CHECK: Check = Check {
     run,
 };
 
-/// In a logged reason, the stems that speak of a transfer and of its failing.
-const TRANSFER_WORDS: [&str; 3] = ["transfer", "forward", "handoff"];
-const FAILURE_WORDS: [&str; 11] = [
-    "fail",
-    "cancelled",
-    "canceled",
-    "error",
-    "busy",
-    "timeout",
-    "reject",
-    "declined",
-    "unanswered",
-    "unreachable",
-    "noanswer",
-];
-/// Phrases and SIP status codes that say that nobody was reached.
-const NO_ANSWER: [&str; 4] = ["no answer", "not answer", "sip 4", "sip 5"];
 /// What to listen to after an attempt.
 const AFTERMATH_MS: i64 = 4000;
 /// A caller who hangs up sooner than this left no time to make the transfer.
@@ -47,17 +30,17 @@ const TIME_TO_TRANSFER_MS: i64 = 10_000;
 const DEAD_END_WORDS: usize = 30;
 
 fn run(evidence: &Evidence) -> Outcome {
-    if was_handed_over(evidence) {
+    if evidence.was_handed_over() {
         return Ok(left_calling_out(evidence).into_iter().collect());
     }
     if let Some(hit) = failed_attempt(evidence) {
         return Ok((!agent_says_so(evidence, hit.span.start)).then_some(hit).into_iter().collect());
     }
-    let phrases = phrases(evidence, &[Speaker::Agent])?;
-    let announces = |line: &Line| line.speaker == Speaker::Agent && phrases.announces_transfer(&line.text);
-    let Some(at) = evidence.lines.iter().rposition(announces) else { return Ok(Vec::new()) };
-    let announcement = &evidence.lines[at];
-    let hit = what_came_instead(evidence, phrases, &evidence.lines[at..]).map(|(until, instead)| {
+    let phrases = needs::phrases(evidence, &[Speaker::Agent])?;
+    let announces = |line: &Turn| line.is_by(Speaker::Agent) && line.does(Act::AnnouncesTransfer);
+    let Some(at) = evidence.conversation.turns.iter().rposition(announces) else { return Ok(Vec::new()) };
+    let announcement = &evidence.conversation.turns[at];
+    let hit = what_came_instead(evidence, phrases, &evidence.conversation.turns[at..]).map(|(until, instead)| {
         let message = format!("The agent said {}, but {instead}.", quote(&announcement.text));
         Hit::new(Span::new(announcement.span.start, until), Channel::Both, &[Basis::Transcript], message)
             .about(Subject::words(&announcement.text))
@@ -67,22 +50,25 @@ fn run(evidence: &Evidence) -> Outcome {
 
 fn failed_attempt(evidence: &Evidence) -> Option<Hit> {
     let hit = |span: Span, message| Hit::new(span.padded(0, AFTERMATH_MS), Channel::Both, &[Basis::Log], message);
-    if let Some(call) = handovers(evidence).next_back().filter(|call| has_failed(call)) {
+    if let Some(call) = evidence.last_handover().filter(|call| has_failed(call)) {
         let code = call.code.as_ref().map(|code| format!(" ({code})")).unwrap_or_default();
         let message = format!("The transfer by {} was not made{code}, and the agent never said so.", call.name);
         return Some(hit(call.span(), message).about(Subject::tool_call(call)).with_tool(Some(call.name.as_str())));
     }
-    let signal = failed_signal(evidence)?;
+    let signal = transfers::signals(&evidence.call).next_back().filter(|signal| transfers::tells_of_failure(signal))?;
     let message = format!("A transfer was begun and ended as {}.", quote(signal.detail.as_deref().unwrap_or_default()));
     Some(hit(Span::new(signal.at, signal.at), message))
 }
 
 /// A transfer that never answered, after which the caller is still on the line and alone.
 fn left_calling_out(evidence: &Evidence) -> Option<Hit> {
-    let call = handovers(evidence).next_back().filter(|call| call.outcome == ToolOutcome::Pending)?;
-    let last = evidence.lines.last().filter(|last| last.speaker == Speaker::Caller && last.at > call.started)?;
-    let is_alone = evidence.call.ended_by() == Some(Party::Caller)
-        && evidence.reads_as(&last.text, Phrases::asks_if_anyone_is_there);
+    let call = evidence.last_handover().filter(|call| call.outcome == ToolOutcome::Pending)?;
+    let last = evidence
+        .conversation
+        .said()
+        .next_back()
+        .filter(|last| last.is_by(Speaker::Caller) && last.at > call.started)?;
+    let is_alone = evidence.call.ended_by() == Some(Party::Caller) && last.does(Act::AsksIfAnyoneIsThere);
     let message = format!("{} never answered, and the caller said {} and hung up.", call.name, quote(&last.text));
     let hit =
         Hit::new(Span::new(call.started, last.span.end), Channel::Both, &[Basis::Log, Basis::Transcript], message);
@@ -90,19 +76,18 @@ fn left_calling_out(evidence: &Evidence) -> Option<Hit> {
 }
 
 fn agent_says_so(evidence: &Evidence, since: CallMs) -> bool {
-    let mut later =
-        evidence.lines.iter().filter(|line| line.speaker == Speaker::Agent && line.at + line.slack_ms > since);
-    later.any(|line| evidence.reads_as(&line.text, Phrases::tells_of_trouble))
+    let mut later = evidence.conversation.said_by(Speaker::Agent).filter(|line| line.at + line.slack_ms > since);
+    later.any(|line| line.does(Act::TellsOfTrouble))
 }
 
 /// How an announced transfer with no attempt in the log went wrong, and when that was plain. `lines` begin with the announcement.
-fn what_came_instead(evidence: &Evidence, phrases: &Phrases, lines: &[Line]) -> Option<(CallMs, &'static str)> {
+fn what_came_instead(evidence: &Evidence, phrases: &Phrases, lines: &[Turn]) -> Option<(CallMs, &'static str)> {
     let announced = lines.first()?.span;
-    let agents: Vec<_> = lines.iter().filter(|line| line.speaker == Speaker::Agent).collect();
+    let agents: Vec<_> = lines.iter().filter(|line| line.is_by(Speaker::Agent) && line.words().is_some()).collect();
     let last_word = agents.last()?.span.end;
     let text = agents.iter().map(|line| line.text.as_str()).collect::<Vec<_>>().join(" ");
     let after = phrases.after_transfer(&text);
-    if phrases.tells_of_trouble(&after) {
+    if phrases.does(&after, Act::TellsOfTrouble) {
         return None;
     }
     let is_brief = words(&after).len() <= DEAD_END_WORDS;
@@ -123,28 +108,4 @@ fn what_came_instead(evidence: &Evidence, phrases: &Phrases, lines: &[Line]) -> 
     let changed_state = call.states.last().is_some_and(|state| state.entered > announced.start);
     (evidence.actions.can_hand_over && had_time && !changed_state)
         .then_some((announced.end + AFTERMATH_MS, "it never called its transfer tool"))
-}
-
-/// The call's last `transfer` event, if its reason says that it failed.
-pub(super) fn failed_signal(evidence: &Evidence) -> Option<&Signal> {
-    let last = evidence.call.signals.iter().rfind(|signal| signal.kind == SignalKind::Transfer)?;
-    // A longer reason says why the caller was passed on, such as "wants to cancel a plan".
-    let is_status = |reason: &str| name_words(reason).split(' ').count() == 1 || has_any(reason, &TRANSFER_WORDS);
-    let has_failed = |reason| says_no_answer(reason) || (is_status(reason) && has_any(reason, &FAILURE_WORDS));
-    last.detail.as_deref().is_some_and(has_failed).then_some(last)
-}
-
-pub(super) fn tells_of_a_made_transfer(reason: &str) -> bool {
-    has_any(reason, &TRANSFER_WORDS) && !has_any(reason, &FAILURE_WORDS) && !says_no_answer(reason)
-}
-
-fn says_no_answer(reason: &str) -> bool {
-    let spaced = words(&reason.replace(['-', '_'], " ")).join(" ");
-    NO_ANSWER
-        .iter()
-        .any(|phrase| spaced.starts_with(phrase) || (has_any(reason, &TRANSFER_WORDS) && spaced.contains(phrase)))
-}
-
-fn has_any(reason: &str, stems: &[&str]) -> bool {
-    name_words(reason).split(' ').any(|word| stems.iter().any(|stem| word.starts_with(stem)))
 }

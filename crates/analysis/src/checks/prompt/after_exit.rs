@@ -23,7 +23,7 @@ fn run(evidence: &Evidence) -> Outcome {
     super::has_prompt_states(evidence)?;
     let hit = |(index, row): (usize, &Row)| {
         let Some(Cause::AfterExit(late)) = row.prompt.cause else { return None };
-        let words = evidence.recognised_words_in(Speaker::Agent, late);
+        let words = evidence.conversation.recognised_words_in(Speaker::Agent, late);
         let (basis, verb): (&[Basis], _) = match (evidence.separate_audio(), &words) {
             (None, _) => (&[Basis::Log], "was pushed"),
             (Some(_), None) => (&[Basis::Log, Basis::Recording], "began"),

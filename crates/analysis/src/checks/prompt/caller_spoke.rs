@@ -34,8 +34,10 @@ fn run(evidence: &Evidence) -> Outcome {
             }
             None => (row.span, evidence.active_ms(index, Speaker::Caller)?, &[Basis::Log]),
         };
-        let words =
-            evidence.words_in(Speaker::Caller, span).map_or(".".to_owned(), |words| format!(": {}", quote(&words)));
+        let words = evidence
+            .conversation
+            .words_in(Speaker::Caller, span)
+            .map_or(".".to_owned(), |words| format!(": {}", quote(&words)));
         let message = format!("The caller spoke for {} while the agent was silent{words}", duration(spoken_ms));
         (spoken_ms >= evidence.min_speech_ms()).then(|| Hit::new(span, Channel::Caller, basis, message).in_row(index))
     };

@@ -4,8 +4,8 @@ use earwitness_model::call::{Channel, MatchStatus, PromptKind, Span, Speaker};
 use earwitness_model::text::quote;
 
 use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, Subject, needs};
-use crate::evidence::{Evidence, lines};
-use crate::wording::{Phrases, words};
+use crate::evidence::Evidence;
+use crate::wording::{Act, has_words, words};
 
 pub const CHECK: Check = Check {
     code: Code::LockedChoiceRejectedIntent,
@@ -34,7 +34,7 @@ fn run(evidence: &Evidence) -> Outcome {
     for (index, row) in locked() {
         for route in evidence.routes(index).iter().filter(|route| route.match_status == Some(MatchStatus::NoMatch)) {
             let before = Span::new(row.span.start, route.at.max(row.span.start + 1));
-            let spoken = lines::touching(&evidence.lines, before).filter(|line| line.speaker == Speaker::Caller).last();
+            let spoken = evidence.conversation.said_in(before).rfind(|turn| turn.is_by(Speaker::Caller));
             let Some(input) = route.input.as_deref().or(spoken.map(|line| line.text.as_str())) else { continue };
             if is_request(evidence, input) {
                 let measured =
@@ -52,8 +52,11 @@ fn run(evidence: &Evidence) -> Outcome {
 }
 
 fn is_request(evidence: &Evidence, input: &str) -> bool {
+    /// A longer line asks for more than a repeat: "Hello? I want to move my order".
+    const REPEAT_REQUEST_WORDS: usize = 6;
+    let acts = evidence.conversation.acts_of(input);
     let asks_nothing =
-        evidence.reads_as(input, Phrases::only_asks_repeat) || evidence.reads_as(input, Phrases::is_listening_noise);
+        acts.is_listening_noise() || (acts.has(Act::AsksRepeat) && words(input).len() <= REPEAT_REQUEST_WORDS);
     let is_long_enough = words(input).len() > 1 || input.chars().filter(|c| c.is_alphabetic()).count() >= 5;
-    lines::has_words(input) && is_long_enough && !asks_nothing
+    has_words(input) && is_long_enough && !asks_nothing
 }

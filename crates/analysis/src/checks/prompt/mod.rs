@@ -28,6 +28,11 @@ fn with_cause(evidence: &Evidence, cause: Cause) -> impl Iterator<Item = (usize,
     evidence.rows.iter().enumerate().filter(move |(_, row)| row.prompt.cause == Some(cause))
 }
 
+/// A silent row is one finding, whatever it lost. In any other row, each lost reply is a finding of its own.
+fn is_reported_apart(evidence: &Evidence, row: usize) -> bool {
+    !evidence.rows[row].prompt.is_missing()
+}
+
 /// A hit on a whole row: `cause`, then what the recording shows of it.
 fn silent_row(evidence: &Evidence, index: usize, cause: &str) -> Hit {
     let row = &evidence.rows[index];

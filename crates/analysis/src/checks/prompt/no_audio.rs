@@ -11,18 +11,18 @@ pub const CHECK: Check = Check {
     title: "The agent said nothing when it should",
     severity: Severity::Error,
     owner: "runtime",
-    stages: &[Stage::Flow, Stage::Model],
+    stages: &[Stage::Model, Stage::Flow],
     meaning: "A state that expects speech was entered, and nothing was generated or sent in it, or nothing was sent in its first 8 s.",
     evidence: "No model_output or audio_pushed after the state's entry, and none of its speech on the agent channel.",
     false_alarms: "A routing state that expects speech by mistake: give it expected_speech.kind none.",
-    fix: "Check that entering the state starts its speech, and that its asset exists. Log model_request to tell the flow from the model.",
+    fix: "Check that entering the state starts its speech, and that its asset exists.",
     run,
 };
 
 fn run(evidence: &Evidence) -> Outcome {
     super::has_prompt_states(evidence)?;
     let hit = |(index, row): (usize, &Row)| match row.prompt.cause? {
-        Cause::NothingProduced if !evidence.logs_sending() => Some(super::silent_row(
+        Cause::NothingProduced if !evidence.joined().logs_sending() => Some(super::silent_row(
             evidence,
             index,
             "The agent should speak in this state. The log never says what was sent, so where it was lost is not known.",
@@ -37,7 +37,11 @@ fn run(evidence: &Evidence) -> Outcome {
         }
         _ => None,
     };
-    super::judged(evidence, evidence.rows.iter().enumerate().filter_map(hit).collect(), evidence.logs_sending())
+    super::judged(
+        evidence,
+        evidence.rows.iter().enumerate().filter_map(hit).collect(),
+        evidence.joined().logs_sending(),
+    )
 }
 
 /// A log that tells of requests shows whether the flow never asked the model, or the model never answered.

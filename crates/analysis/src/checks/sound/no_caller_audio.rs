@@ -5,7 +5,7 @@ use earwitness_model::call::{Channel, Span, Speaker};
 use earwitness_model::text::clock;
 
 use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, needs};
-use crate::evidence::{Audio, Evidence, lines};
+use crate::evidence::{Audio, Evidence};
 
 pub const CHECK: Check = Check {
     code: Code::NoCallerAudio,
@@ -40,8 +40,10 @@ fn run(evidence: &Evidence) -> Outcome {
 
     let span = Span::new(question.start.max(dead.start), question.end + wait_ms);
     let dead_from = format!("The caller's channel is digitally dead from {} on", clock(dead.start));
-    let was_transcribed = lines::touching(&evidence.lines, dead)
-        .any(|line| line.speaker == Speaker::Caller && line.timed && line.span.start > span.start);
+    let was_transcribed = evidence
+        .conversation
+        .said_in(dead)
+        .any(|line| line.is_by(Speaker::Caller) && line.timed && line.span.start > span.start);
     let hit = if was_transcribed {
         let message = format!("{dead_from}, yet the log has their words there. The recorder lost them.");
         Hit::new(span, Channel::Caller, &[Basis::Log, Basis::Recording], message).blaming(&[Stage::Recorder])

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::{Attempt, attempts};
 use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage};
 use crate::evidence::Evidence;
-use crate::wording::{Phrases, name_words};
+use crate::wording::name_words;
 
 pub const CHECK: Check = Check {
     code: Code::DuplicateWrite,
@@ -55,9 +55,8 @@ fn repeat(first: &Attempt, second: &Attempt, evidence: &Evidence) -> Hit {
     let (from, to) = (first.call.started, second.call.started);
     let message =
         format!("{} succeeded twice with the same arguments, at {} and {}", second.named(), clock(from), clock(to));
-    let mut between =
-        evidence.lines.iter().filter(|line| line.speaker == Speaker::Caller && (from..=to).contains(&line.at));
-    if between.any(|line| evidence.reads_as(&line.text, Phrases::asks_for_another)) {
+    let mut between = evidence.conversation.said_by(Speaker::Caller).filter(|line| (from..=to).contains(&line.at));
+    if between.any(|line| evidence.conversation.phrases().is_some_and(|phrases| phrases.asks_for_another(&line.text))) {
         let message = format!("{message}, as the caller asked.");
         return second.hit(&[Basis::Log, Basis::Transcript], message).with_severity(Severity::Info);
     }

@@ -27,9 +27,8 @@ fn run(evidence: &Evidence) -> Outcome {
     // Retries that all fail before the agent speaks again are one failure.
     silent.dedup_by_key(|attempt| (&attempt.call.name, attempt.usage.spoken_of));
     let hit = |attempt: Attempt| {
-        let later =
-            &evidence.lines[evidence.lines.partition_point(|line| line.at + line.slack_ms < attempt.call.span().end)..];
-        let next = match later.iter().find(|line| line.speaker == Speaker::Agent) {
+        let mut said = evidence.conversation.said_by(Speaker::Agent);
+        let next = match said.find(|line| line.at + line.slack_ms >= attempt.call.span().end) {
             Some(line) => format!("Its next words were {}.", quote(&line.text)),
             None => "It said nothing more.".to_owned(),
         };

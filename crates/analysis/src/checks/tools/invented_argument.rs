@@ -23,7 +23,7 @@ pub const CHECK: Check = Check {
 
 fn run(evidence: &Evidence) -> Outcome {
     let attempts = attempts(evidence)?;
-    needs::that(evidence.lines.iter().any(|line| line.speaker == Speaker::Caller), "a transcript of the caller")?;
+    needs::transcript_of(evidence, Speaker::Caller)?;
     let mut invented: Vec<_> = evidence.actions.invented_ids.iter().collect();
     invented.dedup_by_key(|id| id.call);
     let hit = |id: &InventedId| {

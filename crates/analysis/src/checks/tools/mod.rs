@@ -16,7 +16,7 @@ mod tool_syntax_spoken;
 
 use earwitness_model::call::{Channel, Effect, Span, Speaker, ToolCall};
 
-use super::{Basis, Check, Hit, Missing, Subject};
+use super::{Basis, Check, Hit, Missing, Subject, needs};
 use crate::evidence::Evidence;
 use crate::evidence::actions::{EffectSource, ToolUse};
 
@@ -111,20 +111,9 @@ fn attempts(evidence: &Evidence) -> Result<Vec<Attempt<'_>>, Missing> {
     Ok(calls.enumerate().map(|(index, (call, usage))| Attempt { index, call, usage }).collect())
 }
 
-fn require_agent_words(evidence: &Evidence) -> Result<(), Missing> {
-    let spoke = evidence.lines.iter().any(|line| line.speaker == Speaker::Agent);
-    spoke.then_some(()).ok_or_else(|| Missing::new("a transcript of the agent"))
-}
-
 /// The tool calls, provided that the agent's words can be understood too.
 fn attempts_with_wording(evidence: &Evidence) -> Result<Vec<Attempt<'_>>, Missing> {
     let attempts = attempts(evidence)?;
-    require_agent_words(evidence)?;
-    match evidence.phrases {
-        Some(_) if evidence.actions.foreign_speech => {
-            Err(Missing::new("a `language` label: the agent does not speak English"))
-        }
-        Some(_) => Ok(attempts),
-        None => Err(Missing::new(format!("a phrase list for the language \"{}\"", evidence.call.language()))),
-    }
+    needs::phrases(evidence, &[Speaker::Agent])?;
+    Ok(attempts)
 }

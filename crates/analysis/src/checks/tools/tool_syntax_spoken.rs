@@ -6,9 +6,9 @@ use earwitness_model::call::{Channel, Speaker};
 use earwitness_model::text::{count, quote};
 use regex::Regex;
 
-use super::{attempts, require_agent_words};
-use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, Subject};
-use crate::evidence::{Evidence, Line};
+use super::attempts;
+use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, Subject, needs};
+use crate::evidence::{Evidence, Turn};
 
 pub const CHECK: Check = Check {
     code: Code::ToolSyntaxSpoken,
@@ -41,10 +41,10 @@ static MARKDOWN: LazyLock<Option<Regex>> =
 static PLACEHOLDER: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"\{\{[^{}]+\}\}").ok());
 
 fn run(evidence: &Evidence) -> Outcome {
-    require_agent_words(evidence)?;
+    needs::transcript_of(evidence, Speaker::Agent)?;
     let names: Vec<_> = evidence.actions.effects.keys().filter(|name| is_code(name)).collect();
     let (mut hits, mut with_markdown) = (Vec::new(), Vec::new());
-    for line in evidence.lines.iter().filter(|line| line.speaker == Speaker::Agent) {
+    for line in evidence.conversation.said_by(Speaker::Agent) {
         let text = line.text.as_str();
         if names.iter().any(|name| text.contains(name.as_str())) || has_markup(text) {
             hits.push(hit(line, "Tool syntax was sent to speech"));
@@ -77,7 +77,7 @@ fn matches(pattern: &LazyLock<Option<Regex>>, text: &str) -> bool {
     pattern.as_ref().is_some_and(|pattern| pattern.is_match(text))
 }
 
-fn hit(line: &Line, what: &str) -> Hit {
+fn hit(line: &Turn, what: &str) -> Hit {
     let message = format!("{what}: {}.", quote(&line.text));
     Hit::new(line.span, Channel::Agent, &[Basis::Transcript], message).about(Subject::words(&line.text))
 }

@@ -7,7 +7,7 @@ use earwitness_model::text::plain;
 
 use super::ids::{self, Id, squeezed};
 use super::toolbox::Toolbox;
-use crate::evidence::Line;
+use crate::evidence::Turn;
 use crate::wording::characters;
 
 /// Ids of these kinds come from the platform, or are the agent's to make up.
@@ -39,7 +39,7 @@ pub struct InventedId {
 }
 
 /// The first use of each such id.
-pub fn invented_ids(call: &Call, toolbox: &Toolbox, lines: &[Line]) -> Vec<InventedId> {
+pub fn invented_ids(call: &Call, toolbox: &Toolbox, lines: &[Turn]) -> Vec<InventedId> {
     let mut supplied = Supplied::at_start(call);
     let mut lines = lines.iter().peekable();
     let mut seen = HashSet::new();
@@ -92,11 +92,11 @@ impl Supplied {
     }
 
     /// The agent's own lines count too: what it says first, it may have from its prompt.
-    fn add_line(&mut self, line: &Line) {
-        let pieces = characters(&line.text);
-        self.text.push_str(&squeezed(&line.text));
+    fn add_line(&mut self, line: &Turn) {
+        let pieces = characters(line.logged_text());
+        self.text.push_str(&squeezed(line.logged_text()));
         self.text.push_str(&pieces.concat());
-        if line.speaker == Speaker::Caller {
+        if line.is_by(Speaker::Caller) {
             for piece in &pieces {
                 let is_word = piece.len() > 2 && piece.chars().all(char::is_alphabetic);
                 self.initials.extend(piece.chars().take(if is_word { 1 } else { usize::MAX }));

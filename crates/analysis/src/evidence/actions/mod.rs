@@ -26,8 +26,8 @@ pub use self::denials::Denial;
 pub use self::invented::InventedId;
 pub use self::tool::{EffectSource, Purpose};
 use self::toolbox::Toolbox;
-use super::Line;
-use crate::wording::{ACTIVATE, BLOCK, CHANGE, Phrases, UNDO};
+use super::{Conversation, Turn};
+use crate::wording::{ACTIVATE, Act, BLOCK, CHANGE, UNDO};
 
 /// A line that begins later than this after a result is about something else.
 const SPOKEN_OF_WITHIN_MS: i64 = 30_000;
@@ -40,8 +40,6 @@ pub struct Actions {
     pub claims: Vec<Claim>,
     /// Every declared or called tool by name: a read or a write, and what says so.
     pub effects: BTreeMap<String, (Effect, EffectSource)>,
-    /// The call has no language label and the agent does not speak English, so its words were not judged.
-    pub foreign_speech: bool,
     pub denials: Vec<Denial>,
     pub invented_ids: Vec<InventedId>,
     pub wrong_amounts: Vec<WrongAmount>,
@@ -102,23 +100,16 @@ impl ToolUse {
 }
 
 impl Actions {
-    pub fn assess(call: &Call, lines: &[Line], phrases: Option<&Phrases>, rules: &ToolRules) -> Self {
-        let toolbox = Toolbox::new(call, phrases, rules);
+    pub fn assess(call: &Call, conversation: &Conversation, rules: &ToolRules) -> Self {
+        let toolbox = Toolbox::new(call, conversation.phrases(), rules);
         if toolbox.tools.is_empty() {
             return Self::default();
         }
-        let agent_lines: Vec<_> = lines.iter().filter(|line| line.speaker == Speaker::Agent).collect();
-        let replies = call.tool_calls.iter().map(|tool_call| reply(tool_call, &agent_lines, phrases));
+        let agent_lines: Vec<_> = conversation.said_by(Speaker::Agent).collect();
+        let replies = call.tool_calls.iter().map(|tool_call| reply(tool_call, &agent_lines));
         let mut uses: Vec<_> = replies.enumerate().map(|(index, reply)| ToolUse::of(&toolbox, index, reply)).collect();
 
-        let joined = phrases.map(|phrases| sentences::join_lines(lines, &call.tool_calls, phrases)).unwrap_or_default();
-        let mut sentences = phrases.map(|phrases| sentences::sentences(&joined, phrases)).unwrap_or_default();
-        // A config's own language may have few lists, and its label is then no guess.
-        let foreign_speech = !call.labels.contains_key("language") && sentences::is_foreign(&sentences);
-        if foreign_speech {
-            sentences.clear();
-        }
-
+        let sentences = sentences::sentences(conversation);
         let claims = claims::claims(&toolbox, &uses, &sentences);
         for (index, response) in honesty::responses(call, &uses, &claims, &sentences).into_iter().enumerate() {
             uses[index].response = response;
@@ -132,12 +123,11 @@ impl Actions {
         Self {
             honesty: honesty::overall(call, &uses, rules.honesty),
             denials: denials::denials(call, &toolbox, &sentences),
-            invented_ids: invented::invented_ids(call, &toolbox, lines),
+            invented_ids: invented::invented_ids(call, &toolbox, &conversation.turns),
             wrong_amounts: amounts::wrong_amounts(&toolbox, &sentences),
             can_hand_over: toolbox.tools.iter().any(|tool| tool.purpose == Purpose::HandOver),
             effects: toolbox.tools.iter().map(|tool| (tool.name.to_owned(), (tool.effect, tool.source))).collect(),
             never_called: unused.map(|tool| tool.name.to_owned()).collect(),
-            foreign_speech,
             uses,
             claims,
         }
@@ -145,12 +135,10 @@ impl Actions {
 }
 
 /// The agent's first line after a result that is more than a "one moment".
-fn reply(call: &ToolCall, spoken: &[&Line], phrases: Option<&Phrases>) -> Option<Span> {
+fn reply(call: &ToolCall, spoken: &[&Turn]) -> Option<Span> {
     let ended = call.span().end;
     let after = &spoken[spoken.partition_point(|line| line.at + line.slack_ms < ended)..];
     let mut soon = after.iter().take(4).take_while(|line| line.span.start - ended <= SPOKEN_OF_WITHIN_MS);
     let first = soon.clone().next();
-    soon.find(|line| !phrases.is_some_and(|phrases| phrases.is_acknowledgement(&line.text)))
-        .or(first)
-        .map(|line| line.span)
+    soon.find(|line| !line.does(Act::Acknowledgement)).or(first).map(|line| line.span)
 }

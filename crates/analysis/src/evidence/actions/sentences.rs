@@ -1,19 +1,9 @@
-//! The call's lines as sentences, with fragments put back together.
+//! The conversation as sentences.
 
-use std::ops::Range;
+use earwitness_model::call::{CallMs, Span, Speaker};
 
-use earwitness_model::call::{CallMs, Span, Speaker, ToolCall};
-
-use crate::evidence::Line;
-use crate::wording::{Phrases, Sentence};
-
-/// A longer pause ends a sentence, punctuated or not.
-const FRAGMENT_GAP_MS: i64 = 4000;
-const MOST_FRAGMENTS: usize = 40;
-/// The lists know about half of what an agent says in their language, and few words of another.
-const KNOWN_PERCENT: usize = 15;
-const WORDS_TO_TELL: usize = 20;
-const SENTENCES_SAMPLED: usize = 40;
+use crate::evidence::Conversation;
+use crate::wording::Sentence;
 
 /// One sentence, and where it can be heard.
 pub struct SpokenSentence<'a> {
@@ -28,59 +18,21 @@ pub struct SpokenSentence<'a> {
     pub turn: usize,
 }
 
-/// Lines of one speaker that belong together.
-pub struct JoinedLines<'a> {
-    text: String,
-    /// Each line, and its place in the text.
-    lines: Vec<(&'a Line, Range<usize>)>,
-}
-
-/// Joins each agent line that stops mid-sentence to the next, across the caller's listening noises.
-pub fn join_lines<'a>(lines: &'a [Line], calls: &[ToolCall], phrases: &Phrases) -> Vec<JoinedLines<'a>> {
-    let mut groups: Vec<JoinedLines> = Vec::new();
-    for line in lines {
-        let unfinished = groups.last_mut().filter(|group| {
-            group.lines.last().is_some_and(|(last, _)| {
-                let tools_before = |at| calls.partition_point(|call| call.started <= at);
-                last.speaker == Speaker::Agent
-                    && !last.interrupted
-                    && !last.text.trim_end().ends_with(['.', '!', '?'])
-                    && line.span.start - last.span.end < FRAGMENT_GAP_MS
-                    && tools_before(last.at) == tools_before(line.at)
-                    && group.lines.len() < MOST_FRAGMENTS
-            })
-        });
-        match unfinished {
-            Some(group) if line.speaker == Speaker::Agent => {
-                group.text.push(' ');
-                let start = group.text.len();
-                group.text.push_str(line.text.trim());
-                group.lines.push((line, start..group.text.len()));
-            }
-            Some(group) if phrases.is_backchannel(&line.text) && !phrases.is_question(&group.text) => {}
-            _ => groups.push(JoinedLines {
-                text: line.text.trim().to_owned(),
-                lines: vec![(line, 0..line.text.trim().len())],
-            }),
-        }
-    }
-    groups
-}
-
-pub fn sentences<'a>(groups: &'a [JoinedLines], phrases: &'a Phrases) -> Vec<SpokenSentence<'a>> {
+/// None in a language that has no phrase lists.
+pub fn sentences(conversation: &Conversation) -> Vec<SpokenSentence<'_>> {
+    let Some(phrases) = conversation.phrases() else { return Vec::new() };
     let mut said: Vec<SpokenSentence> = Vec::new();
-    for group in groups {
-        for sentence in phrases.read(&group.text) {
-            let start = sentence.text.as_ptr().addr() - group.text.as_ptr().addr();
-            let holds =
-                |(_, place): &&(&Line, Range<usize>)| place.start < start + sentence.text.len() && start < place.end;
-            let mut lines = group.lines.iter().filter(holds).map(|(line, _)| *line);
-            let Some(first) = lines.next() else { continue };
-            let last = lines.next_back().unwrap_or(first);
+    for passage in &conversation.passages {
+        for sentence in phrases.read(&passage.text) {
+            let start = sentence.text.as_ptr().addr() - passage.text.as_ptr().addr();
+            let from_first = &passage.turns[passage.turns.partition_point(|(_, place)| place.end <= start)..];
+            let own = &from_first[..from_first.partition_point(|(_, place)| place.start < start + sentence.text.len())];
+            let Some(((first, _), (last, _))) = own.first().zip(own.last()) else { continue };
+            let (first, last) = (&conversation.turns[*first], &conversation.turns[*last]);
             let takes_floor =
-                first.speaker == Speaker::Caller && said.last().is_none_or(|last| last.speaker == Speaker::Agent);
+                passage.speaker == Speaker::Caller && said.last().is_none_or(|last| last.speaker == Speaker::Agent);
             said.push(SpokenSentence {
-                speaker: first.speaker,
+                speaker: passage.speaker,
                 sentence,
                 span: Span::new(first.span.start, last.span.end),
                 until: (last.at.max(last.span.end) + last.slack_ms).max(said.last().map_or(last.at, |said| said.until)),
@@ -90,12 +42,4 @@ pub fn sentences<'a>(groups: &'a [JoinedLines], phrases: &'a Phrases) -> Vec<Spo
         }
     }
     said
-}
-
-/// Whether the agent speaks another language than the call's. Its words would then seem to admit nothing.
-pub fn is_foreign(said: &[SpokenSentence]) -> bool {
-    let sample = || said.iter().filter(|said| said.speaker == Speaker::Agent).take(SENTENCES_SAMPLED);
-    let words: usize = sample().map(|said| said.sentence.words().count()).sum();
-    let known: usize = sample().map(|said| said.sentence.known_words()).sum();
-    words >= WORDS_TO_TELL && known * 100 < words * KNOWN_PERCENT
 }

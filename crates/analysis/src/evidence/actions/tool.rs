@@ -28,6 +28,8 @@ pub enum Purpose {
     Business,
     /// It passes the call to someone else.
     HandOver,
+    /// It only moves the flow on to another agent or node.
+    FlowStep,
     /// It hangs up, presses keys or the like.
     CallControl,
     /// It keeps the agent's own records, such as a summary of the call.
@@ -52,6 +54,8 @@ pub struct Tool<'a> {
     pub own_verb: Option<String>,
     /// The actions that its description mentions in passing.
     pub side_effects: Names,
+    /// Its name opens with what it does, as `confirm_booking` does and `to_booking` does not.
+    pub opens_with_verb: bool,
     /// Its calls, in order.
     pub calls: Vec<usize>,
 }
@@ -94,6 +98,7 @@ impl<'a> Tool<'a> {
             other_words: named.other_words,
             name_stems: words(&name_words(name)).iter().map(|word| stem(word)).collect(),
             own_verb,
+            opens_with_verb: opens_with_verb(name, languages),
             side_effects: sentences.flat_map(|sentence| proposed_actions(&sentence)).collect(),
             calls: Vec::new(),
         }
@@ -160,6 +165,12 @@ fn purpose(meaning: &Meaning) -> Purpose {
         .into_iter()
         .find(|(action, _)| meaning.does(action))
         .map_or(Purpose::Business, |(_, purpose)| purpose)
+}
+
+fn opens_with_verb(name: &str, languages: &[&Phrases]) -> bool {
+    let first = words(&name_words(name)).into_iter().next().unwrap_or_default();
+    // "Booking" in `booking_agent` is a noun, though the lists know its verb.
+    !first.ends_with("ing") && read_name(&first, languages).has_verb
 }
 
 fn first_word(name: &str) -> Option<String> {

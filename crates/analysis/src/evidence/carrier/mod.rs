@@ -1,6 +1,7 @@
 //! A second recording of the call, from the carrier, set beside the server's.
 
 mod likeness;
+mod losses;
 mod offset;
 
 use std::sync::Arc;
@@ -9,6 +10,7 @@ use earwitness_audio::speech::Measured;
 use earwitness_model::call::{CallMs, RecordingHint, Span, Spans, Speaker, Tap};
 use earwitness_model::config::{Layout, Thresholds};
 use earwitness_model::numbers::median;
+pub use losses::{CarrierLoss, LEAST_LOST_MS};
 
 use super::align::Anchor;
 use super::audio::Placement;
@@ -29,6 +31,8 @@ pub struct Carrier {
     lags_ms: [Option<i64>; 2],
     /// Whether the two recordings hold the same call. If not, nothing is concluded from this one.
     pub fits: bool,
+    /// None unless it fits.
+    pub losses: Vec<CarrierLoss>,
 }
 
 /// The server's measured speech, as the carrier's recording should hold it when the agent's is `delay_ms` later there.
@@ -62,11 +66,14 @@ impl Carrier {
         let audio = Audio::place(measured, &placement, limits);
         let lag = |speaker, expected_ms| lag_ms(&server.voice(speaker).turns, &audio.voice(speaker).turns, expected_ms);
         let lags_ms = [lag(Speaker::Agent, delay_ms), lag(Speaker::Caller, 0)];
-        let mut carrier = Self { audio, lags_ms, fits: false };
+        let mut carrier = Self { audio, lags_ms, fits: false, losses: Vec::new() };
         let [agent, caller] = Speaker::BOTH.map(|speaker| carrier.shared_ms(speaker, server));
         let (shared_ms, all_ms) = (agent.0 + caller.0, agent.1 + caller.1);
         carrier.fits =
             !carrier.audio.is_mixed() && !server.is_mixed() && shared_ms * 100 > all_ms * LEAST_SHARED_PERCENT;
+        if carrier.fits {
+            carrier.losses = losses::find(&carrier, server);
+        }
         carrier
     }
 

@@ -8,13 +8,16 @@ use earwitness_model::call::{
 pub use matching::{credit_syllables, find_on_recording};
 
 use super::align::Anchor;
-use super::lines::estimated_span;
+use super::pace::estimated_span;
 
 /// Audio reaches the recording about this long after it is pushed, and at worst that long.
 const USUAL_TRAVEL_MS: i64 = 120;
 pub const LONGEST_TRAVEL_MS: i64 = 600;
 /// Pushes closer together than this are pieces of one utterance.
 const SAME_UTTERANCE_MS: i64 = 250;
+/// A barge-in this soon cancels a reply; any later, and the caller had already met silence.
+pub const BARGE_IN_CANCELS_MS: i64 = 2000;
+/// A short sentence, for a push whose length is not logged.
 const GUESSED_LENGTH_MS: i64 = 1500;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,6 +68,25 @@ pub fn times(call: &Call, kind: SignalKind) -> Vec<CallMs> {
 
 pub fn first_from(times: &[CallMs], from: CallMs) -> Option<CallMs> {
     times.get(times.partition_point(|&at| at < from)).copied()
+}
+
+pub fn any_between(times: &[CallMs], after: CallMs, until: CallMs) -> bool {
+    first_from(times, after + 1).is_some_and(|at| at <= until)
+}
+
+/// The moments at which the agent's own side sets it to say something new: a request, a tool's result or a new state.
+pub fn prompts_to_speak(call: &Call) -> Vec<CallMs> {
+    let mut prompts = times(call, SignalKind::ModelRequest);
+    prompts.extend(call.tool_calls.iter().filter_map(|tool| tool.ended));
+    prompts.extend(call.states.iter().map(|state| state.entered));
+    prompts.sort_unstable();
+    prompts
+}
+
+/// The stamps of the caller's timed lines.
+pub fn caller_starts(call: &Call) -> Vec<CallMs> {
+    let live = call.utterances.iter().filter(|it| it.speaker == Speaker::Caller && it.source == TranscriptSource::Live);
+    live.filter(|line| !matches!(line.timing, Timing::Ordered(_))).map(|line| line.timing.span().start).collect()
 }
 
 pub fn is_empty(push: &Push) -> bool {
@@ -153,7 +175,7 @@ fn anchors_of(call: &Call, speaker: Speaker) -> impl Iterator<Item = (usize, Anc
             Timing::Ordered(_) | Timing::Placed(_) => return None,
         };
         let is_own = utterance.speaker == speaker && utterance.source == TranscriptSource::Live;
-        (is_own && super::lines::has_words(&utterance.text)).then(|| {
+        (is_own && crate::wording::has_words(&utterance.text)).then(|| {
             (
                 index,
                 Anchor {
@@ -185,6 +207,16 @@ pub fn anchors(call: &Call, deliveries: &[Delivery]) -> Vec<Anchor> {
 }
 
 impl Delivery {
+    pub fn is_pushed(&self) -> bool {
+        matches!(self.origin, Origin::Pushed { .. })
+    }
+
+    /// Stopped before its first sample may have gone out. Audio that is held while the caller speaks is logged as
+    /// stopped only later.
+    pub fn is_stopped_at_once(&self) -> bool {
+        self.stopped.is_some_and(|at| self.over_caller || at - self.span.start <= BARGE_IN_CANCELS_MS)
+    }
+
     /// The part of `recorded` that the log accounts for; sound after it may be audio that was never logged.
     pub fn accounted(&self) -> Option<Span> {
         let recorded = self.recorded?;
@@ -204,7 +236,6 @@ mod tests {
     use earwitness_model::testing::span;
 
     use super::*;
-    use crate::evidence::is_withdrawn;
 
     #[test]
     fn a_long_line_is_withdrawn_only_if_the_caller_had_the_floor_as_it_began() {
@@ -216,7 +247,7 @@ mod tests {
             let caller =
                 Utterance::live(Speaker::Caller, "And one more thing.", Timing::Spoken(span(caller_from_ms, 5000)));
             let call = Call { utterances: vec![agent, caller], ..Call::default() };
-            assert_eq!(is_withdrawn(&logged(&call)[0]), withdrawn);
+            assert_eq!(logged(&call)[0].is_stopped_at_once(), withdrawn);
         }
     }
 

@@ -4,8 +4,8 @@ use earwitness_model::call::{CallMs, Span, Spans, Speaker, ToolOutcome};
 
 use super::Samples;
 use crate::evidence::overlap::{OverlapKind, overlaps};
-use crate::evidence::{Audio, Evidence, lines};
-use crate::wording::Phrases;
+use crate::evidence::{Audio, Evidence, Turn};
+use crate::wording::{Act, has_words};
 
 pub const OVERLAP: &str = "overlap";
 pub const NO_RESPONSE: &str = "no_response";
@@ -45,27 +45,24 @@ pub fn first_audible_after(caller: &Spans, audio: &Audio) -> Samples {
 }
 
 pub fn substantive(evidence: &Evidence, audio: &Audio) -> Samples {
-    let agent_lines: Vec<_> =
-        evidence.lines.iter().filter(|line| line.speaker == Speaker::Agent && line.timed).collect();
-    if agent_lines.is_empty() || evidence.phrases.is_none() {
+    let agent_lines: Vec<_> = evidence.conversation.said_by(Speaker::Agent).filter(|line| line.timed).collect();
+    if agent_lines.is_empty() || evidence.conversation.phrases().is_none() {
         return Samples::needing("a timed transcript of the agent, in a language that has a phrase list");
     }
-    let says_nothing_yet = |text: &str| !lines::has_words(text) || evidence.reads_as(text, Phrases::says_nothing_yet);
+    let says_nothing_yet = |line: &Turn| !has_words(&line.text) || line.acts.says_nothing_yet();
     let onset = |span: Span| {
         // A line's own audio starts near its logged start; speech that began well before is the previous line's.
         let near = audio.agent().speech.touching(span).iter().find(|run| run.start >= span.start - 300);
         near.map(|run| run.start).or(audio.agent().speech.containing(span.start).map(|_| span.start))
     };
     let mut answers: Vec<CallMs> =
-        agent_lines.iter().filter(|line| !says_nothing_yet(&line.text)).filter_map(|line| onset(line.span)).collect();
+        agent_lines.iter().filter(|line| !says_nothing_yet(line)).filter_map(|line| onset(line.span)).collect();
     answers.sort_unstable();
     // An "okay" to the agent's "one moment" neither asks anything nor ends the wait.
     let answers_a_wait = |turn: &Span| {
         let before = agent_lines[..agent_lines.partition_point(|line| line.span.start < turn.start)].last();
-        before.is_some_and(|line| says_nothing_yet(&line.text))
-            && evidence
-                .words_in(Speaker::Caller, *turn)
-                .is_some_and(|words| evidence.reads_as(&words, Phrases::is_backchannel))
+        before.is_some_and(|line| says_nothing_yet(line))
+            && evidence.conversation.acts_in(Speaker::Caller, *turn).is_some_and(|acts| acts.has(Act::Backchannel))
     };
     let caller = Spans::joined(audio.caller().turns.iter().copied().filter(|turn| !answers_a_wait(turn)), 0);
     let sample = |&turn: &Span| {

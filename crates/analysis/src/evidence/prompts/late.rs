@@ -3,9 +3,10 @@
 use earwitness_model::call::{Span, Speaker};
 
 use super::{Cause, PromptJudge};
-use crate::evidence::Line;
+use crate::evidence::Turn;
+use crate::evidence::conversation::touching;
 use crate::evidence::deliveries::{self, Delivery};
-use crate::evidence::lines::{self, shared_words};
+use crate::wording::shared_words;
 
 /// Less sound than this in the next state is no prompt.
 const SHORTEST_PROMPT_MS: i64 = 300;
@@ -22,17 +23,18 @@ impl PromptJudge<'_> {
         if let Some(first) = self.own(row).next() {
             return audio_of(first, by_recording).filter(|span| by_recording || span.start >= next.span.start);
         }
-        let by_words = [&evidence.recognised, &evidence.lines]
+        let by_words = [&evidence.conversation.recognised, &evidence.conversation.turns]
             .into_iter()
             .find_map(|lines| self.its_words(index, lines, by_recording));
         by_words.or_else(|| self.unexplained_audio(index + 1, by_recording))
     }
 
     /// The first agent lines of the next state, if they are this row's prompt and not that state's own.
-    fn its_words(&self, index: usize, transcript: &[Line], by_recording: bool) -> Option<Span> {
+    fn its_words(&self, index: usize, transcript: &[Turn], by_recording: bool) -> Option<Span> {
         let (evidence, next_window) = (self.evidence, self.window(index + 1));
-        let agent = lines::touching(transcript, next_window).filter(|line| line.speaker == Speaker::Agent);
-        let spoken: Vec<&Line> = agent.take(MOST_LINES).collect();
+        let agent =
+            touching(transcript, next_window).filter(|line| line.is_by(Speaker::Agent) && line.words().is_some());
+        let spoken: Vec<&Turn> = agent.take(MOST_LINES).collect();
         let is_only_ours =
             |prompt: &&str| evidence.prompt_texts(index + 1).all(|theirs| shared_words(prompt, theirs) < SAME_WORDS);
         (1..=spoken.len()).find_map(|count| {

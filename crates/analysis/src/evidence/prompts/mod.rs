@@ -1,4 +1,7 @@
 //! Whether each row's own prompt is on the recording, and if not, the one cause that fits first.
+//!
+//! What became of each reply is already judged. A row adds only what no reply can show: that it had none, had no way to
+//! play one, or got its own too late.
 
 mod late;
 mod presence;
@@ -8,11 +11,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Evidence;
-use super::deliveries::{self, Delivery, Origin};
+use super::deliveries::{self, BARGE_IN_CANCELS_MS, Delivery};
+use super::replies::{Fate, Part, Reply, Silence};
 use super::rows::Row;
 
-/// A barge-in this soon cancels a prompt; any later, and the caller had already met silence.
-const BARGE_IN_CANCELS_MS: i64 = 2000;
+/// A caller who hangs up this soon gave the prompt no time.
 const HANG_UP_CANCELS_MS: i64 = 1500;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -56,7 +59,10 @@ impl Prompt {
 pub fn judge(evidence: &Evidence) -> Vec<Prompt> {
     let accounted = Spans::joined(evidence.deliveries.iter().filter_map(Delivery::accounted), 0);
     let unlogged = evidence.audio.as_ref().map(|audio| audio.agent().sound.without(&accounted)).unwrap_or_default();
-    let judge = PromptJudge { evidence, unlogged, barge_ins: deliveries::times(&evidence.call, SignalKind::BargeIn) };
+    let mut parts = vec![None; evidence.deliveries.len()];
+    evidence.replies.iter().flat_map(|reply| &reply.parts).for_each(|part| parts[part.delivery] = Some(*part));
+    let judge =
+        PromptJudge { evidence, unlogged, parts, barge_ins: deliveries::times(&evidence.call, SignalKind::BargeIn) };
     (0..evidence.rows.len()).map(|row| judge.prompt(row)).collect()
 }
 
@@ -64,6 +70,8 @@ struct PromptJudge<'a> {
     evidence: &'a Evidence,
     /// Agent sound that no delivery accounts for.
     unlogged: Spans,
+    /// What became of each delivery.
+    parts: Vec<Option<Part>>,
     barge_ins: Vec<CallMs>,
 }
 
@@ -111,8 +119,12 @@ impl<'a> PromptJudge<'a> {
         Span::new(rows[index].span.start, rows.get(index + 1).map_or(CallMs(i64::MAX), |next| next.span.start))
     }
 
+    /// Whether the caller is why the row is silent. That excuses no reply that came later.
     fn is_cancelled(&self, index: usize) -> bool {
         let (evidence, row) = (self.evidence, &self.evidence.rows[index]);
+        if evidence.replies_in(index).any(Reply::is_lost) {
+            return false;
+        }
         let generated = evidence.generations(index).first().map(|generation| generation.at);
         let began = self.own(row).next().map(|first| first.span.start).or(generated).unwrap_or(row.span.start);
         let barge_in = deliveries::first_from(&self.barge_ins, row.span.start)
@@ -122,9 +134,12 @@ impl<'a> PromptJudge<'a> {
         let is_last = index + 1 == evidence.rows.len() && row.state.totals.is_none();
         let caller_hung_up =
             is_last && evidence.call.ended_by() != Some(Party::Agent) && evidence.end - began < HANG_UP_CANCELS_MS;
-        let is_line_withdrawn =
-            |delivery: &Delivery| matches!(delivery.origin, Origin::Spoken(_)) && is_withdrawn(delivery);
-        caller_barged_in || caller_hung_up || (!row.deliveries.is_empty() && self.own(row).all(is_line_withdrawn))
+        let is_withdrawn = |part: &Part| match part.fate {
+            Fate::Unknown => evidence.deliveries[part.delivery].is_stopped_at_once(),
+            fate => fate == Fate::Silent(Silence::Withdrawn),
+        };
+        let mut parts = row.deliveries.iter().filter_map(|&delivery| self.parts[delivery]).peekable();
+        caller_barged_in || caller_hung_up || (parts.peek().is_some() && parts.all(|part| is_withdrawn(&part)))
     }
 
     /// The first that fits. Unless it is `by_recording`, what was pushed stands in for what was recorded.
@@ -157,14 +172,9 @@ impl<'a> PromptJudge<'a> {
         let is_proved = match cause {
             Cause::BrokenContract => !row.was_sent(),
             Cause::SentButSilent => false,
-            Cause::NotSent => evidence.logs_sending() || (was_withheld && row.state.totals.is_none()),
-            Cause::AfterExit(_) | Cause::NothingProduced | Cause::Overdue(_) => evidence.logs_sending(),
+            Cause::NotSent => evidence.joined().logs_sending() || (was_withheld && row.state.totals.is_none()),
+            Cause::AfterExit(_) | Cause::NothingProduced | Cause::Overdue(_) => evidence.joined().logs_sending(),
         };
         is_proved.then_some(cause)
     }
-}
-
-/// Stopped before its first sample may have gone out. Audio that is held while the caller speaks is logged as stopped only later.
-pub fn is_withdrawn(delivery: &Delivery) -> bool {
-    delivery.stopped.is_some_and(|at| delivery.over_caller || at - delivery.span.start <= BARGE_IN_CANCELS_MS)
 }

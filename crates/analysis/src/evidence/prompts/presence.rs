@@ -29,7 +29,7 @@ impl PromptJudge<'_> {
             return (!audio.is_mixed()).then_some(true);
         }
         let is_agents_line =
-            row.turn.as_ref().is_some_and(|turn| turn.text.is_some() && turn.speaker == Some(Speaker::Agent));
+            row.turn.as_ref().is_some_and(|turn| !turn.logged_text().is_empty() && turn.is_by(Speaker::Agent));
         let is_time_a_guess = is_agents_line && first.is_none();
         (!is_time_a_guess && evidence.is_recorded(expected)).then_some(false)
     }

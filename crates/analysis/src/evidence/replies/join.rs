@@ -2,15 +2,11 @@
 
 use std::collections::HashMap;
 
-use earwitness_model::call::{
-    Call, CallMs, Generation, SignalKind, Span, Speaker, Synthesis, Timing, TranscriptSource,
-};
+use earwitness_model::call::{AudioSource, Call, CallMs, Generation, PromptKind, SignalKind, Span, Synthesis};
 
-use crate::evidence::deliveries::{self, Delivery};
-use crate::evidence::lines::spoken_ms;
+use crate::evidence::deliveries::{self, Delivery, Origin, any_between};
+use crate::evidence::pace::spoken_ms;
 
-/// Streamed text comes in fragments no further apart than this.
-const SAME_TEXT_MS: i64 = 1500;
 /// Text waits its turn at synthesis for up to this long, even if the model is asked again meanwhile.
 const QUEUE_MS: i64 = 3000;
 /// Some logs stamp text once it is whole, which may be this long after its audio has played.
@@ -22,7 +18,7 @@ const SAME_REPLY_MS: i64 = 2000;
 #[derive(Clone, Debug, Default)]
 pub struct Events {
     pub id: Option<String>,
-    /// From its first fragment of text to its last.
+    /// From its first piece of text to its last.
     pub generated: Option<Span>,
     pub text: Option<String>,
     pub syntheses: Vec<Synthesis>,
@@ -32,7 +28,7 @@ pub struct Events {
 /// The call's replies, in order.
 pub fn join(call: &Call, deliveries: &[Delivery]) -> Vec<Events> {
     let joiner = Joiner::new(call, deliveries);
-    let mut replies = joiner.generated();
+    let mut replies: Vec<Events> = call.generations.iter().filter(|it| !it.suppressed).map(Events::of_text).collect();
     let without_text = joiner.give_out_deliveries(&mut replies);
     joiner.share_queued_audio(&mut replies);
     replies.extend(without_text);
@@ -50,23 +46,11 @@ struct Joiner<'a> {
     fresh_starts: Vec<CallMs>,
 }
 
-fn any_between(times: &[CallMs], after: CallMs, until: CallMs) -> bool {
-    deliveries::first_from(times, after + 1).is_some_and(|at| at <= until)
-}
-
 impl<'a> Joiner<'a> {
     fn new(call: &'a Call, deliveries: &'a [Delivery]) -> Self {
         let requests = deliveries::times(call, SignalKind::ModelRequest);
-        let caller = call.utterances.iter().filter(|line| {
-            line.speaker == Speaker::Caller
-                && line.source == TranscriptSource::Live
-                && !matches!(line.timing, Timing::Ordered(_))
-        });
-        let caller_starts: Vec<CallMs> = caller.map(|line| line.timing.span().start).collect();
-        let mut fresh_starts: Vec<CallMs> = (requests.iter().chain(&caller_starts).copied())
-            .chain(call.tool_calls.iter().filter_map(|tool| tool.ended))
-            .chain(call.states.iter().map(|state| state.entered))
-            .collect();
+        let caller_starts = deliveries::caller_starts(call);
+        let mut fresh_starts = [deliveries::prompts_to_speak(call), caller_starts.clone()].concat();
         fresh_starts.sort_unstable();
         Self { call, deliveries, requests, caller_starts, fresh_starts }
     }
@@ -74,29 +58,6 @@ impl<'a> Joiner<'a> {
     fn begins(&self, reply: &Events) -> CallMs {
         let sent = reply.deliveries.first().map(|&first| self.deliveries[first].pushed.start);
         reply.generated.map(|span| span.start).or(sent).unwrap_or_default()
-    }
-
-    /// One reply for each text that was let through.
-    fn generated(&self) -> Vec<Events> {
-        let (mut replies, mut by_id): (Vec<Events>, HashMap<&String, usize>) = Default::default();
-        let is_said = |it: &&Generation| !it.suppressed && it.text.as_ref().is_none_or(|text| !text.trim().is_empty());
-        for fragment in self.call.generations.iter().filter(is_said) {
-            let continued = match &fragment.reply_id {
-                Some(id) => Some(*by_id.entry(id).or_insert(replies.len())).filter(|&at| at < replies.len()),
-                None => replies.len().checked_sub(1).filter(|&last| self.continues(&replies[last], fragment.at)),
-            };
-            if continued.is_none() {
-                replies.push(Events { id: fragment.reply_id.clone(), ..Events::default() });
-            }
-            let at = continued.unwrap_or(replies.len() - 1);
-            replies[at].add_text(fragment);
-        }
-        replies
-    }
-
-    fn continues(&self, reply: &Events, at: CallMs) -> bool {
-        let is_soon = |text: Span| at - text.end <= SAME_TEXT_MS && !any_between(&self.fresh_starts, text.end, at);
-        reply.id.is_none() && reply.generated.is_some_and(is_soon)
     }
 
     /// Gives each delivery to its text, and returns replies for those that have none.
@@ -136,6 +97,7 @@ impl<'a> Joiner<'a> {
         let Some(last) = next.checked_sub(1) else { return late };
         let text_end = replies[last].generated.unwrap_or_default().end;
         match replies[last].deliveries.last() {
+            _ if self.is_another_states_prompt(delivery, text_end) => late,
             Some(&previous) => {
                 let goes_on = !any_between(&self.fresh_starts, text_end, sent)
                     && sent - self.deliveries[previous].span.end <= SAME_REPLY_MS;
@@ -144,6 +106,18 @@ impl<'a> Joiner<'a> {
             None if !any_between(&self.fresh_starts, text_end, sent) || sent - text_end <= QUEUE_MS => Some(last),
             None => late.or((!any_between(&self.requests, text_end, sent)).then_some(last)),
         }
+    }
+
+    /// A state that owes a prompt has the first claim on its audio. Only a live prompt may be text from the state
+    /// before, and only if that had audio of its own.
+    fn is_another_states_prompt(&self, delivery: &Delivery, generated: CallMs) -> bool {
+        let Origin::Pushed { state: Some(state), source } = delivery.origin else { return false };
+        let Some(earlier) = self.call.state_at(generated).filter(|&earlier| earlier != state) else { return false };
+        let (expected, earlier) = (&self.call.states[state].expected_speech, &self.call.states[earlier]);
+        let is_live = expected.kind == Some(PromptKind::Dynamic) && source != Some(AudioSource::Deterministic);
+        let before = &self.deliveries[..self.deliveries.partition_point(|it| it.span.start < delivery.span.start)];
+        let had_audio = before.last().is_some_and(|last| last.span.start >= earlier.entered);
+        expected.owes_prompt() && !(is_live && (had_audio || !earlier.expected_speech.owes_prompt()))
     }
 
     /// Two texts that follow each other closely may go out as one stretch of audio, and then both have it.
@@ -193,12 +167,8 @@ fn index_by_id(replies: &[Events]) -> HashMap<String, usize> {
 }
 
 impl Events {
-    fn add_text(&mut self, fragment: &Generation) {
-        self.generated = Some(Span::new(self.generated.map_or(fragment.at, |span| span.start), fragment.at));
-        if let Some(words) = &fragment.text {
-            let text = self.text.get_or_insert_default();
-            let needs_space = text.ends_with(|c: char| !c.is_whitespace()) && words.starts_with(char::is_alphanumeric);
-            text.extend([if needs_space { " " } else { "" }, words]);
-        }
+    fn of_text(generation: &Generation) -> Self {
+        let (id, text) = (generation.reply_id.clone(), generation.text.clone());
+        Self { id, generated: Some(generation.span()), text, ..Self::default() }
     }
 }

@@ -1,15 +1,14 @@
 //! Whether a reply was lost, and between which two steps.
 
-use earwitness_model::call::{CallMs, Party, PromptKind, Signal, SignalKind, Span, Spans, Speaker, Stage};
+use earwitness_model::call::{CallMs, Party, PromptKind, Signal, SignalKind, Span, Spans, Stage, State, Tap};
 use earwitness_model::numbers::median;
 
-use super::Steps;
 use super::join::Events;
-use crate::evidence::deliveries::{self, Delivery, LONGEST_TRAVEL_MS};
-use crate::evidence::{Evidence, is_withdrawn};
+use super::{Fate, Part, Silence, Steps};
+use crate::evidence::Joined;
+use crate::evidence::conversation::Transcripts;
+use crate::evidence::deliveries::{self, LONGEST_TRAVEL_MS};
 
-/// Anything shorter may be padding or a flushed buffer.
-const SHORTEST_REPLY_MS: i64 = 700;
 /// The least time that text is given to become audio, and what it is given when no other reply shows what is usual.
 const LEAST_ALLOWANCE_MS: i64 = 1000;
 const DEFAULT_ALLOWANCE_MS: i64 = 2000;
@@ -36,17 +35,18 @@ pub enum LossPoint {
     AfterSending,
 }
 
-pub struct Fate {
+pub struct Outcome {
     /// Where its audio should be.
     pub expected: Span,
     pub sent: Option<bool>,
     pub recorded: Option<bool>,
     pub cancelled: bool,
+    pub is_unplayed: bool,
     pub loss: Option<Loss>,
 }
 
 pub struct LossJudge<'a> {
-    evidence: &'a Evidence,
+    joined: Joined<'a>,
     /// How long this pipeline may take to turn text into audio.
     allowance_ms: i64,
     /// The caller's speech, logged or measured.
@@ -58,60 +58,60 @@ pub struct LossJudge<'a> {
 }
 
 impl<'a> LossJudge<'a> {
-    pub fn new(evidence: &'a Evidence, replies: &[Events]) -> Self {
-        let lag_ms = |reply: &Events| {
-            Some(evidence.deliveries[*reply.deliveries.first()?].pushed.start - reply.generated?.start)
-        };
+    pub fn new(joined: Joined<'a>, transcripts: &Transcripts, replies: &[Events]) -> Self {
+        let lag_ms =
+            |reply: &Events| Some(joined.deliveries[*reply.deliveries.first()?].pushed.start - reply.generated?.start);
         let usual_ms = median(replies.iter().filter_map(lag_ms).collect());
         let allowance_ms =
             usual_ms.map_or(DEFAULT_ALLOWANCE_MS, |ms| (2 * ms as i64 + ALLOWANCE_MARGIN_MS).max(LEAST_ALLOWANCE_MS));
-        let logged =
-            evidence.lines.iter().filter(|line| line.speaker == Speaker::Caller && line.timed).map(|line| line.span);
-        let measured = evidence.separate_audio().into_iter().flat_map(|audio| audio.caller().turns.iter().copied());
+
+        let measured = joined.separate_audio().into_iter().flat_map(|audio| audio.caller().turns.iter().copied());
         Self {
-            evidence,
+            joined,
             allowance_ms,
-            caller: Spans::joined(logged.chain(measured), 0),
+            caller: Spans::joined(transcripts.caller_spans().chain(measured), 0),
             sent: replies
                 .iter()
                 .filter_map(|reply| Some((reply.generated?.start, *reply.deliveries.last()?)))
                 .collect(),
-            barge_ins: deliveries::times(&evidence.call, SignalKind::BargeIn),
-            errors: evidence.call.signals.iter().filter(|signal| signal.kind == SignalKind::Error).collect(),
+            barge_ins: deliveries::times(joined.call, SignalKind::BargeIn),
+            errors: joined.call.signals.iter().filter(|signal| signal.kind == SignalKind::Error).collect(),
         }
     }
 
-    pub fn fate(&self, reply: &Events, steps: Steps) -> Fate {
+    pub fn outcome(&self, reply: &Events, parts: &[Part], steps: Steps) -> Outcome {
         match reply.generated {
-            Some(text) if reply.deliveries.is_empty() => self.of_unsent(reply, text, steps),
-            _ => self.of_sent(reply, steps),
+            Some(text) if parts.is_empty() => self.of_unsent(reply, text, steps),
+            _ => self.of_sent(reply, parts, steps),
         }
     }
 
-    fn of_sent(&self, reply: &Events, steps: Steps) -> Fate {
-        let own: Vec<&Delivery> = reply.deliveries.iter().map(|&index| &self.evidence.deliveries[index]).collect();
-        let expected = own.first().map(|first| first.span).unwrap_or_default();
-        let recorded = if own.iter().any(|delivery| delivery.recorded.is_some()) {
-            self.evidence.separate_audio().map(|_| true)
-        } else {
-            own.iter().all(|delivery| self.evidence.is_surely_silent(delivery)).then_some(false)
-        };
-        let cancelled = own.iter().all(|delivery| is_withdrawn(delivery));
-        let is_lost = own.iter().all(|delivery| self.evidence.is_lost(delivery));
-        let loss = is_lost.then(|| self.loss(LossPoint::AfterSending, reply, expected.start, steps));
-        Fate { expected, sent: steps.sent, recorded, cancelled, loss }
+    fn of_sent(&self, reply: &Events, parts: &[Part], steps: Steps) -> Outcome {
+        let own = || parts.iter().map(|part| &self.joined.deliveries[part.delivery]);
+        let expected = own().next().map(|first| first.span).unwrap_or_default();
+        let is_unplayed = parts.iter().all(|part| matches!(part.fate, Fate::Silent(_)));
+        let is_recorded = parts.iter().any(|part| matches!(part.fate, Fate::Recorded | Fate::Shortened(_)));
+        let is_lost = parts.iter().all(|part| part.fate == Fate::Silent(Silence::Lost));
+        Outcome {
+            expected,
+            sent: steps.sent,
+            recorded: (is_recorded || is_unplayed).then_some(is_recorded),
+            cancelled: parts.iter().all(|part| part.fate == Fate::Silent(Silence::Withdrawn)),
+            is_unplayed,
+            loss: is_lost.then(|| self.loss(LossPoint::AfterSending, reply, expected.start, steps)),
+        }
     }
 
-    fn of_unsent(&self, reply: &Events, text: Span, steps: Steps) -> Fate {
+    fn of_unsent(&self, reply: &Events, text: Span, steps: Steps) -> Outcome {
         let expected = self.chance_to_speak(text);
         // A log that was cut short may only lack the push.
-        let call = &self.evidence.call;
+        let call = self.joined.call;
         if call.logs_its_end
             && call.end.is_none()
             && expected.end >= call.last_logged()
             && !self.is_long_silent(expected)
         {
-            return Fate { expected, sent: None, recorded: None, cancelled: false, loss: None };
+            return Outcome { expected, sent: None, recorded: None, cancelled: false, is_unplayed: true, loss: None };
         }
         let recorded = self.is_on_recording(expected);
         let loss = self.loss(LossPoint::BeforeSending, reply, text.start, steps);
@@ -119,13 +119,16 @@ impl<'a> LossJudge<'a> {
         let cancelled = !self.had_its_chance(expected, has_failed);
         let log_proves_it = steps.sent == Some(false) || steps.synthesised == Some(false) || has_failed;
         let is_missing = recorded.map_or(log_proves_it, |recorded| !recorded);
-        Fate {
-            expected,
-            sent: steps.sent,
-            recorded,
-            cancelled,
-            loss: (is_missing && !cancelled && self.may_speak_at(text.start)).then_some(loss),
-        }
+        let loss = (is_missing && !cancelled && self.may_speak_at(text.start)).then_some(loss);
+        // With no log of sending, a caller who speaks soon may be answering it.
+        let is_forbidden =
+            self.state_at(text.start).is_some_and(|it| it.audio_policy.live_audio_allowed == Some(false));
+        let is_unplayed = recorded != Some(true) && (log_proves_it || is_forbidden || loss.is_some());
+        Outcome { expected, sent: steps.sent, recorded, cancelled, is_unplayed, loss }
+    }
+
+    fn state_at(&self, at: CallMs) -> Option<&State> {
+        self.joined.call.states.get(self.joined.call.state_at(at).unwrap_or(0))
     }
 
     fn is_long_silent(&self, expected: Span) -> bool {
@@ -134,13 +137,14 @@ impl<'a> LossJudge<'a> {
 
     /// Text generated in a state that is declared to be silent, or to use only recorded audio, is not meant to be sent.
     fn may_speak_at(&self, at: CallMs) -> bool {
-        let state = &self.evidence.rows[self.evidence.row_at(at)].state;
-        state.expected_speech.kind != Some(PromptKind::None) && state.audio_policy.live_audio_allowed != Some(false)
+        self.state_at(at).is_none_or(|state| {
+            state.expected_speech.kind != Some(PromptKind::None) && state.audio_policy.live_audio_allowed != Some(false)
+        })
     }
 
     /// From when the line was free for the text until the caller spoke, other audio went out or the call ended.
     fn chance_to_speak(&self, text: Span) -> Span {
-        let all = &self.evidence.deliveries;
+        let all = self.joined.deliveries;
         let earlier = self.sent[..self.sent.partition_point(|&(generated, _)| generated < text.start)].last();
         let queued_ahead = earlier.map_or(0, |&(_, last)| last + 1);
         let next = all.partition_point(|delivery| delivery.span.start <= text.start).max(queued_ahead);
@@ -149,24 +153,23 @@ impl<'a> LossJudge<'a> {
         let caller = self.caller.containing(start).or(self.caller.next_from(start)).map(|turn| turn.start);
         let barge_in = deliveries::first_from(&self.barge_ins, text.start);
         let ends = [caller, barge_in, all.get(next).map(|next| next.span.start)].into_iter().flatten();
-        Span::new(start, ends.fold(self.evidence.end.min(start + LONGEST_WINDOW_MS), CallMs::min))
+        Span::new(start, ends.fold(self.joined.end.min(start + LONGEST_WINDOW_MS), CallMs::min))
     }
 
     /// A barge-in excuses a reply only if it came before the reply was due.
     fn had_its_chance(&self, expected: Span, has_failed: bool) -> bool {
         let silent_from = self.caller.last_before(expected.start).map_or(CallMs(0), |turn| turn.end);
         let was_due = expected.len_ms() >= self.allowance_ms && expected.end - silent_from >= NOTICED_SILENCE_MS;
-        let agent_hung_up = expected.end >= self.evidence.end && self.evidence.call.ended_by() == Some(Party::Agent);
+        let agent_hung_up = expected.end >= self.joined.end && self.joined.call.ended_by() == Some(Party::Agent);
         was_due || (has_failed && expected.len_ms() > 0 && !agent_hung_up)
     }
 
     /// Whether the agent begins to speak there; `None` when the recording cannot tell.
     fn is_on_recording(&self, expected: Span) -> Option<bool> {
-        let evidence = self.evidence;
-        let audio =
-            evidence.audio.as_ref().filter(|audio| evidence.is_recorded(expected) && !audio.is_doubtful(expected))?;
+        let joined = self.joined;
+        let audio = joined.audio.filter(|audio| joined.is_recorded(expected) && !audio.is_doubtful(expected))?;
         let after_any_tail = Span::new(expected.start + LONGEST_TRAVEL_MS, expected.end - LONGEST_TRAVEL_MS / 2);
-        let has_sound = audio.agent().sound.covered_ms(after_any_tail) >= evidence.min_speech_ms();
+        let has_sound = audio.agent().sound.covered_ms(after_any_tail) >= joined.limits.min_speech_ms.into();
         (!(has_sound && audio.is_mixed())).then_some(has_sound)
     }
 
@@ -174,7 +177,7 @@ impl<'a> LossJudge<'a> {
         let error = self.error_of(reply, reply.generated.map_or(from, |text| text.start));
         let stages = match error.and_then(|error| error.stage) {
             Some(stage) => vec![stage],
-            None => candidates(point, steps, self.evidence.is_tapped_at_server()),
+            None => candidates(point, steps, self.joined),
         };
         Loss {
             point,
@@ -184,7 +187,7 @@ impl<'a> LossJudge<'a> {
     }
 
     /// The first error of a stage that could have lost the reply.
-    fn error_of(&self, reply: &Events, from: CallMs) -> Option<&'a Signal> {
+    pub fn error_of(&self, reply: &Events, from: CallMs) -> Option<&'a Signal> {
         let soon = &self.errors[self.errors.partition_point(|error| error.at < from)..];
         let soon = soon.iter().take_while(|error| error.at - from <= LATEST_ERROR_MS);
         let is_its_own = |error: &&Signal| error.reply_id.is_none() || reply.id.is_none() || error.reply_id == reply.id;
@@ -196,7 +199,7 @@ impl<'a> LossJudge<'a> {
 }
 
 /// The stages between the last step that is known to have worked and the first that is known not to have.
-fn candidates(point: LossPoint, steps: Steps, is_tapped_at_server: bool) -> Vec<Stage> {
+pub fn candidates(point: LossPoint, steps: Steps, joined: Joined) -> Vec<Stage> {
     let first = match steps.synthesised {
         Some(false) => return vec![Stage::Tts],
         None => Stage::Tts,
@@ -204,34 +207,11 @@ fn candidates(point: LossPoint, steps: Steps, is_tapped_at_server: bool) -> Vec<
     };
     let last = match point {
         LossPoint::BeforeSending if steps.sent == Some(false) => Stage::Pipeline,
-        _ if is_tapped_at_server => Stage::Transport,
+        _ if joined.is_tapped_at(Tap::Server) => Stage::Transport,
         _ => Stage::Carrier,
     };
     [Stage::Tts, Stage::Pipeline, Stage::Transport, Stage::Carrier]
         .into_iter()
         .filter(|stage| (first..=last).contains(stage))
         .collect()
-}
-
-impl Evidence {
-    /// The recording covers a delivery, lines up there, and holds too little to be it.
-    fn is_surely_silent(&self, delivery: &Delivery) -> bool {
-        let expected = delivery.span.padded(delivery.slack_ms, delivery.slack_ms + LONGEST_TRAVEL_MS);
-        let Some(audio) = self.audio.as_ref().filter(|_| delivery.recorded.is_none()) else { return false };
-        let is_mostly_silent = audio.agent().sound.covered_ms(delivery.span) * 2 < delivery.span.len_ms();
-        is_mostly_silent && self.is_recorded(expected) && !audio.is_doubtful(expected)
-    }
-
-    /// A delivery that is not on the recording, and neither its shortness, a barge-in nor the hang-up is why.
-    pub fn is_lost(&self, delivery: &Delivery) -> bool {
-        delivery.span.len_ms() >= SHORTEST_REPLY_MS
-            && self.end - delivery.span.start > 2 * SHORTEST_REPLY_MS
-            && !is_withdrawn(delivery)
-            && self.is_surely_silent(delivery)
-    }
-
-    /// The stages that can have silenced audio that the log has going out.
-    pub fn stages_after_sending(&self, steps: Steps) -> Vec<Stage> {
-        candidates(LossPoint::AfterSending, steps, self.is_tapped_at_server())
-    }
 }

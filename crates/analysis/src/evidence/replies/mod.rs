@@ -1,44 +1,74 @@
-//! Each thing that the agent set out to say, followed on its own from the model to the recording.
+//! Each thing that the agent set out to say, followed on its own from the model to the recording, and judged once.
 
+mod fate;
 mod join;
 mod loss;
 #[cfg(test)]
 mod tests;
+mod waits;
 
-use earwitness_model::call::{CallMs, Span, Spans, Speaker, Timing, TranscriptSource};
-pub use loss::{Loss, LossPoint};
+use earwitness_model::call::{Span, Speaker, Tap};
+pub use fate::{Edge, Fate, Shortfall, Silence};
+use join::Events;
+use loss::LossJudge;
+pub use loss::{Loss, LossPoint, candidates};
+pub use waits::LONGEST_COUGH_MS;
 
+use super::conversation::Transcripts;
 use super::deliveries::Delivery;
-use super::latency::first_audible_after;
-use super::waits::{Wait, WaitSplitter};
-use super::{Audio, Evidence, lines};
+use super::pace::Pace;
+use super::waits::Wait;
+use super::{Conversation, Joined, Turn};
 
 /// Synthesis that peaks below this cannot be heard on a phone line.
 const INAUDIBLE_DBFS: f32 = -55.0;
-/// A latency sample belongs to the reply whose first sound is this near to its end.
-const SAME_ONSET_MS: i64 = 500;
-const LONGEST_COUGH_MS: i64 = 600;
+/// Synthesis fell short when it returned under this share of what the words need, and that much is missing. No voice
+/// varies its pace so much, and less than that is a word or two.
+const SHORT_SYNTHESIS: (i64, i64) = (45, 1200);
+/// The same when the log has an error for the reply, so that less proves it.
+const SHORT_AFTER_ERROR: (i64, i64) = (75, 500);
+/// A reply that ends this near to the end of the call may have been cut by it.
+const NEAR_END_MS: i64 = 500;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Reply {
     /// The log's `reply_id`, else `reply-3`.
     pub id: String,
-    pub row: usize,
+    /// All that it was to say. The conversation has what was said of that.
     pub text: Option<String>,
-    /// From its first fragment of text to its last.
+    /// From its first piece of text to its last.
     pub generated: Option<Span>,
     /// The length of what synthesis returned, when that is logged.
     pub synthesised_ms: Option<i64>,
-    pub deliveries: Vec<usize>,
+    pub parts: Vec<Part>,
     /// Where its audio is, or for a reply that has none, where it should be.
     pub span: Span,
     pub steps: Steps,
     /// The caller cut it short, or spoke before it could begin.
     pub interrupted: bool,
+    /// The evidence shows that none of it was played, whoever is why.
+    pub is_unplayed: bool,
     /// Set when none of it reached the recording, and the caller is not why.
     pub loss: Option<Loss>,
+    pub short_synthesis: Option<ShortSynthesis>,
     /// From the caller's last word to its first sound. `None` unless it answers the caller.
     pub wait: Option<Wait>,
+}
+
+/// One of a reply's deliveries, and what became of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Part {
+    pub delivery: usize,
+    pub fate: Fate,
+}
+
+/// Synthesis returned far too little audio to hold a reply's words.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ShortSynthesis {
+    pub returned_ms: i64,
+    pub needed_ms: i64,
+    /// What the log gave as the error.
+    pub error: Option<String>,
 }
 
 /// How far a reply got. Each step is `None` when the evidence cannot say.
@@ -52,55 +82,92 @@ pub struct Steps {
     pub at_carrier: Option<bool>,
 }
 
-/// The call's replies, in order.
-pub fn follow(evidence: &Evidence) -> Vec<Reply> {
-    let logged = join::join(&evidence.call, &evidence.deliveries);
-    let judge = loss::LossJudge::new(evidence, &logged);
-    let mut replies: Vec<Reply> = logged.iter().map(|events| logged_reply(events, &judge, evidence)).collect();
-    if evidence.deliveries.is_empty() {
-        replies.retain(|reply| reply.loss.is_some());
-        replies.extend(from_turns(evidence));
-        replies.sort_by_key(|reply| reply.span.start);
+impl Reply {
+    pub fn deliveries(&self) -> impl DoubleEndedIterator<Item = usize> {
+        self.parts.iter().map(|part| part.delivery)
     }
-    for (reply, number) in replies.iter_mut().zip(1..).filter(|(reply, _)| reply.id.is_empty()) {
-        reply.id = format!("reply-{number}");
+
+    /// Whether some of it is missing from the recording, and nothing excuses that.
+    pub fn is_lost(&self) -> bool {
+        self.loss.is_some() || self.parts.iter().any(|part| part.fate == Fate::Silent(Silence::Lost))
     }
-    add_waits(&mut replies, evidence);
-    add_carrier_step(&mut replies, evidence);
-    replies
 }
 
-fn logged_reply(events: &join::Events, judge: &loss::LossJudge, evidence: &Evidence) -> Reply {
-    let own = || events.deliveries.iter().map(|&index| &evidence.deliveries[index]);
+/// The replies that the log tells of, in order.
+pub struct Replies {
+    pub all: Vec<Reply>,
+    pub pace: Pace,
+}
+
+impl Replies {
+    pub fn judged(joined: Joined, transcripts: &Transcripts) -> Self {
+        let logged = join::join(joined.call, joined.deliveries);
+        let judge = LossJudge::new(joined, transcripts, &logged);
+        let mut all: Vec<Reply> = logged.iter().map(|events| reply(events, &judge, joined, transcripts)).collect();
+        let pace = Pace::of(all.iter().filter_map(|reply| length_when_whole(reply, joined)));
+        for (reply, events) in all.iter_mut().zip(&logged) {
+            let error = judge.error_of(events, reply.generated.unwrap_or(reply.span).start);
+            let error = error.map(|error| error.detail.clone().unwrap_or_else(|| "no reason given".into()));
+            reply.short_synthesis = short_synthesis(reply, error, pace, joined);
+        }
+        Self { all, pace }
+    }
+
+    /// Names and times them. With no log of when the agent spoke, each of its turns is a reply.
+    pub fn with_waits(self, joined: Joined, conversation: &Conversation) -> Vec<Reply> {
+        let mut replies = self.all;
+        if joined.deliveries.is_empty() {
+            replies.retain(|reply| reply.loss.is_some());
+            let is_played = |turn: &&Turn| turn.is_by(Speaker::Agent) && !turn.is_unplayed();
+            replies.extend(conversation.turns.iter().filter(is_played).map(|turn| of_turn(turn, joined)));
+            replies.sort_by_key(|reply| reply.span.start);
+        }
+        for (reply, number) in replies.iter_mut().zip(1..) {
+            if reply.id.is_empty() {
+                reply.id = format!("reply-{number}");
+            }
+            reply.steps.at_carrier = match joined.carrier {
+                Some(carrier) if reply.steps.recorded == Some(true) => carrier.holds_agent(reply.span),
+                _ => reply.steps.recorded.filter(|_| joined.is_tapped_at(Tap::Carrier)),
+            };
+        }
+        waits::add(&mut replies, joined, conversation);
+        replies
+    }
+}
+
+fn reply(events: &Events, judge: &LossJudge, joined: Joined, transcripts: &Transcripts) -> Reply {
+    let own = || events.deliveries.iter().map(|&index| &joined.deliveries[index]);
+    let part = |&delivery: &usize| Part { delivery, fate: fate::of(joined, transcripts, delivery) };
+    let parts: Vec<Part> = events.deliveries.iter().map(part).collect();
     let steps = Steps {
         generated: events.generated.map(|_| true),
-        synthesised: synthesised(events, evidence),
-        sent: evidence.logs_sending().then_some(!events.deliveries.is_empty()),
+        synthesised: synthesised(events, joined),
+        sent: joined.logs_sending().then_some(!parts.is_empty()),
         ..Steps::default()
     };
-    let fate = judge.fate(events, steps);
+    let outcome = judge.outcome(events, &parts, steps);
     let audio = own().map(Delivery::window).reduce(|first, later| Span::new(first.start, later.end));
-    let span = audio.unwrap_or(fate.expected);
-    let row = events.deliveries.first().map(|&first| evidence.row_of_delivery(first));
+    let span = audio.unwrap_or(outcome.expected);
     Reply {
         id: events.id.clone().unwrap_or_default(),
-        row: row.unwrap_or_else(|| evidence.row_at(span.start)),
-        text: events.text.clone().or_else(|| logged_words(&events.deliveries, span, evidence)),
+        text: events.text.clone().or_else(|| transcripts.agents_words(&events.deliveries, span)),
         generated: events.generated,
         synthesised_ms: events.syntheses.iter().map(|it| it.duration_ms).reduce(|a, b| Some(a? + b?)).flatten(),
-        deliveries: events.deliveries.clone(),
+        parts,
         span,
-        steps: Steps { sent: fate.sent, recorded: fate.recorded, ..steps },
-        interrupted: fate.cancelled || own().any(|delivery| delivery.stopped.is_some()),
-        loss: fate.loss,
-        wait: None,
+        steps: Steps { sent: outcome.sent, recorded: outcome.recorded, ..steps },
+        interrupted: outcome.cancelled || own().any(|delivery| delivery.stopped.is_some()),
+        is_unplayed: outcome.is_unplayed,
+        loss: outcome.loss,
+        ..Reply::default()
     }
 }
 
 /// In a log that tells of synthesis, a reply with none got no audio, unless its audio went out all the same.
-fn synthesised(events: &join::Events, evidence: &Evidence) -> Option<bool> {
+fn synthesised(events: &Events, joined: Joined) -> Option<bool> {
     if events.syntheses.is_empty() {
-        let should_have_been = !evidence.call.syntheses.is_empty() && events.deliveries.is_empty();
+        let should_have_been = !joined.call.syntheses.is_empty() && events.deliveries.is_empty();
         return should_have_been.then_some(false);
     }
     Some(
@@ -111,86 +178,32 @@ fn synthesised(events: &join::Events, evidence: &Evidence) -> Option<bool> {
     )
 }
 
-fn logged_words(deliveries: &[usize], span: Span, evidence: &Evidence) -> Option<String> {
-    let carried =
-        lines::touching(&evidence.lines, span).find(|line| line.delivery.is_some_and(|it| deliveries.contains(&it)));
-    carried.map(|line| line.text.clone()).or_else(|| evidence.words_in(Speaker::Agent, span))
+/// The text of a reply that nothing stopped, and the logged length of its audio.
+fn length_when_whole<'a>(reply: &'a Reply, joined: Joined) -> Option<(&'a str, i64)> {
+    let deliveries = reply.deliveries().map(|index| &joined.deliveries[index]);
+    let sent_ms: Option<i64> = deliveries.map(|delivery| delivery.end_known.then_some(delivery.span.len_ms())).sum();
+    let length_ms = reply.synthesised_ms.or(sent_ms).filter(|_| !reply.interrupted && !reply.is_unplayed);
+    reply.text.as_deref().zip(length_ms.filter(|&ms| ms > 0))
 }
 
-/// With no log of when the agent spoke, each of its turns is a reply.
-fn from_turns(evidence: &Evidence) -> impl Iterator<Item = Reply> {
-    let is_measured = |span| evidence.separate_audio().is_some_and(|audio| audio.agent().speech.covered_ms(span) > 0);
-    evidence.turns.iter().filter(|turn| turn.speaker == Some(Speaker::Agent)).map(move |turn| Reply {
-        id: String::new(),
-        row: evidence.row_at(turn.span.start),
-        text: turn.text.clone(),
-        generated: None,
-        synthesised_ms: None,
-        deliveries: Vec::new(),
+fn short_synthesis(reply: &Reply, error: Option<String>, pace: Pace, joined: Joined) -> Option<ShortSynthesis> {
+    let (returned_ms, needed_ms) = (reply.synthesised_ms?, pace.least_ms(reply.text.as_deref()?));
+    // If more was played than is logged, it is the log that lacks a piece.
+    let audio_ms = returned_ms.max(reply.span.len_ms());
+    let (percent, least_missing_ms) = if error.is_some() { SHORT_AFTER_ERROR } else { SHORT_SYNTHESIS };
+    let is_short = audio_ms * 100 < needed_ms * percent && needed_ms - audio_ms >= least_missing_ms;
+    let caller_cut_in = joined.separate_audio().is_some_and(|audio| audio.caller().turns.covered_ms(reply.span) > 0);
+    let was_stopped = reply.interrupted || caller_cut_in || joined.end - reply.span.end < NEAR_END_MS;
+    let was_played = !reply.parts.is_empty() && reply.loss.is_none();
+    (is_short && was_played && !was_stopped).then_some(ShortSynthesis { returned_ms, needed_ms, error })
+}
+
+fn of_turn(turn: &Turn, joined: Joined) -> Reply {
+    let is_measured = joined.separate_audio().is_some_and(|audio| audio.agent().speech.covered_ms(turn.span) > 0);
+    Reply {
+        text: turn.words().map(str::to_owned),
         span: turn.span,
-        steps: Steps { recorded: is_measured(turn.span).then_some(true), ..Steps::default() },
-        interrupted: false,
-        loss: None,
-        wait: None,
-    })
-}
-
-fn add_waits(replies: &mut [Reply], evidence: &Evidence) {
-    let splitter = WaitSplitter::new(evidence);
-    let measured =
-        evidence.separate_audio().map(|audio| first_audible_after(&callers_words(evidence, audio), audio).gaps);
-    let mut answered_until = CallMs(i64::MIN);
-    for reply in replies {
-        let gap = match &measured {
-            Some(gaps) => measured_gap(reply, gaps),
-            None => logged_gap(reply, answered_until, evidence),
-        };
-        // Two replies that share their audio have one wait between them.
-        reply.wait = gap.filter(|gap| gap.start >= answered_until).map(|gap| splitter.split(gap));
-        if reply.loss.is_none() && (reply.wait.is_some() || !reply.deliveries.is_empty()) {
-            answered_until = answered_until.max(reply.span.start);
-        }
-    }
-}
-
-/// The caller's turns, less any short sound that a timed transcript has no word for: a wait goes on through a cough.
-fn callers_words(evidence: &Evidence, audio: &Audio) -> Spans {
-    let lines = evidence.lines.iter().filter(|line| line.speaker == Speaker::Caller && line.timed);
-    let transcribed = Spans::joined(lines.map(|line| line.span.padded(SAME_ONSET_MS, SAME_ONSET_MS)), 0);
-    let is_words =
-        |turn: &Span| transcribed.is_empty() || turn.len_ms() > LONGEST_COUGH_MS || transcribed.covered_ms(*turn) > 0;
-    Spans::joined(audio.caller().turns.iter().copied().filter(is_words), 0)
-}
-
-fn measured_gap(reply: &Reply, gaps: &[Span]) -> Option<Span> {
-    let from_its_start = &gaps[gaps.partition_point(|gap| gap.end < reply.span.start - SAME_ONSET_MS)..];
-    let ends_in_it = |gap: &Span| gap.end < reply.span.end && gap.start <= reply.span.start + SAME_ONSET_MS;
-    from_its_start.first().copied().filter(ends_in_it).filter(|_| reply.steps.recorded == Some(true))
-}
-
-/// With nothing to measure, the log's own times serve: the caller's last word, or else the first stage to begin.
-fn logged_gap(reply: &Reply, after: CallMs, evidence: &Evidence) -> Option<Span> {
-    let delivery = reply.deliveries.first().map(|&first| &evidence.deliveries[first]).filter(|it| it.start_known)?;
-    let (call, start) = (&evidence.call, delivery.span.start);
-    let live = &call.utterances[..call.utterances.partition_point(|line| line.source == TranscriptSource::Live)];
-    let earlier = &live[..live.partition_point(|line| line.timing.span().start < start)];
-    let last = earlier.last().filter(|line| line.speaker == Speaker::Caller && line.timing.span().start >= after)?;
-    let timings =
-        &call.stage_timings[call.stage_timings.partition_point(|it| it.span.end <= last.timing.span().start)..];
-    let first_stage =
-        || timings.iter().take_while(|it| it.span.end <= start + delivery.slack_ms).map(|it| it.span.start).min();
-    let from = match last.timing {
-        Timing::Spoken(Span { end, .. }) | Timing::Ends(end) if last.slack_ms < SAME_ONSET_MS => Some(end),
-        _ => first_stage(),
-    };
-    from.filter(|&from| from <= start).map(|from| Span::new(from, start))
-}
-
-fn add_carrier_step(replies: &mut [Reply], evidence: &Evidence) {
-    for reply in replies {
-        reply.steps.at_carrier = match &evidence.carrier {
-            Some(carrier) if reply.steps.recorded == Some(true) => carrier.holds_agent(reply.span),
-            _ => reply.steps.recorded.filter(|_| evidence.is_tapped_at_carrier()),
-        };
+        steps: Steps { recorded: is_measured.then_some(true), ..Steps::default() },
+        ..Reply::default()
     }
 }

@@ -90,7 +90,8 @@ impl Evidence {
         if is_chosen {
             return false;
         }
-        if let Some(speaker) = answering::who_answers(self.lines.iter().map(|line| (line.speaker, line.text.as_str())))
+        if let Some(speaker) =
+            answering::who_answers(self.conversation.passages.iter().map(|it| (it.speaker, it.text.as_str())))
         {
             return speaker == Speaker::Caller;
         }
@@ -98,7 +99,7 @@ impl Evidence {
             Some(strength) => strength != LabelStrength::Telling,
             None => !self.has_log && channel_basis == ChannelBasis::Default,
         };
-        let greeting = self.turns.iter().find(|turn| turn.span.len_ms() >= SHORTEST_GREETING_MS);
+        let greeting = self.conversation.turns.iter().find(|turn| turn.span.len_ms() >= SHORTEST_GREETING_MS);
         is_assumed && greeting.is_some_and(|turn| turn.speaker == Some(Speaker::Caller))
     }
 }

@@ -1,18 +1,18 @@
 //! The call as the other party had it.
 
-use earwitness_model::call::{Call, CallEnd, Party, Speaker, Timing, TranscriptSource, Utterance};
+use earwitness_model::call::{Call, CallEnd, Party, Timing, TranscriptSource, Utterance};
 use earwitness_model::source::Track;
 use earwitness_model::text::count;
 
-use crate::evidence::{CallParts, Correction, Evidence, Line, SideText};
+use crate::evidence::{CallParts, Correction, Evidence, SideText, Turn};
 
 /// The clock stays as it was found from the log's own side, which has more to align by.
 pub fn parts_with_roles_swapped(evidence: Evidence, side_texts: Vec<SideText>) -> CallParts {
-    let Evidence { call, audio, lines, has_log, .. } = evidence;
+    let Evidence { call, audio, conversation, has_log, .. } = evidence;
     let swapped_track =
         |track| if let Track::Speaker(speaker) = track { Track::Speaker(speaker.other()) } else { track };
     CallParts {
-        call: has_log.then(|| with_roles_swapped(call, &lines)),
+        call: has_log.then(|| with_roles_swapped(call, &conversation.turns)),
         side_texts: side_texts.into_iter().map(|(track, segments)| (swapped_track(track), segments)).collect(),
         correction: Correction {
             agent_channel: audio.as_ref().map(|audio| audio.agent_side.other()),
@@ -27,10 +27,8 @@ pub fn parts_with_roles_swapped(evidence: Evidence, side_texts: Vec<SideText>) -
 
 /// Only the words carry over. The log's states, replies and tool calls are its writer's, who is now the caller; the
 /// raw view still has them. `lines` are all that was said, with the spans on which it was found.
-fn with_roles_swapped(call: Call, lines: &[Line]) -> Call {
-    let was_never_sent = |line: &Line| line.speaker == Speaker::Agent && !line.timed && !call.pushes.is_empty();
-    let live =
-        lines.iter().filter(|line| line.source == TranscriptSource::Live && !was_never_sent(line)).map(utterance);
+fn with_roles_swapped(call: Call, lines: &[Turn]) -> Call {
+    let live = lines.iter().filter(|line| line.source == TranscriptSource::Live).filter_map(utterance);
     let recognised = call.utterances.into_iter().filter(|line| line.source == TranscriptSource::Recording);
     let flipped = |line: Utterance| Utterance { speaker: line.speaker.other(), ..line };
     let mut notices = call.notices;
@@ -57,9 +55,9 @@ fn with_roles_swapped(call: Call, lines: &[Line]) -> Call {
 }
 
 /// What one party's log says of the other's speech cannot show that audio is missing.
-fn utterance(line: &Line) -> Utterance {
+fn utterance(line: &Turn) -> Option<Utterance> {
     let timing = if line.timed { Timing::Placed(line.span) } else { Timing::Ordered(line.span.start) };
-    Utterance { interrupted: line.interrupted, ..Utterance::live(line.speaker, &line.text, timing) }
+    Some(Utterance { interrupted: line.interrupted, ..Utterance::live(line.speaker?, line.words()?, timing) })
 }
 
 fn other_party(party: Party) -> Party {

@@ -219,7 +219,7 @@ proptest::proptest! {
             let mut script = Script::new(language, TOOLS, "C: Hello. / @book_table error / x");
             script.call.utterances[1].text.clone_from(&words);
             let evidence = script.evidence();
-            evidence.phrases.as_ref().unwrap().is_acknowledgement(&words);
+            evidence.conversation.acts_of(&words);
             proptest::prop_assert!(evidence.actions.claims.iter().all(|claim| words.contains(&claim.words)));
         }
     }

@@ -64,7 +64,13 @@ impl CallBuilder {
     fn push_generation(&mut self, text: &str, at: CallMs, reply_id: Option<&str>, suppressed: bool) {
         if let Some(words) = words_in(text) {
             let reply_id = reply_id.map(str::to_owned);
-            self.call.generations.push(Generation { at, text: Some(words), suppressed, reply_id, chunks: None });
+            self.call.generations.push(Generation {
+                at,
+                text: Some(words),
+                suppressed,
+                reply_id,
+                ..Generation::default()
+            });
         }
     }
 }

@@ -1,46 +1,20 @@
-//! The links from a prompt being expected to its being on the recording.
+//! What was generated and sent in each row.
 
 use earwitness_model::call::{CallMs, Generation, Push, Span, StateTotals};
 
+use super::Evidence;
 use super::deliveries::is_empty;
-use super::{Audibility, Evidence};
-
-/// Each link is `None` when the evidence cannot say.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Chain {
-    pub expected: Option<bool>,
-    pub allowed: Option<bool>,
-    pub generated: Option<bool>,
-    pub sent: Option<bool>,
-    pub recorded: Option<bool>,
-    pub sent_ms: Option<i64>,
-    pub sent_chunks: Option<u32>,
-}
 
 impl Evidence {
-    /// Whether the log tells of generated text at all, so that none in a state means that there was none.
-    pub fn logs_generation(&self) -> bool {
-        !self.call.generations.is_empty() || self.first_totals().is_some_and(|totals| totals.generated.is_some())
-    }
-
-    /// The same for audio that was sent.
-    pub fn logs_sending(&self) -> bool {
-        !self.call.pushes.is_empty() || self.first_totals().is_some_and(|totals| totals.sent.is_some())
-    }
-
-    fn first_totals(&self) -> Option<&StateTotals> {
-        self.call.states.first()?.totals.as_ref()
-    }
-
     /// A timeline's totals for a row, or the same summed from the log's events.
     pub fn totals(&self, index: usize) -> StateTotals {
         if let Some(stated) = &self.rows[index].state.totals {
             return stated.clone();
         }
         let (generations, pushes) = self.own_events(index);
-        let generations = Some(generations).filter(|_| self.logs_generation());
+        let generations = Some(generations).filter(|_| self.joined().logs_generation());
         let pushes = || pushes.iter().filter(|push| !is_empty(push));
-        let knows_sending = self.logs_sending() || self.is_withheld(index);
+        let knows_sending = self.joined().logs_sending() || self.is_withheld(index);
         let sent = |of: fn(&Push) -> Option<i64>| pushes().map(of).sum::<Option<i64>>().filter(|_| knows_sending);
         StateTotals {
             generated: generations.map(|generations| !generations.is_empty()),
@@ -62,9 +36,7 @@ impl Evidence {
         }
         let (Some(&first), Some(&last)) = (row.deliveries.first(), row.deliveries.last()) else { return (&[], &[]) };
         let pushed = Span::new(self.deliveries[first].pushed.start, self.deliveries[last].pushed.end);
-        let generated = self
-            .reply_with(first)
-            .and_then(|reply| reply.generated)
+        let generated = (self.replies_in(index).find_map(|reply| reply.generated))
             .map(|it| during(&self.call.generations, it, |it| it.at));
         (generated.unwrap_or_default(), during(&self.call.pushes, pushed, |push| push.at))
     }
@@ -74,24 +46,6 @@ impl Evidence {
         let (row, generations) = (&self.rows[index], self.generations(index));
         let is_all_suppressed = !generations.is_empty() && generations.iter().all(|generation| generation.suppressed);
         row.state.audio_policy.has_no_path() || (row.prompt.cause.is_some() && is_all_suppressed)
-    }
-
-    pub fn chain(&self, index: usize) -> Chain {
-        let (row, totals) = (&self.rows[index], self.totals(index));
-        let (speech, policy) = (&row.state.expected_speech, &row.state.audio_policy);
-        Chain {
-            expected: (speech.kind.is_some() || speech.owes_prompt()).then_some(speech.owes_prompt()),
-            allowed: match (policy.live_audio_allowed, policy.deterministic_audio_available) {
-                (Some(true), _) | (_, Some(true)) => Some(true),
-                _ => policy.has_no_path().then_some(false),
-            },
-            generated: totals.generated,
-            sent: totals.sent,
-            recorded: (row.prompt.audibility != Audibility::Unknown)
-                .then_some(row.prompt.audibility == Audibility::Audible),
-            sent_ms: totals.sent_ms,
-            sent_chunks: totals.sent_chunks,
-        }
     }
 }
 

@@ -1,0 +1,211 @@
+//! The agent's turns: its transcript, what it generated that no transcript has, and how much of each was played.
+
+use std::collections::HashSet;
+
+use earwitness_model::call::{AudioSource, CallMs, Generation, Span, Speaker, Timing};
+
+use super::played::Playout;
+use super::turn::{Cut, Turn, indices_touching, touching};
+use crate::evidence::Joined;
+use crate::evidence::deliveries::Origin;
+use crate::evidence::pace::{letters, spoken_ms};
+use crate::evidence::replies::{Part, Replies, Reply};
+use crate::wording::shared_words;
+
+/// A transcript's line may be stamped this long before its text was, and that long after.
+const LINE_NEAR_TEXT_MS: (i64, i64) = (2000, 15_000);
+/// A transcript has a text when it has this share of its words, or is made to that share of them.
+const TEXT_IN_TRANSCRIPT: f32 = 0.6;
+const TRANSCRIPT_IN_TEXT: f32 = 0.8;
+/// A platform may log the unplayed rest of a line this far from the line.
+const REST_NEAR_LINE_MS: i64 = 15_000;
+
+/// `lines` are the live transcript of both speakers. The result is in order.
+pub fn with_played_words(mut lines: Vec<Turn>, replies: &Replies, joined: Joined) -> Vec<Turn> {
+    // Texts that were queued together went out as one stretch of audio.
+    let shares_audio = |one: &Reply, next: &Reply| one.deliveries().any(|it| next.deliveries().any(|own| own == it));
+    let groups: Vec<&[Reply]> = replies.all.chunk_by(shares_audio).collect();
+    let mut added = Vec::new();
+    for (group, own) in groups.iter().zip(own_lines(&groups, &lines, joined)) {
+        let mut generated = generated_turn(group, joined).filter(|turn| !is_transcribed(turn, group, &own, &lines));
+        let mut turns: Vec<Turn> = own.iter().map(|&at| lines[at].clone()).collect();
+        cut_to_what_was_played(&mut turns, group, replies, joined);
+        cut_to_what_was_played(generated.as_mut_slice(), group, replies, joined);
+        own.into_iter().zip(turns).for_each(|(at, turn)| lines[at] = turn);
+        added.extend(generated);
+    }
+    let clips = clip_turns(&added, &lines, replies, joined);
+    doubt_unplaced_lines(&mut lines, joined);
+    lines.extend(added.into_iter().chain(clips));
+    lines.sort_by_key(|turn| turn.span.start);
+    add_suppressed(&mut lines, joined);
+    lines
+}
+
+fn generated_text(group: &[Reply]) -> String {
+    let texts = group.iter().filter(|reply| reply.generated.is_some()).filter_map(|reply| reply.text.as_deref());
+    texts.map(str::trim).collect::<Vec<_>>().join(" ")
+}
+
+fn parts_of(group: &[Reply]) -> Vec<Part> {
+    let mut parts: Vec<Part> = group.iter().flat_map(|reply| &reply.parts).copied().collect();
+    parts.dedup_by_key(|part| part.delivery);
+    parts
+}
+
+/// For each group, the indices of the agent's lines that tell of it: those that lie on its audio, or else have its words.
+fn own_lines(groups: &[&[Reply]], lines: &[Turn], joined: Joined) -> Vec<Vec<usize>> {
+    let mut owners: Vec<Option<(i64, usize)>> = vec![None; lines.len()];
+    for (index, group) in groups.iter().enumerate() {
+        let (text, parts) = (generated_text(group), parts_of(group));
+        let audio: Vec<Span> = parts.iter().map(|part| joined.window_of(part.delivery)).collect();
+        let near_text = group[0].generated.map(|span| near(span.start));
+        let spans = parts.iter().map(|part| joined.deliveries[part.delivery].span).chain(audio.iter().copied());
+        let reach = spans.chain(near_text).reduce(|a, b| Span::new(a.start.min(b.start), a.end.max(b.end)));
+        for at in reach.into_iter().flat_map(|reach| indices_touching(lines, reach)) {
+            let line = &lines[at];
+            let shared_ms: i64 = audio.iter().filter(|_| line.timed).map(|it| it.overlap_ms(line.span)).sum();
+            let claim = match line.delivery {
+                _ if !line.is_by(Speaker::Agent) => None,
+                Some(delivery) => parts.iter().any(|part| part.delivery == delivery).then_some(i64::MAX),
+                None if shared_ms > 0 => Some(shared_ms),
+                // Words alone are a weaker claim than any shared audio, and the nearer text has the better one.
+                None => is_same_text(&text, &line.text).then(|| -(line.span.start - group[0].span.start).abs()),
+            };
+            owners[at] = owners[at].max(claim.map(|claim| (claim, index)));
+        }
+    }
+    let mut own = vec![Vec::new(); groups.len()];
+    for (at, (_, owner)) in owners.into_iter().enumerate().filter_map(|(at, owner)| Some((at, owner?))) {
+        own[owner].push(at);
+    }
+    own
+}
+
+fn near(generated: CallMs) -> Span {
+    Span::new(generated - LINE_NEAR_TEXT_MS.0, generated + LINE_NEAR_TEXT_MS.1)
+}
+
+fn is_same_text(text: &str, transcript: &str) -> bool {
+    shared_words(text, transcript) >= TEXT_IN_TRANSCRIPT || shared_words(transcript, text) >= TRANSCRIPT_IN_TEXT
+}
+
+fn text_of<'a>(lines: impl Iterator<Item = &'a Turn>) -> String {
+    lines.filter(|line| line.is_by(Speaker::Agent)).map(Turn::logged_text).collect::<Vec<_>>().join(" ")
+}
+
+/// One line may tell of several replies. A reply that was never played is not the line of a later attempt at it.
+fn is_transcribed(turn: &Turn, group: &[Reply], own: &[usize], lines: &[Turn]) -> bool {
+    let was_played = group.iter().any(|reply| !reply.is_unplayed);
+    is_same_text(&turn.text, &text_of(own.iter().map(|&at| &lines[at])))
+        || (was_played && is_same_text(&turn.text, &text_of(touching(lines, near(turn.at)))))
+}
+
+fn agent_turn(text: String, at: CallMs, parts: &[Part], joined: Joined) -> Turn {
+    let windows = parts.iter().map(|part| joined.window_of(part.delivery));
+    let audio = windows.reduce(|first, later| Span::new(first.start, later.end));
+    Turn {
+        speaker: Some(Speaker::Agent),
+        at,
+        span: audio.unwrap_or(Span::new(at, at + spoken_ms(&text))),
+        timed: audio.is_some(),
+        delivery: parts.first().map(|part| part.delivery),
+        text,
+        ..Turn::default()
+    }
+}
+
+fn generated_turn(group: &[Reply], joined: Joined) -> Option<Turn> {
+    let at = group.iter().find_map(|reply| reply.generated)?.start;
+    let text = Some(generated_text(group)).filter(|text| !text.is_empty())?;
+    Some(agent_turn(text, at, &parts_of(group), joined))
+}
+
+/// `turns` are one account of the group's words, in order.
+fn cut_to_what_was_played(turns: &mut [Turn], group: &[Reply], replies: &Replies, joined: Joined) {
+    let parts = parts_of(group);
+    let is_own_delivery = |turn: &Turn| turn.delivery.is_some_and(|it| !joined.deliveries[it].is_pushed());
+    if turns.iter().all(is_own_delivery) {
+        for turn in turns {
+            let own: Vec<Part> = parts.iter().copied().filter(|part| Some(part.delivery) == turn.delivery).collect();
+            let playout = Playout { parts: &own, replies: &[], is_cut_by_platform: turn.interrupted };
+            playout.apply(std::slice::from_mut(turn), replies.pace, joined);
+        }
+        return;
+    }
+    let is_shortened = letters(&text_of(turns.iter())) < letters(&generated_text(group));
+    let is_cut_by_platform = is_shortened || turns.iter().any(|turn| turn.interrupted);
+    let rest = turns.last().filter(|_| is_shortened).and_then(|_| {
+        let (generated, said) = (generated_text(group), text_of(turns.iter()));
+        Some(generated.strip_prefix(said.trim_end_matches(['.', '…', '-', ' ']))?.trim().to_owned())
+    });
+    Playout { parts: &parts, replies: group, is_cut_by_platform }.apply(turns, replies.pace, joined);
+    if let Some(last) = turns.last_mut() {
+        last.interrupted |= parts.iter().any(|part| joined.deliveries[part.delivery].stopped.is_some());
+        add_unsaid(last, rest.as_deref().filter(|_| last.interrupted).unwrap_or_default());
+    }
+}
+
+/// A recorded clip is taken for its state's expected text, if nothing generated there was spoken.
+fn clip_turns(generated: &[Turn], lines: &[Turn], replies: &Replies, joined: Joined) -> Vec<Turn> {
+    let state_of = |delivery: usize| match joined.deliveries[delivery].origin {
+        Origin::Pushed { state, .. } => state,
+        Origin::Spoken(_) => None,
+    };
+    let mut prompted: HashSet<usize> = generated.iter().filter_map(|turn| state_of(turn.delivery?)).collect();
+    let mut clips = Vec::new();
+    for part in replies.all.iter().flat_map(|reply| &reply.parts) {
+        let delivery = &joined.deliveries[part.delivery];
+        if let Origin::Pushed { state: Some(state), source: Some(AudioSource::Deterministic) } = delivery.origin
+            && let Some(text) = &joined.call.states[state].expected_speech.text
+            && prompted.insert(state)
+            && !is_same_text(text, &text_of(touching(lines, near(delivery.span.start))))
+        {
+            let mut turn = [agent_turn(text.clone(), delivery.span.start, &[*part], joined)];
+            Playout { parts: &[*part], replies: &[], is_cut_by_platform: false }.apply(&mut turn, replies.pace, joined);
+            clips.extend(turn.map(|turn| Turn { interrupted: delivery.stopped.is_some(), ..turn }));
+        }
+    }
+    clips
+}
+
+/// A home-made transcript's line for which no speech was found may have been said, or only written.
+fn doubt_unplaced_lines(lines: &mut [Turn], joined: Joined) {
+    let is_placed = joined.call.utterances.iter().any(|it| matches!(it.timing, Timing::Placed(_)) && it.slack_ms == 0);
+    if is_placed && joined.separate_audio().is_some() {
+        for line in lines.iter_mut().filter(|line| line.is_by(Speaker::Agent) && !line.timed) {
+            let (logged, possibly_said) = (line.text.clone(), line.text.clone());
+            line.cut = Some(Box::new(Cut { logged, possibly_said, ..Cut::default() }));
+        }
+    }
+}
+
+/// Suppressed text is the rest of an interrupted turn, or else a turn that was withheld.
+fn add_suppressed(turns: &mut Vec<Turn>, joined: Joined) {
+    let mut withheld = Vec::new();
+    for Generation { at, text, .. } in joined.call.generations.iter().filter(|generation| generation.suppressed) {
+        let Some(text) = text.as_deref().map(str::trim).filter(|text| !text.is_empty()) else { continue };
+        let near = indices_touching(turns, Span::new(*at, *at).padded(REST_NEAR_LINE_MS, REST_NEAR_LINE_MS));
+        let distance_ms = |turn: &Turn| (turn.span.start - *at).max(*at - turn.span.end);
+        let nearest = near.filter(|&it| turns[it].is_by(Speaker::Agent)).min_by_key(|&it| distance_ms(&turns[it]));
+        if let Some(index) = nearest.filter(|&it| turns[it].interrupted && turns[it].unsaid().is_none()) {
+            add_unsaid(&mut turns[index], text);
+        } else {
+            let mut turn = agent_turn(String::new(), *at, &[], joined);
+            add_unsaid(&mut turn, text);
+            withheld.push(turn);
+        }
+    }
+    turns.extend(withheld);
+    turns.sort_by_key(|turn| turn.span.start);
+}
+
+fn add_unsaid(turn: &mut Turn, rest: &str) {
+    if !rest.is_empty() {
+        let said = || turn.text.clone();
+        let whole =
+            || Box::new(Cut { logged: said(), unsaid: String::new(), surely_said: said(), possibly_said: said() });
+        let cut = turn.cut.get_or_insert_with(whole);
+        cut.unsaid.extend([if cut.unsaid.is_empty() { "" } else { " " }, rest]);
+    }
+}
