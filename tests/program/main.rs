@@ -9,6 +9,7 @@ mod commands;
 mod common;
 mod formats;
 mod properties;
+mod said;
 mod terminal;
 mod tools;
 mod transcribe;

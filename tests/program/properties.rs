@@ -1,9 +1,10 @@
-//! What must hold of any call, tried on random mixtures of faults. The seed is fixed, so that a failure can be repeated.
+//! What must hold of any call, tried on random mixtures of faults. `PROPTEST_RNG_SEED` asks for new ones.
 
 use std::collections::BTreeSet;
 
+use earwitness_model::testing::seeded;
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
+use proptest::test_runner::Config;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
@@ -13,6 +14,7 @@ use crate::common::workdir::Workdir;
 
 const EXCHANGES: usize = 2;
 const EXCHANGE_MS: i64 = 10_000;
+const QUESTIONS: [&str; EXCHANGES] = ["Which day suits you?", "And what time of day?"];
 const WORST_FIRST: [&str; 4] = ["broken", "suspect", "unavailable", "ok"];
 
 /// Something that goes wrong in one exchange. Any of them can be combined.
@@ -25,6 +27,11 @@ enum Fault {
     CallerNotTranscribed,
     UndeclaredTool,
     UnreadableEvent,
+    /// The rest are no faults, and must not excuse one.
+    BargeIn,
+    FailedTransfer,
+    Handoff,
+    StreamedTokens,
 }
 
 type Faults = BTreeSet<(usize, Fault)>;
@@ -39,23 +46,32 @@ fn fault() -> impl Strategy<Value = (usize, Fault)> {
         CallerNotTranscribed,
         UndeclaredTool,
         UnreadableEvent,
+        BargeIn,
+        FailedTransfer,
+        Handoff,
+        StreamedTokens,
     ];
     (0..EXCHANGES, prop::sample::select(kinds))
 }
 
 fn faults() -> impl Strategy<Value = Faults> {
-    prop::collection::btree_set(fault(), 1..4)
+    prop::collection::btree_set(fault(), 1..5)
 }
 
 fn call(faults: &Faults) -> Call {
-    let opening = Call::new(2500 + EXCHANGES as i64 * EXCHANGE_MS)
-        .starting(json!({"tools": [{"name": "find_slot"}]}))
-        .state(0, "talk")
-        .agent(100..1700, "Cycle workshop, how can I help?");
-    (0..EXCHANGES).fold(opening, |call, nth| exchange(call, nth, &|fault| faults.contains(&(nth, fault))))
+    call_in_pieces(faults, &[])
 }
 
-fn exchange(mut call: Call, nth: usize, has: &dyn Fn(Fault) -> bool) -> Call {
+/// Each reply's text is logged in pieces that end at `cuts`.
+fn call_in_pieces(faults: &Faults, cuts: &[prop::sample::Index]) -> Call {
+    let opening = Call::new(2500 + EXCHANGES as i64 * EXCHANGE_MS)
+        .starting(json!({"tools": [{"name": "find_slot"}, {"name": "to_booking"}]}))
+        .state(0, "talk")
+        .agent(100..1700, "Cycle workshop, how can I help?");
+    (0..EXCHANGES).fold(opening, |call, nth| exchange(call, nth, cuts, &|fault| faults.contains(&(nth, fault))))
+}
+
+fn exchange(mut call: Call, nth: usize, cuts: &[prop::sample::Index], has: &dyn Fn(Fault) -> bool) -> Call {
     let at = 2500 + nth as i64 * EXCHANGE_MS;
     call = call.sound(Speaker::Caller, at..at + 1500, Sound::VOICE);
     if !has(Fault::CallerNotTranscribed) {
@@ -70,12 +86,29 @@ fn exchange(mut call: Call, nth: usize, has: &dyn Fn(Fault) -> bool) -> Call {
     if has(Fault::UnreadableEvent) {
         call = call.log(at, "tool_call", json!({"name": "find_slot"}));
     }
+    if has(Fault::Handoff) {
+        call = call.tool(at + 900..at + 950, "to_booking").state(at + 1000, "booking");
+    }
+    if has(Fault::BargeIn) {
+        call = call.log(at + 1100, "barge_in", json!({}));
+    }
+    if has(Fault::FailedTransfer) {
+        call = call.log(at + 1400, "transfer", json!({"reason": "busy"}));
+    }
     let start = at + if has(Fault::SlowReply) { 6000 } else { 2400 };
-    let (reply, text) = (start..start + 1500, ["Which day suits you?", "And what time of day?"][nth]);
+    let text = QUESTIONS[nth];
+    let mut ends: BTreeSet<usize> = cuts.iter().map(|cut| cut.index(text.len()) + 1).chain([text.len()]).collect();
+    if has(Fault::StreamedTokens) || !cuts.is_empty() {
+        // A model's tokens begin with their space.
+        ends.extend(text.match_indices(' ').map(|(at, _)| at).take(if cuts.is_empty() { usize::MAX } else { 1 }));
+    }
+    for (from, &until) in [0].into_iter().chain(ends.iter().copied()).zip(&ends) {
+        call = call.generates(start, &text[from..until]);
+    }
     match (has(Fault::ReplyNotSent), has(Fault::ReplyNotRecorded)) {
-        (true, _) => call.generates(start, text),
-        (_, true) => call.sends(reply, text),
-        _ => call.agent(reply, text),
+        (true, _) => call,
+        (_, true) => call.pushes(start..start + 1500),
+        _ => call.pushes(start..start + 1500).sound(Speaker::Agent, start..start + 1500, Sound::VOICE),
     }
 }
 
@@ -110,7 +143,7 @@ fn rejection(workdir: &Workdir, finding: &Value, played: [i64; 2]) -> String {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 16, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 20, ..Config::default() })]
+    #![proptest_config(Config { max_shrink_iters: 20, ..seeded(16) })]
 
     #[test]
     fn adding_a_fault_never_improves_a_verdict(faults in faults(), another in fault(), dead_air_is_an_error: bool) {
@@ -123,6 +156,28 @@ proptest! {
         prop_assert!(rank(&reports[1]) <= rank(&reports[0]), "{:?} became {:?}", ids(&reports[0]), ids(&reports[1]));
         let gate = workdir.run("gate calls --deny DEAD_AIR").out;
         prop_assert!(!gate.contains("FAIL a") || gate.contains("FAIL b"), "{gate}");
+    }
+
+    #[test]
+    fn removing_a_replys_audio_never_keeps_a_must_say(mut faults in faults(), nth in 0..EXCHANGES, was_sent: bool) {
+        faults.insert((nth, if was_sent { Fault::ReplyNotRecorded } else { Fault::ReplyNotSent }));
+        let workdir = Workdir::with(&[call(&faults)]);
+        workdir.write("calls/rules.toml", format!("[[rule]]\nid = 'asks'\nmust_say = '{}'", QUESTIONS[nth].trim_end_matches('?')));
+        prop_assert_ne!(&workdir.report("calls")["summary"]["rules"]["asks"], "kept");
+    }
+
+    #[test]
+    fn how_a_line_was_split_never_changes_a_finding(
+        faults in faults(),
+        cuts in prop::collection::vec(any::<prop::sample::Index>(), 1..6),
+        callers_cut: prop::sample::Index,
+    ) {
+        let split = call_in_pieces(&faults, &cuts).with_split_transcripts(|words| callers_cut.index(words));
+        let workdir = Workdir::with(&[call(&faults).named("a"), split.named("b")]);
+        workdir.write("calls/rules.toml", "[[rule]]\nid = 'r'\nnever_say = 'day suits'\nafter_caller_says = 'back brake is'");
+        let reports = workdir.reports("calls");
+        prop_assert_eq!(findings(&reports[0]), findings(&reports[1]));
+        prop_assert_eq!(&reports[0]["turns"], &reports[1]["turns"]);
     }
 
     #[test]

@@ -40,6 +40,8 @@ pub fn cases() -> Vec<Case> {
         Case::fires("NO_CALLER_AUDIO", 4000, "one-way audio", unanswered().sound(Caller, 0..9000, Dead)),
         Case::quiet("NO_CALLER_AUDIO", "an open line on which nobody speaks", unanswered()),
 
+        Case::fires("CHOPPY_AUDIO", 6000, "a stutter, which is no wrong speed",
+            (4600..8900).step_by(130).fold(speech(), |call, at| call.sound(Agent, at..at + 60, Sound::Dropout))),
         Case::fires("CHOPPY_AUDIO", 6500, "a click at each chunk's edge", clicking),
         Case::fires("CHOPPY_AUDIO", 6500, "a hole every 400 ms", with_holes(&[5000, 5400, 5800, 6200, 6600, 7000, 7400, 7800, 8200])),
         Case::quiet("CHOPPY_AUDIO", "two stops", with_holes(&[5400, 7400])),

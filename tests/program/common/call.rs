@@ -96,6 +96,21 @@ impl Call {
         called.log(span.end, "tool_result", json!({"id": id, "status": "ok"}))
     }
 
+    /// Logs each transcript line as two. `choose` takes the number of its spaces, and says at which to cut it.
+    pub fn with_split_transcripts(mut self, choose: impl Fn(usize) -> usize) -> Self {
+        let mut seconds = Vec::new();
+        for first in self.events.iter_mut().filter(|event| event["event"] == "transcript") {
+            let text = first["text"].as_str().unwrap().to_owned();
+            let spaces: Vec<usize> = text.match_indices(' ').map(|(at, _)| at).collect();
+            let (head, tail) = text.split_at(spaces[choose(spaces.len())]);
+            let middle_ms = first["t_ms"].as_i64().unwrap().midpoint(first["end_ms"].as_i64().unwrap());
+            seconds.push(merged(first.clone(), json!({"t_ms": middle_ms, "text": tail.trim()})));
+            *first = merged(first.clone(), json!({"end_ms": middle_ms, "text": head}));
+        }
+        self.events.extend(seconds);
+        self
+    }
+
     pub fn lines(&self) -> String {
         let start = merged(json!({"t_ms": 0, "event": "call_start", "session_id": self.name}), self.start.clone());
         let end = json!({"t_ms": self.end_ms, "event": "call_end", "by": self.ended_by});

@@ -8,7 +8,7 @@ mod file;
 mod judge;
 mod scope;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod tool_pattern;
 
 use std::collections::BTreeMap;

@@ -11,7 +11,8 @@ const TOO_FAST: [(f32, f32); 2] = [(6.9, 180.0), (5.2, 360.0)];
 /// Slowed speech is under this tempo, and either very deep or both low and dull.
 const SLOW_SYLLABLES_PER_S: f32 = 3.8;
 const VERY_DEEP_HZ: f32 = 66.0;
-const LOW_HZ: f32 = 170.0;
+/// Half the pitch of a high adult voice. Over it, a slow and dull voice is someone speaking slowly.
+const LOW_HZ: f32 = 140.0;
 /// Tempo times brightness, which falls with the square of the speed.
 const SLOW_AND_DULL: f32 = 1600.0;
 /// Under this, the pitch may be too low to measure and is not asked for.
@@ -113,6 +114,11 @@ mod tests {
         for (tempo, pitch_hz, brightness_hz) in [fast, slow, high, deep] {
             assert_eq!(judged(tempo, pitch_hz, brightness_hz), None, "{tempo} a second at {pitch_hz} Hz");
         }
+    }
+
+    #[test]
+    fn a_slow_soft_voice_at_an_ordinary_pitch_is_a_voice() {
+        assert_eq!(judged(2.9, 165.0, 420.0), None);
     }
 
     #[test]

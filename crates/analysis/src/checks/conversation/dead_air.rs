@@ -1,6 +1,6 @@
 //! Silence that the agent owed an end to.
 
-use earwitness_model::call::{CallMs, Channel, SignalKind, Span, Spans, Speaker};
+use earwitness_model::call::{CallMs, Channel, SignalKind, Span, Spans, Speaker, TranscriptSource};
 use earwitness_model::text::duration;
 
 use super::slow_stage;
@@ -131,7 +131,8 @@ impl SilenceJudge<'_> {
         let severity = if is_tail && !has_words {
             Some(Severity::Info)
         } else {
-            let was_never_answered = got_no_reply && (is_long || none_was_coming) && !self.caller_had_finished(silence);
+            let was_never_answered =
+                got_no_reply && (is_long || none_was_coming) && self.caller_expected_answer(silence, owed);
             was_never_answered.then_some(Severity::Error)
         };
         let rests_on_log = !wait.stage_ms.is_empty() || owed == Owed::AfterAskingToWait || caller_checked;
@@ -166,9 +167,13 @@ impl SilenceJudge<'_> {
         }
     }
 
-    /// A caller who has said goodbye waits for no answer.
-    fn caller_had_finished(&self, silence: Span) -> bool {
-        self.last_turn(silence).is_some_and(|turn| turn.is_by(Speaker::Caller) && turn.does(Act::Farewell))
+    /// Not after their goodbye. Nor after speech that the live transcript lacks, which may not have been meant for the agent.
+    fn caller_expected_answer(&self, silence: Span, owed: Owed) -> bool {
+        let (conversation, last) = (&self.evidence.conversation, self.last_turn(silence));
+        let is_live = |turn: &Turn| turn.is_by(Speaker::Caller) && turn.source == TranscriptSource::Live && turn.timed;
+        let speech = Span::new(self.turn_began(silence), silence.start).padded(WELL_INSIDE_MS, WELL_INSIDE_MS);
+        let was_transcribed = conversation.said_in(speech).any(is_live) || !conversation.said().any(is_live);
+        owed != Owed::AfterCaller || (was_transcribed && !last.is_some_and(|turn| turn.does(Act::Farewell)))
     }
 
     /// Whether it is the caller who ends the silence, and with more than a cough.

@@ -32,7 +32,7 @@ const SPED_CHANGE: f32 = 1.4;
 
 fn run(evidence: &Evidence) -> Outcome {
     let audio = needs::channels(evidence)?;
-    let all: Vec<&Burst> = audio.agent().activity.spoken_bursts.iter().collect();
+    let all: Vec<&Burst> = audio.agent().activity.spoken_bursts.iter().filter(|it| !is_stutter(it)).collect();
     let (odd, ordinary): (Vec<&Burst>, Vec<&Burst>) =
         all.iter().partition(|&&burst| manner(&[burst]).wrong_speed().is_some());
     let mut hits = Vec::new();
@@ -48,6 +48,12 @@ fn run(evidence: &Evidence) -> Outcome {
         hits.extend(super::groups(&wrong).filter_map(|group| hit(audio, speed, group)));
     }
     Ok(hits)
+}
+
+/// Each hole in a voice passes for one more syllable. With a hole for every second one, it only seems fast.
+fn is_stutter(burst: &Burst) -> bool {
+    burst.dropouts.len() * 2 >= burst.rhythm.syllables as usize
+        && manner(&[burst]).wrong_speed() != Some(WrongSpeed::Slow)
 }
 
 fn manner(bursts: &[&Burst]) -> Manner {

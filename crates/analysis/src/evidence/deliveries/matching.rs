@@ -13,6 +13,9 @@ const EARLIEST_MS: i64 = 500;
 const FADE_MS: i64 = 100;
 /// Sound this shortly before the next delivery is still going on when that begins.
 const RUNS_ON_MS: i64 = 200;
+/// No voice pauses this long inside a reply, so sound that begins after it, as the next delivery does, is the next's.
+const STOPPED_MS: i64 = 1500;
+/// A delivery this short is one syllable.
 const SYLLABLE_MS: i64 = 500;
 
 /// Shares the agent's sound out among the deliveries, in order, so that no stretch counts for two.
@@ -53,7 +56,13 @@ fn boundary(delivery: &Delivery, next: &Delivery, from: CallMs, sound: &Spans) -
     };
     // With loose times, the line between two deliveries is best drawn at a pause near the second.
     let before_next = sound.touching(Span::new(earliest_start(next), next.span.start + 1));
-    let next_onset = before_next.iter().map(|run| run.start).find(|&at| at >= earliest_start(next).max(own_end));
+    let had_stopped =
+        |at: CallMs| at - STOPPED_MS >= span.start && sound.covered_ms(Span::new(at - STOPPED_MS, at)) == 0;
+    let onsets = before_next.iter().map(|run| run.start).filter(|&at| at >= earliest_start(next));
+    let next_onset = onsets.clone().find(|&at| at >= own_end);
+    if let Some(at) = onsets.take_while(|&at| at < own_end).find(|&at| had_stopped(at)) {
+        return at.min(span.end + delivery.slack_ms + LATEST_MS);
+    }
     let is_sounding = sound.covered_ms(Span::new(next.span.start - RUNS_ON_MS, next.span.start)) > 0;
     let is_on_its_way = next.span.start - span.start < LONGEST_TRAVEL_MS;
     let tail_end = own_end.min(next.span.start + if is_sounding || is_on_its_way { trail_ms } else { 0 });
@@ -82,7 +91,7 @@ pub fn credit_syllables(deliveries: &mut [Delivery], audio: &Audio) {
 
 #[cfg(test)]
 mod tests {
-    use earwitness_model::call::{Call, Push};
+    use earwitness_model::call::{Call, Push, Timing, Utterance};
     use earwitness_model::testing::span;
 
     use super::*;
@@ -109,6 +118,16 @@ mod tests {
     #[test]
     fn the_tail_of_one_reply_is_not_the_next() {
         assert_eq!(found(&[(0, 2000), (2000, 2000)], &[span(300, 2300)]), [Some(span(300, 2300)), None]);
+    }
+
+    #[test]
+    fn a_reply_that_was_cut_does_not_take_the_start_of_the_next() {
+        let caller = Utterance::live(Speaker::Caller, "Hello?", Timing::Spoken(span(4000, 5000)));
+        let push = |at_ms, ms| Push { at: CallMs(at_ms), duration_ms: Some(ms), ..Push::default() };
+        let call = Call { pushes: vec![push(0, 6500), push(6200, 2000)], utterances: vec![caller], ..Call::default() };
+        let mut deliveries = super::super::logged(&call);
+        find_on_recording(&mut deliveries, &Spans::joined([span(0, 2000), span(6190, 8200)], 0), 120);
+        assert_eq!([deliveries[0].recorded, deliveries[1].recorded], [Some(span(0, 2000)), Some(span(6190, 8200))]);
     }
 
     #[test]

@@ -189,7 +189,9 @@ fn length_when_whole<'a>(reply: &'a Reply, joined: Joined) -> Option<(&'a str, i
 fn short_synthesis(reply: &Reply, error: Option<String>, pace: Pace, joined: Joined) -> Option<ShortSynthesis> {
     let (returned_ms, needed_ms) = (reply.synthesised_ms?, pace.least_ms(reply.text.as_deref()?));
     // If more was played than is logged, it is the log that lacks a piece.
-    let audio_ms = returned_ms.max(reply.span.len_ms());
+    let sent_ms: i64 = reply.deliveries().map(|index| joined.deliveries[index].span.len_ms()).sum();
+    let sounded_ms = joined.separate_audio().map_or(0, |audio| audio.agent().turns.covered_ms(reply.span));
+    let audio_ms = returned_ms.max(sent_ms).max(sounded_ms);
     let (percent, least_missing_ms) = if error.is_some() { SHORT_AFTER_ERROR } else { SHORT_SYNTHESIS };
     let is_short = audio_ms * 100 < needed_ms * percent && needed_ms - audio_ms >= least_missing_ms;
     let caller_cut_in = joined.separate_audio().is_some_and(|audio| audio.caller().turns.covered_ms(reply.span) > 0);
