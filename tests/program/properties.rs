@@ -168,10 +168,12 @@ proptest! {
 
     #[test]
     fn how_a_line_was_split_never_changes_a_finding(
-        faults in faults(),
+        mut faults in faults(),
         cuts in prop::collection::vec(any::<prop::sample::Index>(), 1..6),
         callers_cut: prop::sample::Index,
     ) {
+        // Its finding gives a line number.
+        faults.retain(|(_, fault)| *fault != Fault::UnreadableEvent);
         let split = call_in_pieces(&faults, &cuts).with_split_transcripts(|words| callers_cut.index(words));
         let workdir = Workdir::with(&[call(&faults).named("a"), split.named("b")]);
         workdir.write("calls/rules.toml", "[[rule]]\nid = 'r'\nnever_say = 'day suits'\nafter_caller_says = 'back brake is'");

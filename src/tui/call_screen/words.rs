@@ -13,7 +13,7 @@ use crate::tui::theme::{BAD, DIFFERS, FAINT, PLAIN, cell, text};
 use crate::tui::view::View;
 use crate::tui::wave::{self, GUTTER, Lane};
 
-const KIND_WIDTH: usize = 11;
+const KIND_WIDTH: usize = 10;
 /// More would not fit, and comparing costs their square.
 const MOST_WORDS: usize = 300;
 /// A turn that reaches further than this into the window is in it, and not beside it.
@@ -25,7 +25,7 @@ enum Kind {
     /// What the state should have said.
     Expected,
     /// Generated, and never played.
-    NotPlayed,
+    Unsaid,
     Generated,
     Sent,
     Logged,
@@ -39,7 +39,7 @@ impl Kind {
         match self {
             Self::Before => ("before", FAINT),
             Self::Expected => ("expected", BAD),
-            Self::NotPlayed => ("not played", BAD),
+            Self::Unsaid => ("unsaid", BAD),
             Self::Generated => ("generated", FAINT),
             Self::Sent => ("sent", FAINT),
             Self::Logged => ("logged", FAINT),
@@ -92,6 +92,10 @@ fn texts(view: &View, most: usize) -> Vec<Text> {
         texts.extend(recorded_text(view, speaker));
         texts.extend(unsaid_text(view).filter(|_| speaker == Speaker::Agent));
     }
+    // With room for only a line or two, what a silent row lost matters most.
+    if view.evidence().rows[view.row()].prompt.is_missing() {
+        texts.sort_by_key(|text| !matches!(text.kind, Kind::Unsaid | Kind::Expected));
+    }
     texts.extend(unattributed_text(view.evidence(), view.window()));
     texts.truncate(most);
     let [before, after] = neighbours(&view.evidence().conversation.turns, view.window());
@@ -114,7 +118,7 @@ fn unsaid_text(view: &View) -> Option<Text> {
     let is_here = |turn: &&Turn| reach.contains(turn.span.start) || (!turn.is_unplayed() && is_in(turn, reach));
     let unsaid = touching(&evidence.conversation.turns, reach).filter(is_here).filter_map(Turn::unsaid);
     let has_nothing = row.prompt.cause.is_some() && logged_text(view, Speaker::Agent).is_none();
-    Text::of(agent, Kind::NotPlayed, Some(unsaid.collect::<Vec<_>>().join(" ")))
+    Text::of(agent, Kind::Unsaid, Some(unsaid.collect::<Vec<_>>().join(" ")))
         .or_else(|| Text::of(agent, Kind::Expected, row.state.expected_speech.text.clone().filter(|_| has_nothing)))
 }
 
@@ -169,14 +173,14 @@ fn styled_words(texts: &[Text], index: usize) -> Vec<Styled<'static>> {
         let style = if texts.iter().all(|text| text.kind.is_beside_window()) { PLAIN } else { FAINT };
         return own.words.split_whitespace().map(|word| text(word, style)).collect();
     }
-    if own.kind == Kind::NotPlayed {
+    if own.kind == Kind::Unsaid {
         return own.words.split_whitespace().map(|word| text(word, PLAIN)).collect();
     }
     let next_to_it = [texts.get(index + 1), index.checked_sub(1).map(|before| &texts[before])];
     let other = next_to_it
         .into_iter()
         .flatten()
-        .find(|other| other.speaker == own.speaker && !other.kind.is_beside_window() && other.kind != Kind::NotPlayed);
+        .find(|other| other.speaker == own.speaker && !other.kind.is_beside_window() && other.kind != Kind::Unsaid);
     compared(&own.words, other.map(|other| other.words.as_str()))
 }
 

@@ -205,7 +205,7 @@ pub fn details(view: &View, index: usize, width: usize) -> Vec<Line<'static>> {
     let facts = [
         ("Name, for --state", Some(row.name())),
         ("Words", row.turn.as_ref().and_then(|turn| Some(turn.words()?.to_owned()))),
-        ("Not played", row.turn.as_ref().and_then(|turn| Some(turn.unsaid()?.to_owned()))),
+        ("Unsaid", row.turn.as_ref().and_then(|turn| Some(turn.unsaid()?.to_owned()))),
         ("Result", state.map(|_| result_of(evidence, index).0.to_owned())),
         ("Kind of speech expected", state.and_then(|state| state.expected_speech.kind).map(|kind| word(&kind))),
         ("Words expected", state.and_then(|state| state.expected_speech.text.clone())),

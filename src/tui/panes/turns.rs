@@ -10,7 +10,7 @@ use crate::tui::wave;
 
 /// A line this much narrower than its details still fits beside its time and speaker.
 const LEAD_WIDTH: usize = 14;
-const NOT_PLAYED: &str = "(not played) ";
+const UNSAID: &str = "(unsaid) ";
 
 pub fn entry(context: EntryContext, index: usize) -> Line<'static> {
     let turn = &context.view.evidence().conversation.turns[index];
@@ -20,9 +20,10 @@ pub fn entry(context: EntryContext, index: usize) -> Line<'static> {
 
 /// Its said words, and then any that were never played.
 pub fn words(turn: &Turn) -> Vec<Span<'static>> {
-    let said = turn.words().map(|words| text(one_line(words) + " ", PLAIN));
-    let unsaid = turn.unsaid().map(|words| [text(NOT_PLAYED, BAD), text(one_line(words), FAINT.crossed_out())]);
-    said.into_iter().chain(unsaid.into_iter().flatten()).collect()
+    let said = turn.words().map(|words| text(one_line(words), PLAIN));
+    let unsaid = turn.unsaid().map(|words| [text(UNSAID, BAD), text(one_line(words), FAINT.crossed_out())]);
+    let space = (said.is_some() && unsaid.is_some()).then(|| text(" ", PLAIN));
+    said.into_iter().chain(space).chain(unsaid.into_iter().flatten()).collect()
 }
 
 pub fn one_line(words: &str) -> String {
@@ -35,6 +36,6 @@ pub fn details(view: &View, index: usize, width: usize) -> Vec<Line<'static>> {
         return Vec::new();
     }
     let said = turn.words().map(|words| paragraph(words, width, PLAIN));
-    let unsaid = turn.unsaid().map(|words| paragraph(&format!("{NOT_PLAYED}{words}"), width, FAINT));
+    let unsaid = turn.unsaid().map(|words| paragraph(&format!("{UNSAID}{words}"), width, FAINT));
     said.into_iter().chain(unsaid).flatten().collect()
 }

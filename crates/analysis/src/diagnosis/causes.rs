@@ -73,6 +73,7 @@ const LINKS: &[Link] = &[
         reach: Reach::Overlap,
         is_listed: false,
     },
+    Link { causes: &[Code::ChoppyAudio], effects: &[Code::ReplyCutOff], reach: Reach::Overlap, is_listed: false },
     Link { causes: &[Code::GarbledAudio], effects: &[Code::DistortedAudio], reach: Reach::Overlap, is_listed: false },
 ];
 

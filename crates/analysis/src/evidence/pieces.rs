@@ -79,9 +79,10 @@ fn is_empty_completion(generation: &Generation) -> bool {
 fn whole_lines(call: &Call) -> Vec<Utterance> {
     let tool_starts: Vec<CallMs> = call.tool_calls.iter().map(|tool| tool.started).collect();
     let entries: Vec<CallMs> = call.states.iter().map(|state| state.entered).collect();
+    // What the agent says after a tool or in a new state is another reply.
     let is_divided = |line: &Utterance, next: &Utterance| {
         let (from, until) = (line.timing.span().start, next.timing.span().start);
-        any_between(&tool_starts, from, until) || any_between(&entries, from, until)
+        line.speaker == Speaker::Agent && (any_between(&tool_starts, from, until) || any_between(&entries, from, until))
     };
     let continues = |line: &Utterance, next: &Utterance| runs_into(line, next) && !is_divided(line, next);
     let lines: Vec<&[Utterance]> = call.utterances.chunk_by(continues).collect();

@@ -44,7 +44,7 @@ fn spoken(turn: &TurnReport, report: &Report) -> Markup {
                     None if turn.unsaid.is_some() => {},
                     None => i { "speaks for " (duration(turn.end_ms - turn.start_ms)) ", with no transcript" },
                 }
-                @if let Some(unsaid) = &turn.unsaid { " " i { "(never played: " del { (safe(unsaid)) } ")" } }
+                @if let Some(unsaid) = &turn.unsaid { " " i { "(unsaid: " del { (safe(unsaid)) } ")" } }
             }
         }
     }

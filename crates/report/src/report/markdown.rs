@@ -250,10 +250,13 @@ pub fn note(
         facts.into_iter().chain(started).chain(marks).map(|(name, fact)| vec![name.to_owned(), fact]),
     )?;
     for turn in report.turns.iter().filter(|turn| turn.start_ms < clip.end && turn.end_ms > clip.start) {
+        let speaker =
+            turn.speaker.map_or("Someone", |speaker| if speaker == Speaker::Agent { "Agent" } else { "Caller" });
         if let Some(text) = &turn.text {
-            let speaker =
-                turn.speaker.map_or("Someone", |speaker| if speaker == Speaker::Agent { "Agent" } else { "Caller" });
             writeln!(out, "\n> {speaker}, {}: {}", clock(turn.start_ms), escape(text))?;
+        }
+        if let Some(unsaid) = &turn.unsaid {
+            writeln!(out, "\n> {speaker}, unsaid: {}", escape(unsaid))?;
         }
     }
     Ok(())

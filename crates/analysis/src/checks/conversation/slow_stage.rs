@@ -30,7 +30,7 @@ pub fn blame(hit: Hit, wait: &Wait, halt: Option<Halt>, evidence: &Evidence) -> 
         }
         (_, Some(stage), None) => advice(stage, wait.tool.as_deref()),
         (_, None, _) => match what_to_log(&stages, evidence) {
-            Some(what) => format!("To see which step is slow, {what}."),
+            Some(what) => format!("{} To tell which, {what}.", super::dead_air::CHECK.fix),
             None => super::dead_air::CHECK.fix.to_owned(),
         },
     };

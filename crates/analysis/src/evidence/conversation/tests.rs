@@ -40,7 +40,7 @@ fn a_barge_in_leaves_the_played_share_as_the_said_words() {
     assert_eq!(turn.text, "Welcome to the workshop, where");
     assert_eq!(turn.unsaid(), Some("we mend brakes, chains and wheels all week. This call is recorded."));
     assert_eq!(turn.surely_said(), "Welcome to the workshop, ");
-    assert_eq!(turn.possibly_said(), "Welcome to the workshop, where we mend ");
+    assert_eq!(turn.possibly_said(), "Welcome to the workshop, where we mend brakes, ");
 }
 
 #[test]

@@ -7,7 +7,7 @@ mod loss;
 mod tests;
 mod waits;
 
-use earwitness_model::call::{Span, Speaker, Tap};
+use earwitness_model::call::{Span, Speaker, Tap, Timing, Utterance};
 pub use fate::{Edge, Fate, Shortfall, Silence};
 use join::Events;
 use loss::LossJudge;
@@ -108,6 +108,7 @@ impl Replies {
         for (reply, events) in all.iter_mut().zip(&logged) {
             let error = judge.error_of(events, reply.generated.unwrap_or(reply.span).start);
             let error = error.map(|error| error.detail.clone().unwrap_or_else(|| "no reason given".into()));
+            excuse_held_start(reply, pace, joined);
             reply.short_synthesis = short_synthesis(reply, error, pace, joined);
         }
         Self { all, pace }
@@ -184,6 +185,18 @@ fn length_when_whole<'a>(reply: &'a Reply, joined: Joined) -> Option<(&'a str, i
     let sent_ms: Option<i64> = deliveries.map(|delivery| delivery.end_known.then_some(delivery.span.len_ms())).sum();
     let length_ms = reply.synthesised_ms.or(sent_ms).filter(|_| !reply.interrupted && !reply.is_unplayed);
     reply.text.as_deref().zip(length_ms.filter(|&ms| ms > 0))
+}
+
+/// A platform that logs when a reply began and ended counts any time for which it held the audio back. Its start was
+/// not lost if its words fit what was recorded better than what was logged.
+fn excuse_held_start(reply: &mut Reply, pace: Pace, joined: Joined) {
+    let ([part], Some(text)) = (&mut reply.parts[..], &reply.text) else { return };
+    let Fate::Shortened(Shortfall { edge: Edge::Start, sent, recorded }) = part.fate else { return };
+    let is_its_loose_line = |line: &Utterance| line.slack_ms > 0 && line.timing == Timing::Spoken(sent);
+    let fits_recorded = pace.likely_ms(text) < sent.len_ms().midpoint(recorded.len_ms());
+    if fits_recorded && joined.call.utterances.iter().any(is_its_loose_line) {
+        part.fate = Fate::Recorded;
+    }
 }
 
 fn short_synthesis(reply: &Reply, error: Option<String>, pace: Pace, joined: Joined) -> Option<ShortSynthesis> {
