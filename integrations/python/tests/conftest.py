@@ -4,10 +4,7 @@ import subprocess
 
 import pytest
 
-from live import NO_TELEMETRY
-
-# Set before either framework is imported, and inherited by the agents' processes.
-os.environ.update(NO_TELEMETRY)
+import live  # noqa: F401 (It prepares the process for the frameworks.)
 
 
 @pytest.fixture

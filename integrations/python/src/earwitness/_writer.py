@@ -14,7 +14,7 @@ from typing import Literal
 from earwitness._disk.pcm import SAMPLE_RATES, Chunk, Encoding
 from earwitness._disk.recording import Action, AudioStep
 from earwitness._disk.store import Store
-from earwitness._guard import never_raises
+from earwitness._guard import Guard, never_raises
 from earwitness._lines import event_line
 
 Party = Literal["agent", "caller", "system"]
@@ -22,6 +22,8 @@ Party = Literal["agent", "caller", "system"]
 DEFAULT_ROOT = "calls"
 DEFAULT_SAMPLE_RATE = 16_000
 MAX_ID_IN_FOLDER_NAME = 64
+# earwitness takes a suffix with letters or fewer digits for a name, and then shows it in place of the session id.
+SUFFIX_DIGITS = 8
 # A time this far ahead is on another clock. Taken at its word, it would fill the disk with silence.
 MAX_AHEAD_MS = 3_600_000
 
@@ -31,6 +33,7 @@ class CallWriter:
 
     The call's clock starts when the writer is made. No method raises, and none but `wait` waits for the disk.
     Any thread may call them. Each `at_ms` is a time on the call's clock, and defaults to now.
+    A failure in a method, or inside `with writer.guard:`, is logged as an `error` of stage `recorder`.
     """
 
     def __init__(
@@ -45,8 +48,15 @@ class CallWriter:
         """`sample_rate` is the recording's. Audio at any other rate is converted."""
         self._zero = time.monotonic()
         started_at = datetime.now(timezone.utc)
-        self.folder = (_absolute(root) or Path(DEFAULT_ROOT)) / _folder_name(started_at, session_id)
-        self._store = Store(self.folder, _usable_rate(sample_rate) or DEFAULT_SAMPLE_RATE)
+        self.folder, usable_rate = Path(DEFAULT_ROOT) / _folder_name(started_at, None), DEFAULT_SAMPLE_RATE
+        problems: list[str] = []
+        with Guard(problems.append):
+            # The files are opened later, when the working directory may have changed.
+            self.folder = Path(root).absolute() / _folder_name(started_at, session_id)
+        with Guard(problems.append):
+            usable_rate = _usable_rate(sample_rate)
+        self._store = Store(self.folder, usable_rate, self._zero)
+        self.guard = self._store.guard
         # A writer that is dropped unclosed must not keep its thread and its files.
         weakref.finalize(self, self._store.finish)
         self.event(
@@ -58,6 +68,8 @@ class CallWriter:
             tools=tools,
             recording={"tap": "server", "agent_channel": "right"},
         )
+        for problem in problems:
+            self.event("error", stage="recorder", reason=problem)
 
     def now_ms(self) -> float:
         """The time on the call's clock."""
@@ -138,13 +150,6 @@ class CallWriter:
         return at_ms
 
 
-@never_raises
-def _absolute(root: str | os.PathLike[str]) -> Path:
-    """The files are opened later, when the working directory may have changed."""
-    return Path(root).absolute()
-
-
-@never_raises
 def _usable_rate(sample_rate: int) -> int:
     if sample_rate not in SAMPLE_RATES:
         raise ValueError(f"cannot record at {sample_rate!r} Hz")
@@ -154,4 +159,4 @@ def _usable_rate(sample_rate: int) -> int:
 def _folder_name(started_at: datetime, session_id: str | None) -> str:
     """Sorts by time, and is unique without a look at the disk. An id from a carrier cannot steer the path."""
     safe_id = re.sub(r"[^A-Za-z0-9_-]", "_", str(session_id or "call"))[:MAX_ID_IN_FOLDER_NAME]
-    return f"{started_at:%Y%m%d-%H%M%S}-{safe_id}-{secrets.token_hex(3)}"
+    return f"{started_at:%Y%m%d-%H%M%S}-{safe_id}-{secrets.randbelow(10**SUFFIX_DIGITS):0{SUFFIX_DIGITS}}"

@@ -5,4 +5,10 @@ To keep a call and look at it, run this from `integrations/python/tests`:
     python -m live pipecat tts-none /tmp/calls
 """
 
-NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1", "OTEL_SDK_DISABLED": "true"}
+import os
+
+from live import stand_ins
+
+# Both come before either framework is imported.
+os.environ.update(ORT_DISABLE_TELEMETRY="1", OTEL_SDK_DISABLED="true", no_proxy="127.0.0.1")
+stand_ins.install()

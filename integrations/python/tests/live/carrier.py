@@ -3,18 +3,18 @@
 import asyncio
 import base64
 import json
-import os
 import sys
 import time
 from pathlib import Path
 
 import websockets
 
-from live import NO_TELEMETRY, script
+from live import script
 from live.script import Fault
 from live.voices import AGENT_VOICE, CALLER_VOICE, LINE_RATE, speak, to_mulaw
 
 FRAMEWORKS = ["pipecat", "livekit"]
+SPEECH_TO_SPEECH = ["pipecat-openai", "pipecat-gemini", "livekit-openai"]
 
 PACKET_S = 0.02
 PACKET_BYTES = round(PACKET_S * LINE_RATE)
@@ -28,12 +28,21 @@ BARGE_IN_AFTER_S = 2.2
 PATIENCE_S = 4
 
 
-async def place_call(framework, fault, root):
+def place_calls(calls, root):
+    """Returns the folder of each (stack, fault). The calls run at the same time, since each mostly waits."""
+
+    async def place_all():
+        return await asyncio.gather(*(place_call(stack, fault, root) for stack, fault in calls))
+
+    return dict(zip(calls, asyncio.run(place_all()), strict=True))
+
+
+async def place_call(stack, fault, root):
     """Returns the folder that the agent's recorder wrote."""
+    framework, _, speech_model = stack.partition("-")
     agent = await asyncio.create_subprocess_exec(
-        *[sys.executable, "-m", f"live.{framework}_agent", fault, Path(root).absolute()],
+        *[sys.executable, "-m", f"live.{framework}_agent", fault, Path(root).absolute(), speech_model],
         cwd=Path(__file__).parents[1],
-        env=os.environ | NO_TELEMETRY,
         stdout=asyncio.subprocess.PIPE,
     )
     try:

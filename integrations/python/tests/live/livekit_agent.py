@@ -5,12 +5,13 @@ import json
 import sys
 import time
 
+import aiohttp
 import websockets
 from livekit.agents import Agent, AgentSession, APIConnectOptions, CloseReason, function_tool, llm, stt, tts, vad
 from livekit.agents.voice.agent_session import SessionConnectOptions
 
 import earwitness.livekit
-from live import script
+from live import script, speech_models
 from live.livekit_line import LineInput, LineOutput
 from live.voices import is_speech
 
@@ -67,6 +68,10 @@ class Model(llm.LLM):
         super().__init__()
         self.services = services
 
+    @property
+    def model(self):
+        return script.MODEL
+
     def chat(self, *, chat_ctx, tools=None, **_options):
         return ModelStream(self, chat_ctx=chat_ctx, tools=tools or [], conn_options=NO_RETRY)
 
@@ -88,6 +93,7 @@ class Synthesiser(tts.TTS):
         capabilities = tts.TTSCapabilities(streaming=False)
         super().__init__(capabilities=capabilities, sample_rate=script.AGENT_RATE, num_channels=1)
         self.services = services
+        self.voice = script.VOICE
 
     def synthesize(self, text, **_options):
         return SynthesisStream(tts=self, input_text=text, conn_options=NO_RETRY)
@@ -101,7 +107,7 @@ class SynthesisStream(tts.ChunkedStream):
 
 class Greeting(Agent):
     def __init__(self, services):
-        super().__init__(instructions="")
+        super().__init__(instructions=script.PROMPT)
         self._services = services
 
     async def on_enter(self):
@@ -127,6 +133,29 @@ class Booked(Agent):
                 yield frame
 
 
+class SpeechToSpeech(Agent):
+    def __init__(self, services):
+        super().__init__(instructions=script.PROMPT)
+        self._services = services
+
+    async def on_enter(self):
+        self.session.generate_reply()
+
+    @function_tool(name=script.TOOL, description=script.TOOL_DESCRIPTION)
+    async def book(self, day: str):
+        return await self._services.book()
+
+
+async def new_realtime_session(services, http):
+    from livekit.plugins.openai.realtime import RealtimeModel
+
+    address = await speech_models.serve(speech_models.OpenAIRealtime, services)
+    connection = {"base_url": f"http://{address}/v1", "http_session": http, "conn_options": NO_RETRY}
+    model = RealtimeModel(model=script.MODEL, voice=script.VOICE, api_key="unused", **connection)
+    turns = {"turn_detection": "realtime_llm", "interruption": {"mode": "vad"}}
+    return AgentSession(llm=model, vad=None, turn_handling=turns, aec_warmup_duration=None)
+
+
 def new_session(services):
     interruption = {"mode": "vad", "min_duration": 0.3, "false_interruption_timeout": script.NEVER_S}
     return AgentSession(
@@ -141,8 +170,7 @@ def new_session(services):
     )
 
 
-async def answer(socket, services, root):
-    session = new_session(services)
+async def answer(socket, session, agent, services, root):
     call = earwitness.livekit.record(session, root, session_id=f"livekit-{services.fault}")
 
     output = LineOutput(socket)
@@ -150,7 +178,7 @@ async def answer(socket, services, root):
     output.on("playback_finished", lambda _event: script.tell_carrier("quiet"))
     session.on("error", lambda _event: script.tell_carrier("failed"))
     playing = asyncio.create_task(output.play())
-    await session.start(Greeting(services), record=False)
+    await session.start(agent, record=False)
     script.tell_carrier(f"folder {call.folder}")
     await socket.wait_closed()
     # This is how a room closes the session when its participant leaves.
@@ -158,17 +186,21 @@ async def answer(socket, services, root):
     playing.cancel()
 
 
-async def serve(services, root):
+async def serve(services, root, speech_model):
     sockets = asyncio.Queue()
 
     async def accept(socket):
         sockets.put_nowait(socket)
         await socket.wait_closed()
 
-    async with websockets.serve(accept, "127.0.0.1", 0, ping_interval=None) as server:
+    async with websockets.serve(accept, "127.0.0.1", 0, ping_interval=None) as server, aiohttp.ClientSession() as http:
+        if speech_model:
+            session, agent = await new_realtime_session(services, http), SpeechToSpeech(services)
+        else:
+            session, agent = new_session(services), Greeting(services)
         script.tell_carrier(f"port {server.sockets[0].getsockname()[1]}")
-        await answer(await sockets.get(), services, root)
+        await answer(await sockets.get(), session, agent, services, root)
 
 
 if __name__ == "__main__":
-    asyncio.run(serve(script.Services(script.Fault(sys.argv[1])), sys.argv[2]))
+    asyncio.run(serve(script.Services(script.Fault(sys.argv[1])), *sys.argv[2:]))

@@ -1,4 +1,4 @@
-"""Answers one call with Pipecat and Flows, then exits."""
+"""Answers one call with Pipecat, then exits. It uses Flows and a text model, or else a speech-to-speech model."""
 
 import asyncio
 import json
@@ -9,6 +9,8 @@ import uvicorn
 from fastapi import FastAPI, WebSocket
 from loguru import logger
 from openai.types.chat import ChatCompletionChunk
+from pipecat.adapters.schemas.function_schema import FunctionSchema
+from pipecat.adapters.schemas.tools_schema import ToolsSchema
 from pipecat.audio.vad.vad_analyzer import VADAnalyzer, VADParams
 from pipecat.flows import FlowManager, FlowsFunctionSchema
 from pipecat.frames import frames
@@ -24,11 +26,11 @@ from pipecat.services.stt_service import SegmentedSTTService
 from pipecat.services.tts_service import TTSService
 from pipecat.transports.websocket.fastapi import FastAPIWebsocketParams, FastAPIWebsocketTransport
 from pipecat.turns.user_stop import SpeechTimeoutUserTurnStopStrategy
-from pipecat.turns.user_turn_strategies import UserTurnStrategies
+from pipecat.turns.user_turn_strategies import ExternalUserTurnStrategies, UserTurnStrategies
 from pipecat.workers.runner import WorkerRunner
 
 import earwitness.pipecat
-from live import script
+from live import script, speech_models
 from live.voices import LINE_RATE, is_speech
 
 
@@ -51,7 +53,7 @@ class Recogniser(SegmentedSTTService):
 
 class Model(OpenAILLMService):
     def __init__(self, services):
-        super().__init__(api_key="unused")
+        super().__init__(api_key="unused", settings=self.Settings(model=script.MODEL, system_instruction=script.PROMPT))
         self._services = services
 
     def create_client(self, **_options):
@@ -72,7 +74,7 @@ class Model(OpenAILLMService):
 
 class Synthesiser(TTSService):
     def __init__(self, services):
-        settings = TTSSettings(model="scripted", voice=None, language=None)
+        settings = TTSSettings(model="scripted", voice=script.VOICE, language=None)
         super().__init__(push_start_frame=True, push_stop_frames=True, settings=settings)
         self._services = services
 
@@ -120,25 +122,76 @@ def caller_turns():
     )
 
 
-async def answer(websocket, services, root):
-    # With auto_hang_up, the serializer would call Twilio's API.
-    serializer = TwilioFrameSerializer("stream", params=TwilioFrameSerializer.InputParams(auto_hang_up=False))
-    audio = FastAPIWebsocketParams(audio_in_enabled=True, audio_out_enabled=True, serializer=serializer)
-    transport = FastAPIWebsocketTransport(websocket, audio)
+async def openai_realtime(services):
+    """The service finds the caller's turns, and there is no local voice detector."""
+    from pipecat.services.openai.realtime import events
+    from pipecat.services.openai.realtime.llm import OpenAIRealtimeLLMService as Service
+
+    address = await speech_models.serve(speech_models.OpenAIRealtime, services)
+    session = events.SessionProperties(audio=events.AudioConfiguration(output=events.AudioOutput(voice=script.VOICE)))
+    settings = Service.Settings(model=script.MODEL, system_instruction=script.PROMPT, session_properties=session)
+    turns = LLMUserAggregatorParams(user_turn_strategies=ExternalUserTurnStrategies(), user_turn_stop_timeout=script.NEVER_S)
+    return Service(api_key="unused", base_url=f"ws://{address}", settings=settings), turns
+
+
+async def gemini_live(services):
+    # Google's client takes seconds to import, which the other calls are spared.
+    from google.genai.types import HttpOptions
+    from pipecat.services.google.gemini_live.llm import GeminiLiveLLMService as Service
+
+    server_tls, client_tls = speech_models.loopback_tls()
+    address = await speech_models.serve(speech_models.GeminiLive, services, server_tls)
+    options = HttpOptions(base_url=f"https://{address}", async_client_args={"ssl": client_tls})
+    settings = Service.Settings(model=script.MODEL, system_instruction=script.PROMPT, voice=script.VOICE)
+    return Service(api_key="unused", http_options=options, settings=settings), caller_turns()
+
+
+def new_worker(processors, sample_rate):
+    rates = PipelineParams(audio_in_sample_rate=sample_rate, audio_out_sample_rate=sample_rate)
+    return PipelineWorker(Pipeline(processors), params=rates, enable_rtvi=False)
+
+
+def with_flows(transport, services):
+    """Returns the worker, its flow, and what starts the conversation."""
     model = Model(services)
     turns = LLMContextAggregatorPair(LLMContext(), user_params=caller_turns())
     listening = [transport.input(), Recogniser(services), turns.user()]
     speaking = [Synthesiser(services), BeforeTransport(services), transport.output(), turns.assistant()]
-    rates = PipelineParams(audio_in_sample_rate=LINE_RATE, audio_out_sample_rate=LINE_RATE)
-    worker = PipelineWorker(Pipeline([*listening, model, *speaking]), params=rates, enable_rtvi=False)
+    worker = new_worker([*listening, model, *speaking], LINE_RATE)
     flow = FlowManager(worker=worker, llm=model, context_aggregator=turns)
+    return worker, flow, lambda: flow.initialize(first_node(services))
+
+
+def with_speech_model(transport, services, model, user_params):
+    async def book(parameters):
+        await parameters.result_callback(await services.book())
+
+    model.register_function(script.TOOL, book)
+    tool = FunctionSchema(script.TOOL, script.TOOL_DESCRIPTION, {"day": {"type": "string"}}, ["day"])
+    context = LLMContext([{"role": "user", "content": "Greet me."}], ToolsSchema([tool]))
+    turns = LLMContextAggregatorPair(context, user_params=user_params)
+    speaking = [BeforeTransport(services), transport.output(), turns.assistant()]
+    worker = new_worker([transport.input(), turns.user(), model, *speaking], speech_models.RATE)
+    return worker, None, lambda: worker.queue_frame(frames.LLMRunFrame())
+
+
+async def answer(websocket, services, root, speech_model):
+    # With auto_hang_up, the serializer would call Twilio's API.
+    serializer = TwilioFrameSerializer("stream", params=TwilioFrameSerializer.InputParams(auto_hang_up=False))
+    audio = FastAPIWebsocketParams(audio_in_enabled=True, audio_out_enabled=True, serializer=serializer)
+    transport = FastAPIWebsocketTransport(websocket, audio)
+    if speech_model:
+        connect = {"openai": openai_realtime, "gemini": gemini_live}[speech_model]
+        worker, flow, begin = with_speech_model(transport, services, *await connect(services))
+    else:
+        worker, flow, begin = with_flows(transport, services)
 
     call = earwitness.pipecat.record(worker, root, flow=flow, session_id=f"pipecat-{services.fault}")
 
     @worker.event_handler("on_pipeline_started")
     async def start(*_arguments):
         script.tell_carrier(f"folder {call.folder}")
-        await flow.initialize(first_node(services))
+        await begin()
 
     @worker.event_handler("on_pipeline_error")
     async def fail(*_arguments):
@@ -153,7 +206,7 @@ async def answer(websocket, services, root):
     await runner.run()
 
 
-async def serve(services, root):
+async def serve(services, root, speech_model):
     app = FastAPI()
     server = uvicorn.Server(uvicorn.Config(app, log_level="warning", ws_ping_interval=None))
 
@@ -161,7 +214,7 @@ async def serve(services, root):
     async def stream(websocket: WebSocket):
         await websocket.accept()
         try:
-            await answer(websocket, services, root)
+            await answer(websocket, services, root, speech_model)
         finally:
             server.should_exit = True
 
@@ -173,4 +226,4 @@ async def serve(services, root):
 if __name__ == "__main__":
     logger.remove()
     logger.add(sys.stderr, level="WARNING")
-    asyncio.run(serve(script.Services(script.Fault(sys.argv[1])), sys.argv[2]))
+    asyncio.run(serve(script.Services(script.Fault(sys.argv[1])), *sys.argv[2:]))

@@ -30,6 +30,8 @@ CALLER_LINES = [BOOK, ASK_HOURS, THANKS]
 ANSWERS = {BOOK: BOOKED, ASK_HOURS: HOURS, THANKS: FAREWELL}
 TOOL, TOOL_DESCRIPTION, TOOL_ARGUMENTS = "book_cleaning", "Book a cleaning.", {"day": "Tuesday"}
 
+MODEL, VOICE, PROMPT = "scripted-1", "marin", "You book cleanings."
+
 AGENT_RATE = 24_000
 SERVICE_DELAY_S = 0.2
 SLOW_S = 5
@@ -45,6 +47,7 @@ class Fault(enum.StrEnum):
     TTS_SLOW = "tts-slow"
     PIPELINE_DROP = "pipeline-drop"
     MODEL_ERROR = "model-error"
+    MODEL_EMPTY = "model-empty"
     MODEL_SLOW = "model-slow"
     TOOL_SLOW = "tool-slow"
     TOOL_ERROR = "tool-error"
@@ -53,7 +56,7 @@ class Fault(enum.StrEnum):
     RECORDER_BROKEN = "recorder-broken"
 
 
-LOSES_THE_REPLY = {Fault.TTS_NONE, Fault.PIPELINE_DROP, Fault.MODEL_ERROR}
+LOSES_THE_REPLY = {Fault.TTS_NONE, Fault.PIPELINE_DROP, Fault.MODEL_ERROR, Fault.MODEL_EMPTY}
 
 
 def tell_carrier(message):
@@ -94,6 +97,9 @@ class Services:
         await self._delay(Fault.MODEL_SLOW, self._heard == ASK_HOURS)
         if self.fault is Fault.MODEL_ERROR and self._heard == ASK_HOURS:
             raise RuntimeError("the model is overloaded")
+        if self.fault is Fault.MODEL_EMPTY and self._heard == ASK_HOURS:
+            tell_carrier("failed")
+            return []
         if not self._tool_called:
             self._tool_called = True
             return "reserve_slot" if self.fault is Fault.TOOL_UNKNOWN else TOOL

@@ -3,13 +3,14 @@
 import atexit
 import errno
 import threading
+import time
 from collections.abc import Callable
 from pathlib import Path
 
 from earwitness._disk.files import AppendFile
 from earwitness._disk.inbox import Inbox
 from earwitness._disk.recording import AudioStep, Recording
-from earwitness._guard import logger, never_raises
+from earwitness._guard import Guard, logger, never_raises
 from earwitness._lines import event_line
 
 WRITE_INTERVAL_S = 0.1
@@ -22,7 +23,10 @@ NO_SPACE = (errno.ENOSPC, errno.EDQUOT)
 
 
 class Store:
-    def __init__(self, folder: Path, sample_rate: int) -> None:
+    def __init__(self, folder: Path, sample_rate: int, zero_s: float) -> None:
+        """`zero_s` is the call's start, by `time.monotonic`."""
+        self.guard = Guard(self._log_failure)
+        self._zero_s = zero_s
         self._folder = folder
         self._lines: Inbox[bytes] = Inbox(MAX_WAITING_LOG_BYTES)
         self._steps: Inbox[AudioStep] = Inbox(MAX_WAITING_AUDIO_BYTES)
@@ -63,6 +67,9 @@ class Store:
             self._thread.join(timeout_s)
         return not self._thread.is_alive()
 
+    def _log_failure(self, reason: str) -> None:
+        self.add_line(_error_line(reason, 1000 * (time.monotonic() - self._zero_s)))
+
     @never_raises
     def _start(self) -> None:
         self._thread.start()
@@ -71,10 +78,12 @@ class Store:
     @never_raises
     def _run(self) -> None:
         try:
-            while not self._finished:
-                self._write_log()
-                self._write_audio(self._recording.write_settled)
-                self._wake.wait(WRITE_INTERVAL_S)
+            # A failure here ends the files early, and is still written to the log below.
+            with self.guard:
+                while not self._finished:
+                    self._write_log()
+                    self._write_audio(self._recording.write_settled)
+                    self._wake.wait(WRITE_INTERVAL_S)
             self._write_log()
             self._write_audio(self._recording.write_rest)
             if self._lines.refused:
@@ -109,7 +118,7 @@ class Store:
 
     def _report(self, problem: str) -> None:
         logger.warning("%s: %s", self._folder, problem)
-        self._unwritten += event_line("error", self._recording.written_ms, {"stage": "recorder", "reason": problem})
+        self._unwritten += _error_line(problem, self._recording.written_ms)
 
     def _write_log(self) -> None:
         """Lines that cannot be written are kept for the next turn, while newer ones wait in the bounded inbox."""
@@ -139,6 +148,10 @@ class Store:
 
     def _recording_can_make_room(self) -> bool:
         return self._recording.written_ms > 0 and self._seconds_given_to_log < MAX_SECONDS_GIVEN_TO_LOG
+
+
+def _error_line(reason: str, t_ms: float) -> bytes:
+    return event_line("error", t_ms, {"stage": "recorder", "reason": reason})
 
 
 _running: set[Store] = set()

@@ -11,6 +11,8 @@ RECENT_MS = 2_000
 class CallerSpeech:
     def __init__(self, call: CallWriter) -> None:
         self._call = call
+        # A speech-to-speech model hears the audio itself. Its transcript comes on the side, and delays no reply.
+        self.transcript_delays_reply = True
         self._speaking = False
         self._untranscribed_since_ms: float | None = None
         self._stopped_ms: float | None = None
@@ -51,5 +53,7 @@ class CallerSpeech:
         return self._speaking or any(sign_ms is not None and at_ms - sign_ms < RECENT_MS for sign_ms in signs_ms)
 
     def _log_timing(self, stopped_ms: float, transcribed_ms: float) -> None:
+        if not self.transcript_delays_reply:
+            return
         duration_ms = max(0, round(transcribed_ms - stopped_ms))
         self._call.event("stage_timing", at_ms=transcribed_ms, stage="transcription", duration_ms=duration_ms)

@@ -42,6 +42,8 @@ class Reply:
         self._is_wanted = is_wanted
         self._held_events: list[tuple[str, float, dict[str, object]]] = []
         self._requested_ms: float | None = None
+        self._was_requested = False
+        self._finished = False
         self._text: list[str] = []
         self._first_text_ms = 0.0
         self._text_logged = False
@@ -51,6 +53,7 @@ class Reply:
         self._first_sent_ms: float | None = None
         self._transcript_logged = False
         self.has_failed = False
+        self.has_called_tool = False
         self.was_interrupted = False
 
     @property
@@ -60,6 +63,14 @@ class Reply:
     @property
     def is_sending(self) -> bool:
         return self._push is not None
+
+    @property
+    def is_silent(self) -> bool:
+        return not self.has_text and not self._synthesis_timed and self._first_sent_ms is None
+
+    @property
+    def is_being_written(self) -> bool:
+        return not self._text_logged
 
     @property
     def is_being_made(self) -> bool:
@@ -74,7 +85,7 @@ class Reply:
         self.log("error", at_ms, stage=stage, reason=reason)
 
     def model_requested(self, at_ms: float) -> None:
-        self._requested_ms = at_ms
+        self._requested_ms, self._was_requested = at_ms, True
         self.log("model_request", at_ms)
 
     def model_answered(self, at_ms: float) -> None:
@@ -82,6 +93,10 @@ class Reply:
         if self._requested_ms is not None:
             self._log_timing("model", self._requested_ms, at_ms)
             self._requested_ms = None
+
+    def called_tool(self, at_ms: float) -> None:
+        self.has_called_tool = True
+        self.model_answered(at_ms)
 
     def add_text(self, text: str, at_ms: float) -> None:
         self.model_answered(at_ms)
@@ -94,6 +109,15 @@ class Reply:
             self.log("model_output", self._first_text_ms, text=self._whole_text(), chunks=len(self._text))
         self._text_logged = True
 
+    def model_finished(self, at_ms: float) -> None:
+        """The completion ran to its end, and was not cancelled. If it gave nothing at all, that is logged."""
+        gave_nothing = self.is_silent and not self.has_called_tool and not self.has_failed
+        if gave_nothing and self._was_requested and not self._finished:
+            self.model_answered(at_ms)
+            self.log("model_output", at_ms, text="")
+        self._finished = True
+        self.end_text()
+
     def start_synthesis(self, at_ms: float) -> None:
         self._synthesis = self._synthesis or _Synthesis(requested_ms=at_ms)
 
@@ -102,6 +126,8 @@ class Reply:
     ) -> None:
         """`requested_ms` is given by a framework that tells only now when the text reached its synthesiser."""
         if self._synthesis is None:
+            # A speech-to-speech model has no step of synthesis to time, and its first sound is its first token.
+            self.model_answered(at_ms)
             self._synthesis = _Synthesis(requested_ms=at_ms)
         elif not self._synthesis_timed:
             self._log_timing("tts", self._synthesis.requested_ms if requested_ms is None else requested_ms, at_ms)
@@ -153,6 +179,7 @@ class Reply:
     def end(self, ending: Ending, at_ms: float) -> None:
         """Logs every step that is still open."""
         self.was_interrupted |= ending == "interrupted"
+        self._finished = True
         self.end_text()
         self.end_synthesis(at_ms, cancelled=ending != "finished")
         self.end_sending(ending, at_ms)

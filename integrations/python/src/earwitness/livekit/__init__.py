@@ -1,14 +1,17 @@
-"""Records a LiveKit Agents session's call."""
+"""Records a LiveKit Agents session's call.
+
+LiveKit is imported only inside the guard, since a release that lacks one of its names must not stop the agent.
+"""
 
 import os
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from livekit.agents import AgentSession
-
-from earwitness._guard import never_raises
+from earwitness._versions import require_supported
 from earwitness._writer import DEFAULT_ROOT, CallWriter
-from earwitness.livekit._session import SessionRecorder
+
+if TYPE_CHECKING:
+    from livekit.agents import AgentSession
 
 __all__ = ["record"]
 
@@ -17,7 +20,7 @@ ROOM_SAMPLE_RATE = 24_000
 
 
 def record(
-    session: AgentSession[Any],
+    session: "AgentSession[Any]",
     root: str | os.PathLike[str] = DEFAULT_ROOT,
     *,
     session_id: str | None = None,
@@ -28,10 +31,9 @@ def record(
     Each agent is a state. The writer closes itself, and is returned for events of your own.
     """
     call = CallWriter(root, session_id=session_id, labels=labels, sample_rate=ROOM_SAMPLE_RATE)
-    _attach(call, session)
+    with call.guard:
+        require_supported("livekit-agents")
+        from earwitness.livekit._session import SessionRecorder
+
+        SessionRecorder(call, session).attach()
     return call
-
-
-@never_raises
-def _attach(call: CallWriter, session: AgentSession[Any]) -> None:
-    SessionRecorder(call, session).attach()

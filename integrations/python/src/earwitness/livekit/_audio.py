@@ -1,5 +1,7 @@
 """Links in the session's audio chains that copy what passes and change nothing."""
 
+from typing import Any
+
 from livekit import rtc
 from livekit.agents.voice import io
 
@@ -13,21 +15,26 @@ LABEL = "earwitness"
 
 class CallerTap(io.AudioInput):
     def __init__(self, source: io.AudioInput, call: CallWriter) -> None:
+        self._tapped = source
         super().__init__(label=LABEL, source=source)
         self._call = call
         self.detached_ms: float | None = None
 
-    def on_attached(self) -> None:
-        super().on_attached()
+    def __getattr__(self, name: str) -> object:
+        return _public_attribute(self._tapped, name)
+
+    def on_attached(self, *args: Any, **kwargs: Any) -> None:
+        super().on_attached(*args, **kwargs)
         self.detached_ms = None
 
-    def on_detached(self) -> None:
-        super().on_detached()
+    def on_detached(self, *args: Any, **kwargs: Any) -> None:
+        super().on_detached(*args, **kwargs)
         self.detached_ms = self._call.now_ms()
 
     async def __anext__(self) -> rtc.AudioFrame:
         frame = await super().__anext__()
-        self._call.caller_audio(frame.data, frame.sample_rate, channels=frame.num_channels)
+        with self._call.guard:
+            self._call.caller_audio(frame.data, frame.sample_rate, channels=frame.num_channels)
         return frame
 
 
@@ -35,7 +42,9 @@ class AgentTap(io.AudioOutput):
     """LiveKit sends a reply faster than it plays, then pauses, resumes or clears what is waiting."""
 
     def __init__(self, sink: io.AudioOutput, call: CallWriter, replies: Replies) -> None:
+        self._tapped = sink
         super().__init__(label=LABEL, next_in_chain=sink, capabilities=io.AudioOutputCapabilities(pause=True))
+        self.guard = call.guard
         self._call = call
         self._replies = replies
         self._reply: Reply | None = None
@@ -45,39 +54,42 @@ class AgentTap(io.AudioOutput):
         self._waiting_ms = 0.0
         self.on("playback_finished", self._playback_finished)
 
+    def __getattr__(self, name: str) -> object:
+        return _public_attribute(self._tapped, name)
+
     @property
     def sample_rate(self) -> int | None:
         return self.next_in_chain.sample_rate if self.next_in_chain else None
 
-    async def capture_frame(self, frame: rtc.AudioFrame) -> None:
+    async def capture_frame(self, frame: rtc.AudioFrame, *args: Any, **kwargs: Any) -> None:
         if self.next_in_chain:
-            await self.next_in_chain.capture_frame(frame)
-        await super().capture_frame(frame)
+            await self.next_in_chain.capture_frame(frame, *args, **kwargs)
+        await super().capture_frame(frame, *args, **kwargs)
         self._sent(frame)
 
-    def flush(self) -> None:
-        super().flush()
+    def flush(self, *args: Any, **kwargs: Any) -> None:
+        super().flush(*args, **kwargs)
         if self.next_in_chain:
-            self.next_in_chain.flush()
+            self.next_in_chain.flush(*args, **kwargs)
 
-    def clear_buffer(self) -> None:
+    def clear_buffer(self, *args: Any, **kwargs: Any) -> None:
         self._cleared()
         if self.next_in_chain:
-            self.next_in_chain.clear_buffer()
+            self.next_in_chain.clear_buffer(*args, **kwargs)
 
-    def pause(self) -> None:
-        super().pause()
+    def pause(self, *args: Any, **kwargs: Any) -> None:
+        super().pause(*args, **kwargs)
         self._pause_began()
 
-    def resume(self) -> None:
-        super().resume()
+    def resume(self, *args: Any, **kwargs: Any) -> None:
+        super().resume(*args, **kwargs)
         self._pause_ended()
 
     @never_raises
     def _sent(self, frame: rtc.AudioFrame) -> None:
         now_ms, duration_ms = self._call.now_ms(), 1000 * frame.duration
         self._call.agent_audio(frame.data, frame.sample_rate, channels=frame.num_channels, at_ms=now_ms)
-        # A realtime model's audio, or a clip given to `session.say`, has passed through no node.
+        # A clip given to `session.say` has passed through no node.
         self._reply = self._replies.running() or self._reply or self._replies.begin()
         if self._paused:
             self._waiting_ms += duration_ms
@@ -124,6 +136,13 @@ class AgentTap(io.AudioOutput):
         if self._reply and self._reply.is_sending:
             self._replies.interrupted(self._reply, at_ms)
             self._reply.end_sending("interrupted", at_ms)
+
+
+def _public_attribute(tapped: object, name: str) -> object:
+    """The agent's code may call a method of its own input or output through the session, and now finds a tap there."""
+    if name.startswith("_"):
+        raise AttributeError(name)
+    return getattr(tapped, name)
 
 
 def tap_input(inputs: io.AgentInput, call: CallWriter) -> CallerTap | None:

@@ -1,15 +1,12 @@
-"""Wraps an agent's `llm_node` and `tts_node`, because LiveKit has no event for what they make.
+"""Wraps an agent's nodes, because LiveKit has no event for what they make."""
 
-The wrappers pass on every item, exception and cancellation unchanged.
-"""
-
-import inspect
+import functools
 import time
-from collections.abc import AsyncGenerator, AsyncIterable, Callable
-from typing import Any, TypeVar
+from collections.abc import AsyncIterable, Callable
+from typing import Any, NamedTuple
 
 from livekit import rtc
-from livekit.agents import Agent, ModelSettings, llm, tts
+from livekit.agents import Agent, llm, tts
 from livekit.agents.metrics import TTSMetrics
 from livekit.agents.types import USERDATA_TTS_STARTED_TIME
 
@@ -17,41 +14,40 @@ from earwitness._follow.reply import Reply
 from earwitness._follow.states import States
 from earwitness._guard import never_raises
 from earwitness._writer import CallWriter
-from earwitness.livekit._replies import Replies
+from earwitness.livekit._realtime import RealtimeReplies
+from earwitness.livekit._replies import Replies, log_failure
+from earwitness.livekit._streams import WatchedStream, Watcher
 from earwitness.livekit._tools import declarations
 
-Item = TypeVar("Item")
+
+class Watchers(NamedTuple):
+    """For one call of a node: what watches the stream that it is given, and what watches its output."""
+
+    given: Watcher | None = None
+    output: Watcher | None = None
 
 
 class NodeWatcher:
-    def __init__(self, call: CallWriter, replies: Replies, states: States) -> None:
+    def __init__(self, call: CallWriter, replies: Replies, realtime: RealtimeReplies, states: States) -> None:
+        self.guard = call.guard
         self._call = call
         self._replies = replies
+        self._realtime = realtime
         self._states = states
         self._restore: Callable[[], None] | None = None
 
     def watch(self, agent: Agent, synthesiser: tts.TTS[Any] | None) -> None:
         """Watches `agent` in place of the one before, which may come back or go on to serve another call."""
         self.stop()
-        llm_node, tts_node = agent.llm_node, agent.tts_node
-
-        async def watched_llm_node(chat_ctx: llm.ChatContext, tools: list[llm.Tool], settings: ModelSettings) -> object:
-            reply = self._model_requested(tools)
-            output = await self._output_of(lambda: llm_node(chat_ctx, tools, settings), reply, "model")
-            return self._watch_model(output, reply) if reply else output
-
-        async def watched_tts_node(text: AsyncIterable[str], settings: ModelSettings) -> object:
-            reply, text = self._synthesis_requested(text) or (None, text)
-            output = await self._output_of(lambda: tts_node(text, settings), reply, "tts")
-            return self._watch_synthesis(output, reply) if reply else output
-
+        wrappers = {
+            "llm_node": self._wrapped(agent.llm_node, self._model_called),
+            "tts_node": self._wrapped(agent.tts_node, self._synthesiser_called),
+            "realtime_audio_output_node": self._wrapped(agent.realtime_audio_output_node, self._model_speaks),
+            "transcription_node": self._wrapped(agent.transcription_node, self._words_follow),
+        }
         # An attribute of the instance hides its class's method, and leaves other instances alone.
         attributes = vars(agent)
-        wrappers = {"llm_node": watched_llm_node, "tts_node": watched_tts_node}
         hidden = {name: attributes[name] for name in wrappers if name in attributes}
-        attributes.update(wrappers)
-        if synthesiser:
-            synthesiser.on("metrics_collected", self._synthesis_reported)
 
         def restore() -> None:
             for name in wrappers:
@@ -61,87 +57,81 @@ class NodeWatcher:
                 synthesiser.off("metrics_collected", self._synthesis_reported)
 
         self._restore = restore
+        attributes.update(wrappers)
+        if synthesiser:
+            synthesiser.on("metrics_collected", self._synthesis_reported)
 
     def stop(self) -> None:
-        if self._restore:
-            self._restore()
-            self._restore = None
+        restore, self._restore = self._restore, None
+        if restore:
+            restore()
 
-    @never_raises
-    def _model_requested(self, tools: list[llm.Tool]) -> Reply | None:
+    def _wrapped(self, node: Callable[..., object], begin: Callable[..., Watchers]) -> Callable[..., object]:
+        @functools.wraps(node)
+        def wrapper(*args: object, **kwargs: object) -> object:
+            watchers = Watchers()
+            with self.guard:
+                watchers = begin(*args, **kwargs)
+            if given := watchers.given:
+                args = tuple(_watched_if_stream(value, given) for value in args)
+                kwargs = {name: _watched_if_stream(value, given) for name, value in kwargs.items()}
+            run = functools.partial(node, *args, **kwargs)
+            return watchers.output.call(run) if watchers.output else run()
+
+        return wrapper
+
+    def _model_called(self, *args: Any, **kwargs: Any) -> Watchers:
+        tools = kwargs["tools"] if "tools" in kwargs else args[1]
         self._states.offered_to_model(declarations(tools), self._call.now_ms())
-        if reply := self._replies.begin():
-            reply.model_requested(self._call.now_ms())
-        return reply
-
-    @never_raises
-    def _synthesis_requested(self, text: AsyncIterable[str]) -> tuple[Reply, AsyncIterable[str]] | None:
-        reply = self._replies.running()
+        reply = self._replies.begin()
         if reply is None:
-            # Speech that no model wrote, from `session.say`.
-            reply = self._replies.begin()
-            if reply is None:
-                return None
-            text = self._watch_text(text, reply)
+            return Watchers()
+        reply.model_requested(self._call.now_ms())
+        return Watchers(output=self._text_watcher(reply, is_whole_completion=True))
+
+    def _synthesiser_called(self, *_args: object, **_kwargs: object) -> Watchers:
+        running = self._replies.running()
+        reply = running or self._replies.begin()
+        if reply is None:
+            return Watchers()
         reply.start_synthesis(self._call.now_ms())
-        return reply, text
+        # With no reply running, this is speech that no model wrote, from `session.say`.
+        return Watchers(given=None if running else self._text_watcher(reply), output=self._audio_watcher(reply, "tts"))
 
-    async def _output_of(self, node: Callable[[], object], reply: Reply | None, stage: str) -> object:
-        """A node may be a generator or a coroutine."""
-        try:
-            output = node()
-            return await output if inspect.isawaitable(output) else output
-        except Exception as error:
-            self._failed(reply, stage, error)
-            raise
+    def _model_speaks(self, *_args: object, **_kwargs: object) -> Watchers:
+        reply = self._realtime.for_audio()
+        return Watchers(given=self._audio_watcher(reply, "model") if reply else None)
 
-    def _watch_model(self, output: object, reply: Reply) -> object:
-        if isinstance(output, AsyncIterable):
-            return self._watch_text(output, reply)
-        self._generated(reply, output)
-        never_raises(reply.end_text)()
-        return output
+    def _words_follow(self, *_args: object, **_kwargs: object) -> Watchers:
+        reply = self._realtime.for_words()
+        return Watchers(given=self._text_watcher(reply) if reply else None)
 
-    async def _watch_text(self, stream: AsyncIterable[Item], reply: Reply) -> AsyncGenerator[Item, None]:
-        try:
-            async for chunk in stream:
-                self._generated(reply, chunk)
-                yield chunk
-        except Exception as error:
-            self._failed(reply, "model", error)
-            raise
-        finally:
-            never_raises(reply.end_text)()
-            await _close(stream)
+    def _text_watcher(self, reply: Reply, *, is_whole_completion: bool = False) -> Watcher:
+        def ended(cause: BaseException | None) -> None:
+            if isinstance(cause, Exception):
+                log_failure(reply, "model", cause, self._call.now_ms())
+            elif cause is None and is_whole_completion:
+                reply.model_finished(self._call.now_ms())
+            reply.end_text()
 
-    def _watch_synthesis(self, output: object, reply: Reply) -> object:
-        return self._watch_audio(output, reply) if isinstance(output, AsyncIterable) else output
+        return Watcher(self.guard, functools.partial(self._generated, reply), ended)
 
-    async def _watch_audio(self, stream: AsyncIterable[Any], reply: Reply) -> AsyncGenerator[Any, None]:
-        cancelled = True
-        try:
-            async for frame in stream:
-                self._synthesised(reply, frame)
-                yield frame
-            cancelled = False
-        except Exception as error:
-            cancelled = False
-            self._failed(reply, "tts", error)
-            raise
-        finally:
-            never_raises(reply.end_synthesis)(self._call.now_ms(), cancelled=cancelled)
-            await _close(stream)
+    def _audio_watcher(self, reply: Reply, stage: str) -> Watcher:
+        def ended(cause: BaseException | None) -> None:
+            if isinstance(cause, Exception):
+                log_failure(reply, stage, cause, self._call.now_ms())
+            reply.end_synthesis(self._call.now_ms(), cancelled=not isinstance(cause, Exception | None))
 
-    @never_raises
+        return Watcher(self.guard, functools.partial(self._synthesised, reply), ended)
+
     def _generated(self, reply: Reply, chunk: object) -> None:
         delta = chunk.delta if isinstance(chunk, llm.ChatChunk) else None
         text = delta.content if delta else chunk
         if isinstance(text, str) and text:
             reply.add_text(text, self._call.now_ms())
-        elif delta and delta.tool_calls:
-            reply.model_answered(self._call.now_ms())
+        if delta and delta.tool_calls:
+            reply.called_tool(self._call.now_ms())
 
-    @never_raises
     def _synthesised(self, reply: Reply, frame: rtc.AudioFrame) -> None:
         now_ms = self._call.now_ms()
         # The node starts on the first word, and the synthesiser only when it has been given enough of them.
@@ -154,14 +144,6 @@ class NodeWatcher:
         if reply := self._replies.running():
             reply.add_reported_synthesis(1000 * metrics.audio_duration)
 
-    @never_raises
-    def _failed(self, reply: Reply | None, stage: str, error: Exception) -> None:
-        # A service's failure has been logged from the session's event. One in the agent's own node has no event.
-        if reply and not reply.has_failed:
-            reply.failed(stage, f"{type(error).__name__}: {error}", self._call.now_ms())
 
-
-async def _close(stream: object) -> None:
-    """Closing a wrapper closes the generator inside it, as closing that generator itself would have."""
-    if isinstance(stream, AsyncGenerator):
-        await stream.aclose()
+def _watched_if_stream(value: object, watcher: Watcher) -> object:
+    return WatchedStream(value, watcher) if isinstance(value, AsyncIterable) else value

@@ -1,26 +1,20 @@
-"""What no frame tells: the first tools, a caller who hangs up, and Flows nodes.
+"""What no frame tells: the first tools, the services' settings, and a caller who hangs up."""
 
-Every use of Pipecat's private names is here. If one of them changes, only that fact goes unlogged.
-"""
-
-import inspect
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
 
 from pipecat.pipeline.worker import PipelineWorker
 from pipecat.processors.aggregators.llm_context import LLMContext
 from pipecat.processors.aggregators.llm_response_universal import LLMUserAggregator
 from pipecat.processors.frame_processor import FrameProcessor
+from pipecat.services.llm_service import LLMService
+from pipecat.services.tts_service import TTSService
 from pipecat.transports.base_input import BaseInputTransport
 
-from earwitness._follow.states import States, Tool
-from earwitness._guard import never_raises
-from earwitness._writer import CallWriter
-
-if TYPE_CHECKING:
-    from pipecat.flows import FlowManager, NodeConfig
+from earwitness._follow.labels import Labels
+from earwitness._follow.states import Tool
 
 HANG_UP_EVENT = "on_client_disconnected"
+INSTRUCTION_ROLES = ("system", "developer")
 
 
 def context_tools(context: LLMContext) -> list[Tool]:
@@ -28,47 +22,50 @@ def context_tools(context: LLMContext) -> list[Tool]:
     return [Tool(name=schema.name, description=schema.description) for schema in schemas]
 
 
-@never_raises
 def initial_tools(worker: PipelineWorker) -> list[Tool]:
-    for processor in _processors(worker.pipeline):
+    for processor in processors(worker.pipeline):
         if isinstance(processor, LLMUserAggregator):
             return context_tools(processor.context)
     return []
 
 
-@never_raises
+def learn_labels(labels: Labels, service: FrameProcessor, context: LLMContext | None, at_ms: float) -> None:
+    if isinstance(service, LLMService):
+        settings = service.settings
+        prompt = getattr(settings, "system_instruction", None) or _first_instruction(context)
+        labels.learn(at_ms, model=settings.model, voice=_model_voice(settings), prompt=prompt)
+    elif isinstance(service, TTSService):
+        labels.learn(at_ms, voice=getattr(service.settings, "voice", None))
+
+
+def _first_instruction(context: LLMContext | None) -> str | None:
+    for message in context.get_messages() if context else []:
+        if isinstance(message, dict) and message.get("role") in INSTRUCTION_ROLES:
+            return str(message.get("content") or "")
+    return None
+
+
+def _model_voice(settings: object) -> object:
+    """OpenAI Realtime keeps its voice deeper than the other speech-to-speech models do."""
+    voice = settings
+    for name in ("session_properties", "audio", "output", "voice"):
+        voice = getattr(voice, name, None)
+    return voice or getattr(settings, "voice", None)
+
+
 def on_caller_hang_up(worker: PipelineWorker, callback: Callable[[], None]) -> None:
-    async def handler(*_arguments: object) -> None:
+    """An input has no public way to its transport. One that keeps none has no caller who could hang up."""
+
+    async def handler(*_args: object, **_kwargs: object) -> None:
         callback()
 
-    for processor in _processors(worker.pipeline):
+    for processor in processors(worker.pipeline):
         transport = getattr(processor, "_transport", None) if isinstance(processor, BaseInputTransport) else None
         if transport is not None and HANG_UP_EVENT in transport._event_handlers:
             transport.add_event_handler(HANG_UP_EVENT, handler)
 
 
-def follow_flow(flow: "FlowManager", call: CallWriter, states: States) -> None:
-    set_node = flow._set_node
-
-    async def log_and_set_node(node_id: str, node_config: "NodeConfig") -> None:
-        _log_node(flow, node_id, node_config, states, call.now_ms())
-        await set_node(node_id, node_config)
-
-    flow._set_node = log_and_set_node  # type: ignore[method-assign]
-
-
-@never_raises
-def _log_node(flow: "FlowManager", node_id: str, node: "NodeConfig", states: States, at_ms: float) -> None:
-    tools = [
-        Tool(name=function.__name__, description=inspect.getdoc(function))
-        if callable(function)
-        else Tool(name=function.name, description=function.description)
-        for function in [*flow._global_functions, *node.get("functions", [])]
-    ]
-    states.enter(node_id, tools, at_ms, speech="dynamic" if node.get("respond_immediately", True) else "none")
-
-
-def _processors(parent: FrameProcessor) -> Iterator[FrameProcessor]:
+def processors(parent: FrameProcessor) -> Iterator[FrameProcessor]:
     for processor in parent.processors:
         yield processor
-        yield from _processors(processor)
+        yield from processors(processor)

@@ -12,6 +12,7 @@ from pipecat.frames import frames
 
 from earwitness._follow.reply import Ending, Reply
 from earwitness._writer import CallWriter
+from earwitness.pipecat._completions import Completions
 
 Key = TypeVar("Key")
 
@@ -30,27 +31,28 @@ class Replies:
         self._text_at_synthesiser: Reply | None = None
         self._bot_speaking = False
         self._uninterruptible: Reply | None = None
-        self.at_model: Reply | None = None
+        self.completions = Completions(self._new_reply)
         self.at_synthesiser: Reply | None = None
         self.at_transport: Reply | None = None
 
+    @property
+    def at_model(self) -> Reply | None:
+        return self.completions.reply
+
     def from_model(self, frame: frames.Frame, at_ms: float) -> None:
+        reply = self.completions.follow(frame, at_ms)
+        if reply is None:
+            return
         match frame:
             case frames.LLMFullResponseStartFrame():
-                self.at_model = self._new_reply()
-                self.at_model.model_requested(at_ms)
-                _remember(self._by_marker, frame.id, self.at_model)
-            case frames.LLMTextFrame() if self.at_model and not frame.skip_tts:
-                self.at_model.add_text(frame.text, at_ms)
-            case frames.FunctionCallsStartedFrame() if self.at_model:
-                self.at_model.model_answered(at_ms)
-            case frames.LLMFullResponseEndFrame() if self.at_model:
-                self.at_model.end_text()
-                if not self.at_model.has_text and not self.at_model.is_being_made:
-                    self._unfinished.pop(self.at_model.id, None)
+                _remember(self._by_marker, frame.id, reply)
+            case frames.LLMFullResponseEndFrame() if reply.is_silent:
+                self._unfinished.pop(reply.id, None)
             # A speech-to-speech model is its own synthesiser.
-            case frames.TTSStartedFrame() | frames.TTSAudioRawFrame() | frames.TTSStoppedFrame():
-                self._follow_synthesis(self.at_model or self._new_reply(), frame, at_ms)
+            case frames.TTSStartedFrame():
+                _remember(self._by_marker, frame.id, reply)
+            case frames.TTSAudioRawFrame() | frames.TTSStoppedFrame():
+                self._follow_synthesis(reply, frame, at_ms)
 
     def from_synthesiser(self, frame: frames.Frame, at_ms: float, *, is_its_own: bool) -> None:
         match frame:
@@ -72,10 +74,11 @@ class Replies:
 
     def from_transport(self, frame: frames.Frame, at_ms: float) -> None:
         match frame:
-            case frames.TTSStartedFrame() if frame.id in self._by_marker:
-                if self.at_transport is not self._by_marker[frame.id]:
-                    self._end_sending(at_ms)
-                self.at_transport = self._by_marker[frame.id]
+            case frames.TTSStartedFrame():
+                self._begin_sending(frame, at_ms)
+            # OpenAI Realtime sends no TTSStartedFrame for a reply that begins while the one before is playing.
+            case frames.LLMFullResponseStartFrame() if self.completions.is_speech_to_speech:
+                self._begin_sending(frame, at_ms)
             case frames.BotStartedSpeakingFrame():
                 self._bot_speaking = True
             case frames.BotStoppedSpeakingFrame():
@@ -90,9 +93,11 @@ class Replies:
         """Pipecat interrupts at every turn of the caller's. It is a barge-in only when it cancels a reply."""
         cancelled = [reply for reply in self._unfinished.values() if reply is not self._uninterruptible]
         for reply in cancelled:
-            reply.log("barge_in", at_ms)
+            if not (reply.has_called_tool and reply.is_silent):
+                reply.log("barge_in", at_ms)
             reply.end("interrupted", at_ms)
             del self._unfinished[reply.id]
+        self.completions.interrupted()
         self._text_at_synthesiser = None
         if self._uninterruptible is None:
             self._bot_speaking = False
@@ -130,6 +135,12 @@ class Replies:
                 reply.add_synthesised(frame.audio, frame.sample_rate, frame.num_channels, at_ms)
             case frames.TTSStoppedFrame():
                 reply.end_synthesis(at_ms)
+
+    def _begin_sending(self, marker: frames.Frame, at_ms: float) -> None:
+        reply = self._by_marker.get(marker.id)
+        if reply and reply is not self.at_transport:
+            self._end_sending(at_ms)
+            self.at_transport = reply
 
     def _follow_sending(self, frame: frames.OutputAudioRawFrame, at_ms: float) -> None:
         if self.at_transport is None or self.at_transport.was_interrupted:
