@@ -29,6 +29,25 @@ def events(folder, *names):
     return [line for line in lines if not names or line["event"] in names]
 
 
+def recorder_errors(folder):
+    return [event["reason"] for event in events(folder, "error") if event.get("stage") == "recorder"]
+
+
+def labels(folder):
+    return {key: value for event in events(folder, "labels") for key, value in event["labels"].items()}
+
+
+def steps_of(folder, text):
+    """The events of the reply with this text, by name, or by stage for a timing."""
+    [reply_id] = [event["reply_id"] for event in events(folder, "model_output") if event["text"] == text]
+    steps = [event for event in events(folder) if event.get("reply_id") == reply_id]
+    return {event["stage"] if event["event"] == "stage_timing" else event["event"]: event for event in steps}
+
+
+def findings(report, code):
+    return [finding for finding in report["summary"]["findings"] if finding["code"] == code]
+
+
 def channels(folder):
     """The caller's samples, the agent's, and their rate."""
     with wave.open(str(folder / "call.wav")) as wav:

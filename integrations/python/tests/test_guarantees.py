@@ -1,5 +1,6 @@
 """The writer never blocks, never raises, holds bounded memory, and survives a kill or a full disk."""
 
+import asyncio
 import errno
 import gc
 import os
@@ -12,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from calls import RATE, channels, events, finish, level, runs, stream_caller
+from calls import RATE, channels, events, finish, level, recorder_errors, runs, stream_caller
 from earwitness import CallWriter
 
 MEGABYTE = 2**20
@@ -27,10 +28,6 @@ def wait_until(condition):
 
 def file_size(path):
     return path.stat().st_size if path.exists() else 0
-
-
-def recorder_errors(folder):
-    return [event["reason"] for event in events(folder, "error") if event["stage"] == "recorder"]
 
 
 class Disk:
@@ -146,17 +143,34 @@ def test_wrong_arguments_never_raise_and_spoil_nothing_else(tmp_path, caplog):
     call.clear_agent_audio(at_ms="soon")
     call.agent_audio(level(2, 100), RATE, at_ms=500)
     assert runs(channels(finish(call, at_ms=1000))[1]) == [(2, 500, 600)]
-    assert [event["event"] for event in events(call.folder)] == ["call_start", "call_end"]
+    assert {event["event"] for event in events(call.folder)} == {"call_start", "error", "call_end"}
+    assert any("at_ms=nan" in reason for reason in recorder_errors(call.folder))
     assert "the call goes on" in caplog.text
 
 
-def test_a_setting_that_cannot_be_used_gives_way_to_its_default(tmp_path, monkeypatch, caplog):
+def test_a_failure_that_recurs_is_logged_once_for_each_call(tmp_path):
+    for _ in range(2):
+        call = CallWriter(tmp_path)
+        for _ in range(100):
+            call.caller_audio("text", RATE)
+        [reason] = recorder_errors(finish(call))
+        assert reason.startswith("the recorder failed in caller_audio: TypeError")
+
+
+def test_the_guard_lets_a_cancellation_through(tmp_path):
+    call = CallWriter(tmp_path)
+    with pytest.raises(asyncio.CancelledError), call.guard:
+        raise asyncio.CancelledError
+    assert not recorder_errors(finish(call))
+
+
+def test_a_setting_that_cannot_be_used_gives_way_to_its_default(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     call = CallWriter(None, sample_rate=0)
     call.agent_audio(level(2, 100), RATE)
     assert channels(finish(call))[2] == 16_000
     assert list((tmp_path / "calls").iterdir()) == [call.folder.absolute()]
-    assert "cannot record at 0 Hz" in caplog.text
+    assert "cannot record at 0 Hz" in recorder_errors(call.folder)[1]
 
 
 def test_a_folder_that_cannot_be_made_is_a_warning(tmp_path, caplog):

@@ -1,42 +1,27 @@
 """Real calls through Pipecat and LiveKit. These check order and amounts, never how fast the machine was."""
 
-import asyncio
-
 import pytest
 
-from calls import channels, events
+from calls import channels, events, findings, labels, recorder_errors, steps_of
 from live import script
-from live.carrier import FRAMEWORKS, place_call
+from live.carrier import FRAMEWORKS, place_calls
 from live.script import Fault
 from live.voices import is_speech
 
-FAULTS = [Fault.TTS_NONE, Fault.PIPELINE_DROP, Fault.RECORDER_BROKEN]
+FAULTS = [Fault.TTS_NONE, Fault.PIPELINE_DROP, Fault.MODEL_EMPTY, Fault.RECORDER_BROKEN]
 
 pytestmark = pytest.mark.parametrize("framework", FRAMEWORKS)
 
 
 @pytest.fixture(scope="module")
 def folders(tmp_path_factory):
-    """The calls run at the same time, since each mostly waits."""
-    root = tmp_path_factory.mktemp("calls")
     calls = [(framework, fault) for framework in FRAMEWORKS for fault in FAULTS]
-
-    async def place_all():
-        return await asyncio.gather(*(place_call(framework, fault, root) for framework, fault in calls))
-
-    return dict(zip(calls, asyncio.run(place_all()), strict=True))
+    return place_calls(calls, tmp_path_factory.mktemp("calls"))
 
 
 @pytest.fixture
 def folder(folders, framework):
     return folders[framework, Fault.TTS_NONE]
-
-
-def steps_of(folder, text):
-    """The events of the reply with this text, by name, or by stage for a timing."""
-    [reply_id] = [event["reply_id"] for event in events(folder, "model_output") if event["text"] == text]
-    steps = [event for event in events(folder) if event.get("reply_id") == reply_id]
-    return {event["stage"] if event["event"] == "stage_timing" else event["event"]: event for event in steps}
 
 
 def has_speech(samples, rate, from_ms, to_ms):
@@ -46,9 +31,30 @@ def has_speech(samples, rate, from_ms, to_ms):
 @pytest.mark.parametrize(("fault", "stage"), [(Fault.TTS_NONE, "tts"), (Fault.PIPELINE_DROP, "pipeline")])
 def test_the_binary_finds_the_lost_reply_and_its_stage(folders, framework, report, fault, stage):
     """A loaded machine gives true dropouts and delays, so findings of other kinds may stand beside this one."""
-    findings = report(folders[framework, fault])["summary"]["findings"]
-    [lost] = [finding for finding in findings if finding["code"] == "MODEL_GENERATED_BUT_NOT_SENT"]
+    [lost] = findings(report(folders[framework, fault]), "MODEL_GENERATED_BUT_NOT_SENT")
     assert lost["stage"] == stage and script.HOURS in lost["message"]
+
+
+def test_the_binary_blames_an_empty_completion_on_the_model(folders, framework, report):
+    folder = folders[framework, Fault.MODEL_EMPTY]
+    assert steps_of(folder, "").keys() == {"model_request", "model", "model_output"}
+    assert ("model", "error") in [(found["stage"], found["severity"]) for found in findings(report(folder), "DEAD_AIR")]
+
+
+def test_the_recorder_follows_this_release_with_no_failure(folders, framework):
+    assert not any(recorder_errors(folders[framework, fault]) for fault in FAULTS if fault is not Fault.RECORDER_BROKEN)
+
+
+def test_the_model_the_voice_and_the_prompt_are_labels(folder, report):
+    logged = labels(folder)
+    assert (logged["model"], logged["voice"], len(logged["prompt"])) == (script.MODEL, script.VOICE, 8)
+    assert report(folder)["labels"] == logged
+
+
+def test_the_second_state_is_on_the_recording(folder):
+    _, agent, rate = channels(folder)
+    entered, sent = events(folder, "state_enter")[1], steps_of(folder, script.BOOKED)["audio_pushed"]
+    assert entered["t_ms"] <= sent["t_ms"] and has_speech(agent, rate, sent["t_ms"], sent["t_ms"] + sent["duration_ms"])
 
 
 def test_a_reply_is_followed_from_the_model_to_the_transport(folder):
@@ -109,8 +115,10 @@ def test_each_voice_is_on_its_own_channel_where_the_log_says(folder):
     assert not has_speech(caller, rate, 0, greeting["t_ms"] + 1000)
 
 
-def test_a_broken_recorder_lets_the_call_run_to_its_end(folders, framework):
+def test_a_broken_recorder_lets_the_call_run_to_its_end_and_the_call_is_not_ok(folders, framework, report):
     """The caller hangs up only after hearing every reply."""
     folder = folders[framework, Fault.RECORDER_BROKEN]
     assert not events(folder, "model_output")
     assert events(folder, "call_end")[0]["by"] == "caller"
+    assert "the recorder is broken" in recorder_errors(folder)[0]
+    assert findings(report(folder), "LOG_DAMAGED") and report(folder)["summary"]["verdict"] != "ok"

@@ -4,13 +4,13 @@ import asyncio
 
 import pytest
 from livekit import rtc
+from livekit.agents.voice import io
 
 from calls import RATE, channels, events, finish, level, runs
 from earwitness import CallWriter
 from earwitness._follow.caller import CallerSpeech
 from earwitness.livekit._audio import AgentTap
 from earwitness.livekit._replies import Replies
-from earwitness.livekit._tools import parsed
 from live.livekit_line import LineOutput
 
 
@@ -59,9 +59,20 @@ def test_a_reply_that_the_agent_itself_stops_has_no_barge_in(tmp_path):
     assert playing.recorded_and_logged() == ([(0, 1000)], [])
 
 
-@pytest.mark.parametrize(
-    ("text", "value"),
-    [('{"ok": true}', {"ok": True}), ("{'error': None}", {"error": None}), ("[unclosed", "[unclosed"), ("7", "7")],
-)
-def test_a_tool_result_is_read_back_from_its_text(text, value):
-    assert parsed(text) == value
+def test_a_method_of_the_agents_own_output_is_still_reached_through_the_tap(tmp_path):
+    playing = Playing(tmp_path)
+    assert playing.tap.play == playing.output.play
+
+
+@pytest.mark.parametrize("method", ["flush", "clear_buffer", "pause", "resume"])
+def test_an_argument_that_a_later_release_adds_reaches_the_output(tmp_path, monkeypatch, method):
+    playing, given = Playing(tmp_path), []
+
+    def pass_on(link, *args, **kwargs):
+        if method in ("pause", "resume"):
+            getattr(link.next_in_chain, method)(*args, **kwargs)
+
+    monkeypatch.setattr(io.AudioOutput, method, pass_on)
+    monkeypatch.setattr(playing.tap.next_in_chain, method, lambda *args, **kwargs: given.append((args, kwargs)))
+    getattr(playing.tap, method)(1, fade=True)
+    assert given == [((1,), {"fade": True})]

@@ -95,3 +95,45 @@ def test_a_trailing_frame_that_restarts_the_bot_does_not_finish_the_interrupted_
     send(replies, 410, frames.BotStartedSpeakingFrame(), audio(40), frames.BotStoppedSpeakingFrame())
     assert durations(call, "audio_pushed") == [("r1", 200)]
     assert not events(call.folder, "transcript")
+
+
+@pytest.fixture
+def speech_model(replies):
+    replies.completions.is_speech_to_speech = True
+    return replies
+
+
+def make(replies, at_ms, *made):
+    for frame in made:
+        replies.from_model(frame, at_ms)
+
+
+def test_a_spoken_reply_that_begins_while_the_one_before_plays_keeps_its_own_audio(call, speech_model):
+    first = [frames.LLMFullResponseStartFrame(), frames.TTSStartedFrame(), audio(400), frames.TTSStoppedFrame()]
+    second = [frames.LLMFullResponseStartFrame(), audio(900), frames.TTSStoppedFrame()]
+    make(speech_model, 100, *first, frames.LLMFullResponseEndFrame(), *second, frames.LLMFullResponseEndFrame())
+    send(speech_model, 200, frames.BotStartedSpeakingFrame(), *first, *second)
+    assert durations(call, "tts_output") == durations(call, "audio_pushed") == [("r1", 400), ("r2", 900)]
+
+
+def test_a_tool_that_answers_before_its_completion_ends_leaves_no_empty_reply(call, speech_model):
+    speech_model.completions.caller_finished(100)
+    make(speech_model, 300, frames.FunctionCallsStartedFrame([]))
+    speech_model.completions.tool_answered(310)
+    make(speech_model, 320, frames.LLMFullResponseEndFrame(), frames.LLMFullResponseStartFrame())
+    make(speech_model, 810, frames.LLMTextFrame("Booked."), frames.LLMFullResponseEndFrame())
+    assert durations(call, "stage_timing") == [("r1", 200), ("r2", 500)]
+    assert [output["text"] for output in events(call.folder, "model_output")] == ["Booked."]
+
+
+def test_what_trails_a_cancelled_spoken_reply_is_no_reply(call, speech_model):
+    speech_model.completions.caller_finished(100)
+    make(speech_model, 300, frames.LLMFullResponseStartFrame())
+    speech_model.interrupt(400)
+    make(speech_model, 450, frames.LLMTextFrame("Well"), audio(100), frames.LLMFullResponseEndFrame())
+    assert [event["event"] for event in events(finish(call)) if "reply_id" in event] == ["model_request", "barge_in"]
+
+
+def test_a_completion_that_only_marks_the_turn_as_unfinished_is_not_empty(call, replies):
+    make(replies, 0, frames.LLMFullResponseStartFrame(), frames.LLMMarkerFrame("○"), frames.LLMFullResponseEndFrame())
+    assert not events(finish(call), "model_output")

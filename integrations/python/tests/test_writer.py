@@ -2,8 +2,6 @@
 
 import math
 from array import array
-from datetime import date
-from types import MappingProxyType
 
 import pytest
 
@@ -29,20 +27,15 @@ def test_the_log_has_a_start_the_events_and_one_end(call):
     assert not (call.folder / "call.wav").exists()
 
 
-@pytest.mark.parametrize(
-    ("value", "logged"),
-    [
-        ({"day": date(2026, 3, 1)}, {"day": "2026-03-01"}),
-        (MappingProxyType({"a": 1}), {"a": 1}),
-        ({"score": math.nan}, "{'score': nan}"),
-        ({(1, 2): 3}, "{(1, 2): 3}"),
-        ("half \ud83d\npair", "half ?\npair"),
-        pytest.param("x" * 1_000_000, "x" * 100_000 + "…", id="too long"),
-    ],
-)
-def test_a_value_that_json_cannot_hold_does_not_lose_its_event(call, value, logged):
-    call.event("tool_result", id="1", result=value)
-    assert events(finish(call), "tool_result")[0]["result"] == logged
+@pytest.mark.parametrize("suffix", [0, 12_345, 99_999_999])
+def test_the_binary_names_a_call_by_its_whole_twilio_sid(tmp_path, monkeypatch, report, suffix):
+    monkeypatch.setattr("secrets.randbelow", lambda _limit: suffix)
+    call_sid = "CA24afb2b30adb28ae4ca250be7754b65a"
+    call = CallWriter(tmp_path, session_id=call_sid)
+    stream_caller(call, 1, 0, 1000)
+    folder = finish(call, at_ms=1000)
+    shown = report(folder)
+    assert call_sid in folder.name and (shown["name"] or shown["session_id"]) == call_sid
 
 
 def test_calls_with_one_id_get_their_own_folders_inside_the_root(tmp_path):

@@ -4,19 +4,18 @@ import asyncio
 import json
 import socket
 import sys
+from unittest import mock
 
 import uvicorn
 from fastapi import FastAPI, WebSocket
 from loguru import logger
 from openai.types.chat import ChatCompletionChunk
-from pipecat.adapters.schemas.function_schema import FunctionSchema
-from pipecat.adapters.schemas.tools_schema import ToolsSchema
 from pipecat.audio.vad.vad_analyzer import VADAnalyzer, VADParams
 from pipecat.flows import FlowManager, FlowsFunctionSchema
 from pipecat.frames import frames
 from pipecat.pipeline.pipeline import Pipeline
 from pipecat.pipeline.worker import PipelineParams, PipelineWorker
-from pipecat.processors.aggregators.llm_context import LLMContext
+from pipecat.processors.aggregators.llm_context import FunctionSchema, LLMContext, ToolsSchema
 from pipecat.processors.aggregators.llm_response_universal import LLMContextAggregatorPair, LLMUserAggregatorParams
 from pipecat.processors.frame_processor import FrameProcessor
 from pipecat.serializers.twilio import TwilioFrameSerializer
@@ -57,7 +56,7 @@ class Model(OpenAILLMService):
         self._services = services
 
     def create_client(self, **_options):
-        return None
+        return mock.AsyncMock()
 
     async def get_chat_completions(self, context):
         answer = await self._services.generate()

@@ -7,6 +7,8 @@ import types
 import numpy
 import soxr
 from livekit import local_inference
+from livekit.protocol import agent
+from livekit.protocol.agent_pb import agent_session
 
 
 class Resampler:
@@ -35,4 +37,9 @@ def install():
         module = sys.modules["pipecat_resampler"] = types.ModuleType("pipecat_resampler")
         module.Resampler = module.StreamResampler = Resampler
     # The thresholds are for a turn detector that these calls do not use.
-    vars(local_inference).setdefault("EOT_THRESHOLDS", {})
+    vars(local_inference).setdefault("EOT_THRESHOLDS", {"en": 0.5})
+    # Nor do they run as a worker's job, or detect answering machines.
+    vars(agent).setdefault("JobJoinTiming", types.SimpleNamespace)
+    for category in ("AMD_MACHINE_SCREENING", "AMD_WAIT"):
+        if not hasattr(agent_session.AmdCategory, category):
+            setattr(agent_session.AmdCategory, category, agent_session.AmdCategory.AMD_UNCERTAIN)
