@@ -6,7 +6,7 @@ from calls import channels, events, findings, labels, recorder_errors, steps_of
 from live import script
 from live.carrier import FRAMEWORKS, place_calls
 from live.script import Fault
-from live.voices import is_speech
+from live.voices import LINE_RATE, is_speech
 
 FAULTS = [Fault.TTS_NONE, Fault.PIPELINE_DROP, Fault.MODEL_EMPTY, Fault.RECORDER_BROKEN]
 
@@ -63,7 +63,9 @@ def test_a_reply_is_followed_from_the_model_to_the_transport(folder):
     times_ms = [steps[step]["t_ms"] for step in order]
     assert times_ms == sorted(times_ms)
     assert steps["audio_pushed"]["duration_ms"] == pytest.approx(steps["tts_output"]["duration_ms"], abs=50)
-    assert steps["tts_output"]["sample_rate"] == script.AGENT_RATE and -20 < steps["tts_output"]["peak_dbfs"] < 0
+    # Newer Pipecat converts the audio to the line's rate inside its TTS service.
+    assert steps["tts_output"]["sample_rate"] in (script.AGENT_RATE, LINE_RATE)
+    assert -20 < steps["tts_output"]["peak_dbfs"] < 0
     assert steps["transcript"]["text"] == script.FAREWELL
 
 

@@ -35,7 +35,10 @@ def test_each_completion_is_one_reply_with_its_words(folder, stack):
 
 @pytest.mark.parametrize("text", [script.GREETING, script.FAREWELL])
 def test_a_reply_has_its_own_audio(folder, text):
-    steps, spoken_ms = steps_of(folder, text), len(speak(text, AGENT_VOICE, script.AGENT_RATE)) * 500 / script.AGENT_RATE
+    steps, spoken_ms = (
+        steps_of(folder, text),
+        len(speak(text, AGENT_VOICE, script.AGENT_RATE)) * 500 / script.AGENT_RATE,
+    )
     assert steps["tts_output"]["duration_ms"] == pytest.approx(spoken_ms, abs=5)
     assert steps["audio_pushed"]["duration_ms"] == pytest.approx(spoken_ms, abs=50)
     assert steps["transcript"]["text"] == text

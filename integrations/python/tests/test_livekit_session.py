@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
+import aiohttp
 import pytest
 from livekit import rtc
 from livekit.agents import Agent, AgentSession, RunContext, function_tool, room_io
@@ -16,7 +17,7 @@ from livekit.rtc._proto import participant_pb2
 import earwitness.livekit
 from calls import events, finish, labels, recorder_errors
 from live import script
-from live.livekit_agent import Model
+from live.livekit_agent import Model, new_realtime_session
 from scripted import NEVER_ANSWERS, Completions, until
 
 Reason = rtc.DisconnectReason
@@ -107,6 +108,25 @@ def test_a_cancelled_completion_is_not_logged_as_empty(tmp_path):
     assert [event["event"] for event in events(folder, "model_request", "model_output")] == ["model_request"]
 
 
+@pytest.mark.parametrize(("cancels", "last_words"), [(False, [script.FAREWELL]), (True, [])])
+def test_a_realtime_model_owes_words_after_a_tool_unless_the_agent_cancels_them(tmp_path, cancels, last_words):
+    async def run():
+        async with aiohttp.ClientSession() as http:
+            session = await new_realtime_session(Completions(script.TOOL), http)
+            call = earwitness.livekit.record(session, tmp_path)
+            if cancels:
+                session.on("function_tools_executed", lambda event: event.cancel_tool_reply())
+            await session.start(agent_whose_tool_returns({"id": "B17"}), record=False)
+            for _ in ("the greeting", "the tool"):
+                await session.generate_reply()
+            await session.aclose()
+        return finish(call)
+
+    folder = asyncio.run(run())
+    assert [output["text"] for output in events(folder, "model_output")] == [script.GREETING, *last_words]
+    assert len(events(folder, "model_request")) == 2 + len(last_words)
+
+
 def test_the_prompt_label_changes_with_the_prompt_and_only_then(tmp_path):
     prompts = ["Be brief.", "Be brief.", "Be kind."]
     first, same, other = (labels(converse(tmp_path, Agent(instructions=text))) for text in prompts)
@@ -157,7 +177,9 @@ def test_a_callers_line_is_timed_by_the_edges_of_speech_and_not_by_their_events(
         now_s = time.time()
         session._update_user_state("speaking", last_speaking_time=now_s - 0.9)
         session._update_user_state("listening", last_speaking_time=now_s - 0.4)
-        session.emit("user_input_transcribed", session_events.UserInputTranscribedEvent(transcript="Yes", is_final=True))
+        session.emit(
+            "user_input_transcribed", session_events.UserInputTranscribedEvent(transcript="Yes", is_final=True)
+        )
 
     folder = converse(tmp_path, Agent(instructions=""), during=speak)
     [line], [timing] = events(folder, "transcript"), events(folder, "stage_timing")

@@ -117,7 +117,9 @@ def test_a_cancelled_completion_is_not_logged_as_empty(tmp_path, stop):
             await (agent.worker.cancel() if stop is frames.CancelFrame else agent.worker.queue_frame(stop()))
         return agent.folder
 
-    assert [event["event"] for event in events(asyncio.run(run()), "model_request", "model_output")] == ["model_request"]
+    assert [event["event"] for event in events(asyncio.run(run()), "model_request", "model_output")] == [
+        "model_request"
+    ]
 
 
 def test_the_prompt_label_changes_with_the_prompt_and_only_then(tmp_path):

@@ -106,6 +106,8 @@ def test_a_value_is_read_back_from_its_print_and_from_json(value):
     assert parsed(str(value)) == parsed(json.dumps(value)) == value
 
 
-@pytest.mark.parametrize("text", ["[unclosed", "7", "[see note]", "(1) Call back", "total=12 dollars", "[1] [2]", "{:}"])
+@pytest.mark.parametrize(
+    "text", ["[unclosed", "7", "[see note]", "(1) Call back", "total=12 dollars", "[1] [2]", "{:}"]
+)
 def test_text_that_only_looks_like_a_value_stays_text(text):
     assert parsed(text) == text

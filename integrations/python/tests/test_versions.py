@@ -27,7 +27,7 @@ def test_a_release_that_is_too_old_is_not_touched(tmp_path, monkeypatch, report,
 
 @pytest.mark.parametrize("framework", ["pipecat", "livekit"])
 def test_a_framework_that_lacks_a_module_stops_neither_the_import_nor_the_agent(tmp_path, framework):
-    agent = f"import sys; sys.modules['{framework}'] = None; from earwitness.{framework} import record; record(None, '.')"
+    agent = f"import sys; sys.modules['{framework}'] = None; from earwitness.{framework} import *; record(None, '.')"
     subprocess.run([sys.executable, "-c", agent], cwd=tmp_path, check=True, capture_output=True)
     [folder] = tmp_path.iterdir()
     [reason] = recorder_errors(folder)

@@ -129,7 +129,9 @@ async def openai_realtime(services):
     address = await speech_models.serve(speech_models.OpenAIRealtime, services)
     session = events.SessionProperties(audio=events.AudioConfiguration(output=events.AudioOutput(voice=script.VOICE)))
     settings = Service.Settings(model=script.MODEL, system_instruction=script.PROMPT, session_properties=session)
-    turns = LLMUserAggregatorParams(user_turn_strategies=ExternalUserTurnStrategies(), user_turn_stop_timeout=script.NEVER_S)
+    turns = LLMUserAggregatorParams(
+        user_turn_strategies=ExternalUserTurnStrategies(), user_turn_stop_timeout=script.NEVER_S
+    )
     return Service(api_key="unused", base_url=f"ws://{address}", settings=settings), turns
 
 

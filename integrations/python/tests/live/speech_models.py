@@ -115,6 +115,7 @@ class OpenAIRealtime(SpeechModel):
 
     async def _respond(self, generate, metadata=None):
         response = {"id": next(self._ids), "object": "realtime.response", "metadata": metadata, "output": []}
+        response["status_details"] = None
         await self._send("response.created", response=response | {"status": "in_progress"})
         answer = await generate()
         item = {"id": next(self._ids)}
@@ -172,7 +173,9 @@ class GeminiLive(SpeechModel):
     async def _respond(self, generate):
         answer = await generate()
         if isinstance(answer, str):
-            await self._send(toolCall={"functionCalls": [{"id": "call_1", "name": answer, "args": script.TOOL_ARGUMENTS}]})
+            await self._send(
+                toolCall={"functionCalls": [{"id": "call_1", "name": answer, "args": script.TOOL_ARGUMENTS}]}
+            )
             return
         for chunk in audio_chunks(answer) if answer else []:
             part = {"inlineData": {"mimeType": f"audio/pcm;rate={RATE}", "data": chunk}}

@@ -1,5 +1,6 @@
 """Begins the replies of a realtime model, which pass through no `llm_node`."""
 
+import asyncio
 import weakref
 
 from livekit.agents import llm
@@ -54,6 +55,12 @@ class RealtimeReplies:
 
     @never_raises
     def tools_executed(self, event: events.FunctionToolsExecutedEvent) -> None:
+        # A handler of the agent's that runs after this one may still cancel the reply to the tools.
+        if self.is_active:
+            asyncio.get_running_loop().call_soon(self._ask_about_results, event)
+
+    @never_raises
+    def _ask_about_results(self, event: events.FunctionToolsExecutedEvent) -> None:
         if self._model is None or not event.has_tool_reply:
             return
         # Some models answer a result unasked, in a new speech. LiveKit asks the others within the same speech.

@@ -8,7 +8,6 @@ public event stands in when it has not.
 import functools
 import inspect
 from collections.abc import Callable
-from typing import Any
 
 from pipecat import flows
 
@@ -59,7 +58,7 @@ class NodeFollower:
         self._states.enter(node_id, tools, self._call.now_ms(), speech="dynamic" if owes_speech else "none")
 
     @never_raises
-    def _node_entered(self, _flow: object, entered: Any, /, *_args: object, **_kwargs: object) -> None:
+    def _node_entered(self, _flow: object, entered: "flows.NodeEntered", /, *_args: object, **_kwargs: object) -> None:
         self._states.enter(entered.node, [], self._call.now_ms())
 
 
