@@ -136,4 +136,12 @@ def test_what_trails_a_cancelled_spoken_reply_is_no_reply(call, speech_model):
 
 def test_a_completion_that_only_marks_the_turn_as_unfinished_is_not_empty(call, replies):
     make(replies, 0, frames.LLMFullResponseStartFrame(), frames.LLMMarkerFrame("○"), frames.LLMFullResponseEndFrame())
+    replies.end_all("call_ended", 5000)
+    assert not events(finish(call), "model_output")
+
+
+def test_a_completion_whose_tool_was_not_announced_is_not_empty(call, replies):
+    make(replies, 0, frames.LLMFullResponseStartFrame(), frames.LLMFullResponseEndFrame())
+    make(replies, 5, frames.FunctionCallInProgressFrame("cancel_task", "1", {}))
+    replies.end_all("call_ended", 5000)
     assert not events(finish(call), "model_output")

@@ -5,11 +5,15 @@ its start frame comes with its first output, or twice, or after its `TTSStartedF
 So its completion begins with whatever comes first, and was requested when the model was last given the turn.
 """
 
+import math
 from collections.abc import Callable
 
 from pipecat.frames import frames
 
 from earwitness._follow.reply import Reply
+
+# Pipecat does not announce a call to a tool of its own. That shows only once it runs, just after its completion ends.
+TOOL_START_MS = 1_000
 
 
 class Completions:
@@ -18,6 +22,7 @@ class Completions:
         self._is_open = False
         self._given_turn_ms: float | None = None
         self._is_deliberately_silent = False
+        self._seemed_empty_ms: float | None = None
         self.is_speech_to_speech = False
         # Pipecat ends a cancelled completion with the same frame as a finished one.
         self.is_being_cancelled = False
@@ -42,6 +47,12 @@ class Completions:
     def interrupted(self) -> None:
         self._is_open = False
 
+    def settle(self, now_ms: float = math.inf) -> None:
+        """Finishes a completion that seemed empty, once no tool of its own can start any more."""
+        if self.reply and self._seemed_empty_ms is not None and now_ms > self._seemed_empty_ms + TOOL_START_MS:
+            self.reply.model_finished(self._seemed_empty_ms)
+            self._seemed_empty_ms = None
+
     def follow(self, frame: frames.Frame, at_ms: float) -> Reply | None:
         """Takes a frame that the model made, and returns the reply that it belongs to."""
         match frame:
@@ -51,6 +62,8 @@ class Completions:
                 self._open()
             case frames.FunctionCallsStartedFrame():
                 self._open().called_tool(at_ms)
+            case frames.FunctionCallInProgressFrame() if self.reply:
+                self.reply.called_tool(at_ms)
             case frames.LLMTextFrame() | frames.TTSAudioRawFrame() if self._trails_an_interruption():
                 return None
             case frames.LLMTextFrame() if not frame.skip_tts:
@@ -79,6 +92,7 @@ class Completions:
         return self._begin(self._given_turn_ms)
 
     def _begin(self, requested_ms: float | None) -> Reply:
+        self.settle()
         self.reply = self._new_reply()
         self._is_open, self._given_turn_ms, self._is_deliberately_silent = True, None, False
         if requested_ms is not None:
@@ -89,8 +103,8 @@ class Completions:
         if self.is_speech_to_speech and not self._is_open and self._given_turn_ms and not self.is_being_cancelled:
             # An empty completion has only its end frame.
             self._begin(self._given_turn_ms)
-        self._is_open = False
-        if self.reply and (self.is_being_cancelled or self._is_deliberately_silent):
+        was_open, self._is_open = self._is_open, False
+        if self.reply:
             self.reply.end_text()
-        elif self.reply:
-            self.reply.model_finished(at_ms)
+            if was_open and self.reply.is_silent and not (self.is_being_cancelled or self._is_deliberately_silent):
+                self._seemed_empty_ms = at_ms

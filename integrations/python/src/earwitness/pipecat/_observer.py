@@ -97,6 +97,7 @@ class CallObserver(BaseObserver):
         if not (data.first_push or isinstance(source, TTSService | BaseOutputTransport) or _is_model_input(data)):
             return
         at_ms = self._pushed_at_ms(data)
+        self._completions.settle(at_ms)
 
         if isinstance(frame, frames.LLMContextFrame) and _is_model_input(data):
             self._follow_context(frame.context, at_ms)

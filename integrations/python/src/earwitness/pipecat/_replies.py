@@ -103,6 +103,7 @@ class Replies:
             self._bot_speaking = False
 
     def end_all(self, ending: Ending, at_ms: float) -> None:
+        self.completions.settle()
         for reply in self._unfinished.values():
             reply.end(ending, at_ms)
         self._unfinished.clear()
