@@ -20,7 +20,7 @@ PACKET_S = 0.02
 PACKET_BYTES = round(PACKET_S * LINE_RATE)
 MULAW_SILENCE = b"\xff"
 # Only a call that hangs comes near this.
-CALL_TIMEOUT_S = 300
+CALL_TIMEOUT_S = 600
 # Resamplers keep back the last few samples of a reply.
 LENGTH_TOLERANCE_S = 0.15
 CALLER_PAUSE_S = 0.7

@@ -184,6 +184,8 @@ async def answer(socket, session, agent, services, root):
     # This is how a room closes the session when its participant leaves.
     await session._aclose_impl(reason=CloseReason.PARTICIPANT_DISCONNECTED)
     playing.cancel()
+    # On a loaded machine the files can take longer than the recorder waits for them at exit.
+    call.wait(script.NEVER_S)
 
 
 async def serve(services, root, speech_model):

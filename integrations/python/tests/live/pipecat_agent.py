@@ -205,6 +205,8 @@ async def answer(websocket, services, root, speech_model):
     runner = WorkerRunner(handle_sigint=False)
     await runner.add_workers(worker)
     await runner.run()
+    # On a loaded machine the files can take longer than the recorder waits for them at exit.
+    call.wait(script.NEVER_S)
 
 
 async def serve(services, root, speech_model):
