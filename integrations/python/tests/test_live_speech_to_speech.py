@@ -25,15 +25,15 @@ def folder(folders, stack):
 
 
 def test_each_completion_is_one_reply_with_its_words(folder, stack):
-    hours = "" if FAULTS[stack] is Fault.MODEL_EMPTY else script.HOURS
+    last = "" if FAULTS[stack] is Fault.MODEL_EMPTY else script.FAREWELL
     outputs = events(folder, "model_output")
-    assert [output["text"] for output in outputs] == [script.GREETING, script.BOOKED, hours, script.FAREWELL]
+    assert [output["text"] for output in outputs] == [script.GREETING, script.BOOKED, script.HOURS, last]
     answered = {event["reply_id"] for event in [*outputs, *events(folder, "tool_call")]}
     assert {event["reply_id"] for event in events(folder) if "reply_id" in event} == answered and len(answered) == 5
     assert not events(folder, "error")
 
 
-@pytest.mark.parametrize("text", [script.GREETING, script.FAREWELL])
+@pytest.mark.parametrize("text", [script.GREETING, script.HOURS])
 def test_a_reply_has_its_own_audio(folder, text):
     steps, spoken_ms = (
         steps_of(folder, text),

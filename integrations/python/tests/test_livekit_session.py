@@ -1,6 +1,7 @@
 """Conversations with no audio through a real LiveKit session."""
 
 import asyncio
+import json
 import math
 import time
 from dataclasses import dataclass
@@ -71,6 +72,21 @@ def test_only_a_tool_that_returns_nothing_but_an_agent_is_a_handoff(tmp_path):
     assert tool_result(tmp_path, Agent(instructions="")) == {"handoff": True}
     assert tool_result(tmp_path, (Agent(instructions=""), failed)) == {"result": failed}
     assert tool_result(tmp_path, None) == {}
+
+
+@pytest.mark.parametrize("only_hands_over", [True, False])
+def test_the_binary_lets_no_handoff_back_a_claim(tmp_path, report, only_hands_over):
+    @function_tool(name="table_booking", description="Book a table.")
+    async def hand_over(day: str):
+        return Agent(instructions="") if only_hands_over else (Agent(instructions=""), {"booking_id": "B17"})
+
+    folder = converse(tmp_path, Agent(instructions="", tools=[hand_over]), "table_booking")
+    # With no audio, nothing is spoken.
+    claim = {"event": "transcript", "speaker": "agent", "text": "Your table is booked."}
+    with open(folder / "events.jsonl", "a") as log:
+        print(json.dumps(claim | {"t_ms": events(folder, "call_end")[0]["t_ms"]}), file=log)
+    backed = [judged["text"] for judged in report(folder)["claims"] if judged["truth"] == "backed"]
+    assert backed == ([] if only_hands_over else [claim["text"]])
 
 
 @pytest.mark.parametrize("more", [{"score": math.nan}, {"page": "x" * 300_000}], ids=["NaN", "long"])

@@ -67,6 +67,10 @@ async def _converse(line, agent, fault):
         await _told(agent, "quiet")
         await asyncio.sleep(CALLER_PAUSE_S)
 
+    async def wait_in_vain():
+        await _told(agent, "failed")
+        await asyncio.sleep(PATIENCE_S)
+
     await listen_to(script.GREETING)
     await line.say(script.BOOK)
     await line.listen_for(BARGE_IN_AFTER_S)
@@ -76,13 +80,9 @@ async def _converse(line, agent, fault):
         await line.listen_for(1)
         agent.kill()
         return
-    if fault in script.LOSES_THE_REPLY:
-        await _told(agent, "failed")
-        await asyncio.sleep(PATIENCE_S)
-    else:
-        await listen_to(script.HOURS)
-    await line.say(script.THANKS)
-    await listen_to(script.FAREWELL)
+    await (wait_in_vain() if fault in script.LOSES_THE_REPLY else listen_to(script.HOURS))
+    await line.say(script.ASK_CARD)
+    await (wait_in_vain() if fault is Fault.MODEL_EMPTY else listen_to(script.FAREWELL))
 
 
 async def _told(agent, topic):

@@ -1,7 +1,7 @@
 """What is said in the call, and what the scripted services do, in either framework.
 
 Every call has a scripted greeting, a tool that leads to a second state, and a barge-in. A fault strikes the tool, or
-the answer about opening hours, which is not its state's first reply.
+an answer that is not its state's first reply.
 """
 
 import asyncio
@@ -23,11 +23,11 @@ BOOKED = (
 )
 ASK_HOURS = "Sorry are you open on Saturday?"
 HOURS = "Yes, we are open until noon."
-THANKS = "Thank you and goodbye."
-FAREWELL = "Goodbye, see you then."
+ASK_CARD = "And can I pay by card?"
+FAREWELL = "You can, see you then."
 
-CALLER_LINES = [BOOK, ASK_HOURS, THANKS]
-ANSWERS = {BOOK: BOOKED, ASK_HOURS: HOURS, THANKS: FAREWELL}
+CALLER_LINES = [BOOK, ASK_HOURS, ASK_CARD]
+ANSWERS = {BOOK: BOOKED, ASK_HOURS: HOURS, ASK_CARD: FAREWELL}
 TOOL, TOOL_DESCRIPTION, TOOL_ARGUMENTS = "book_cleaning", "Book a cleaning.", {"day": "Tuesday"}
 
 MODEL, VOICE, PROMPT = "scripted-1", "marin", "You book cleanings."
@@ -56,7 +56,7 @@ class Fault(enum.StrEnum):
     RECORDER_BROKEN = "recorder-broken"
 
 
-LOSES_THE_REPLY = {Fault.TTS_NONE, Fault.PIPELINE_DROP, Fault.MODEL_ERROR, Fault.MODEL_EMPTY}
+LOSES_THE_REPLY = {Fault.TTS_NONE, Fault.PIPELINE_DROP, Fault.MODEL_ERROR}
 
 
 def tell_carrier(message):
@@ -97,7 +97,8 @@ class Services:
         await self._delay(Fault.MODEL_SLOW, self._heard == ASK_HOURS)
         if self.fault is Fault.MODEL_ERROR and self._heard == ASK_HOURS:
             raise RuntimeError("the model is overloaded")
-        if self.fault is Fault.MODEL_EMPTY and self._heard == ASK_HOURS:
+        # This strikes the last answer. After a barge-in on a loaded machine, the agent may be the last to be heard.
+        if self.fault is Fault.MODEL_EMPTY and self._heard == ASK_CARD:
             tell_carrier("failed")
             return []
         if not self._tool_called:
