@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use earwitness_model::call::{CallMs, Generation, Party, Span, Spans, Stage};
+use earwitness_model::text::name_words;
 use serde_json::Value;
 
 use super::speech::Bounds;
@@ -11,6 +12,11 @@ use crate::formats::shared::{CallBuilder, Json};
 
 /// The agent's state follows the model's start within this.
 const STATE_LAG_MS: i64 = 250;
+
+/// What the name of a tool that ends the call holds.
+const HANG_UP_TOOLS: [&str; 5] = ["endcall", "hangup", "deleteroom", "endsession", "endconversation"];
+/// Such a tool waits for the agent's goodbye to finish, which takes up to this long.
+const HANG_UP_MS: i64 = 15_000;
 
 /// When each reply played, by its id.
 pub type Playouts<'a> = HashMap<&'a str, Bounds>;
@@ -78,10 +84,17 @@ impl EventReader<'_> {
             "error" => self.read_error(event.at("error")),
             "close" => {
                 let reason = event.text("reason");
-                self.builder.end_call(Some(self.builder.now), reason.map(closed_by), reason);
+                let by = reason.map(|reason| closed_by(reason, self.has_just_hung_up()));
+                self.builder.end_call(Some(self.builder.now), by, reason);
             }
             _ => {}
         }
+    }
+
+    fn has_just_hung_up(&self) -> bool {
+        let is_hang_up = |name: &str| HANG_UP_TOOLS.iter().any(|stem| name_words(name).concat().contains(stem));
+        let last = self.builder.call.tool_calls.iter().max_by_key(|tool| tool.started);
+        last.is_some_and(|tool| is_hang_up(&tool.name) && self.builder.now - tool.started <= HANG_UP_MS)
     }
 
     fn read_tool_batch(&mut self, event: &Value) {
@@ -152,8 +165,10 @@ fn error_message(error: &Value) -> Option<String> {
     Some(format!("{}{service}{retried}", error.text("type")?))
 }
 
-fn closed_by(reason: &str) -> Party {
+/// An agent hangs up by deleting its room, which closes the session with the same reason as a caller who leaves.
+fn closed_by(reason: &str, has_just_hung_up: bool) -> Party {
     match reason {
+        "participant_disconnected" if has_just_hung_up => Party::Agent,
         "participant_disconnected" => Party::Caller,
         // The "user" here is the SDK's: the agent's own code closed the session.
         "user_initiated" | "task_completed" => Party::Agent,

@@ -45,6 +45,15 @@ fn a_js_report_mixes_milliseconds_with_seconds() {
 }
 
 #[test]
+fn a_room_that_closes_after_a_hang_up_tool_was_closed_by_the_agent() {
+    let call = read(&json!({"job_id": "j", "room_id": "r", "audio_recording_started_at": 100, "events": [
+        {"type": "function_tools_executed", "created_at": 104, "function_calls": [{"call_id": "c", "name": "hang_up"}], "function_call_outputs": [null]},
+        {"type": "close", "reason": "participant_disconnected", "created_at": 105},
+    ]}));
+    assert_eq!(call.ended_by(), Some(Party::Agent));
+}
+
+#[test]
 fn events_alone_time_a_reply_and_a_hang_up_is_no_barge_in() {
     let call = read(&json!({"job_id": "j", "room_id": "r", "audio_recording_started_at": 100, "events": [
         {"type": "agent_state_changed", "new_state": "speaking", "created_at": 102},
