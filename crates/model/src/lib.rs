@@ -8,6 +8,7 @@ pub mod files;
 pub mod numbers;
 pub mod output;
 pub mod panics;
+pub mod pattern;
 pub mod source;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use earwitness_model::pattern::built_in;
 use regex::Regex;
 
 use super::list::List;
@@ -12,8 +13,8 @@ use super::sentence::Sentence;
 const CURRENCIES: [&str; 9] = ["dollars", "dollar", "pounds", "euros", "euro", "dolares", "pesos", "lei", "usd"];
 const CENTS: [&str; 4] = ["cents", "pence", "centavos", "bani"];
 
-static WRITTEN: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r"[$£€] ?([0-9][0-9,]*(?:\.[0-9]+)?)|([0-9][0-9,]*\.[0-9]{2}) (?:dollars|pounds|euros)").ok()
+static WRITTEN: LazyLock<Regex> = LazyLock::new(|| {
+    built_in(Regex::new(r"[$£€] ?([0-9][0-9,]*(?:\.[0-9]+)?)|([0-9][0-9,]*\.[0-9]{2}) (?:dollars|pounds|euros)"))
 });
 
 /// Which way the money goes.
@@ -51,7 +52,7 @@ impl Sentence<'_, '_> {
 }
 
 fn written_cents(text: &str) -> Option<i64> {
-    let found = WRITTEN.as_ref()?.captures(text)?;
+    let found = WRITTEN.captures(text)?;
     let figure = found.get(1).or(found.get(2))?.as_str().replace(',', "");
     figure.parse::<f64>().ok().map(|amount| (amount * 100.0).round() as i64)
 }

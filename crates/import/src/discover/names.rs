@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use earwitness_model::files::{file_name, folder_of, stem_of};
+use earwitness_model::pattern::built_in;
 use regex::Regex;
 
 /// Words that say what kind of file it is, and not whose.
@@ -17,10 +18,10 @@ const TIME_DIGITS: usize = 8;
 const SHORTEST_ID: usize = 16;
 
 /// A UUID, a date with any time, or a run of letters and digits.
-static PIECE: LazyLock<Option<Regex>> = LazyLock::new(|| {
+static PIECE: LazyLock<Regex> = LazyLock::new(|| {
     let uuid = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";
     let time = "20[0-9]{2}-?[01][0-9]-?[0-3][0-9](?:[t_ -][0-2][0-9][-:_.]?[0-5][0-9](?:[-:_.]?[0-5][0-9])?z?)?";
-    Regex::new(&format!(r"(?<uuid>{uuid})|(?<time>{time})(?:[-_. ]|$)|[^-_. ]+")).ok()
+    built_in(Regex::new(&format!(r"(?<uuid>{uuid})|(?<time>{time})(?:[-_. ]|$)|[^-_. ]+")))
 });
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -65,7 +66,7 @@ impl Name {
 pub fn parts(text: &str) -> Vec<Part> {
     let text = text.to_lowercase();
     let mut parts = Vec::new();
-    for piece in PIECE.iter().flat_map(|pattern| pattern.captures_iter(&text)) {
+    for piece in PIECE.captures_iter(&text) {
         if let Some(time) = piece.name("time") {
             parts.push(Part::Time(time.as_str().chars().filter(char::is_ascii_digit).collect()));
         } else if piece.name("uuid").is_some() || is_id(&piece[0]) {

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use earwitness_model::files::{file_name, folder_of, openable, stem_of};
+use earwitness_model::pattern::built_in;
 use earwitness_model::source::Source;
 use regex::{Captures, Regex};
 
@@ -19,8 +20,10 @@ const SHORT_ID_CHARS: usize = 8;
 const LONGEST_RUN_IN_ID: usize = 5;
 
 /// A UUID, or a long run of letters and digits with any prefix that platforms give their ids.
-static LONG_ID: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new("[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}|(?:(?:sess|conv|call|RM|AJ)_)?(?<random>[[:alnum:]]{12,})").ok()
+static LONG_ID: LazyLock<Regex> = LazyLock::new(|| {
+    built_in(Regex::new(
+        "[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}|(?:(?:sess|conv|call|RM|AJ)_)?(?<random>[[:alnum:]]{12,})",
+    ))
 });
 
 /// The session id of a call whose log gives none.
@@ -59,7 +62,7 @@ pub fn give_names(sources: &mut [Source]) {
 
 /// The start of the part of a session id that differs from call to call.
 fn short_id(session_id: &str) -> String {
-    let mut found = LONG_ID.iter().flat_map(|long_id| long_id.captures_iter(session_id)).filter(is_id);
+    let mut found = LONG_ID.captures_iter(session_id).filter(is_id);
     let id = found.next().and_then(|found| found.name("random").or(found.get(0))).map(|id| id.as_str());
     id.or(session_id.rsplit('_').next()).unwrap_or_default().chars().take(SHORT_ID_CHARS).collect()
 }
@@ -89,12 +92,8 @@ fn readable_name(source: &Source, has_own_folder: bool) -> Option<String> {
 
 /// The name without its UUIDs and platform ids; `None` when nothing that tells calls apart is left.
 fn without_ids(name: &str) -> Option<String> {
-    let rest = LONG_ID.as_ref()?.replace_all(
-        name,
-        |found: &Captures| {
-            if is_id(found) { String::new() } else { found[0].to_owned() }
-        },
-    );
+    let rest =
+        LONG_ID.replace_all(name, |found: &Captures| if is_id(found) { String::new() } else { found[0].to_owned() });
     let rest = if rest == name { name } else { rest.trim_matches(['-', '_', '.', ' ']) };
     names::parts(rest).iter().any(Part::is_readable).then(|| rest.to_owned())
 }

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use earwitness_audio::AUDIO_EXTENSIONS;
 use earwitness_model::error::FileError;
 use earwitness_model::files::has_extension;
+use earwitness_model::pattern::built_in;
 use regex::bytes::Regex;
 use serde_json::Value;
 
@@ -26,15 +27,11 @@ const WORDS_KEYS: [&str; 8] =
 /// Shorter text under one of those keys is a file's name or a status.
 const FEWEST_WORDS: usize = 8;
 
-static CALL_KEY: LazyLock<Option<Regex>> = LazyLock::new(|| quoted(CALL_KEYS));
-static COMMON_KEY: LazyLock<Option<Regex>> = LazyLock::new(|| quoted(COMMON_KEYS));
+static CALL_KEY: LazyLock<Regex> = LazyLock::new(|| quoted(CALL_KEYS));
+static COMMON_KEY: LazyLock<Regex> = LazyLock::new(|| quoted(COMMON_KEYS));
 
-fn quoted(keys: &str) -> Option<Regex> {
-    Regex::new(&format!(r#"(?i-u)["'](?:{keys})["']\s*:"#)).ok()
-}
-
-fn holds(pattern: Option<&Regex>, bytes: &[u8]) -> bool {
-    pattern.is_some_and(|pattern| pattern.is_match(bytes))
+fn quoted(keys: &str) -> Regex {
+    built_in(Regex::new(&format!(r#"(?i-u)["'](?:{keys})["']\s*:"#)))
 }
 
 /// What an unreadable file seems to be. This decides whom it concerns.
@@ -60,16 +57,13 @@ pub struct Unreadable {
 pub fn may_hold_a_call(start: &str) -> bool {
     let bytes = start.as_bytes();
     let has_speaker_column = start.lines().next().is_some_and(|header| header.to_lowercase().contains("speaker"));
-    has_speaker_column
-        || holds(CALL_KEY.as_ref(), bytes)
-        || holds(COMMON_KEY.as_ref(), bytes)
-        || formats::looks_like_export(start)
+    has_speaker_column || CALL_KEY.is_match(bytes) || COMMON_KEY.is_match(bytes) || formats::looks_like_export(start)
 }
 
 /// For a file that is too large or damaged to be read. `text` is as much of it as there is.
 pub fn of_damaged(path: &Path, text: &str) -> Option<Resembles> {
     let is_json = text.trim_start().starts_with('{') || has_extension(path, &JSON_EXTENSIONS);
-    let has_call_key = holds(CALL_KEY.as_ref(), text.as_bytes());
+    let has_call_key = CALL_KEY.is_match(text.as_bytes());
     if formats::looks_like_export(text) {
         Some(Resembles::Export)
     } else if is_json && has_call_key {

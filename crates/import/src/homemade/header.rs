@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use earwitness_audio::has_audio_extension;
 use earwitness_model::files::stem_of;
+use earwitness_model::pattern::built_in;
 use regex::Regex;
 use serde_json::Value;
 
@@ -16,10 +17,10 @@ const HEADER_LINES: usize = 30;
 pub const ID_KEYS: [&str; 4] = ["callsid", "callid", "sessionid", "conversationid"];
 const START_KEYS: [&str; 6] = ["startedat", "starttime", "started", "startedatepoch", "createdat", "date"];
 
-static CALL_ID: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r"(?i)\b(?:call|session|conversation)[ _]?s?id\W+([\w-]{6,})").ok());
-static START: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r"(?i)\b(?:start|date)[^\d\n]{0,30}(\d{4}-\d\d-\d\d[T ][\d:.,+Z-]+)").ok());
+static CALL_ID: LazyLock<Regex> =
+    LazyLock::new(|| built_in(Regex::new(r"(?i)\b(?:call|session|conversation)[ _]?s?id\W+([\w-]{6,})")));
+static START: LazyLock<Regex> =
+    LazyLock::new(|| built_in(Regex::new(r"(?i)\b(?:start|date)[^\d\n]{0,30}(\d{4}-\d\d-\d\d[T ][\d:.,+Z-]+)")));
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct About {
@@ -39,7 +40,7 @@ impl About {
 
 pub fn in_text(text: &str) -> About {
     let header = text.lines().take(HEADER_LINES).collect::<Vec<_>>().join("\n");
-    let first_group = |pattern: &Option<Regex>| Some(pattern.as_ref()?.captures(&header)?[1].to_owned());
+    let first_group = |pattern: &Regex| Some(pattern.captures(&header)?[1].to_owned());
     let mut words = header.split(|c: char| c.is_whitespace() || "`'\"()[]*,".contains(c));
     About {
         call_id: first_group(&CALL_ID),

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use earwitness_model::pattern::built_in;
 use regex::{Captures, Regex};
 
 use super::stamp::{self, Stamp};
@@ -25,7 +26,7 @@ struct Patterns {
     loose_label: Regex,
 }
 
-static PATTERNS: LazyLock<Option<Patterns>> = LazyLock::new(|| {
+static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
     let (any_stamp, clear_stamp) = (stamp::pattern(true), stamp::pattern(false));
     let label = r"(?<label>\p{L}[^:\[\]|,?!(]{0,48}?(?:\([^)]{0,40}\))?)";
     let then_words = r"\s*(?:[-–—|:>]+\s*)?";
@@ -38,21 +39,19 @@ static PATTERNS: LazyLock<Option<Patterns>> = LazyLock::new(|| {
         format!(r"^{label}\s+[-–—@·]?\s*{clear_stamp}\s*(?::\s+|:?$)"),
         format!(r"^{label}\s*(?:\[[^\]]{{0,30}}\])?\s*[:：]\s*(?:[\[(]{clear_stamp}[\])]\s*)?"),
     ];
-    Some(Patterns {
-        markup: Regex::new(r"\*\*|`|\x1b\[[0-9;]*m|[\x00\u{feff}]|[*_](?<open>\()|(?<close>\))[*_]+").ok()?,
-        bullet: Regex::new(r"^(?:[^\p{L}\p{N}\[(<+]|[+<]+\s|\d{1,3}[.)]\s)+").ok()?,
-        counter: Regex::new(
+    Patterns {
+        markup: built_in(Regex::new(r"\*\*|`|\x1b\[[0-9;]*m|[\x00\u{feff}]|[*_](?<open>\()|(?<close>\))[*_]+")),
+        bullet: built_in(Regex::new(r"^(?:[^\p{L}\p{N}\[(<+]|[+<]+\s|\d{1,3}[.)]\s)+")),
+        counter: built_in(Regex::new(
             r"^[\[(]?(?:INFO|DEBUG|(?i:turn)[ #]*\d+|#\d+|T\d+\b|\d{1,3} ?\|)[\])]?\s*(?:[-–—|:,.]\s*)?",
-        )
-        .ok()?,
-        stamp_in_brackets: Regex::new(&format!(
+        )),
+        stamp_in_brackets: built_in(Regex::new(&format!(
             r"^[\[(<]\s*{any_stamp}\s*(?:[|/,(][^\])]{{0,24}}\)?)?[\])>]{then_words}"
-        ))
-        .ok()?,
-        bare_stamp: Regex::new(&format!(r"^{clear_stamp}(?:\s{then_words}|$)")).ok()?,
-        labels: labels.iter().map(|pattern| Regex::new(pattern).ok()).collect::<Option<_>>()?,
-        loose_label: Regex::new(&format!(r"^{label}(?:\s+[-–—|→]\s+|\s*>+\s+|\s{{2,}}|\t|$)")).ok()?,
-    })
+        ))),
+        bare_stamp: built_in(Regex::new(&format!(r"^{clear_stamp}(?:\s{then_words}|$)"))),
+        labels: labels.iter().map(|pattern| built_in(Regex::new(pattern))).collect(),
+        loose_label: built_in(Regex::new(&format!(r"^{label}(?:\s+[-–—|→]\s+|\s*>+\s+|\s{{2,}}|\t|$)"))),
+    }
 });
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -73,7 +72,7 @@ pub struct TextLine {
 
 impl TextLine {
     pub fn parse(text: &str) -> Self {
-        let Some(patterns) = PATTERNS.as_ref() else { return Self::default() };
+        let patterns = &*PATTERNS;
         let text = patterns.markup.replace_all(text, "${open}${close}");
         let text = text.trim();
         let is_rule = !text.is_empty() && !text.contains(char::is_alphanumeric);

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use earwitness_model::call::time::MAX_CALL_MS;
+use earwitness_model::pattern::built_in;
 use regex::Regex;
 use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
@@ -23,7 +24,7 @@ const CLOCK: &str =
 const WITH_UNIT: &str = r"(?:\d+m ?)?\d+(?:[.,]\d+)? ?(?:ms|secs?|s)\b";
 const NUMBER: &str = r"\d+(?:[.,]\d+)?";
 
-static MINUTES_AND_SECONDS: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"^(\d+)m ?([\d.]+) ?s$").ok());
+static MINUTES_AND_SECONDS: LazyLock<Regex> = LazyLock::new(|| built_in(Regex::new(r"^(\d+)m ?([\d.]+) ?s$")));
 
 /// The pattern of a stamp or a range of two, in the groups `start` and `end`. A bare number needs brackets around it.
 pub fn pattern(allows_bare_number: bool) -> String {
@@ -94,7 +95,7 @@ fn clock_ms(text: &str) -> Option<f64> {
 
 /// `1500ms`, `12.5s` or `1m 05s`.
 fn length_ms(text: &str) -> Option<f64> {
-    if let Some(found) = MINUTES_AND_SECONDS.as_ref()?.captures(text) {
+    if let Some(found) = MINUTES_AND_SECONDS.captures(text) {
         return Some((found[1].parse::<f64>().ok()? * 60.0 + found[2].parse::<f64>().ok()?) * 1000.0);
     }
     let (number, unit) = text.split_at(text.find(char::is_alphabetic)?);

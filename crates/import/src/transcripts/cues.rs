@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use earwitness_model::call::{RecMs, Span};
+use earwitness_model::pattern::built_in;
 use earwitness_model::source::Segment;
 use regex::Regex;
 
@@ -12,7 +13,7 @@ const ARROW: &str = "-->";
 /// `&amp;` is last so that its result is not decoded again.
 const ENTITIES: [(&str, &str); 4] = [("&lt;", "<"), ("&gt;", ">"), ("&nbsp;", " "), ("&amp;", "&")];
 
-static TAG: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"</?[A-Za-z][^<>]*>|<[\d:.]+>").ok());
+static TAG: LazyLock<Regex> = LazyLock::new(|| built_in(Regex::new(r"</?[A-Za-z][^<>]*>|<[\d:.]+>")));
 
 pub fn segments(text: &str) -> Result<Vec<Segment>, String> {
     let mut segments: Vec<Segment> = Vec::new();
@@ -53,6 +54,6 @@ fn seconds(stamp: &str) -> Option<f64> {
 }
 
 fn spoken(line: &str) -> String {
-    let bare = TAG.as_ref().map_or(line.into(), |tag| tag.replace_all(line, ""));
+    let bare = TAG.replace_all(line, "");
     ENTITIES.iter().fold(bare.into_owned(), |text, (entity, plain)| text.replace(entity, plain))
 }

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use earwitness_model::call::{Channel, Speaker};
+use earwitness_model::pattern::built_in;
 use earwitness_model::text::{count, quote};
 use regex::Regex;
 
@@ -24,7 +25,7 @@ pub const CHECK: Check = Check {
 };
 
 /// Speech tags such as `<break/>` and `[laughs]` are not tool syntax.
-static MARKUP: LazyLock<Option<Regex>> = LazyLock::new(|| {
+static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
     let forms = [
         r"[<\[]/?(function|tool|invoke|parameter)[a-z_]*[ =>\]:]",
         r"<\|[a-z_]+\|>",
@@ -32,13 +33,14 @@ static MARKUP: LazyLock<Option<Regex>> = LazyLock::new(|| {
         r"\b(functions|default_api)\.[a-z]+_?[a-z]|to=functions|```(json|tool)",
         r"\b[a-z]+(_[a-z]+)+\(|\b[a-z]+\([a-z_]+\s*=",
     ];
-    Regex::new(&format!("(?i-u){}", forms.join("|"))).ok()
+    built_in(Regex::new(&format!("(?i-u){}", forms.join("|"))))
 });
 
 /// Bold or code marks, a heading, a bullet or a link.
-static MARKDOWN: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r"(?m)\*\*[^*\n]+\*\*|`[^`\n]+`|^#{1,6} |^ *[-*] +[^ ].*\n *[-*] |\]\(https?:").ok());
-static PLACEHOLDER: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"\{\{[^{}]+\}\}").ok());
+static MARKDOWN: LazyLock<Regex> = LazyLock::new(|| {
+    built_in(Regex::new(r"(?m)\*\*[^*\n]+\*\*|`[^`\n]+`|^#{1,6} |^ *[-*] +[^ ].*\n *[-*] |\]\(https?:"))
+});
+static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| built_in(Regex::new(r"\{\{[^{}]+\}\}")));
 
 fn run(evidence: &Evidence) -> Outcome {
     needs::transcript_of(evidence, Speaker::Agent)?;
@@ -48,9 +50,9 @@ fn run(evidence: &Evidence) -> Outcome {
         let text = line.text.as_str();
         if names.iter().any(|name| text.contains(name.as_str())) || has_markup(text) {
             hits.push(hit(line, "Tool syntax was sent to speech"));
-        } else if text.contains("{{") && matches(&PLACEHOLDER, text) {
+        } else if text.contains("{{") && PLACEHOLDER.is_match(text) {
             hits.push(hit(line, "An unfilled placeholder was sent to speech"));
-        } else if text.contains(['*', '`', '#', '\n', ']']) && matches(&MARKDOWN, text) {
+        } else if text.contains(['*', '`', '#', '\n', ']']) && MARKDOWN.is_match(text) {
             with_markdown.push(line);
         }
     }
@@ -70,11 +72,7 @@ fn is_code(name: &str) -> bool {
 /// Most calls have none of these signs, and never pay for compiling the pattern.
 fn has_markup(text: &str) -> bool {
     let has_signs = text.contains(['<', '[', '{', '(', '`', '=', '_']) || text.contains("functions.");
-    has_signs && matches(&MARKUP, text)
-}
-
-fn matches(pattern: &LazyLock<Option<Regex>>, text: &str) -> bool {
-    pattern.as_ref().is_some_and(|pattern| pattern.is_match(text))
+    has_signs && MARKUP.is_match(text)
 }
 
 fn hit(line: &Turn, what: &str) -> Hit {

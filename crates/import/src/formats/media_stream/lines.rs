@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use earwitness_model::pattern::built_in;
 use regex::Regex;
 use serde_json::{Value, json};
 
@@ -11,11 +12,10 @@ use crate::formats::shared::python_literal;
 const LONGEST_PREFIX: usize = 300;
 
 /// An optional date, then a time of day with optional fraction and zone.
-static TIME: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(
+static TIME: LazyLock<Regex> = LazyLock::new(|| {
+    built_in(Regex::new(
         r"(?:([0-9]{4}-[0-9]{2}-[0-9]{2})[T ])?([0-9]{2}:[0-9]{2}:[0-9]{2}(?:[.,][0-9]+)?)(Z|[+-][0-9]{2}:?[0-9]{2})?",
-    )
-    .ok()
+    ))
 });
 
 /// The message on the first line of `text`, wrapped as a JSON logger would have, if that line is not JSON itself.
@@ -36,7 +36,7 @@ pub fn message_in_text(text: &str) -> Option<Value> {
 
 /// A date, or a count of seconds: since midnight, or whatever number opens the line.
 fn time_in(prefix: &str) -> Option<Value> {
-    let Some(found) = TIME.as_ref()?.captures(prefix) else {
+    let Some(found) = TIME.captures(prefix) else {
         let number = prefix.trim_start_matches(['[', ' ']).split([' ', ']', '\t']).next()?;
         return number.trim_end_matches('s').parse::<f64>().ok().map(Value::from);
     };

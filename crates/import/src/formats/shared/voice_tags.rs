@@ -2,20 +2,18 @@
 
 use std::sync::LazyLock;
 
+use earwitness_model::pattern::built_in;
 use regex::Regex;
 
 /// SSML's tags and those that platforms add. Any other markup stays, because the caller may have heard it read out.
-static VOICE_TAG: LazyLock<Option<Regex>> = LazyLock::new(|| {
+static VOICE_TAG: LazyLock<Regex> = LazyLock::new(|| {
     let names = "break|emotion|emphasis|expr|flush|lang|phoneme|prosody|say-as|speak|speed|spell|sub|voice|volume";
-    Regex::new(&format!(r"</?(?:{names})(?: [^<>]*)?/?>")).ok()
+    built_in(Regex::new(&format!(r"</?(?:{names})(?: [^<>]*)?/?>")))
 });
 
 /// `text` without those tags, and with single spaces between its words.
 pub fn without_voice_tags(text: &str) -> String {
-    let bare = match VOICE_TAG.as_ref() {
-        Some(tag) if text.contains('<') => tag.replace_all(text, " "),
-        _ => text.into(),
-    };
+    let bare = if text.contains('<') { VOICE_TAG.replace_all(text, " ") } else { text.into() };
     bare.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
