@@ -7,6 +7,7 @@ mod cli;
 #[cfg(any(fuzzing, test))]
 pub mod fuzz;
 mod playback;
+mod signals;
 mod tui;
 
 pub use cli::run;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use earwitness_model::error::{FileError, Result};
 use earwitness_model::output::write_file;
+use earwitness_model::scratch::Scratch;
 
 use super::inputs::{Inputs, Options};
 use super::{Outcome, Stdout, open};
@@ -40,14 +41,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
-    let scratch = || {
-        tempfile::Builder::new()
-            .prefix("earwitness-demo-")
-            .tempdir()
-            .map_err(|error| FileError::io(std::env::temp_dir(), &error))
-    };
+    let scratch = || Scratch::new("earwitness-demo-").map_err(|error| FileError::io(std::env::temp_dir(), &error));
     let scratch = args.out.is_none().then(scratch).transpose()?;
-    let folder = args.out.as_deref().or(scratch.as_ref().map(tempfile::TempDir::path)).unwrap_or(Path::new("."));
+    let folder = args.out.as_deref().or(scratch.as_ref().map(Scratch::path)).unwrap_or(Path::new("."));
     unpack(folder)?;
     let inputs = Inputs { paths: vec![folder.to_owned()], options: args.options.clone() };
     open::run(&open::Args { review: args.review.clone(), watch: false, inputs }, Some("demo (synthetic voices)"), out)

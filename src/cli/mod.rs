@@ -175,6 +175,9 @@ fn with_default_command(mut args: Vec<OsString>) -> Vec<OsString> {
 #[must_use]
 pub fn run() -> ExitCode {
     earwitness_model::panics::before_report(|| {});
+    if let Err(error) = crate::signals::catch() {
+        complain(&format!("signals cannot be caught ({error}), so one may leave temporary files behind"));
+    }
     let out = &mut Stdout::new();
     let outcome = match Cli::parse_from(with_default_command(std::env::args_os().collect())).command {
         Command::Open(args) => open::run(&args, None, out),
@@ -199,7 +202,8 @@ pub fn run() -> ExitCode {
         complain(&failure);
         Exit::CouldNotJudge
     });
-    ExitCode::from(exit as u8)
+    // A thread that is still at work may hold an unpacked copy, which would then never be dropped.
+    earwitness_model::scratch::remove_all_and(|| ExitCode::from(exit as u8))
 }
 
 #[cfg(test)]

@@ -46,6 +46,19 @@ fn variable(names: &[&str]) -> Option<String> {
     names.iter().find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()))
 }
 
+/// Splits as a shell does. On Windows a backslash is part of a path, and only double quotes group.
+fn command_words(command: &str, is_windows: bool) -> Option<Vec<String>> {
+    if !is_windows {
+        return shlex::split(command);
+    }
+    let stretches: Vec<&str> = command.split('"').collect();
+    let escape = |(index, stretch): (usize, &&str)| {
+        let stretch = stretch.replace('\\', r"\\");
+        if index % 2 == 0 { stretch.replace('\'', r"\'") } else { stretch }
+    };
+    shlex::split(&stretches.iter().enumerate().map(escape).collect::<Vec<_>>().join("\""))
+}
+
 pub fn run(args: &Args, title: Option<&str>, out: &mut Stdout) -> Outcome {
     let (review, inputs) = (&args.review, args.inputs.clone());
     if !std::io::stdout().is_terminal() || !std::io::stdin().is_terminal() {
@@ -53,7 +66,8 @@ pub fn run(args: &Args, title: Option<&str>, out: &mut Stdout) -> Outcome {
     }
     let (mut diagnoser, redactor) = inputs.options.diagnoser()?;
     diagnoser.overrides.may_be_unfinished = args.watch;
-    let player = review.player.as_deref().map(|command| shlex::split(command).filter(|words| !words.is_empty()));
+    let player =
+        review.player.as_deref().map(|command| command_words(command, cfg!(windows)).filter(|words| !words.is_empty()));
     let player = player
         .map(|words| words.ok_or_else(|| Failure::Usage("--player needs a program and balanced quotes".into())))
         .transpose()?;
@@ -93,4 +107,16 @@ pub fn run(args: &Args, title: Option<&str>, out: &mut Stdout) -> Outcome {
         complain(error);
     }
     Ok(if errors.is_empty() { Exit::Passed } else { Exit::CouldNotJudge })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::command_words;
+
+    #[test]
+    fn a_windows_path_keeps_its_backslashes_and_apostrophes() {
+        let words = command_words(r#""C:\Jo's Tools\play.exe" -o \\pc\o'neil\ -"#, true).unwrap();
+        assert_eq!(words, [r"C:\Jo's Tools\play.exe", "-o", r"\\pc\o'neil\", "-"]);
+        assert_eq!(command_words(r"my\ player '-q'", false).unwrap(), ["my player", "-q"]);
+    }
 }

@@ -33,6 +33,6 @@ mod waiting;
 mod wave;
 mod workspace;
 
-pub use runtime::{Services, run};
+pub use runtime::{Services, restore_terminal, run};
 pub use settings::Settings;
 pub use theme::Theme;

@@ -1,11 +1,12 @@
-//! Puts a zip archive or standard input into a temporary folder, where it is found like any other files.
+//! Puts a zip archive or standard input into a private temporary folder, where it is found like any other files.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 
 use earwitness_model::error::{FileError, Result};
-use earwitness_model::files::{file_name, folder_of, read_start};
+use earwitness_model::files::{file_name, read_start};
+use earwitness_model::scratch::Scratch;
 use earwitness_model::source::{STANDARD_INPUT, Unpacked};
 use zip::ZipArchive;
 
@@ -24,15 +25,15 @@ pub fn unpack(input: &Path) -> Result<Option<Unpacked>> {
         return Ok(None);
     }
     let io_error = |error: io::Error| FileError::io(input, &error);
-    let folder = tempfile::Builder::new().prefix("earwitness-").tempdir().map_err(io_error)?;
+    let folder = Scratch::new("earwitness-").map_err(io_error)?;
     let mut copy = input.to_owned();
     if is_piped {
         copy = folder.path().join(STANDARD_INPUT_NAME);
-        save_standard_input(&copy).map_err(io_error)?;
+        save_standard_input(&folder, &copy).map_err(io_error)?;
     }
     if is_zip(&copy) {
         let target = folder.path().join("unpacked").join(file_name(&copy.with_extension("")));
-        extract(&copy, &target).map_err(|cause| FileError::new(input, cause))?;
+        extract(&copy, &folder, &target).map_err(|cause| FileError::new(input, cause))?;
         copy = target;
     }
     Ok(Some(Unpacked::new(input.to_owned(), copy, folder)))
@@ -42,15 +43,15 @@ fn is_zip(path: &Path) -> bool {
     path.is_file() && read_start(path, 4).is_ok_and(|start| ZIP_SIGNATURES.contains(&start.as_slice()))
 }
 
-fn save_standard_input(path: &Path) -> io::Result<()> {
+fn save_standard_input(folder: &Scratch, path: &Path) -> io::Result<()> {
     if io::stdin().is_terminal() {
         return Err(io::Error::other("standard input is a terminal; pipe a log, a recording or a zip into it"));
     }
-    let copied = io::copy(&mut io::stdin().lock().take(MAX_BYTES + 1), &mut File::create(path)?)?;
+    let copied = io::copy(&mut io::stdin().lock().take(MAX_BYTES + 1), &mut folder.create(path)?)?;
     if copied > MAX_BYTES { Err(io::Error::other("it is over 8 GiB; save it to disk first")) } else { Ok(()) }
 }
 
-fn extract(zip: &Path, target: &Path) -> Result<(), String> {
+fn extract(zip: &Path, folder: &Scratch, target: &Path) -> Result<(), String> {
     let damaged = |error: &dyn std::error::Error| {
         format!("the archive cannot be unpacked ({error}); unpack it yourself, or download it again")
     };
@@ -59,7 +60,7 @@ fn extract(zip: &Path, target: &Path) -> Result<(), String> {
     if archive.len() > MAX_FILES {
         return Err(format!("the archive holds over {MAX_FILES} files; unpack it yourself"));
     }
-    fs::create_dir_all(target).map_err(|error| damaged(&error))?;
+    folder.create_folder(target).map_err(|error| damaged(&error))?;
     let mut room = MAX_BYTES;
     for index in 0..archive.len() {
         let mut entry = archive.by_index(index).map_err(|error| damaged(&error))?;
@@ -67,20 +68,16 @@ fn extract(zip: &Path, target: &Path) -> Result<(), String> {
         if !entry.is_file() || name.starts_with(MAC_METADATA) {
             continue;
         }
-        let written =
-            write_entry(&mut entry.by_ref().take(room + 1), &target.join(name)).map_err(|error| damaged(&error))?;
+        let mut file = folder.create(&target.join(name)).map_err(|error| damaged(&error))?;
+        let written = io::copy(&mut entry.by_ref().take(room + 1), &mut file).map_err(|error| damaged(&error))?;
         room = room.checked_sub(written).ok_or("the archive holds over 8 GiB; unpack it yourself")?;
     }
     Ok(())
 }
 
-fn write_entry(entry: &mut impl Read, path: &Path) -> io::Result<u64> {
-    fs::create_dir_all(folder_of(path))?;
-    io::copy(entry, &mut File::create(path)?)
-}
-
 #[cfg(test)]
 mod tests {
+    use std::fs;
     use std::io::Write;
     use std::path::PathBuf;
 

@@ -21,6 +21,7 @@ impl FileError {
             io::ErrorKind::NotFound => "no such file or folder; check the path".to_owned(),
             io::ErrorKind::PermissionDenied => "permission denied; check its owner and mode".to_owned(),
             io::ErrorKind::StorageFull => "the disk is full; free some space and try again".to_owned(),
+            io::ErrorKind::FileTooLarge => "it would pass the limit on a file's size; raise `ulimit -f`".to_owned(),
             _ => error.to_string(),
         };
         Self::new(path, cause)

@@ -9,6 +9,7 @@ pub mod numbers;
 pub mod output;
 pub mod panics;
 pub mod pattern;
+pub mod scratch;
 pub mod source;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;

@@ -1,6 +1,7 @@
 //! The event loop. Input, signals and workers feed one channel; it is drained, and then one frame is drawn.
 
 mod jobs;
+mod paste;
 mod terminal;
 mod workers;
 
@@ -15,6 +16,7 @@ pub use jobs::Jobs;
 pub use jobs::Services;
 use ratatui::layout::Rect;
 use terminal::Terminal;
+pub use terminal::restore as restore_terminal;
 use workers::Workers;
 
 use super::app::App;
@@ -37,8 +39,10 @@ enum Wake {
 /// Returns the files that could not be read.
 pub fn run(settings: Settings, services: Services) -> io::Result<Vec<FileError>> {
     let (sender, inbox) = mpsc::channel();
+    let ender = sender.clone();
+    crate::signals::end_with(move || drop(ender.send(Wake::End)));
     #[cfg(unix)]
-    forward_signals(sender.clone())?;
+    forward_suspending(sender.clone())?;
     let mut workers = Workers::start(services, settings.clone(), sender.clone());
     earwitness_model::panics::before_report(terminal::restore);
     let mut terminal = Terminal::take()?;
@@ -95,18 +99,22 @@ fn next_wake(inbox: &Receiver<Wake>, frame_due: Option<Instant>) -> Option<Wake>
 }
 
 fn forward_input(sender: &Sender<Wake>) {
-    loop {
-        let wake = match event::read() {
-            Ok(Event::Key(key)) if key.kind != KeyEventKind::Release => Wake::Msg(Msg::Typed(Typed::Key(key))),
-            Ok(Event::Paste(text)) => Wake::Msg(Msg::Typed(Typed::Paste(text))),
-            Ok(Event::Mouse(mouse)) if mouse.kind != MouseEventKind::Moved => Wake::Msg(Msg::Mouse(mouse)),
-            Ok(Event::Resize(width, height)) => Wake::Msg(Msg::Resized(Rect::new(0, 0, width, height))),
-            Ok(_) => continue,
-            Err(_) => return drop(sender.send(Wake::End)),
-        };
-        if sender.send(wake).is_err() {
+    let read = || if cfg!(windows) { paste::read_burst() } else { event::read().map(|event| vec![event]) };
+    while let Ok(events) = read() {
+        if events.into_iter().filter_map(message_of).any(|msg| sender.send(Wake::Msg(msg)).is_err()) {
             return;
         }
+    }
+    drop(sender.send(Wake::End));
+}
+
+fn message_of(event: Event) -> Option<Msg> {
+    match event {
+        Event::Key(key) if key.kind != KeyEventKind::Release => Some(Msg::Typed(Typed::Key(key))),
+        Event::Paste(text) => Some(Msg::Typed(Typed::Paste(text))),
+        Event::Mouse(mouse) if mouse.kind != MouseEventKind::Moved => Some(Msg::Mouse(mouse)),
+        Event::Resize(width, height) => Some(Msg::Resized(Rect::new(0, 0, width, height))),
+        _ => None,
     }
 }
 
@@ -119,11 +127,9 @@ fn end_when_gone(mut is_there: impl FnMut() -> bool, sender: &Sender<Wake>) {
 }
 
 #[cfg(unix)]
-fn forward_signals(sender: Sender<Wake>) -> io::Result<()> {
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
-    let mut signals = signal_hook::iterator::Signals::new([SIGTERM, SIGHUP, SIGINT, SIGQUIT, SIGTSTP])?;
-    let wake = |signal| if signal == SIGTSTP { Wake::Msg(Msg::Suspended) } else { Wake::End };
-    std::thread::spawn(move || signals.forever().try_for_each(|signal| sender.send(wake(signal)).ok()));
+fn forward_suspending(sender: Sender<Wake>) -> io::Result<()> {
+    let mut signals = signal_hook::iterator::Signals::new([signal_hook::consts::SIGTSTP])?;
+    std::thread::spawn(move || signals.forever().try_for_each(|_| sender.send(Wake::Msg(Msg::Suspended)).ok()));
     Ok(())
 }
 

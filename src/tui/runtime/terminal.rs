@@ -1,6 +1,7 @@
 //! Takes the terminal and gives it back. One restore serves quitting, errors, panics, signals and Ctrl-Z.
 
 use std::io::{self, BufWriter, Stdout};
+use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crossterm::event::{DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture};
@@ -10,13 +11,14 @@ use ratatui::backend::CrosstermBackend;
 
 static IS_TAKEN: AtomicBool = AtomicBool::new(false);
 
-/// Restores the terminal when dropped.
-pub struct Terminal(pub ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>);
+/// Restores the terminal when dropped. Ratatui's own is never dropped: it would print a complaint to a terminal that has
+/// gone, which panics, and the report of that panic aborts the program.
+pub struct Terminal(pub ManuallyDrop<ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>>);
 
 impl Terminal {
     pub fn take() -> io::Result<Self> {
-        let terminal =
-            Self(ratatui::Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout())))?);
+        let backend = CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout()));
+        let terminal = Self(ManuallyDrop::new(ratatui::Terminal::new(backend)?));
         enter()?;
         Ok(terminal)
     }
@@ -36,8 +38,6 @@ impl Terminal {
 impl Drop for Terminal {
     fn drop(&mut self) {
         restore();
-        // ratatui would print a complaint if it could not show the cursor on a terminal that has gone.
-        let _ = self.0.show_cursor();
     }
 }
 

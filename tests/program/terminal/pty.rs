@@ -28,6 +28,17 @@ fn modes(pty: &PtyPair) -> String {
     format!("{:?}", pty.master.get_termios().unwrap())
 }
 
+fn command(workdir: &Workdir, args: &str) -> CommandBuilder {
+    let mut command = CommandBuilder::new(BINARY);
+    command.args(shlex::split(args).unwrap());
+    command.cwd(workdir.path(""));
+    command.env_clear();
+    for (name, value) in workdir.environment() {
+        command.env(name, value);
+    }
+    command
+}
+
 /// The lines of a marks file.
 pub fn marks(workdir: &Workdir, file: &str) -> Vec<Value> {
     workdir.read(file).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
@@ -36,13 +47,6 @@ pub fn marks(workdir: &Workdir, file: &str) -> Vec<Value> {
 impl Terminal {
     pub fn start(workdir: &Workdir, args: &str) -> Self {
         let pty = native_pty_system().openpty(SIZE).unwrap();
-        let mut command = CommandBuilder::new(BINARY);
-        command.args(shlex::split(args).unwrap());
-        command.cwd(workdir.path(""));
-        command.env_clear();
-        for (name, value) in workdir.environment() {
-            command.env(name, value);
-        }
         let [rows, columns] = [SIZE.rows, SIZE.cols].map(|cells| cells.try_into().unwrap());
         let parser = Arc::new(Mutex::new(vt100::Parser::new(rows, columns, 0)));
         let (mut output, screen) = (pty.master.try_clone_reader().unwrap(), parser.clone());
@@ -53,7 +57,23 @@ impl Terminal {
             }
         });
         let (first_modes, keyboard) = (modes(&pty), pty.master.take_writer().unwrap());
-        Self { child: pty.slave.spawn_command(command).unwrap(), pty, keyboard, parser, first_modes }
+        Self { child: pty.slave.spawn_command(command(workdir, args)).unwrap(), pty, keyboard, parser, first_modes }
+    }
+
+    /// Closes the terminal, as closing its window does, once `text` has been drawn.
+    pub fn close_on(workdir: &Workdir, args: &str, text: &str) -> portable_pty::ExitStatus {
+        let PtyPair { master, slave } = native_pty_system().openpty(SIZE).unwrap();
+        let mut child = slave.spawn_command(command(workdir, args)).unwrap();
+        drop(slave);
+        let (mut output, mut drawn) = (master.try_clone_reader().unwrap(), Vec::new());
+        while !String::from_utf8_lossy(&drawn).contains(text) {
+            let mut bytes = [0; 1 << 14];
+            let count = output.read(&mut bytes).unwrap();
+            assert!(count > 0, "it ended before it drew {text}");
+            drawn.extend(&bytes[..count]);
+        }
+        drop((output, master));
+        child.wait().unwrap()
     }
 
     /// Starts on one call, and waits until it is shown.

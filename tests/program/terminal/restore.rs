@@ -22,7 +22,7 @@ fn after_quitting() {
 fn after_a_signal_to_end() {
     let workdir = Workdir::with(&[stock::healthy()]);
     for signal in ["TERM", "INT", "HUP"] {
-        in_use(&workdir).signal(signal).wait_until_restored().exit_code();
+        assert_eq!(in_use(&workdir).signal(signal).wait_until_restored().exit_code(), 0, "{signal}");
     }
 }
 
@@ -46,4 +46,12 @@ fn while_suspended_and_it_is_taken_again_on_continuing() {
     terminal.wait_until("the program to go on", |terminal| terminal.signal("CONT").taken() == [true; 5]);
     terminal.wait_for("mark ask").press("k").wait_for("mark greet");
     assert_eq!(terminal.press("q").wait_until_restored().exit_code(), 0);
+}
+
+#[test]
+fn a_terminal_that_is_closed_ends_it_without_a_crash() {
+    let workdir = Workdir::with(&[stock::healthy()]);
+    let status = Terminal::close_on(&workdir, "calls", "y/x/i");
+    // It may notice while it draws, which is an error of the terminal's.
+    assert!(status.signal().is_none() && [0, 2].contains(&status.exit_code()), "{status}");
 }

@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use tempfile::TempDir;
-
 use crate::files::folder_of;
+use crate::scratch::Scratch;
 
 pub const STANDARD_INPUT: &str = "-";
 
@@ -15,12 +14,12 @@ pub struct Unpacked {
     pub input: PathBuf,
     /// The file or folder to open in its place.
     pub copy: PathBuf,
-    _folder: TempDir,
+    _folder: Scratch,
 }
 
 impl Unpacked {
     /// `copy` lies in `folder`.
-    pub fn new(input: PathBuf, copy: PathBuf, folder: TempDir) -> Self {
+    pub fn new(input: PathBuf, copy: PathBuf, folder: Scratch) -> Self {
         Self { input, copy, _folder: folder }
     }
 
