@@ -37,10 +37,10 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
     // Declarations are in the log, so no audio is decoded.
     batch.sources.iter_mut().for_each(|source| source.media = None);
     let mut subjects = Vec::new();
-    let subject = |diagnosis: &Diagnosis, _: &Redactor| {
+    let subject = |diagnosis: &Diagnosis, redactor: &Redactor| {
         let call = &diagnosis.evidence().call;
         Ok(Subject {
-            session_id: diagnosis.session_id().to_owned(),
+            session_id: redactor.exported_name(diagnosis.session_id()),
             pair_id: call.labels.get("pair_id").cloned(),
             contract: call.declared_tools.as_deref().map(Contract::new),
         })
@@ -71,11 +71,13 @@ fn read_contract(path: &Path) -> Result<Contract> {
     if let Some(notice) = document.notices.first() {
         return Err(FileError::new(path, format!("{notice} A contract must be whole; mend it")));
     }
-    let tools: Vec<_> =
+    let mut tools: Vec<_> =
         document.values.iter().flat_map(|value| declarations(value.get("tools").unwrap_or(value))).collect();
     if tools.is_empty() {
         return Err(FileError::new(path, "it declares no tool; give a JSON list of {name, description, parameters}"));
     }
+    // The calls' declarations have been through this, and would otherwise differ.
+    tools.iter_mut().for_each(earwitness_report::secrets::hide_in_declaration);
     Ok(Contract::new(&tools))
 }
 

@@ -39,19 +39,27 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
         args.against_config.as_deref().map(|path| args.inputs.options.diagnoser_under(Some(path))).transpose()?;
     let mut batch = Batch::open(&args.inputs)?;
     let mut saved = saved_results(&args.against_reports)?;
-    let judge = |diagnosis: &Diagnosis, _: &Redactor| {
+    let judge = |diagnosis: &Diagnosis, redactor: &Redactor| {
         let again = other.as_ref().map(|(diagnoser, _)| diagnoser.rejudge(diagnosis)).transpose()?;
-        Ok((diagnosis.analysis.source.clone(), RuleResults::of(diagnosis), again.as_ref().map(RuleResults::of)))
+        let shown_id = redactor.exported_name(diagnosis.session_id());
+        Ok((
+            diagnosis.analysis.source.clone(),
+            shown_id,
+            RuleResults::of(diagnosis),
+            again.as_ref().map(RuleResults::of),
+        ))
     };
     let (mut compared, mut differing, mut not_compared) = (0, Vec::new(), Vec::new());
-    let exit = batch.each(judge, |(source, ours, again)| {
-        if let Some(theirs) = again.or_else(|| saved.get_mut(&source.session_id)?.pop_front()) {
+    let exit = batch.each(judge, |(source, shown_id, ours, again)| {
+        // A report that was saved with `--redact` has the masked id.
+        let saved_one = || [&source.session_id, &shown_id].into_iter().find_map(|id| saved.get_mut(id)?.pop_front());
+        if let Some(theirs) = again.or_else(saved_one) {
             compared += 1;
-            differing.extend(ours.against(theirs, source.session_id));
+            differing.extend(ours.against(theirs, shown_id));
         } else {
-            let cause = format!("no saved report has the id {}; save one, or leave the call out", source.session_id);
+            let cause = format!("no saved report has the id {shown_id}; save one, or leave the call out");
             complain(&FileError::new(source.path(), cause));
-            not_compared.push(source.session_id);
+            not_compared.push(shown_id);
         }
         Ok(())
     })?;

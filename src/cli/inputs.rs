@@ -81,7 +81,7 @@ pub struct Options {
     /// Keep marks here instead of beside each call
     #[arg(long, value_name = "DIR")]
     marks_dir: Option<PathBuf>,
-    /// Mask phone numbers, card numbers, e-mail addresses and configured patterns in all exported text
+    /// Also mask phone numbers, e-mail addresses and configured patterns in all exported text
     #[arg(long)]
     redact: bool,
     /// Measure every recording anew, and keep nothing in the cache folder

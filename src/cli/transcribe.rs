@@ -128,7 +128,8 @@ fn write(transcriber: &Transcriber, model: &str, audio: &Audio, slot: &Slot, lan
     let speaker = if slot.side == audio.agent_side { Speaker::Agent } else { Speaker::Caller };
     let spans = &audio.voice(speaker).activity.speech;
     let speech = Speech { recording: &audio.recording, side: slot.side, spans, language };
-    let segments = transcriber.transcribe(speech, &|done, total| advance(&bar, done, total))?;
+    let mut segments = transcriber.transcribe(speech, &|done, total| advance(&bar, done, total))?;
+    earwitness_report::secrets::hide_in_lines(segments.iter_mut().map(|segment| (speaker, &mut segment.text)));
     slot.write(model, &segments)?;
     let found = if segments.is_empty() { "no speech".to_owned() } else { count(segments.len(), "segment") };
     Ok(format!("wrote {path} ({found})"))

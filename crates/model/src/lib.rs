@@ -11,6 +11,7 @@ pub mod panics;
 pub mod pattern;
 pub mod scratch;
 pub mod source;
+pub mod stand_in;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;
 pub mod text;

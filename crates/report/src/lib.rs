@@ -1,8 +1,10 @@
 //! Takes calls from disk to their diagnoses, and writes those as reports and as figures over many calls.
 
 pub mod diff;
+mod digits;
 pub mod load;
 pub mod page;
 pub mod problems;
 pub mod report;
+pub mod secrets;
 pub mod stats;

@@ -118,8 +118,9 @@ impl Jobs {
             Some(finding) => diagnosis.findings[finding].id.replace('@', "-"),
             None => format!("{}-{}", window.start.0, window.end.0),
         };
-        let name = format!("{}.{}.wav", safe_name(diagnosis.session_id()), safe_name(&what));
-        let (wav, redactor) = (PathBuf::from(CLIPS_FOLDER).join(name), &self.services.redactor);
+        let redactor = &self.services.redactor;
+        let name = format!("{}.{}.wav", safe_name(&redactor.exported_name(diagnosis.session_id())), safe_name(&what));
+        let wav = PathBuf::from(CLIPS_FOLDER).join(name);
         let writer = PageWriter::new(redactor, false);
         let page = match *finding {
             Some(finding) => writer.of_finding(diagnosis, finding)?,
@@ -154,6 +155,8 @@ impl Jobs {
                 lines.extend(span.map(|span| Transcribed { speaker, span, text: segment.text }));
             }
         }
+        lines.sort_by_key(|line| line.span.start);
+        earwitness_report::secrets::hide_in_lines(lines.iter_mut().map(|line| (line.speaker, &mut line.text)));
         Ok(lines)
     }
 }

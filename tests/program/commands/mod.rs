@@ -13,4 +13,5 @@ mod redaction;
 mod reference;
 mod report;
 mod rules;
+mod secrets;
 mod two_recordings;

@@ -17,9 +17,8 @@ const SECRETS: [&str; 5] = [
     "jo dot quarrel at example dot org",
 ];
 const TRACES: [&str; 3] = ["0199", "quarrel", "one nine nine"];
-/// The manual says that these stay, since they join a report to its call.
-const ID_KEYS: [&str; 9] =
-    ["paths", "identity", "explained_by", "session_id", "state_id", "previous_state_id", "transition", "id", "rule"];
+/// The manual says that these stay, since they join a report to its states, rules and marks.
+const ID_KEYS: [&str; 7] = ["identity", "explained_by", "state_id", "previous_state_id", "transition", "id", "rule"];
 const OUTPUTS: [&str; 14] = [
     "report calls --full",
     "report calls --format markdown",
@@ -211,5 +210,17 @@ fn a_pattern_that_matches_everything_leaves_a_report_that_opens() {
     workdir.out("report calls --redact --out saved");
     let report = workdir.report("saved");
     assert_eq!(report["summary"]["findings"][0]["code"], "MODEL_GENERATED_BUT_NOT_SENT");
-    assert_eq!((&report["session_id"], &report["turns"][0]["text"]), (&json!("unsent"), &json!("[redacted]")));
+    assert_eq!((&report["session_id"], &report["turns"][0]["text"]), (&json!("[redacted]"), &json!("[redacted]")));
+}
+
+#[test]
+fn a_number_in_a_calls_name_reaches_no_export_and_the_page_says_what_is_left() {
+    let workdir = Workdir::with(&[unsent().named("in-+14155550199-20260915"), healthy().named("4155550199")]);
+    assert_no_output_leaks(&workdir, "events.jsonl", &[]);
+    assert!(!leaks(&workdir.files("out").concat()));
+    let page = |flags| workdir.out(&format!("report calls/in-+14155550199-20260915 --format html {flags}"));
+    let redacted = page("--redact");
+    assert!(!leaks(&redacted) && redacted.contains("in-[phone]-20260915"));
+    assert!(["is redacted", "Names, street", "audio was left out"].iter().all(|words| redacted.contains(words)));
+    assert!(page("--redact --keep-audio").contains("audio on it is not masked") && page("").contains("not redacted"));
 }

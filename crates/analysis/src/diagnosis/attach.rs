@@ -68,12 +68,14 @@ impl Attacher<'_> {
         same.map(|place| (place.start - window.start).abs() + (place.end - window.end).abs()).min()
     }
 
-    /// A mark of an earlier release has no identity, and goes by its code and its place alone.
+    /// A mark of an earlier release has no identity, and goes by its code and its place alone. So does one on words
+    /// that hold a stand-in, since it may have been made before they were hidden.
     fn finding(&self, target: &Target) -> Option<usize> {
         let is_same = |finding: &Finding| {
             target.code.as_deref() == Some(finding.code().name())
                 && target.recording == finding.recording
-                && target.identity.as_ref().is_none_or(|identity| *identity == finding.identity)
+                && (target.identity.as_ref().is_none_or(|identity| *identity == finding.identity)
+                    || (finding.rule.is_none() && earwitness_model::stand_in::is_in(&finding.message)))
         };
         let same = self.findings.iter().enumerate().filter(|(_, finding)| is_same(finding));
         nearest(same.map(|(at, finding)| (at, self.distance_ms(target, finding.window()))))

@@ -20,12 +20,14 @@ impl ToolPattern {
         self.names.iter().any(|name| fits_wildcards(name, &call.name) || is_respelled(name))
     }
 
-    /// `None` when the log does not give the call's arguments.
+    /// `None` when the log does not give the call's arguments, or a saved report has hidden the ones that are wanted.
     pub fn has_arguments_of(&self, call: &ToolCall) -> Option<bool> {
         if self.arguments.is_empty() {
             return Some(true);
         }
-        Some(has_all(call.arguments.as_ref()?.as_object()?, &self.arguments))
+        let given = call.arguments_as_logged()?.as_object()?;
+        let is_hidden = |key| given.get(key).is_some_and(|value| earwitness_model::stand_in::is_in(&plain(value)));
+        (!self.arguments.keys().any(is_hidden)).then(|| has_all(given, &self.arguments))
     }
 
     /// `book_* with day = Tuesday`.

@@ -15,7 +15,7 @@ use std::path::PathBuf;
 use earwitness_model::call::Call;
 use earwitness_model::error::Result;
 pub use media_stream::message_in_text;
-pub use shared::{Json, Scrubber, declarations, epoch_ms, failure};
+pub use shared::{Json, declarations, drop_payloads, embedded, epoch_ms, failure, is_payload};
 
 use super::document::Document;
 
@@ -95,7 +95,7 @@ mod tests {
     }
 
     #[test]
-    fn no_secret_reaches_a_call_and_a_cut_export_is_still_known() {
+    fn a_cut_export_is_still_known() {
         let folders = std::fs::read_dir(earwitness_model::testing::in_repository("fixtures/formats")).unwrap();
         let files = folders.flat_map(|folder| std::fs::read_dir(folder.unwrap().path())).flatten();
         let paths: Vec<_> =
@@ -103,10 +103,6 @@ mod tests {
         assert!(paths.len() >= ALL.len());
         for document in paths.iter().map(|path| Document::read(path).unwrap()) {
             let text = String::from_utf8_lossy(&document.bytes);
-            assert!(
-                text.contains("SECRET") && !format!("{:?}", shared::testing::calls(&document)).contains("SECRET"),
-                "{text}"
-            );
             assert!(looks_like_export(&String::from_utf8_lossy(&document.bytes[..text.len() * 3 / 4])), "{text}");
         }
     }

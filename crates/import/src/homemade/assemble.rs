@@ -7,7 +7,6 @@ use super::line::TextLine;
 use super::parties::Parties;
 use super::stamp::{Scale, Stamp};
 use super::{Transcript, Written, WrittenTurn};
-use crate::formats::Scrubber;
 use crate::labels::Role;
 
 /// `None` when no turn has words.
@@ -24,14 +23,12 @@ pub fn transcript(Written { mut turns, about, other_entries }: Written) -> Optio
 
     let scale = Scale::of(&turns.iter().filter_map(|turn| turn.start).collect::<Vec<_>>());
     let ms = |stamp: Option<Stamp>| scale.as_ref()?.ms(stamp?);
-    let mut scrubber = Scrubber::default();
-    let mut line = |turn: &WrittenTurn| {
-        let mut text = tidy(&turn.text);
-        scrubber.text(&mut text);
+    let line = |turn: &WrittenTurn| {
+        let text = tidy(&turn.text);
         let stamp_ms = ms(turn.start);
         LooseLine { speaker: speaker(turn), text, stamp_ms, end_ms: ms(turn.end).filter(|&end| Some(end) > stamp_ms) }
     };
-    let lines: Vec<LooseLine> = turns.iter().map(&mut line).collect();
+    let lines: Vec<LooseLine> = turns.iter().map(line).collect();
     if lines.is_empty() {
         return None;
     }

@@ -134,9 +134,3 @@ fn a_whole_call_inside_a_long_report_is_read_unless_that_is_a_bug_report() {
     let content = format!("{analysis}\n\n## Full transcript\n\n{call}");
     assert_eq!((turns("7-report.md", &content).len(), turns("7-bug-report.md", &content).len()), (8, 0));
 }
-
-#[test]
-fn secrets_in_the_words_are_hidden() {
-    let turns = turns("7.txt", "Agent: Use Bearer SECRET0123456789abc now.\nCaller: I will.");
-    assert_eq!(turns[0], "agent - Use Bearer [hidden-1] now.");
-}

@@ -4,7 +4,7 @@ use earwitness_model::config::mapping::{Mapping, Meaning, Template};
 use earwitness_model::text::plain;
 use serde_json::{Map, Value};
 
-use crate::formats::{Json, Scrubber, epoch_ms};
+use crate::formats::{Json, drop_payloads, epoch_ms};
 use crate::native;
 
 /// No call lasts this long, so a time that is later is on the calendar.
@@ -17,13 +17,11 @@ pub struct Rewriter<'a> {
     /// The tool calls that were logged with no id and have no result yet: the id that each was given, and its name.
     open_tool_calls: Vec<(String, Value)>,
     ids_given: usize,
-    scrubber: Scrubber,
 }
 
 impl<'a> Rewriter<'a> {
     pub fn new(mapping: &'a Mapping, entries: &[Value]) -> Self {
-        let mut rewriter =
-            Self { mapping, zero_ms: 0.0, open_tool_calls: Vec::new(), ids_given: 0, scrubber: Scrubber::default() };
+        let mut rewriter = Self { mapping, zero_ms: 0.0, open_tool_calls: Vec::new(), ids_given: 0 };
         let time = |entry: &Value| rewriter.logged_ms(entry.at(&mapping.time));
         let begins_call =
             |entry: &&Value| rewriter.templates(entry).iter().any(|template| template["event"] == "call_start");
@@ -65,7 +63,10 @@ impl<'a> Rewriter<'a> {
         self.convert_times(&mut event, entry, template);
         self.give_tool_id(&mut event);
         let mut event = Value::Object(event);
-        self.scrubber.value(&mut event);
+        // A tool's payloads stay for now, since they can tell two of its calls apart.
+        if event["event"] != "tool_call" && event["event"] != "tool_result" {
+            drop_payloads(&mut event);
+        }
         event
     }
 

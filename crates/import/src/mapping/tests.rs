@@ -4,10 +4,10 @@ use earwitness_model::testing::span;
 
 use super::*;
 
-const LOG: &str = r#"{"kind": "call.begin", "when": 1773065120.0, "sid": "c7", "api_key": "SECRET"}
+const LOG: &str = r#"{"kind": "call.begin", "when": 1773065120.0, "sid": "c7"}
 {"kind": "said", "when": 1773065121.0, "data": {"by": "bot", "words": "Good morning.", "until": 1773065122.5}}
 {"kind": "said", "when": 1773065124.0, "data": {"by": "user", "words": "Tuesday, please."}}
-{"kind": "tool", "when": 1773065125.0, "fn": "book", "args": {"day": "Tuesday", "token": "SECRET"}, "ok": false}
+{"kind": "tool", "when": 1773065125.0, "fn": "book", "args": {"day": "Tuesday"}, "ok": false}
 {"kind": "error", "when": 1773065126.0}"#;
 
 const MAPPING: &str = r#"[[mapping]]
@@ -37,7 +37,7 @@ fn events_that_the_mapping_lacks_are_named() {
 }
 
 #[test]
-fn fields_values_and_times_are_mapped_and_secrets_hidden() {
+fn fields_values_and_times_are_mapped() {
     let call = call(MAPPING, LOG);
     assert_eq!((call.session_id.as_deref(), call.started_at.unwrap().as_second()), (Some("c7"), 1_773_065_120));
     let lines: Vec<_> = call.utterances.iter().map(|line| (line.speaker, line.timing)).collect();
@@ -47,7 +47,6 @@ fn fields_values_and_times_are_mapped_and_secrets_hidden() {
     );
     assert_eq!((call.tool_calls[0].name.as_str(), call.tool_calls[0].outcome), ("book", ToolOutcome::Error));
     assert!(call.signals.is_empty() && call.raw[5].name == "error (not mapped)");
-    assert!(!format!("{call:?}").contains("SECRET"));
 }
 
 #[test]

@@ -62,7 +62,7 @@ pub struct Call {
     pub end: Option<CallEnd>,
     /// The whole file, when it is a report that earwitness saved. `load/` takes it out before the call is judged.
     pub saved_report: Option<std::sync::Arc<Value>>,
-    /// The log's own entries for the raw view, without secrets or audio payloads.
+    /// The log's own entries for the raw view.
     pub raw: Vec<RawEvent>,
     pub skipped_lines: Vec<SkippedLine>,
     /// What the reader assumed or left out besides, each a sentence for the user.

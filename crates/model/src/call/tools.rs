@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{CallMs, Span};
+use crate::stand_in::Unshown;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct ToolDeclaration {
@@ -35,6 +36,8 @@ pub struct ToolCall {
     pub name: String,
     /// Parsed when it is JSON, else the raw text.
     pub arguments: Option<Value>,
+    /// The arguments before a secret in them was hidden.
+    pub secret_arguments: Option<Unshown<Value>>,
     pub idempotency_key: Option<String>,
     pub started: CallMs,
     pub ended: Option<CallMs>,
@@ -54,6 +57,11 @@ pub struct ToolCall {
 impl ToolCall {
     pub fn span(&self) -> Span {
         Span::new(self.started, self.ended.unwrap_or(self.started))
+    }
+
+    /// The arguments with their secrets. They are for comparing, and must never be shown.
+    pub fn arguments_as_logged(&self) -> Option<&Value> {
+        self.secret_arguments.as_ref().map(|unshown| &unshown.0).or(self.arguments.as_ref())
     }
 
     /// The logged flag, else whether the logged states differ.

@@ -96,20 +96,21 @@ impl Diagnoser {
         if correction(&stored.marks, &stored.digests) != diagnosis.correction() {
             return self.rejudge(diagnosis);
         }
-        Ok(Diagnosis::new(diagnosis.analysis.clone(), stored))
+        Ok(Diagnosis::new(diagnosis.analysis.clone(), crate::secrets::hidden_in_notes(stored)))
     }
 
     fn judge(&self, source: &Source, mut call: Call, recordings: Recordings) -> Result<Diagnosis> {
         let stored = self.mark_store.read(&marked_call(source, &call, &recordings))?;
         let [recording, carrier_recording] = recordings;
+        let sides = recording.as_ref().map(|it| SideTexts::read(&self.overrides.transcripts, &it.recording));
+        let SideTexts { texts: mut side_texts, unreadable, notices } = sides.transpose()?.unwrap_or_default();
+        crate::secrets::hide_in_call(&mut call, &mut side_texts);
         let hint = &mut call.recording;
         hint.tap = self.overrides.tap.or(hint.declared_tap).or(self.config.recording.tap).or(hint.tap);
         let saved = call.saved_report.take().map(|json| saved::SavedReport::read(json, source)).transpose()?;
         let by_default = self.swaps_roles_by_default(source, &mut call);
         let correction =
             self.correction(source, &stored, by_default, saved.as_ref().and_then(saved::SavedReport::offsets));
-        let sides = recording.as_ref().map(|it| SideTexts::read(&self.overrides.transcripts, &it.recording));
-        let SideTexts { texts: side_texts, unreadable, notices } = sides.transpose()?.unwrap_or_default();
         let source = &with_unreadable(source, unreadable);
         let parts = CallParts {
             call: source.log.is_some().then_some(call),
@@ -125,7 +126,7 @@ impl Diagnoser {
             })
         })?;
         analysis.notices.extend(notices);
-        Ok(Diagnosis::new(Arc::new(analysis), stored))
+        Ok(Diagnosis::new(Arc::new(analysis), crate::secrets::hidden_in_notes(stored)))
     }
 
     /// By the settings, or else by the labels of a transcript beside the log, which the call's notices then mention.

@@ -76,7 +76,8 @@ fn read_file<T: Send>(file: &Path, diagnoser: &Diagnoser, keep: &(impl Fn(&Repor
     let parse = |json: &String| {
         let mut report: Report = serde_json::from_str(json).ok()?;
         let knows_the_rules = rules.iter().all(|rule| report.summary.rules.contains_key(&rule.id));
-        (report.schema == SCHEMA && knows_the_rules && has_the_severities(&report, diagnoser)).then_some(())?;
+        (report.schema == SCHEMA && report.secrets_hidden && knows_the_rules && has_the_severities(&report, diagnoser))
+            .then_some(())?;
         let newer = saved::newer_checks(&report.summary);
         report.summary.not_checked.extend(newer);
         report.settings.extend(diagnoser.config.changed());

@@ -22,6 +22,7 @@ impl Diagnoser {
                 analysis.detection.add_ruling(&rule.id, rule.judge(&analysis.evidence, is_unfinished));
             }
         }
+        crate::secrets::hide_in_rulings(&mut analysis.detection);
         Ok(analysis)
     }
 }

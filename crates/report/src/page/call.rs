@@ -7,7 +7,7 @@ use earwitness_model::text::{count, length, word};
 use maud::{Markup, html};
 
 use super::words::{self, safe};
-use super::{PageWriter, document, excerpt};
+use super::{PageWriter, excerpt};
 use crate::report::{RecordingReport, Report, ending, text};
 
 impl PageWriter<'_> {
@@ -36,7 +36,7 @@ impl PageWriter<'_> {
             details open[faults.is_empty()] { summary { "The whole conversation" } (words::of(&report, evidence.span().padded(0, 1))) }
             (limits(&report))
         };
-        Ok(document(&format!("{}: {}", report.title(), word(&summary.verdict)), &body))
+        Ok(self.document(&format!("{}: {}", report.title(), word(&summary.verdict)), &body))
     }
 }
 

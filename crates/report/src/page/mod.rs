@@ -45,7 +45,45 @@ impl<'a> PageWriter<'a> {
             header { h1 { (words::safe(report.title())) } (call::facts(&report)) }
             (self.finding(diagnosis, &report, finding)?)
         };
-        Ok(document(&title, &body))
+        Ok(self.document(&title, &body))
+    }
+
+    fn document(&self, title: &str, body: &Markup) -> String {
+        let page = html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    meta http-equiv="Content-Security-Policy" content=(POLICY);
+                    title { (words::safe(title)) }
+                    style { (PreEscaped(include_str!("page.css"))) }
+                }
+                body {
+                    main { (body) p.note { (self.what_is_masked()) } }
+                    footer { "Made by earwitness. A finding is a machine's, until a person has verified it by ear." }
+                    script { (PreEscaped(include_str!("page.js"))) }
+                }
+            }
+        };
+        page.into_string() + "\n"
+    }
+
+    /// Whoever passes the page on must know what it still gives away.
+    fn what_is_masked(&self) -> String {
+        let masked = if self.redactor.masks_everything() {
+            "This page is redacted. In its text, credentials, PINs, card numbers, phone numbers, e-mail addresses and \
+         the configured patterns were masked where they were recognised. Names, street addresses and dates of birth \
+         were not masked."
+        } else {
+            "This page is not redacted. In its text, only credentials, PINs and card numbers were hidden, where they \
+         were recognised. Names, phone numbers and addresses were not."
+        };
+        let audio = match self.audio_left_ms {
+            Some(_) => "Any audio on it is not masked, and holds all that was said.",
+            None => "The audio was left out, since a voice cannot be masked.",
+        };
+        format!("{masked} {audio}")
     }
 }
 
@@ -54,25 +92,4 @@ pub fn save(page: &str, neighbour: &Path) -> Result<PathBuf> {
     let path = neighbour.with_extension("html");
     write_file(&path, |out| out.write_all(page.as_bytes()))?;
     Ok(path)
-}
-
-fn document(title: &str, body: &Markup) -> String {
-    let page = html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content=(POLICY);
-                title { (words::safe(title)) }
-                style { (PreEscaped(include_str!("page.css"))) }
-            }
-            body {
-                main { (body) }
-                footer { "Made by earwitness. A finding is a machine's, until a person has verified it by ear." }
-                script { (PreEscaped(include_str!("page.js"))) }
-            }
-        }
-    };
-    page.into_string() + "\n"
 }

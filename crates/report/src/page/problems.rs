@@ -6,8 +6,8 @@ use earwitness_model::error::Result;
 use earwitness_model::text::word;
 use maud::{Markup, html};
 
+use super::PageWriter;
 use super::words::safe;
-use super::{PageWriter, document};
 use crate::problems::{Example, Problem, Problems};
 use crate::report::Report;
 
@@ -19,6 +19,7 @@ pub type ReadCall<'a> = &'a dyn Fn(usize) -> Result<Option<Diagnosis>>;
 
 impl PageWriter<'_> {
     pub fn of_problems(mut self, title: &str, found: &Problems, read_call: ReadCall) -> Result<String> {
+        let title = &self.redactor.exported_name(title);
         let is_fault = |problem: &&Problem| problem.severity > Severity::Info;
         let described: Vec<&Problem> = found.problems.iter().filter(is_fault).take(DESCRIBED).collect();
         let mut sections = Vec::new();
@@ -38,7 +39,7 @@ impl PageWriter<'_> {
                 details { summary { "What was not checked" } ul { @for line in found.not_checked_lines() { li { (safe(&line)) } } } }
             }
         };
-        Ok(document(&format!("{title}: problems"), &body))
+        Ok(self.document(&format!("{title}: problems"), &body))
     }
 
     fn problem(&mut self, rank: usize, problem: &Problem, read_call: ReadCall) -> Result<Markup> {

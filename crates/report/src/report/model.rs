@@ -44,6 +44,9 @@ pub struct Report {
     pub settings: BTreeMap<String, Value>,
     /// What was skipped or assumed while reading the call.
     pub notices: Vec<String>,
+    /// Whether credentials and card numbers were hidden before it was written. An older report may still hold them.
+    #[serde(default)]
+    pub secrets_hidden: bool,
     pub recording: Option<RecordingReport>,
     pub carrier_recording: Option<CarrierReport>,
     pub summary: Summary,
@@ -197,6 +200,7 @@ impl Report {
         self.summary = Summary { audio_totals: saved.audio_totals, problem_frame, ..now };
         StateReport::add_findings_and_marks(&mut self.states, diagnosis);
         self.notices = diagnosis.notices().cloned().collect();
+        self.secrets_hidden = true;
         self.settings.extend(diagnosis.analysis.settings.clone());
         self
     }
@@ -221,6 +225,7 @@ impl Report {
             },
             settings: analysis.settings.clone(),
             notices: diagnosis.notices().cloned().collect(),
+            secrets_hidden: true,
             recording: RecordingReport::of(evidence),
             carrier_recording: evidence.carrier.as_ref().map(CarrierReport::of),
             summary: Summary::of(diagnosis),

@@ -56,7 +56,13 @@ impl MarkStats {
         let listed = |it: &AttachedMark, attached| {
             let note = it.mark.note.as_deref().map(|note| redactor.exported(note));
             let reviewer = redactor.exported(&it.mark.reviewer);
-            Listed { mark: Mark { reviewer, note, ..it.mark.clone() }, heard: it.heard, stale: it.stale, attached }
+            let session_id = redactor.exported_name(&it.mark.session_id);
+            Listed {
+                mark: Mark { session_id, reviewer, note, ..it.mark.clone() },
+                heard: it.heard,
+                stale: it.stale,
+                attached,
+            }
         };
         stats.marks.extend(diagnosis.review.attached.values().flatten().map(|it| listed(it, true)));
         stats.marks.extend(diagnosis.review.detached.iter().map(|it| listed(it, false)));
@@ -74,7 +80,7 @@ impl MarkStats {
                 marks.first().filter(|_| !confirmed_by.is_empty() && !rejected_by.is_empty())
             {
                 let (session_id, target, at) =
-                    (mark.session_id.clone(), mark.target.name(), clock(mark.target.start_ms));
+                    (redactor.exported_name(&mark.session_id), mark.target.name(), clock(mark.target.start_ms));
                 stats.disagreements.push(Dispute { session_id, target, at, confirmed_by, rejected_by });
             }
         }

@@ -32,7 +32,7 @@ fn run(evidence: &Evidence) -> Outcome {
         attempts(evidence)?.into_iter().filter(|attempt| attempt.is_write() && attempt.call.outcome == ToolOutcome::Ok)
     {
         // Without logged arguments, two calls cannot be told to be the same.
-        let Some((request, key)) = attempt.call.arguments.as_ref().map(without_key) else { continue };
+        let Some((request, key)) = attempt.call.arguments_as_logged().map(without_key) else { continue };
         let key = attempt.call.key().map(Value::from).or(key);
         if key.is_some_and(|key| !keys.insert((&attempt.call.name, key))) || attempt.changed_nothing() {
             continue;

@@ -66,7 +66,11 @@ pub fn invented_ids(call: &Call, toolbox: &Toolbox, lines: &[Turn]) -> Vec<Inven
 
 fn must_be_supplied(id: &Id) -> bool {
     let is_callers = !id.kind().split(' ').any(|word| NOT_THE_CALLERS.contains(&word));
-    is_callers && id.characters().len() >= SHORTEST_ID && id.written.contains(|c: char| c.is_ascii_digit())
+    let is_hidden = earwitness_model::stand_in::is_in(&id.written);
+    is_callers
+        && !is_hidden
+        && id.characters().len() >= SHORTEST_ID
+        && id.written.contains(|c: char| c.is_ascii_digit())
 }
 
 /// All that an id may have come from, as letters and digits.

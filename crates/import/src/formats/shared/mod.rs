@@ -5,7 +5,7 @@ mod json;
 mod logged_time;
 pub mod otel;
 mod outcome;
-mod secrets;
+mod payloads;
 mod voice_tags;
 
 use std::collections::HashMap;
@@ -16,7 +16,7 @@ use earwitness_model::error::{FileError, Result};
 pub use json::{Json, declarations, embedded, epoch_ms, python_literal, unquoted};
 pub use logged_time::logged_ms;
 pub use outcome::failure;
-pub use secrets::Scrubber;
+pub use payloads::{drop_payloads, is_payload};
 use serde_json::Value;
 pub use voice_tags::without_voice_tags;
 

@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
+use earwitness_model::pattern::built_in;
 use regex::{Captures, Regex};
 
-use super::numbers::NUMBER_WORDS;
+use crate::digits::number_words;
 
 const MASK: &str = "[email]";
 /// A word of an address.
@@ -18,34 +19,32 @@ const LEADING_WORDS: &str = "is it's its that's be to me us my your the and or a
     yes yeah okay ok sure so um uh es el mi correo este adresa";
 
 /// A quotation that was cut short may end before the address does.
-static WRITTEN: LazyLock<Option<Regex>> = LazyLock::new(|| {
+static WRITTEN: LazyLock<Regex> = LazyLock::new(|| {
     let at = r"(?:@|＠|%40|%2540|&#0*64;|&#x40;|&commat;|\\u0040|[\[(](?:at|AT)[\])])";
-    Regex::new(&format!(r"{PART} ?{at} ?{PART}(?:(?:\.|%2[eE]| ?[\[(]dot[\])] ?)[A-Za-z]{{2,}}|\.\.\.)")).ok()
+    built_in(Regex::new(&format!(r"{PART} ?{at} ?{PART}(?:(?:\.|%2[eE]| ?[\[(]dot[\])] ?)[A-Za-z]{{2,}}|\.\.\.)")))
 });
 
 /// A name may be spelt out and end in a number: "j a n e underscore doe eighty five at big mail dot co dot uk".
-static SPOKEN: LazyLock<Option<Regex>> = LazyLock::new(|| {
+static SPOKEN: LazyLock<Regex> = LazyLock::new(|| {
     let (gap, dot) = (r"[\s,.]+", "(?i-u:dot|period|punto|punct)");
     let joiner = format!("(?:{dot}|(?i-u:underscore|dash|hyphen|plus|guion|liniu)\\S*)");
-    let number = NUMBER_WORDS.iter().flat_map(|(words, _)| words.split(' ')).collect::<Vec<_>>().join("|");
+    let number = number_words().collect::<Vec<_>>().join("|");
     let name = format!("{PART}(?:{gap}{joiner}{gap}{PART}|{gap}(?:[A-Za-z]|[0-9]+|{number}))*");
     let ending = format!(r"(?:(?:{gap}{dot}{gap}|\.)[A-Za-z]{{2,}}| ?\. (?:com|org|net|edu)(?-u:\b))");
-    let host = format!("[A-Za-z0-9-]+(?:[\\s,]+(?:[A-Za-z][\\s,]+)*[A-Za-z0-9-]+)??(?:{ending})+");
+    // A business's name may have several words, but only a spoken "dot" shows that they are one host.
+    let long_host = format!(r"[A-Za-z0-9-]+(?: [A-Za-z0-9-]+){{2,4}}? {dot} [A-Za-z]{{2,}}(?:{ending})*");
+    let host = format!("[A-Za-z0-9-]+(?:[\\s,]+(?:[A-Za-z][\\s,]+)*[A-Za-z0-9-]+)??(?:{ending})+|{long_host}");
     let at = SPOKEN_AT.join("|");
     let at = format!(r"(?:{gap}(?i-u:{at})(?: sign| symbol| the rate(?: of)?)?{gap}|\s*@\s*)");
     let well_known = WELL_KNOWN_HOSTS.join("|");
-    Regex::new(&format!(r"(?<before>(?:[A-Za-z']+ ){{0,2}}){name}{at}(?:{host}|(?i-u:{well_known}))")).ok()
+    built_in(Regex::new(&format!(r"(?<before>(?:[A-Za-z']+ ){{0,2}}){name}{at}(?:{host}|(?i-u:{well_known}))")))
 });
 
 pub fn mask(text: &str) -> Cow<'_, str> {
     // Most text holds no address, and then neither pattern need be compiled.
     let may_be_written = text.contains(['@', '＠', '%', '&', '\\', '[', '(']);
-    let written = may_be_written.then(|| WRITTEN.as_ref()).flatten();
-    let text = written.map_or(Cow::Borrowed(text), |pattern| pattern.replace_all(text, MASK));
-    match may_be_spoken(&text).then(|| SPOKEN.as_ref()).flatten() {
-        Some(pattern) => Cow::Owned(pattern.replace_all(&text, masked_after_leading_words).into_owned()),
-        None => text,
-    }
+    let text = if may_be_written { WRITTEN.replace_all(text, MASK) } else { Cow::Borrowed(text) };
+    if may_be_spoken(&text) { SPOKEN.replace_all(&text, masked_after_leading_words).into_owned().into() } else { text }
 }
 
 fn masked_after_leading_words(found: &Captures) -> String {

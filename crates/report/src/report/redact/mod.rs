@@ -1,6 +1,7 @@
 //! Masks phone numbers, card numbers, e-mail addresses and configured patterns.
 
 mod emails;
+mod names;
 mod numbers;
 mod shape;
 #[cfg(test)]
@@ -12,6 +13,7 @@ use serde_json::{Number, Value};
 use shape::Shape;
 
 use super::Report;
+use crate::secrets;
 
 const LONGEST_GROUP: usize = 6;
 
@@ -32,11 +34,18 @@ impl Redactor {
     }
 
     pub fn mask(&self, text: &str) -> String {
-        let text = self
-            .patterns
+        mask_contacts(&self.mask_patterns(text))
+    }
+
+    fn mask_patterns(&self, text: &str) -> String {
+        self.patterns
             .iter()
-            .fold(text.to_owned(), |text, pattern| pattern.replace_all(&text, "[redacted]").into_owned());
-        numbers::mask(&emails::mask(&text))
+            .fold(text.to_owned(), |text, pattern| pattern.replace_all(&text, "[redacted]").into_owned())
+    }
+
+    /// A session id, a call's name or a path as it may be exported. Its dates and random ids stay, to find the call by.
+    pub fn exported_name(&self, name: &str) -> String {
+        if self.everything { names::mask(&self.mask_patterns(name), mask_contacts) } else { name.to_owned() }
     }
 
     /// Whether `--redact` was given.
@@ -44,9 +53,10 @@ impl Redactor {
         self.everything
     }
 
-    /// `text` as it may be exported.
+    /// `text` as it may be exported. It need not come from a call that was read, so its secrets are hidden here.
     pub fn exported(&self, text: &str) -> String {
-        if self.everything { self.mask(text) } else { text.to_owned() }
+        let text = secrets::hidden_in(text);
+        if self.everything { self.mask(&text) } else { text }
     }
 
     /// Makes a call's own data fit to be exported.
@@ -69,6 +79,7 @@ impl Redactor {
     fn mask_as(&self, shape: &Shape, value: &mut Value) {
         match (shape, value) {
             (Shape::Kept, _) => {}
+            (Shape::Name, Value::String(name)) => *name = self.exported_name(name),
             (Shape::List(item), Value::Array(items)) => items.iter_mut().for_each(|value| self.mask_as(item, value)),
             (Shape::Record(shapes), Value::Object(fields)) => {
                 for (key, field) in fields {
@@ -116,6 +127,10 @@ impl Redactor {
             }
         }
     }
+}
+
+fn mask_contacts(text: &str) -> String {
+    numbers::mask(&emails::mask(text))
 }
 
 fn is_group_of_digits(text: &str) -> bool {

@@ -7,12 +7,10 @@ use serde_json::Value;
 
 use crate::report::Report;
 
-/// What joins a report to its call, its states, its rules and its marks, by exact path.
-const KEPT_PATHS: [&str; 29] = [
+/// What joins a report to its states, its rules and its marks, by exact path.
+const KEPT_PATHS: [&str; 27] = [
     "schema",
-    "session_id",
     "started_at",
-    "sources.paths",
     "summary.rules",
     "summary.not_checked[].rule",
     "summary.primary_failure.state_id",
@@ -40,6 +38,8 @@ const KEPT_PATHS: [&str; 29] = [
     "latency.*.excluded",
 ];
 
+const NAME_PATHS: [&str; 3] = ["session_id", "name", "sources.paths[]"];
+
 static REPORT: LazyLock<Shape> = LazyLock::new(|| {
     let schema = schemars::schema_for!(Report).to_value();
     Shape::of(&schema, &schema, "")
@@ -49,6 +49,8 @@ static REPORT: LazyLock<Shape> = LazyLock::new(|| {
 pub enum Shape {
     /// One of [`KEPT_PATHS`], or of a type that cannot hold a call's text: a time, a count or one of a fixed set of words.
     Kept,
+    /// One of [`NAME_PATHS`], by which the call is found.
+    Name,
     /// Text, or free-form data.
     Data,
     List(Box<Shape>),
@@ -63,6 +65,9 @@ impl Shape {
     fn of(schema: &Value, root: &Value, path: &str) -> Self {
         if KEPT_PATHS.contains(&path) || schema.get("enum").or(schema.get("const")).is_some() {
             return Self::Kept;
+        }
+        if NAME_PATHS.contains(&path) {
+            return Self::Name;
         }
         if let Some(named) = schema["$ref"].as_str().and_then(|name| root.pointer(name.trim_start_matches('#'))) {
             return Self::of(named, root, path);

@@ -24,6 +24,7 @@ fn a_number_is_masked_however_it_is_written_or_said() {
         "oh seven seven double oh, nine one two",
         "Four one five. Five five five. Zero one two three",
         "415, um, 555, uh, and then zero one o four",
+        "five five five, okay, oh one, yeah, two three",
         "five fifty-five twelve thirty four",
         "cinco cincuenta y cinco, doce, treinta y cuatro",
         "zero șapte doi doi, unu doi trei",
@@ -46,6 +47,7 @@ fn an_address_is_masked_however_it_is_written_or_said() {
         "jo at e x a m p l e dot org",
         "jo anne marsh 85 at example dot org",
         "jo.marsh@example dot org",
+        "jo dot marsh at north road cycle works dot com",
         "jo @ example . com",
         "jo.marsh@gmail",
         "jo marsh at hotmail",
@@ -55,6 +57,16 @@ fn an_address_is_masked_however_it_is_written_or_said() {
         assert_eq!(masked(&format!("Send: {address}, please.")), "Send: [email], please.", "{address}");
     }
     assert_eq!(masked("So my email is jo marsh at example dot org"), "So my email is [email]");
+}
+
+#[test]
+fn a_name_loses_its_numbers_and_keeps_its_dates_and_random_ids() {
+    let name = |name| Redactor::new(&[], true).unwrap().exported_name(name);
+    assert_eq!(name("in/+14155550123/out_415-555-0123_20260915.wav"), "in/[phone]/out_[phone]_20260915.wav");
+    assert_eq!(name("tel2026091512 2026091512 jo@example.org"), "tel[card] [email]");
+    for kept in ["550e8400-e29b-41d4-a716-446655440000", "CA12345678f0a9b8c7", "2026/09/15/0001/20260915-140007-a"] {
+        assert_eq!(name(kept), kept);
+    }
 }
 
 #[test]

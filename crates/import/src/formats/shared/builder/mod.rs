@@ -1,4 +1,4 @@
-//! Builds a [`Call`] from an export's entries, so that every importer treats time, tools and secrets alike.
+//! Builds a [`Call`] from an export's entries, so that every importer treats time and tools alike.
 
 mod speech;
 mod stages;
@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use self::tools::ToolIndex;
 use super::json::epoch_ms;
-use super::secrets::Scrubber;
+use super::payloads::drop_payloads;
 
 #[derive(Debug, Default)]
 pub struct CallBuilder {
@@ -26,7 +26,6 @@ pub struct CallBuilder {
     untimed_entries: usize,
     results_without_call: usize,
     lines_without_speaker: usize,
-    scrubber: Scrubber,
 }
 
 /// Logged seconds from the call's start.
@@ -82,7 +81,7 @@ impl CallBuilder {
     /// Keeps an entry for the raw view.
     pub fn keep_raw(&mut self, name: &str, entry: &Value) {
         let mut entry = entry.clone();
-        self.scrubber.value(&mut entry);
+        drop_payloads(&mut entry);
         self.call.raw.push(RawEvent { at: self.now, name: name.to_owned(), json: entry.to_string() });
     }
 
@@ -133,7 +132,6 @@ impl CallBuilder {
         }
         let notices = self.notices();
         self.call.notices.extend(notices);
-        self.scrubber.call(&mut self.call);
         self.call
     }
 
