@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use earwitness_analysis::diagnosis::Diagnosis;
 use earwitness_analysis::diagnosis::gate::{GateResult, Policy};
 use earwitness_model::code::FindingName;
-use earwitness_model::output::{refuse_inputs, write_file};
+use earwitness_model::output::{refuse_inputs, refuse_other_files, write_file};
 use earwitness_model::source::Source;
 use earwitness_model::text::{count, printable};
 use earwitness_report::report::junit::{self, Case, CaseResult};
@@ -60,6 +60,7 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
     let mut batch = Batch::open(&args.inputs)?;
     if let Some(path) = &args.junit {
         refuse_inputs(path, batch.sources.iter().flat_map(Source::paths))?;
+        refuse_other_files(path, "XML", junit::may_replace)?;
     }
     let mut folder = args.out.as_deref().map(|path| OutFolder::new(path, &batch.sources));
     let mut limits = Limits::new(&args.max_rate, &args.max_latency);
@@ -69,7 +70,7 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
         result.objections = result.objections.iter().map(|objection| redactor.exported(objection)).collect();
         result.not_checked.iter_mut().for_each(|entry| entry.missing = redactor.exported(&entry.missing));
         let report = needs_report.then(|| Report::of(diagnosis, redactor)).transpose()?;
-        Ok((diagnosis.session_id().to_owned(), result, report))
+        Ok((redactor.exported_name(diagnosis.session_id()), result, report))
     };
     let (mut cases, mut failed, mut unchecked) = (Vec::new(), 0, Unchecked::default());
     let mut rules = BTreeSet::new();
@@ -104,9 +105,9 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
             result: CaseResult::Judged((!verdict.holds).then_some(verdict.figures).into_iter().collect()),
         });
     }
-    let unreadable = batch.errors.iter().map(|error| Case {
-        name: error.path.display().to_string(),
-        result: CaseResult::Unreadable(error.to_string()),
+    let unreadable = batch.errors.iter().map(|error| {
+        let name = batch.redactor.exported_name(&error.path.display().to_string());
+        Case { result: CaseResult::Unreadable(format!("{name}: {}", error.cause)), name }
     });
     cases.extend(unreadable);
     if let Some(path) = &args.junit {

@@ -8,7 +8,7 @@ use earwitness_analysis::diagnosis::Diagnosis;
 use earwitness_analysis::marks::safe_name;
 use earwitness_import::timeline::{FILE_NAME, SCHEMA};
 use earwitness_model::error::{FileError, Result};
-use earwitness_model::output::{refuse_inputs, write_file, write_json};
+use earwitness_model::output::{refuse_inputs, refuse_other_files, write_file, write_json};
 use earwitness_model::source::Source;
 use earwitness_model::text::printable_json;
 use earwitness_report::page::PageWriter;
@@ -146,12 +146,14 @@ impl OutFolder {
             return Err(FileError::new(odd, "it is not a regular file; remove it"));
         }
         refuse_inputs(&json, self.timelines_read.iter().map(PathBuf::as_path))?;
-        if std::fs::read_to_string(&json).is_ok_and(|text| !text.contains(SCHEMA)) {
+        let is_report = |path: &Path| std::fs::read_to_string(path).is_ok_and(|text| text.contains(SCHEMA));
+        if json.metadata().is_ok_and(|metadata| metadata.len() > 0) && !is_report(&json) {
             return Err(FileError::new(
                 &json,
                 "another program wrote it, so it is not replaced; give --out another folder",
             ));
         }
+        refuse_other_files(&markdown, "the twin of a saved report", |_| json.exists())?;
         write_file(&json, |out| writeln!(out, "{}", printable_json(serde_json::to_string_pretty(report)?)))?;
         write_file(&markdown, |out| report::markdown::write(out, report))
     }

@@ -8,6 +8,7 @@ mod folders;
 mod gate;
 mod many_calls;
 mod missing_evidence;
+mod own_files;
 mod page;
 mod redaction;
 mod reference;

@@ -1,6 +1,7 @@
 //! A window of the recording as WAV, and a finding's evidence for handing on.
 
-use std::io::{self, Seek, Write};
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use earwitness_analysis::diagnosis::{Diagnosis, Finding};
@@ -8,7 +9,8 @@ use earwitness_analysis::evidence::{Audio, Evidence};
 use earwitness_audio::Resampler;
 use earwitness_model::call::{CallMs, Channel, Span, Speaker};
 use earwitness_model::error::{FileError, Result};
-use earwitness_model::output::{refuse_inputs, write_file};
+use earwitness_model::files::read_start;
+use earwitness_model::output::{refuse_inputs, refuse_other_files, write_file};
 use earwitness_model::text::{clock, printable};
 
 use super::{Redactor, Report, markdown};
@@ -21,6 +23,8 @@ const MOST_CONTEXT_MS: i64 = 12_000;
 /// Of a longer finding, the start is enough.
 const LONGEST_FINDING_MS: i64 = 45_000;
 const BLOCK_MS: i64 = 10_000;
+/// The WAV chunk that names the software. It ends each clip, and tells a clip from a recording, which is never replaced.
+const SIGNATURE: &[u8] = b"LIST\x18\0\0\0INFOISFT\x0c\0\0\0earwitness\0\0";
 
 pub fn audio_of(diagnosis: &Diagnosis) -> Result<&Audio> {
     let no_recording = || {
@@ -44,7 +48,23 @@ fn write_from(audio: &Audio, diagnosis: &Diagnosis, span: Span, channel: Channel
         return Err(FileError::new(&audio.lane(Speaker::Agent).file.path, cause));
     }
     refuse_inputs(path, diagnosis.analysis.source.paths())?;
-    write_file(path, |out| encode(audio, span, channel, out))
+    refuse_other_files(path, "a clip that earwitness wrote", |path| is_signed(path).unwrap_or(false))?;
+    write_file(path, |out| encode(audio, span, channel, out).and_then(|()| sign(out)))
+}
+
+fn sign(out: &mut (impl Write + Seek)) -> io::Result<()> {
+    /// The file begins with `RIFF` and the length of all that follows those eight bytes.
+    const LENGTH_AT: u64 = 4;
+    let length = (out.seek(SeekFrom::End(0))? + SIGNATURE.len() as u64).saturating_sub(2 * LENGTH_AT);
+    out.write_all(SIGNATURE)?;
+    out.seek(SeekFrom::Start(LENGTH_AT))?;
+    out.write_all(&(length as u32).to_le_bytes())
+}
+
+fn is_signed(path: &Path) -> io::Result<bool> {
+    let (mut file, mut end) = (File::open(path)?, [0; SIGNATURE.len()]);
+    file.seek(SeekFrom::End(-(SIGNATURE.len() as i64)))?;
+    file.read_exact(&mut end).map(|()| end == SIGNATURE)
 }
 
 fn encode(audio: &Audio, span: Span, channel: Channel, out: &mut (impl Write + Seek)) -> io::Result<()> {
@@ -122,10 +142,13 @@ pub fn hand_off(
     let own = diagnosis.evidence().recording(diagnosis.findings[finding].recording);
     let audio = own.map_or_else(|| audio_of(diagnosis), Ok)?;
     let span = audio.recorded.extent(wanted).unwrap_or(wanted);
-    write_from(audio, diagnosis, span, channel, wav)?;
     let (report, note) = (Report::of(diagnosis, redactor)?, wav.with_extension("md"));
-    let name = wav.file_name().unwrap_or_default().to_string_lossy();
+    let name = redactor.exported_name(&wav.file_name().unwrap_or_default().to_string_lossy());
     refuse_inputs(&note, diagnosis.analysis.source.paths().into_iter().chain([wav]))?;
+    let is_note =
+        |path: &Path| read_start(path, 8).is_ok_and(|start| start.starts_with(markdown::NOTE_OPENING.as_bytes()));
+    refuse_other_files(&note, "a note that earwitness wrote", is_note)?;
+    write_from(audio, diagnosis, span, channel, wav)?;
     write_file(&note, |out| markdown::note(out, &report, &report.summary.findings[finding], &name, span))?;
     Ok(note)
 }

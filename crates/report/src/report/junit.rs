@@ -1,7 +1,9 @@
 //! The gate's results as JUnit XML.
 
 use std::io::{self, Write};
+use std::path::Path;
 
+use earwitness_model::files::{has_extension, read_start};
 use earwitness_model::text::printable;
 
 pub struct Case {
@@ -13,6 +15,12 @@ pub enum CaseResult {
     /// It passed when there are no objections.
     Judged(Vec<String>),
     Unreadable(String),
+}
+
+/// No file of a call is XML.
+pub fn may_replace(path: &Path) -> bool {
+    const OPENING: &[u8] = b"<?xml";
+    has_extension(path, &["xml"]) || read_start(path, OPENING.len() as u64).is_ok_and(|start| start == OPENING)
 }
 
 fn escape(text: &str) -> String {

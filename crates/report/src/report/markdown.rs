@@ -204,6 +204,9 @@ fn problem_frame(out: &mut dyn Write, report: &Report, frame: &ProblemFrame) -> 
     section(out, "Problem frame", &header, rows.to_vec())
 }
 
+/// How every note begins.
+pub const NOTE_OPENING: &str = "### `";
+
 /// The note that goes with a finding's clip, which holds `clip` of the call.
 pub fn note(
     out: &mut dyn Write,
@@ -214,7 +217,7 @@ pub fn note(
 ) -> io::Result<()> {
     writeln!(
         out,
-        "### `{}` in {} ({})\n\n{}\n",
+        "{NOTE_OPENING}{}` in {} ({})\n\n{}\n",
         finding.code,
         escape(&report.session_id),
         word(&finding.severity),
