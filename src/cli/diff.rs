@@ -70,7 +70,8 @@ fn read_sides(args: &Args) -> Result<(Option<Sides<Side>>, Exit), Failure> {
 
 fn of_path(path: &Path, args: &Args) -> Result<(Option<Side>, Exit), Failure> {
     let (calls, exit) = digests::read(&Inputs { paths: vec![path.to_owned()], ..args.inputs.clone() })?;
-    Ok(((!calls.is_empty()).then(|| Side { name: path.display().to_string(), calls }), exit))
+    let name = args.inputs.options.diagnoser()?.1.exported_name(&path.display().to_string());
+    Ok(((!calls.is_empty()).then_some(Side { name, calls }), exit))
 }
 
 fn by_time(mut calls: Vec<CallDigest>, moment: Timestamp) -> Result<Sides<Side>, String> {

@@ -216,7 +216,12 @@ fn a_pattern_that_matches_everything_leaves_a_report_that_opens() {
 #[test]
 fn a_number_in_a_calls_name_reaches_no_export_and_the_page_says_what_is_left() {
     let workdir = Workdir::with(&[unsent().named("in-+14155550199-20260915"), healthy().named("4155550199")]);
+    let mark = json!({"v": 1, "id": "1", "session_id": "4155550199", "at": "2026-01-09T10:00:00Z", "reviewer": "ana",
+        "target": {"kind": "call", "start_ms": 0, "end_ms": 0}, "audio": [{"file": "4155550199.wav", "sha256": "00"}]});
+    workdir.write("calls/4155550199/4155550199.ana.marks.jsonl", mark.to_string() + "\n");
+    assert!(leaks(&workdir.out("marks calls --format json")));
     assert_no_output_leaks(&workdir, "events.jsonl", &[]);
+    assert!(!leaks(&workdir.run("diff calls/4155550199 plain --redact").out));
     assert!(!leaks(&workdir.files("out").concat()));
     let page = |flags| workdir.out(&format!("report calls/in-+14155550199-20260915 --format html {flags}"));
     let redacted = page("--redact");

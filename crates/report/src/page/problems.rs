@@ -8,7 +8,7 @@ use maud::{Markup, html};
 
 use super::PageWriter;
 use super::words::safe;
-use crate::problems::{Example, Problem, Problems};
+use crate::problems::{Contrast, Example, Problem, Problems};
 use crate::report::Report;
 
 /// So many problems get examples; all are listed.
@@ -45,6 +45,11 @@ impl PageWriter<'_> {
     fn problem(&mut self, rank: usize, problem: &Problem, read_call: ReadCall) -> Result<Markup> {
         let mut details = problem.details();
         details.truncate(details.len() - problem.examples.len());
+        // The TUI finds its problems in reports that are not redacted, and what cases share may be a label or a folder.
+        let shared: Vec<String> = problem.in_common.iter().map(Contrast::sentence).collect();
+        for (_, detail) in details.iter_mut().filter(|(_, detail)| shared.contains(detail)) {
+            *detail = self.redactor.exported(detail);
+        }
         Ok(html! {
             section.problem id={ "problem-" (rank) } {
                 h2 { (rank) ". " (safe(&problem.title)) }
@@ -59,7 +64,7 @@ impl PageWriter<'_> {
         let place = |diagnosis: &Diagnosis| diagnosis.findings.iter().position(|finding| finding.id == example.finding);
         let Some((diagnosis, index)) = diagnosis.as_ref().and_then(|it| Some((it, place(it)?))) else {
             return Ok(
-                html! { p.note { "The example in " (safe(&example.session_id)) " has changed since it was counted." } },
+                html! { p.note { "The example in " (safe(&self.redactor.exported_name(&example.session_id))) " has changed since it was counted." } },
             );
         };
         let report = Report::of(diagnosis, self.redactor)?;

@@ -84,7 +84,7 @@ impl Problem {
 }
 
 impl Contrast {
-    fn sentence(&self) -> String {
+    pub fn sentence(&self) -> String {
         let (own, others) = match self.unit {
             Unit::Turn => ("turns", "healthy turns"),
             Unit::Call => ("calls", "calls without it"),

@@ -71,7 +71,14 @@ impl Vault {
             }
             for (part, &at) in chain[..parts].iter().enumerate() {
                 is_hidden[at] = true;
-                let stand_in = self.stand_in(&groups[at], &secret, (parts > 1).then_some(part + 1));
+                // A model's tokens are joined again later, and one stand-in for each would make the reply far longer.
+                let is_next_token =
+                    part > 0 && group.voice == Voice::Generated && groups[chain[part - 1]].line + 1 == groups[at].line;
+                let stand_in = if is_next_token {
+                    "x".repeat(groups[at].number.digits.len())
+                } else {
+                    self.stand_in(&groups[at], &secret, (parts > 1).then_some(part + 1))
+                };
                 edits[groups[at].line].push((groups[at].number.bytes.clone(), stand_in));
             }
         }

@@ -56,13 +56,12 @@ impl MarkStats {
         let listed = |it: &AttachedMark, attached| {
             let note = it.mark.note.as_deref().map(|note| redactor.exported(note));
             let reviewer = redactor.exported(&it.mark.reviewer);
-            let session_id = redactor.exported_name(&it.mark.session_id);
-            Listed {
-                mark: Mark { session_id, reviewer, note, ..it.mark.clone() },
-                heard: it.heard,
-                stale: it.stale,
-                attached,
+            let mut mark = Mark { reviewer, note, ..it.mark.clone() };
+            let audio_files = mark.audio.iter_mut().map(|audio| &mut audio.file);
+            for name in audio_files.chain(&mut mark.files).chain([&mut mark.session_id]) {
+                *name = redactor.exported_name(name);
             }
+            Listed { mark, heard: it.heard, stale: it.stale, attached }
         };
         stats.marks.extend(diagnosis.review.attached.values().flatten().map(|it| listed(it, true)));
         stats.marks.extend(diagnosis.review.detached.iter().map(|it| listed(it, false)));
