@@ -17,8 +17,10 @@ const SECRETS: [&str; 5] = [
     "jo dot quarrel at example dot org",
 ];
 const TRACES: [&str; 3] = ["0199", "quarrel", "one nine nine"];
-/// The manual says that these stay, since they join a report to its states, rules and marks.
-const ID_KEYS: [&str; 7] = ["identity", "explained_by", "state_id", "previous_state_id", "transition", "id", "rule"];
+/// The manual says that these stay, since they join a report to its states, rules and marks. A session id is masked, but
+/// one that an importer has squeezed into a single word is beyond recognition, so those have a test of their own.
+const ID_KEYS: [&str; 8] =
+    ["session_id", "identity", "explained_by", "state_id", "previous_state_id", "transition", "id", "rule"];
 const OUTPUTS: [&str; 14] = [
     "report calls --full",
     "report calls --format markdown",

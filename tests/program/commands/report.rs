@@ -103,7 +103,7 @@ fn redaction_reaches_everything_that_is_exported() {
     };
     let (plain, redacted) = (exported(""), exported("--redact"));
     for text in private {
-        assert!(plain.contains(text), "{text}");
+        assert_eq!(plain.contains(text), text != private[1], "without --redact only the card is hidden: {text}");
         assert_eq!(redacted.lines().find(|line| line.contains(text)), None);
     }
     assert!(redacted.contains("My back brake is rubbing."));

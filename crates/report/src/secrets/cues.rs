@@ -32,7 +32,7 @@ const PHRASES: [(Topic, &str); 7] = [
         Topic::Code,
         "pin, p i n, pin code, passcode, pass code, password, otp, o t p, verification code, verification number, \
          time code, access code, authentication code, login code, sign in code, factor code, sms code, reset code, \
-         secret code, secret number, my code, nip, contraseña, clave, código de verificación, \
+         secret code, secret number, nip, contraseña, clave, código de verificación, \
          codigo de verificacion, parola, parolă, de verificare",
     ),
     (
@@ -82,7 +82,7 @@ pub const POINTS_BACK: &str = "it that them those digits next rest";
 /// What may come before an answer in its sentence.
 pub const LEAD_INS: &str = "it is s was that the my your new code number i m think believe got have ve get see says \
     reads said heard let me should be no not sure well here just actually wait to next last first ones digits are \
-    second moment es el mi este e";
+    a second moment es el mi este e";
 /// The number after one of these is a year, a card's last digits or a thing's name.
 pub const BEFORE_ORDINARY: &str = "in since until ending ends order flight room invoice ticket extension suite error \
     status http";
