@@ -23,6 +23,8 @@ const ORDINARY_WORDS: &str = "i i'm i’m i've i'd we you no not now never a an 
     please thanks thank there here something all already always no longer hmm incorrecta correcta greșită";
 /// A longer stretch is a sentence about the password.
 const MOST_WORDS: usize = 24;
+/// The log has the line again in its raw events. A shorter password would be found in ordinary talk too.
+const SHORTEST_SOUGHT_BYTES: usize = 4;
 
 pub fn hide(vault: &mut Vault, lines: &mut [Line]) {
     let mut asked_by = None;
@@ -47,7 +49,7 @@ pub fn hide(vault: &mut Vault, lines: &mut [Line]) {
         }
         let edit = |bytes: Range<usize>| {
             let secret = &line.text[bytes.clone()];
-            if is_unlike_a_word(secret) {
+            if secret.len() >= SHORTEST_SOUGHT_BYTES {
                 vault.learn_text(secret);
             }
             let is_written = line.voice == Voice::Written;

@@ -107,7 +107,7 @@ fn different_secrets_stay_different() {
 }
 
 #[test]
-fn keyed_and_streamed_digits_are_hidden_in_the_raw_events_too() {
+fn keyed_streamed_and_spoken_secrets_are_hidden_in_the_raw_events_too() {
     let mut log = vec![json!({"t_ms": 0, "event": "state_enter", "state_id": "collectPin"})];
     log.extend([7, 3, 9, 6].map(|digit| json!({"t_ms": 10, "event": "dtmf", "digit": digit})));
     log.push(
@@ -116,11 +116,14 @@ fn keyed_and_streamed_digits_are_hidden_in_the_raw_events_too() {
     log.extend(
         ["Your PIN", " is", " 73", "96", "."].map(|text| json!({"t_ms": 40, "event": "model_output", "text": text})),
     );
+    for (speaker, text) in [("agent", "What is your password?"), ("caller", "marigold")] {
+        log.push(json!({"t_ms": 50, "event": "transcript", "speaker": speaker, "text": text}));
+    }
     let log: Vec<_> = log.iter().map(Value::to_string).collect();
     let mut call = earwitness_import::native::read("events.jsonl".as_ref(), &log.join("\n")).unwrap();
     hide_in_call(&mut call, &mut []);
     let all = format!("{:?}", (call.raw, call.signals, call.generations));
-    assert!(!["7", "9", "6", "seven", "three"].iter().any(|piece| all.contains(piece)), "{all}");
+    assert!(!["7", "9", "6", "seven", "three", "marigold"].iter().any(|piece| all.contains(piece)), "{all}");
 }
 
 #[test]
