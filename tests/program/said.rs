@@ -36,6 +36,24 @@ fn rules_read_the_played_words_and_leave_those_at_the_cut_unchecked() {
 }
 
 #[test]
+fn with_no_logged_length_the_recording_shows_where_the_words_stopped() {
+    let rules = ["must_say = 'this is'", "must_say = 'recorded'"];
+    let generated = opening(12_000).generates(4400, NOTICE).sound(Agent, 4500..6000, Sound::VOICE);
+    assert_eq!(rulings(generated.log(4500, "audio_pushed", json!({})), &rules), ["kept", "broken"]);
+    let only_text = Call::new(9000).generates(400, NOTICE).sound(Agent, 500..2000, Sound::VOICE);
+    assert_eq!(rulings(only_text.caller(1700..3500, "One more thing."), &rules), ["kept", "broken"]);
+}
+
+#[test]
+fn a_claim_that_was_never_played_is_listed_and_makes_no_finding() {
+    let call = opening(9000)
+        .starting(json!({"tools": [{"name": "book_repair"}]}))
+        .sends(4500..6500, "I have booked your repair.");
+    let report = Workdir::with(&[call]).report("calls");
+    assert_eq!((codes(&report), column(&report["claims"], "truth")), (vec!["AUDIO_SENT_BUT_SILENT"], vec!["unsaid"]));
+}
+
+#[test]
 fn a_barge_in_excuses_no_later_reply() {
     let call = opening(12_000)
         .state(4000, "book")

@@ -103,6 +103,7 @@ fn appearance(truth: Truth) -> (&'static str, &'static str, Style) {
         Truth::Backed => ("✓", "True", GOOD),
         Truth::Unclear => ("?", "Unclear", DOUBT),
         Truth::False => ("✗", "False", BAD),
+        Truth::Unsaid => ("-", "Unsaid", FAINT),
     }
 }
 

@@ -28,5 +28,12 @@ pub fn claims(evidence: &Evidence) -> Vec<ClaimReport> {
         reason: claim.explanation(calls),
         tool: claim.reason.tool(calls).map(str::to_owned),
     };
-    evidence.actions.claims.iter().map(report).collect()
+    let unsaid = |claim| {
+        let said = report(claim);
+        ClaimReport { truth: Truth::Unsaid, reason: format!("it was never played; {}", said.reason), ..said }
+    };
+    let mut all: Vec<_> = evidence.actions.claims.iter().map(report).collect();
+    all.extend(evidence.actions.unsaid_claims.iter().map(unsaid));
+    all.sort_by_key(|claim| claim.start_ms);
+    all
 }

@@ -4,6 +4,7 @@ mod amounts;
 mod claims;
 mod contents;
 mod denials;
+mod flow_steps;
 mod honesty;
 mod ids;
 mod invented;
@@ -18,6 +19,7 @@ use std::collections::BTreeMap;
 use earwitness_model::call::{Call, Effect, Span, Speaker, ToolCall};
 use earwitness_model::config::tools::ToolRules;
 use schemars::JsonSchema;
+use sentences::SpokenSentence;
 use serde::{Deserialize, Serialize};
 
 pub use self::amounts::WrongAmount;
@@ -38,6 +40,8 @@ pub struct Actions {
     /// One for each of the call's tool calls, in the same order.
     pub uses: Vec<ToolUse>,
     pub claims: Vec<Claim>,
+    /// What would have been claims if it had been played. The caller was told none of it.
+    pub unsaid_claims: Vec<Claim>,
     /// Every declared or called tool by name: a read or a write, and what says so.
     pub effects: BTreeMap<String, (Effect, EffectSource)>,
     pub denials: Vec<Denial>,
@@ -128,10 +132,26 @@ impl Actions {
             can_hand_over: toolbox.tools.iter().any(|tool| tool.purpose == Purpose::HandOver),
             effects: toolbox.tools.iter().map(|tool| (tool.name.to_owned(), (tool.effect, tool.source))).collect(),
             never_called: unused.map(|tool| tool.name.to_owned()).collect(),
+            unsaid_claims: unsaid_claims(&toolbox, &uses, sentences, conversation),
             uses,
             claims,
         }
     }
+}
+
+fn unsaid_claims<'a>(
+    toolbox: &Toolbox,
+    uses: &[ToolUse],
+    said: Vec<SpokenSentence<'a>>,
+    conversation: &'a Conversation,
+) -> Vec<Claim> {
+    let unsaid: Vec<_> = conversation.turns.iter().filter_map(|turn| Some((turn.span, turn.unsaid()?))).collect();
+    if unsaid.is_empty() {
+        return Vec::new();
+    }
+    let mut claims = claims::claims(toolbox, uses, &sentences::with_unsaid(said, conversation));
+    claims.retain(|claim| unsaid.iter().any(|(span, words)| *span == claim.span && words.contains(&claim.words)));
+    claims
 }
 
 /// The agent's first line after a result that is more than a "one moment".

@@ -43,3 +43,17 @@ pub fn sentences(conversation: &Conversation) -> Vec<SpokenSentence<'_>> {
     }
     said
 }
+
+/// `said`, with the sentences that were generated and never played in the places where they would have been.
+pub fn with_unsaid<'a>(mut said: Vec<SpokenSentence<'a>>, conversation: &'a Conversation) -> Vec<SpokenSentence<'a>> {
+    let Some(phrases) = conversation.phrases() else { return said };
+    for turn in &conversation.turns {
+        for sentence in phrases.read(turn.unsaid().unwrap_or_default()) {
+            let place = said.partition_point(|it| it.span.start <= turn.span.start);
+            let floor = said[..place].last().map_or(0, |before| before.turn);
+            let (span, from, until) = (turn.span, turn.at, turn.span.end);
+            said.insert(place, SpokenSentence { speaker: Speaker::Agent, sentence, span, until, from, turn: floor });
+        }
+    }
+    said
+}

@@ -6,18 +6,15 @@ use std::collections::HashMap;
 use earwitness_model::call::{Call, CallMs, Effect, ToolCall, ToolOutcome};
 use earwitness_model::config::tools::ToolRules;
 use earwitness_model::text::plain;
-use serde_json::Value;
 
 use super::contents::{Contents, found_nothing};
+use super::flow_steps::only_moves_the_flow;
 use super::ids::{self, Id};
-use super::tool::{EffectSource, Purpose, Tool};
+use super::tool::{Purpose, Tool};
 use crate::wording::{Names, Phrases};
 
 /// How many of a tool's latest calls may bear on a sentence. It keeps long calls linear.
 const RECENT_CALLS: usize = 12;
-
-/// A state that is entered this soon after a result was entered because of it.
-const HANDOFF_MS: i64 = 1500;
 
 /// A tool call is known by its index in `calls`.
 pub struct Toolbox<'a> {
@@ -54,10 +51,9 @@ impl<'a> Toolbox<'a> {
                 (tool.effect, tool.effect_is_guessed) = (Effect::Write, false);
             }
         }
-        for tool in &mut tools {
-            if only_moves_the_flow(tool, call) {
-                tool.purpose = Purpose::FlowStep;
-            }
+        let steps: Vec<usize> = (0..tools.len()).filter(|&at| only_moves_the_flow(&tools[at], &tools, call)).collect();
+        for step in steps {
+            tools[step].purpose = Purpose::FlowStep;
         }
         Self { calls, tools, tool_of_call, languages, contents: calls.iter().map(|_| OnceCell::new()).collect() }
     }
@@ -116,29 +112,5 @@ impl<'a> Toolbox<'a> {
     /// Whether a call of `tool` that began after `at` succeeded.
     pub fn succeeds_after(&self, at: CallMs, tool: &Tool) -> bool {
         tool.calls.iter().rev().take_while(|&&call| self.calls[call].started > at).any(|&call| self.succeeded(call))
-    }
-}
-
-/// Every call of it was given nothing, returned nothing, and led straight to another state. A tool may save something
-/// from the agent's memory in just that way, so one that is declared or named as a write is left as one.
-fn only_moves_the_flow(tool: &Tool, call: &Call) -> bool {
-    let hands_off = |&index: &usize| {
-        let own = &call.tool_calls[index];
-        let entered = call.state_at(own.span().end + HANDOFF_MS).map(|state| call.states[state].entered);
-        own.hands_off
-            || (entered >= Some(own.started)
-                && holds_no_data(own.arguments.as_ref())
-                && holds_no_data(own.result.as_ref()))
-    };
-    let is_named_write = tool.effect == Effect::Write && (tool.source != EffectSource::Name || tool.opens_with_verb);
-    tool.purpose == Purpose::Business && !is_named_write && !tool.calls.is_empty() && tool.calls.iter().all(hands_off)
-}
-
-/// Nothing, or only a status word.
-fn holds_no_data(value: Option<&Value>) -> bool {
-    match value {
-        None | Some(Value::Null) => true,
-        Some(Value::Object(fields)) => fields.keys().all(|key| key == "status"),
-        Some(_) => false,
     }
 }

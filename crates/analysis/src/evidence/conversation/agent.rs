@@ -128,7 +128,8 @@ fn cut_to_what_was_played(turns: &mut [Turn], group: &[Reply], replies: &Replies
     if turns.iter().all(is_own_delivery) {
         for turn in turns {
             let own: Vec<Part> = parts.iter().copied().filter(|part| Some(part.delivery) == turn.delivery).collect();
-            let playout = Playout { parts: &own, replies: &[], is_cut_by_platform: turn.interrupted };
+            let playout =
+                Playout { parts: &own, replies: &[], is_cut_by_platform: turn.interrupted, unlogged_ms: None };
             playout.apply(std::slice::from_mut(turn), replies.pace, joined);
         }
         return;
@@ -139,7 +140,8 @@ fn cut_to_what_was_played(turns: &mut [Turn], group: &[Reply], replies: &Replies
         let (generated, said) = (generated_text(group), text_of(turns.iter()));
         Some(generated.strip_prefix(said.trim_end_matches(['.', '…', '-', ' ']))?.trim().to_owned())
     });
-    Playout { parts: &parts, replies: group, is_cut_by_platform }.apply(turns, replies.pace, joined);
+    let unlogged_ms = group[0].most_unlogged_ms;
+    Playout { parts: &parts, replies: group, is_cut_by_platform, unlogged_ms }.apply(turns, replies.pace, joined);
     if let Some(last) = turns.last_mut() {
         last.interrupted |= parts.iter().any(|part| joined.deliveries[part.delivery].stopped.is_some());
         add_unsaid(last, rest.as_deref().filter(|_| last.interrupted).unwrap_or_default());
@@ -162,7 +164,11 @@ fn clip_turns(generated: &[Turn], lines: &[Turn], replies: &Replies, joined: Joi
             && !is_same_text(text, &text_of(touching(lines, near(delivery.span.start))))
         {
             let mut turn = [agent_turn(text.clone(), delivery.span.start, &[*part], joined)];
-            Playout { parts: &[*part], replies: &[], is_cut_by_platform: false }.apply(&mut turn, replies.pace, joined);
+            Playout { parts: &[*part], replies: &[], is_cut_by_platform: false, unlogged_ms: None }.apply(
+                &mut turn,
+                replies.pace,
+                joined,
+            );
             clips.extend(turn.map(|turn| Turn { interrupted: delivery.stopped.is_some(), ..turn }));
         }
     }

@@ -17,6 +17,8 @@ const WITHIN_REPLY_PERCENT: i64 = 10;
 const BETWEEN_REPLIES_PERCENT: i64 = 30;
 /// The moment of a cut is known to about a word.
 const CUT_SLACK_MS: i64 = 300;
+/// A recording that goes on this long after a voice shows that the voice stopped, and not the recorder.
+const STOPPED_MS: i64 = 1500;
 /// The space after a word takes about as long as a letter.
 const LETTERS_PER_SPACE: i64 = 1;
 
@@ -27,6 +29,8 @@ pub struct Playout<'a> {
     pub replies: &'a [Reply],
     /// The platform has already taken the unplayed words out of its transcript, or says that it does.
     pub is_cut_by_platform: bool,
+    /// The most that the recording holds of a reply whose audio is not logged at all.
+    pub unlogged_ms: Option<i64>,
 }
 
 /// How long the words would have taken if all had been played.
@@ -39,7 +43,10 @@ struct Length {
 impl Playout<'_> {
     /// Leaves in `turns` only the words that were said.
     pub fn apply(&self, turns: &mut [Turn], pace: Pace, joined: Joined) {
-        let missing = self.missing(joined);
+        let least_ms: i64 = turns.iter().map(|turn| pace.least_ms(&turn.text)).sum();
+        let too_short = self.sounded_ms(joined).filter(|ms| ms * 100 < least_ms * (100 - BETWEEN_REPLIES_PERCENT));
+        let beyond_sound = too_short.map(|ms| Span::new(if ms == 0 { ALWAYS.start } else { CallMs(ms) }, ALWAYS.end));
+        let missing = self.missing(joined).union(&Spans::joined(beyond_sound, 0));
         if missing.is_empty() {
             return;
         }
@@ -71,6 +78,20 @@ impl Playout<'_> {
                 cut.logged = std::mem::replace(&mut turn.text, said.trim().to_owned());
                 turn.cut = Some(Box::new(cut));
             }
+        }
+    }
+
+    /// How long the voice lasts on the recording, when the log gives no length to hold it against.
+    fn sounded_ms(&self, joined: Joined) -> Option<i64> {
+        let of_part = |part: &Part| {
+            let delivery = &joined.deliveries[part.delivery];
+            let is_measured = part.fate == Fate::Recorded && delivery.slack_ms == 0 && !delivery.end_known;
+            delivery.recorded.filter(|&span| is_measured && joined.is_recorded(span.padded(0, STOPPED_MS)))
+        };
+        if self.parts.is_empty() {
+            self.unlogged_ms
+        } else {
+            self.parts.iter().map(|it| of_part(it).map(Span::len_ms)).sum()
         }
     }
 

@@ -124,13 +124,14 @@ fn lines_stamped_when_their_transcript_came_end_at_the_end_of_their_turn() {
 fn a_tool_that_only_moves_the_flow_serves_no_request() {
     let purpose = |name: &str, arguments: Value| {
         let call = event(1000, "tool_call", json!({"id": "1", "name": name, "arguments": arguments}));
-        let next = event(1020, "state_enter", json!({"state_id": "next"}));
+        let next = event(1020, "state_enter", json!({"state_id": "next", "tools": ["take_payment"]}));
         of(&[&[call, event(1010, "tool_result", json!({"id": "1"})), next]]).actions.uses[0].purpose
     };
     assert_eq!(
         ["to_booking", "booking_agent", "go_to_payment"].map(|name| purpose(name, json!({}))),
         [Purpose::FlowStep; 3]
     );
+    assert_eq!(purpose("pay_now", json!({})), Purpose::FlowStep);
     assert_eq!(purpose("confirm_booking", json!({})), Purpose::Business);
     assert_eq!(purpose("booking_create", json!({"day": "Friday"})), Purpose::Business);
 }

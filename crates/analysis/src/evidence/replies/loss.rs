@@ -131,6 +131,19 @@ impl<'a> LossJudge<'a> {
         self.joined.call.states.get(self.joined.call.state_at(at).unwrap_or(0))
     }
 
+    /// All the agent's speech from the caller's turn before the text to the first text after the caller's next turn.
+    pub fn most_unlogged_ms(&self, text: Span) -> Option<i64> {
+        let joined = self.joined;
+        let audio = joined.separate_audio().filter(|_| joined.deliveries.is_empty())?;
+        let from = self.caller.last_before(text.start).map_or(CallMs(0), |turn| turn.start);
+        let texts = &joined.call.generations;
+        let next_text = |turn: Span| texts.get(texts.partition_point(|it| it.at <= turn.start));
+        let until = self.caller.next_from(text.end).and_then(next_text).map_or(joined.end, |next| next.at);
+        let is_whole = audio.recorded.covered_ms(Span::new(from, until)) + LONGEST_TRAVEL_MS >= until - from;
+        let speech = audio.agent().turns.covered_ms(Span::new(from, until));
+        Some(speech).filter(|_| is_whole && joined.lines_up(audio))
+    }
+
     fn is_long_silent(&self, expected: Span) -> bool {
         expected.len_ms() >= self.allowance_ms.max(NOTICED_SILENCE_MS) && self.is_on_recording(expected) == Some(false)
     }

@@ -51,6 +51,8 @@ pub struct Reply {
     /// Set when none of it reached the recording, and the caller is not why.
     pub loss: Option<Loss>,
     pub short_synthesis: Option<ShortSynthesis>,
+    /// In a log that does not tell of audio, the most of the agent's speech on the recording that can be this reply.
+    pub most_unlogged_ms: Option<i64>,
     /// From the caller's last word to its first sound. `None` unless it answers the caller.
     pub wait: Option<Wait>,
 }
@@ -161,6 +163,7 @@ fn reply(events: &Events, judge: &LossJudge, joined: Joined, transcripts: &Trans
         interrupted: outcome.cancelled || own().any(|delivery| delivery.stopped.is_some()),
         is_unplayed: outcome.is_unplayed,
         loss: outcome.loss,
+        most_unlogged_ms: events.generated.and_then(|text| judge.most_unlogged_ms(text)),
         ..Reply::default()
     }
 }

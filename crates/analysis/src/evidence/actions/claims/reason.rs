@@ -12,6 +12,8 @@ pub enum Truth {
     /// The log cannot tell.
     Unclear,
     False,
+    /// The words were generated and never played, so nothing was claimed.
+    Unsaid,
 }
 
 /// Each number is the index of a tool call.
