@@ -9,7 +9,7 @@ use ratatui::text::{Line, Span as Styled};
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use super::wrapping::{fitted, shared_out, wrapped};
-use crate::tui::theme::{BAD, DIFFERS, FAINT, PLAIN, cell, text};
+use crate::tui::theme::{BAD, DIFFERS, DOUBT, FAINT, PLAIN, cell, text};
 use crate::tui::view::View;
 use crate::tui::wave::{self, GUTTER, Lane};
 
@@ -39,7 +39,7 @@ impl Kind {
         match self {
             Self::Before => ("before", FAINT),
             Self::Expected => ("expected", BAD),
-            Self::Unsaid => ("unsaid", BAD),
+            Self::Unsaid => ("unsaid", DOUBT),
             Self::Generated => ("generated", FAINT),
             Self::Sent => ("sent", FAINT),
             Self::Logged => ("logged", FAINT),
@@ -126,7 +126,7 @@ fn logged_text(view: &View, speaker: Speaker) -> Option<Text> {
     let evidence = view.evidence();
     let kind = if speaker == Speaker::Caller || has_agent_transcript(evidence) {
         Kind::Logged
-    } else if view.reply().is_some_and(|reply| reply.steps.sent == Some(true)) {
+    } else if evidence.joined().logs_sending() {
         Kind::Sent
     } else {
         Kind::Generated

@@ -4,7 +4,7 @@ use earwitness_analysis::evidence::Turn;
 use ratatui::text::{Line, Span};
 
 use super::EntryContext;
-use crate::tui::theme::{BAD, FAINT, PLAIN, cell, paragraph, text};
+use crate::tui::theme::{DOUBT, FAINT, PLAIN, cell, paragraph, text};
 use crate::tui::view::View;
 use crate::tui::wave;
 
@@ -21,7 +21,7 @@ pub fn entry(context: EntryContext, index: usize) -> Line<'static> {
 /// Its said words, and then any that were never played.
 pub fn words(turn: &Turn) -> Vec<Span<'static>> {
     let said = turn.words().map(|words| text(one_line(words), PLAIN));
-    let unsaid = turn.unsaid().map(|words| [text(UNSAID, BAD), text(one_line(words), FAINT.crossed_out())]);
+    let unsaid = turn.unsaid().map(|words| [text(UNSAID, DOUBT), text(one_line(words), FAINT.crossed_out())]);
     let space = (said.is_some() && unsaid.is_some()).then(|| text(" ", PLAIN));
     said.into_iter().chain(space).chain(unsaid.into_iter().flatten()).collect()
 }

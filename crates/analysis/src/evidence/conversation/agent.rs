@@ -104,10 +104,13 @@ fn is_transcribed(turn: &Turn, group: &[Reply], own: &[usize], lines: &[Turn]) -
 fn agent_turn(text: String, at: CallMs, parts: &[Part], joined: Joined) -> Turn {
     let windows = parts.iter().map(|part| joined.window_of(part.delivery));
     let audio = windows.reduce(|first, later| Span::new(first.start, later.end));
+    // With no audio of its own it takes the time of its words, but none of another reply's.
+    let next_audio = joined.deliveries.get(joined.deliveries.partition_point(|it| it.span.start <= at));
+    let unsent_end = next_audio.map_or(CallMs(i64::MAX), |next| next.window().start).min(at + spoken_ms(&text));
     Turn {
         speaker: Some(Speaker::Agent),
         at,
-        span: audio.unwrap_or(Span::new(at, at + spoken_ms(&text))),
+        span: audio.unwrap_or(Span::new(at, unsent_end.max(at + 1))),
         timed: audio.is_some(),
         delivery: parts.first().map(|part| part.delivery),
         text,
