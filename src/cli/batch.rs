@@ -11,6 +11,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
 use super::inputs::Inputs;
+use super::setup::Setup;
 use super::{Exit, Failure, complain};
 
 /// Calls in flight for each core: enough to even out their lengths.
@@ -27,8 +28,11 @@ pub struct Batch<'a> {
 
 impl<'a> Batch<'a> {
     pub fn open(inputs: &'a Inputs) -> Result<Self, Failure> {
-        let (diagnoser, redactor) = inputs.options.diagnoser()?;
-        let Discovery { sources, mut errors, passed_over } = inputs.discover()?;
+        Self::under(Setup::of(inputs)?, inputs)
+    }
+
+    pub fn under(Setup { diagnoser, redactor, finder, .. }: Setup, inputs: &'a Inputs) -> Result<Self, Failure> {
+        let Discovery { sources, mut errors, passed_over } = finder.discover()?;
         for error in &mut errors {
             error.cause = redactor.exported(&error.cause);
             complain(error);

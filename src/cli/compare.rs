@@ -16,7 +16,7 @@ use serde_json::json;
 
 use super::batch::Batch;
 use super::inputs::Inputs;
-use super::{Exit, Failure, Outcome, Stdout, TextOrJson, complain};
+use super::{Exit, Failure, Outcome, Stdout, TextOrJson, complain, setup};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("against").required(true))]
@@ -36,11 +36,11 @@ pub struct Args {
 
 pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
     let other =
-        args.against_config.as_deref().map(|path| args.inputs.options.diagnoser_under(Some(path))).transpose()?;
+        args.against_config.as_deref().map(|path| setup::diagnoser(&args.inputs.options, Some(path))).transpose()?;
     let mut batch = Batch::open(&args.inputs)?;
     let mut saved = saved_results(&args.against_reports)?;
     let judge = |diagnosis: &Diagnosis, redactor: &Redactor| {
-        let again = other.as_ref().map(|(diagnoser, _)| diagnoser.rejudge(diagnosis)).transpose()?;
+        let again = other.as_ref().map(|diagnoser| diagnoser.rejudge(diagnosis)).transpose()?;
         let shown_id = redactor.exported_name(diagnosis.session_id());
         Ok((
             diagnosis.analysis.source.clone(),

@@ -9,6 +9,7 @@ use earwitness_report::stats::grouping;
 use jiff::Timestamp;
 
 use super::inputs::{Inputs, moment};
+use super::setup::Setup;
 use super::{DocumentFormat, Exit, Failure, Outcome, Stdout, complain, digests};
 
 const USAGE: &str = "earwitness diff <BEFORE> <AFTER> [OPTIONS]
@@ -53,7 +54,7 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
 /// `None` when a path gave no call, which has been reported.
 fn read_sides(args: &Args) -> Result<(Option<Sides<Side>>, Exit), Failure> {
     let split = |divide: &dyn Fn(Vec<CallDigest>) -> Result<Sides<Side>, String>| {
-        let (calls, exit) = digests::read(&args.inputs)?;
+        let (calls, exit) = digests::read(Setup::of(&args.inputs)?, &args.inputs)?;
         let sides = (!calls.is_empty()).then(|| divide(calls)).transpose();
         Ok((sides.map_err(|cause| args.inputs.about_paths(cause))?, exit))
     };
@@ -69,8 +70,10 @@ fn read_sides(args: &Args) -> Result<(Option<Sides<Side>>, Exit), Failure> {
 }
 
 fn of_path(path: &Path, args: &Args) -> Result<(Option<Side>, Exit), Failure> {
-    let (calls, exit) = digests::read(&Inputs { paths: vec![path.to_owned()], ..args.inputs.clone() })?;
-    let name = args.inputs.options.diagnoser()?.1.exported_name(&path.display().to_string());
+    let inputs = Inputs { paths: vec![path.to_owned()], ..args.inputs.clone() };
+    let setup = Setup::of(&inputs)?;
+    let name = setup.redactor.exported_name(&path.display().to_string());
+    let (calls, exit) = digests::read(setup, &inputs)?;
     Ok(((!calls.is_empty()).then_some(Side { name, calls }), exit))
 }
 

@@ -1,4 +1,4 @@
-//! Reads many calls for `problems` and `diff`, keeping a digest of each.
+//! Reads many calls for the commands that need only their reports: `stats`, `problems` and `diff`.
 
 use earwitness_report::load::reports_only;
 use earwitness_report::report::Report;
@@ -6,29 +6,38 @@ use earwitness_report::stats::digest::CallDigest;
 
 use super::batch::Batch;
 use super::inputs::Inputs;
+use super::setup::Setup;
 use super::{Exit, Failure};
 
-/// With [`Exit::CouldNotJudge`] when a call was unreadable or none was found, which has been reported.
-pub fn read(inputs: &Inputs) -> Result<(Vec<CallDigest>, Exit), Failure> {
-    if let Some(calls) = of_saved_reports(inputs)? {
-        return Ok((calls, Exit::Passed));
+pub fn read(setup: Setup, inputs: &Inputs) -> Result<(Vec<CallDigest>, Exit), Failure> {
+    fold(setup, inputs, Vec::new, |report| CallDigest::of(&report), Vec::push)
+}
+
+/// Gives each report to `digest` on any core, and the results to `add` in order. The exit is [`Exit::CouldNotJudge`]
+/// when a call was unreadable or none was found, which has been reported.
+pub fn fold<All, One: Send>(
+    setup: Setup,
+    inputs: &Inputs,
+    empty: impl Fn() -> All,
+    digest: impl Fn(Report) -> One + Sync,
+    add: impl Fn(&mut All, One),
+) -> Result<(All, Exit), Failure> {
+    if setup.leaves_reports_as_saved {
+        let mut all = empty();
+        let taken =
+            reports_only::each(&inputs.paths, &setup.diagnoser, &setup.redactor, &digest, |one| add(&mut all, one));
+        if taken.is_some_and(|taken| taken > 0) {
+            return Ok((all, Exit::Passed));
+        }
     }
-    let mut calls = Vec::new();
-    let exit = Batch::open(inputs)?.each(
-        |diagnosis, redactor| Ok(CallDigest::of(&Report::of(diagnosis, redactor)?)),
-        |call| {
-            calls.push(call);
+    // The usual way also says what is wrong with the calls.
+    let mut all = empty();
+    let exit = Batch::under(setup, inputs)?.each(
+        |diagnosis, redactor| Report::of(diagnosis, redactor).map(&digest),
+        |one| {
+            add(&mut all, one);
             Ok(())
         },
     )?;
-    Ok((calls, exit))
-}
-
-/// `None` when the calls must be read the usual way, which also says what is wrong with them.
-fn of_saved_reports(inputs: &Inputs) -> Result<Option<Vec<CallDigest>>, Failure> {
-    if !inputs.options.leaves_reports_as_saved() {
-        return Ok(None);
-    }
-    let (diagnoser, _) = inputs.options.diagnoser()?;
-    Ok(reports_only::read(&inputs.paths, &diagnoser, CallDigest::of).filter(|calls| !calls.is_empty()))
+    Ok((all, exit))
 }

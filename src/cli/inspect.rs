@@ -13,6 +13,7 @@ use earwitness_report::report::RecordingReport;
 use rayon::prelude::*;
 
 use super::inputs::Inputs;
+use super::setup::Setup;
 use super::{Exit, Outcome, Stdout};
 
 #[derive(clap::Args)]
@@ -22,8 +23,8 @@ pub struct Args {
 }
 
 pub fn run(Args { inputs }: &Args, out: &mut Stdout) -> Outcome {
-    let (diagnoser, redactor) = inputs.options.diagnoser()?;
-    let found = inputs.discover()?;
+    let Setup { diagnoser, redactor, finder, .. } = Setup::of(inputs)?;
+    let found = finder.discover()?;
     let describe = |source: &Source| describe_call(source, diagnoser.diagnose(source));
     let mut sections: Vec<Vec<String>> = found.sources.par_iter().map(describe).collect();
     sections.push(describe_other_files(&found));

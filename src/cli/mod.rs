@@ -9,6 +9,7 @@ mod demo;
 mod diff;
 mod digests;
 mod explain;
+mod finder;
 mod gate;
 mod inputs;
 mod inspect;
@@ -17,6 +18,7 @@ mod open;
 mod problems;
 mod report;
 mod schema;
+mod setup;
 mod stats;
 mod transcribe;
 

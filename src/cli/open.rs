@@ -5,6 +5,7 @@ use std::io::IsTerminal;
 use earwitness_transcribe::DEFAULT_MODEL;
 
 use super::inputs::Inputs;
+use super::setup::Setup;
 use super::{Exit, Failure, Outcome, Stdout, complain, report};
 use crate::tui::{self, Services, Settings, Theme};
 
@@ -64,7 +65,7 @@ pub fn run(args: &Args, title: Option<&str>, out: &mut Stdout) -> Outcome {
     if !std::io::stdout().is_terminal() || !std::io::stdin().is_terminal() {
         return report::run(&report::Args { inputs, ..report::Args::default() }, out);
     }
-    let (mut diagnoser, redactor) = inputs.options.diagnoser()?;
+    let Setup { mut diagnoser, redactor, finder, warning, .. } = Setup::of(&inputs)?;
     diagnoser.overrides.may_be_unfinished = args.watch;
     let player =
         review.player.as_deref().map(|command| command_words(command, cfg!(windows)).filter(|words| !words.is_empty()));
@@ -91,13 +92,16 @@ pub fn run(args: &Args, title: Option<&str>, out: &mut Stdout) -> Outcome {
         sample: review.sample,
         watch: args.watch,
         are_roles_fixed: diagnoser.overrides.swap_roles,
-        warning: redactor.masks_everything().then_some("--redact masks the files that w writes, and not this screen."),
+        warning: (redactor
+            .masks_everything()
+            .then(|| "--redact masks the files that w writes, and not this screen.".to_owned()))
+        .or(warning),
         nothing_found: inputs.nothing_found(diagnoser.selection.is_narrow()),
     };
     let services = Services {
         diagnoser,
         redactor,
-        discover: Box::new(move || inputs.discover()),
+        discover: Box::new(move || finder.discover()),
         player,
         model: review.model.clone(),
     };

@@ -4,6 +4,7 @@ use earwitness_report::problems::{Problems, write};
 use earwitness_report::stats::grouping;
 
 use super::inputs::Inputs;
+use super::setup::Setup;
 use super::{DocumentFormat, Outcome, Stdout, digests};
 
 #[derive(clap::Args)]
@@ -22,7 +23,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
-    let (calls, exit) = digests::read(&args.inputs)?;
+    let (calls, exit) = digests::read(Setup::of(&args.inputs)?, &args.inputs)?;
     if calls.is_empty() {
         return Ok(exit);
     }

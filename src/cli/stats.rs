@@ -4,9 +4,9 @@ use earwitness_report::report::table::{self, Table};
 use earwitness_report::report::{Report, csv};
 use earwitness_report::stats::{Collector, tables};
 
-use super::batch::Batch;
 use super::inputs::Inputs;
-use super::{Outcome, Stdout, TableFormat};
+use super::setup::Setup;
+use super::{Outcome, Stdout, TableFormat, digests};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,12 +21,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
-    let mut collector = Collector::new(&args.by);
-    let add = |report| {
-        collector.add(&report);
-        Ok(())
-    };
-    let exit = Batch::open(&args.inputs)?.each(Report::of, add)?;
+    let add = |collector: &mut Collector, report: Report| collector.add(&report);
+    let (collector, exit) =
+        digests::fold(Setup::of(&args.inputs)?, &args.inputs, || Collector::new(&args.by), |report| report, add)?;
     let stats = collector.finish().map_err(|cause| args.inputs.about_paths(cause))?;
     match args.format {
         _ if stats.groups.is_empty() => {}

@@ -22,9 +22,6 @@ pub struct Args {
     /// A Whisper size (tiny, base, small, ...), owner/name on Hugging Face, or a model's folder
     #[arg(long, value_name = "NAME|DIR", env = "EARWITNESS_MODEL", default_value = DEFAULT_MODEL)]
     model: String,
-    /// The language spoken, such as en or es [default: the call's `language` label, else detected]
-    #[arg(long, value_name = "L")]
-    language: Option<String>,
     /// Redo what is done; a transcript that you supplied or corrected is still kept
     #[arg(long)]
     force: bool,
@@ -64,7 +61,7 @@ impl Run<'_> {
             return Ok(writeln!(out, "no recording: {}", printable(diagnosis.session_id()))?);
         };
         self.recordings += 1;
-        let language = self.args.language.as_ref().or(diagnosis.evidence().call.labels.get("language"));
+        let language = diagnosis.analysis.declared_language.as_deref();
         for slot in Slot::all(&audio.recording) {
             let source = &diagnosis.analysis.source;
             let can_be_saved = refuse_temporary_copy(source).and_then(|()| refuse_shared_export(source));
@@ -81,7 +78,7 @@ impl Run<'_> {
                         Some(loaded) => loaded,
                         empty => empty.insert(load(model)?),
                     };
-                    let written = write(transcriber, model, audio, &slot, language.map(String::as_str));
+                    let written = write(transcriber, model, audio, &slot, language);
                     written.inspect(|_| self.written += 1)
                 }
                 Err(error) => Err(error),

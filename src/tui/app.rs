@@ -25,7 +25,7 @@ pub struct App {
 
 impl App {
     pub fn new(settings: Settings, area: Rect) -> Self {
-        let status = settings.warning.and_then(|text| Response::warning(text).status);
+        let status = settings.warning.clone().and_then(|text| Response::warning(text).status);
         let workspace = Workspace::new(settings);
         Self { workspace, area, overlay: None, input: None, status, just_judged: None }
     }

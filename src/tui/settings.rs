@@ -18,7 +18,7 @@ pub struct Settings {
     /// The command line swaps the roles, so no key can.
     pub are_roles_fixed: bool,
     /// Shown in the footer until the first key.
-    pub warning: Option<&'static str>,
+    pub warning: Option<String>,
     /// The error for when the paths hold no call that is wanted.
     pub nothing_found: FileError,
 }

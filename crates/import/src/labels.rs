@@ -10,29 +10,44 @@ pub enum Role {
     Tester,
     Person,
     Unknown,
+    /// `our agent` or `my bot`: the agent beside `user`, and a test caller beside `agent`.
+    Own,
     Machine,
     Agent,
     Business,
 }
 
-/// The first that fits counts, so `Customer (bot)` is a caller and `human agent` an agent.
-const PHRASES: [(Role, &str); 7] = [
-    (Role::Business, "customer service, customer support, customer care, under test"),
-    (Role::Caller, "caller, customer, patient, client, guest, prospect, cliente, paciente"),
-    (Role::Tester, "tester, test bot, testbot, simulator, simulated, persona, our, my, me, us"),
+/// The first that fits counts, so `Customer (bot)` is a caller and `human agent` an agent. Each has its English words,
+/// then the Spanish and Romanian ones. `^` is the label's start and `$` its end, so that `US Bank` is not "us".
+const PHRASES: [(Role, &str); 8] = [
+    (Role::Business, "customer service, customer support, customer care, under test, al cliente"),
+    (
+        Role::Caller,
+        "caller, customer, patient, client, guest, prospect, cliente, clienta, paciente, llamante, apelant, apelantul, \
+         clientul, clientă, pacient, pacientul, pacienta, pacientă",
+    ),
+    (Role::Tester, "tester, test bot, testbot, simulator, simulated, persona, simulador"),
     (
         Role::Business,
-        "receptionist, reception, front desk, clinic, office, operator, representative, supervisor, callee, target, ivr",
+        "receptionist, reception, front desk, clinic, office, operator, representative, supervisor, callee, target, \
+         ivr, recepcionista, recepción, recepcion, operador, operadora, clínica, clinica, recepție, recepţie, \
+         receptie, recepționer, receptioner, operatorul, operatoare",
     ),
-    (Role::Agent, "agent, agente"),
-    (Role::Machine, "assistant, ai, bot, voicebot, model, asistente"),
-    (Role::Person, "user, human, usuario"),
+    (Role::Own, "^ our, ^ my, ^ nuestro, ^ nuestra, nostru, noastră"),
+    (Role::Agent, "agent, agente, agentul"),
+    (
+        Role::Machine,
+        "assistant, ai, bot, voicebot, model, asistente, asistent, asistentul, asistenta, asistentă, robot",
+    ),
+    (Role::Person, "user, human, ^ me $, ^ us $, usuario, usuaria, utilizator, utilizatorul"),
 ];
 
 impl Role {
     pub fn of(label: &str) -> Self {
-        let spaced = format!(" {} ", name_words(label).join(" "));
-        let fits = |phrases: &str| phrases.split(", ").any(|phrase| spaced.contains(&format!(" {phrase} ")));
+        let spaced = format!(" ^ {} $ ", name_words(label).join(" "));
+        let is_whole =
+            |(at, found): (usize, &str)| spaced[..at].ends_with(' ') && spaced[at + found.len()..].starts_with(' ');
+        let fits = |phrases: &str| phrases.split(", ").any(|phrase| spaced.match_indices(phrase).any(is_whole));
         PHRASES.iter().find(|(_, phrases)| fits(phrases)).map_or(Self::Unknown, |(role, _)| *role)
     }
 }
@@ -52,6 +67,15 @@ mod tests {
             ("Agent under test", "Our agent"),
             ("Customer Service", "Odile"),
             ("Larkfield", "PatientBot"),
+            ("Our agent", "User"),
+            ("My bot", "Customer"),
+            ("Agent", "Our bot"),
+            ("Assistant", "Me"),
+            ("US Bank", "User"),
+            ("Call Us agent", "Bot"),
+            ("Asistentul", "Utilizator"),
+            ("Recepție", "Apelant"),
+            ("Atención al cliente", "Llamante"),
         ] {
             assert!(Role::of(agent) > Role::of(caller), "{agent}, {caller}");
         }
@@ -59,7 +83,7 @@ mod tests {
 
     #[test]
     fn a_role_inside_another_word_does_not_count() {
-        for label in ["Speaker 1", "Abbot", "Maid", "Usage"] {
+        for label in ["Speaker 1", "Abbot", "Maid", "Usage", "Toys R Us"] {
             assert_eq!(Role::of(label), Role::Unknown, "{label}");
         }
     }

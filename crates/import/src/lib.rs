@@ -1,6 +1,5 @@
 //! Finds calls on disk and reads them.
 
-mod beside;
 mod carrier;
 mod discover;
 pub mod document;
@@ -15,6 +14,6 @@ pub mod transcripts;
 mod unpack;
 
 pub use carrier::add_carrier_recording;
-pub use discover::{CLIPS_FOLDER, Discovery, PassedOver, Readers, Why, discover};
-pub use read::{format_names, read_call, sign_of_test_caller};
+pub use discover::{CLIPS_FOLDER, Discovery, PassedOver, Readers, Why, discover, files_named};
+pub use read::{format_names, read_call};
 pub use unpack::unpack;

@@ -1,7 +1,6 @@
 //! Reads the log of a call that was found on disk.
 
 use std::collections::HashSet;
-use std::path::Path;
 
 use earwitness_model::call::{Call, Tap};
 use earwitness_model::error::{FileError, Result};
@@ -10,7 +9,7 @@ use earwitness_model::source::{Log, Media, Source};
 
 use super::discover::is_carriers;
 use super::document::Document;
-use super::{beside, formats, homemade, native, timeline};
+use super::{formats, homemade, native, timeline};
 
 /// Every claim is compared with every tool.
 const MAX_TOOLS: usize = 1000;
@@ -44,7 +43,7 @@ pub fn read_call(source: &Source) -> Result<Call> {
 fn transcript_in_place_of(source: &Source, logged: &Call) -> Option<Call> {
     let (log, transcript) = (source.log.as_ref()?, source.transcript.as_ref()?);
     let tracks_audio = log.format == native::NAME && !logged.pushes.is_empty();
-    if tracks_audio || source.is_timeline() || !beside::has_nothing_to_judge(logged) {
+    if tracks_audio || source.is_timeline() || !has_nothing_to_judge(logged) {
         return None;
     }
     let mut call = Call::clone(transcript.parsed.as_ref()?);
@@ -57,11 +56,10 @@ fn transcript_in_place_of(source: &Source, logged: &Call) -> Option<Call> {
     Some(call)
 }
 
-/// The transcript beside the log, if its labels show that a test caller wrote the log.
-pub fn sign_of_test_caller<'a>(source: &'a Source, logged: &Call) -> Option<&'a Path> {
-    let transcript = source.transcript.as_ref().filter(|_| !source.is_timeline())?;
-    let written = transcript.parsed.as_ref()?.loose_transcript.as_ref()?;
-    beside::is_test_callers_log(logged, written).then_some(&transcript.path)
+/// Whether the log says so little that a transcript is the better account of the call.
+fn has_nothing_to_judge(log: &Call) -> bool {
+    let has_words = !log.utterances.is_empty() || !log.generations.is_empty() || log.loose_transcript.is_some();
+    !has_words && log.states.is_empty() && log.tool_calls.is_empty()
 }
 
 pub fn format_names() -> Vec<&'static str> {

@@ -84,7 +84,7 @@ impl CallSummary {
             labels: call.labels.iter().map(|(key, value)| format!("{key}={value}")).collect(),
             has_recording: evidence.audio.is_some(),
             are_roles_swapped: evidence.roles.are_swapped,
-            caller_seems_to_answer: evidence.caller_seems_to_answer(),
+            caller_seems_to_answer: evidence.roles.caller_seems_to_answer,
             codes: diagnosis.in_force().map(|(_, finding)| finding.code()).collect(),
             errors: in_force(Severity::Error),
             warnings: in_force(Severity::Warning),

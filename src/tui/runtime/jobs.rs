@@ -67,7 +67,10 @@ impl Jobs {
                     .chain(&source.carrier)
                     .flat_map(|media| media.files())
                     .map(|file| file.path.as_path());
-                Fingerprint { all_files: hash_of_metadata(source.paths()), audio: hash_of_metadata(audio) }
+                // The first calls to land are judged again while there are few others to take their roles from.
+                let follows_folder = source.log.as_ref().is_none_or(|log| log.loose_transcript().is_some());
+                let neighbours = if follows_folder { source.neighbours.len() as u64 } else { 0 };
+                Fingerprint { all_files: hash_of_metadata(source.paths()) ^ neighbours, audio: hash_of_metadata(audio) }
             }
             Err(error) => Fingerprint { all_files: hash_of_metadata([error.path.as_path()]), audio: 0 },
         }
@@ -145,7 +148,7 @@ impl Jobs {
         let mut slot = self.transcriber.lock().unwrap_or_else(PoisonError::into_inner);
         let loaded = slot.take().map_or_else(|| Transcriber::load(&self.services.model), Ok)?;
         let transcriber = slot.insert(loaded);
-        let language = diagnosis.evidence().call.labels.get("language").map(String::as_str);
+        let language = diagnosis.analysis.declared_language.as_deref();
         let mut lines = Vec::new();
         for speaker in Sound::Recorded(audio).lanes().iter().map(|lane| lane.unwrap_or(Speaker::Agent)) {
             let speech: Vec<_> =

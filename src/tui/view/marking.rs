@@ -1,7 +1,7 @@
 //! What the judging and correcting keys mark.
 
 use earwitness_analysis::diagnosis::{Markable, hearing};
-use earwitness_analysis::evidence::{Audibility, Audio, Correction, Evidence};
+use earwitness_analysis::evidence::{Audibility, Audio, Correction, Evidence, RoleBasis};
 use earwitness_analysis::marks::{Judgement, Listened, Target};
 use earwitness_model::call::{Channel, Span, Speaker};
 use earwitness_model::source::Media;
@@ -200,7 +200,11 @@ impl View {
         let side = audio.agent_side.other();
         // A correction gives the side as it is before any swap of roles.
         let saved_side = if self.evidence().roles.are_swapped { side.other() } else { side };
-        let correction = Correction { agent_channel: Some(saved_side), ..self.diagnosis.correction() };
+        let mut correction = Correction { agent_channel: Some(saved_side), ..self.diagnosis.correction() };
+        // A saved side keeps the folder from being asked again, so its answer is saved too.
+        if self.evidence().roles.party_basis == RoleBasis::Folder {
+            correction.swap_roles = Some(self.evidence().roles.are_swapped);
+        }
         Ok(self.correction(correction, format!("the agent is on the {}", word(&side))))
     }
 

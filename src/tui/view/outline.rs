@@ -54,7 +54,7 @@ impl Outline {
                 .separate_audio()
                 .is_some_and(|audio| !audio.agent().speech.intersection(&audio.caller().speech).is_empty()),
             has_stages: evidence.replies.iter().flat_map(|reply| &reply.wait).any(|wait| !wait.parts.is_empty()),
-            caller_seems_to_answer: evidence.caller_seems_to_answer(),
+            caller_seems_to_answer: evidence.roles.caller_seems_to_answer,
             longest_name: evidence.rows.iter().map(|row| row.name().chars().count()).max().unwrap_or(0),
             sparkline_ms: usual_length_ms(&evidence.rows),
             findings_by_row: by_row(diagnosis.findings.iter().map(|finding| finding.row)),

@@ -42,7 +42,8 @@ impl Script {
     pub fn evidence(self) -> Evidence {
         static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| Lexicon::new(&PhraseLists::new()).unwrap());
         let config = Config { tools: self.rules, ..Config::default() };
-        Evidence::gather(CallParts { call: Some(self.call), ..CallParts::default() }, &config, &LEXICON)
+        let language = self.call.labels.get("language").cloned();
+        Evidence::gather(CallParts { call: Some(self.call), language, ..CallParts::default() }, &config, &LEXICON)
     }
 
     /// What the tool checks find.

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use earwitness_model::call::{Side, Tap};
 use earwitness_model::code::Code;
 use earwitness_model::config::{Config, Level};
-use earwitness_model::source::{SideFile, Source};
+use earwitness_model::source::Source;
 use serde_json::Value;
 
+use super::Overrides;
 use super::detection::{Detection, NotChecked};
 use super::gaps::Gap;
 use super::review::{MarkSummary, Markable};
@@ -29,6 +29,8 @@ pub struct Analysis {
     /// The settings that are not at their default.
     pub settings: BTreeMap<String, Value>,
     pub overrides: Overrides,
+    /// From `--language`, the call's label or the settings.
+    pub declared_language: Option<String>,
     pub notices: Vec<String>,
     /// Set when the conclusions are a saved report's.
     pub saved: Option<Saved>,
@@ -42,18 +44,6 @@ pub struct Saved {
     pub marks: BTreeMap<Markable, Vec<MarkSummary>>,
 }
 
-/// What the command line says of the calls. It outranks saved corrections, logs and the config.
-#[derive(Clone, Debug, Default)]
-pub struct Overrides {
-    pub agent_channel: Option<Side>,
-    pub swap_roles: bool,
-    pub offset_ms: Option<i64>,
-    pub tap: Option<Tap>,
-    pub transcripts: Vec<SideFile>,
-    /// The calls may still be being written, as under `--watch`.
-    pub may_be_unfinished: bool,
-}
-
 impl Analysis {
     pub fn new(
         source: Source,
@@ -62,11 +52,6 @@ impl Analysis {
         config: &Config,
         overrides: Overrides,
     ) -> Self {
-        let mut settings = config.changed();
-        let side = overrides.agent_channel.map(|side| earwitness_model::text::word(&side));
-        settings.extend(side.map(|side| ("recording.agent_channel".to_owned(), side.into())));
-        settings.extend(overrides.swap_roles.then(|| ("recording.swap_roles".to_owned(), true.into())));
-        settings.extend(overrides.offset_ms.map(|ms| ("recording.offset_ms".to_owned(), ms.into())));
         Self {
             gaps: source
                 .doubts
@@ -80,10 +65,11 @@ impl Analysis {
             notices: super::notices::of(&source, &evidence),
             levels: config.severities.clone(),
             saved: None,
+            settings: overrides.changed_settings(config),
+            declared_language: overrides.language_of(&evidence.call, config),
             source,
             evidence,
             detection,
-            settings,
             overrides,
         }
     }

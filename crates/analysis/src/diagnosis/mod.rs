@@ -11,6 +11,7 @@ mod gaps;
 pub mod gate;
 pub mod hearing;
 mod notices;
+mod overrides;
 mod resolve;
 mod review;
 pub mod scorecard;
@@ -19,11 +20,12 @@ mod targets;
 
 use std::sync::Arc;
 
-pub use analysis::{Analysis, Overrides, Saved};
+pub use analysis::{Analysis, Saved};
 pub use detection::{Detected, Detection, NotChecked};
 use earwitness_model::call::{Channel, Speaker};
 pub use finding::Finding;
 pub use gaps::{Gap, GapKind};
+pub use overrides::Overrides;
 use resolve::{Resolved, resolve};
 pub use review::{AttachedMark, MarkSummary, Markable, Review, Status, correction, standing};
 pub use summary::{Verdict, Verification};

@@ -40,7 +40,7 @@ fn whose_call(evidence: &Evidence) -> Option<String> {
         );
     }
     let notice = "The party taken for the caller seems to be the one that answers the phone. To judge them instead, use --swap-roles.";
-    evidence.caller_seems_to_answer().then(|| notice.to_owned())
+    evidence.roles.caller_seems_to_answer.then(|| notice.to_owned())
 }
 
 fn doubt(doubt: &Doubt) -> String {

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use earwitness_audio::speech::{Activity, Measured};
 use earwitness_audio::{Lane, Recording};
-use earwitness_model::call::{CallMs, RecMs, RecordingHint, Side, Span, Spans, Speaker, Tap};
-use earwitness_model::config::{Layout, Thresholds};
+use earwitness_model::call::{Call, CallMs, RecMs, Side, Span, Spans, Speaker, Tap};
+use earwitness_model::config::{Config, Thresholds};
 use earwitness_model::source::Media;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,16 +13,6 @@ use serde::{Deserialize, Serialize};
 use super::align::{Aligner, Alignment, Anchor, Profile};
 use super::clock::{ClockMap, OffsetStep};
 use super::logged_turns::LoggedTurns;
-
-/// A person's choice of layout or clock, which is used as it is.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Correction {
-    pub agent_channel: Option<Side>,
-    pub offsets: Option<Vec<OffsetStep>>,
-    /// Whether to judge the other party. `agent_channel` is then the side of the agent that the files have.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub swap_roles: Option<bool>,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -59,8 +49,6 @@ pub struct Audio {
     /// Kept so that the call can be placed again without reading its audio again.
     pub measured: Arc<Measured>,
     pub agent_side: Side,
-    /// The layout was found from the log, not declared.
-    pub swapped: bool,
     /// The offset that was declared or assumed, when the map was estimated from it.
     pub estimated_from_ms: Option<i64>,
     pub alignment: Alignment,
@@ -76,65 +64,81 @@ pub struct Audio {
     voices: [Voice; 2],
 }
 
+/// What says where a call lies on its recording.
+#[derive(Default)]
 pub struct Placement<'a> {
     pub anchors: &'a [Anchor],
     pub call_end: CallMs,
-    pub hint: &'a RecordingHint,
-    pub layout: Layout,
-    pub correction: &'a Correction,
+    /// Where the search starts.
+    pub declared_ms: i64,
+    /// A person's choice, which is used as it is.
+    pub offsets: Option<&'a [OffsetStep]>,
+    pub tap: Option<Tap>,
+}
+
+impl<'a> Placement<'a> {
+    pub fn of(call: &Call, anchors: &'a [Anchor], offsets: Option<&'a [OffsetStep]>, config: &Config) -> Self {
+        let call_end = call.last_logged();
+        // With no log, or a transcript whose times are found on the recording, the recording's clock is the call's.
+        let has_own_clock = call.loose_transcript.is_none();
+        let declared_ms = call.recording.offset_ms.or(config.recording.offset_ms.map(i64::from));
+        Self {
+            anchors,
+            call_end,
+            declared_ms: declared_ms.filter(|_| has_own_clock && call_end > CallMs(0)).unwrap_or(0),
+            offsets: offsets.filter(|_| has_own_clock),
+            tap: call.recording.tap,
+        }
+    }
+
+    pub fn align(&self, measured: &Measured, agent_side: Side, limits: &Thresholds) -> Alignment {
+        let recording = &measured.recording;
+        let [agent, caller] = [agent_side, agent_side.other()].map(|side| &measured.activity[side as usize]);
+        // Whatever the agent sent is on its channel, speech or not. The caller's also holds their room.
+        let sound = [&agent.sound, if recording.is_mixed() { &caller.sound } else { &caller.speech }];
+        let profiles = sound.map(|sound| Profile::of(sound, recording.duration_ms));
+        let aligner = Aligner::new(self.anchors, &profiles, recording.duration_ms);
+        match self.offsets {
+            Some(steps) => Alignment { doubtful: Spans::default(), ..aligner.assess(ClockMap::new(steps.to_vec())) },
+            None => aligner.estimate(self.declared_ms, self.call_end, limits.misaligned_ms.into()),
+        }
+    }
 }
 
 impl Audio {
-    pub fn place(measured: Arc<Measured>, placement: &Placement, limits: &Thresholds) -> Self {
-        let Placement { anchors, call_end, hint, layout, correction } = *placement;
+    /// `alignment` is what `placement` gives for `agent_side`.
+    pub fn place(
+        measured: Arc<Measured>,
+        agent_side: Side,
+        alignment: Alignment,
+        placement: &Placement,
+        limits: &Thresholds,
+    ) -> Self {
         let (recording, [left, right]) = (measured.recording.clone(), measured.activity.clone());
-        // With no log, the recording's clock is the call's.
-        let declared_ms =
-            hint.offset_ms.or(layout.offset_ms.map(i64::from)).filter(|_| call_end > CallMs(0)).unwrap_or(0);
-        let align_with = |agent_side| {
-            let (agent, caller) = if agent_side == Side::Right { (&right, &left) } else { (&left, &right) };
-            // Whatever the agent sent is on its channel, speech or not. The caller's also holds their room.
-            let sound = [&agent.sound, if recording.is_mixed() { &caller.sound } else { &caller.speech }];
-            let profiles = sound.map(|sound| Profile::of(sound, recording.duration_ms));
-            let aligner = Aligner::new(anchors, &profiles, recording.duration_ms);
-            match &correction.offsets {
-                Some(steps) => Alignment { doubtful: Spans::default(), ..aligner.assess(ClockMap::new(steps.clone())) },
-                None => aligner.estimate(declared_ms, call_end, limits.misaligned_ms.into()),
-            }
-        };
-        let has_sides = matches!(recording.media, Media::One(_)) && !recording.is_mixed();
-        let declared_side = if has_sides {
-            correction.agent_channel.or(hint.agent_channel).or(layout.agent_channel)
-        } else if correction.swap_roles == Some(true) && !recording.is_mixed() {
-            Some(Side::Left)
-        } else {
-            Some(Side::Right)
-        };
-        let (mut agent_side, mut swapped) = (declared_side.unwrap_or(Side::Right), false);
-        let mut alignment = align_with(agent_side);
-        if declared_side.is_none() && alignment.by_speaker[0].is_some_and(|agent| agent < 0.8) {
-            let other = align_with(Side::Left);
-            if is_clearly_better(&other, &alignment, anchors) {
-                (agent_side, swapped, alignment) = (Side::Left, true, other);
-            }
-        }
         let [agent, caller] = if agent_side == Side::Right { [right, left] } else { [left, right] };
         let voice = |activity, speaker| Voice::new(activity, alignment.map_of(speaker), limits);
         let placed = Self {
             caller_is_drowned: is_drowned(&caller, &agent),
             voices: [voice(agent, Speaker::Agent), voice(caller, Speaker::Caller)],
             recorded: Spans::joined(alignment.map.to_call(recording.span()), 0),
-            estimated_from_ms: correction.offsets.is_none().then_some(declared_ms),
-            tap: hint.tap.or(layout.tap),
+            estimated_from_ms: placement.offsets.is_none().then_some(placement.declared_ms),
+            tap: placement.tap,
             lost_agent: None,
             disputed_ends: Vec::new(),
             recording,
             measured,
             agent_side,
-            swapped,
             alignment,
         };
-        placed.with_logged_turns(anchors, limits)
+        placed.with_logged_turns(placement.anchors, limits)
+    }
+
+    /// The clock stays as it was found from the log's own side, which has more to align by.
+    pub(super) fn with_speakers_swapped(self, limits: &Thresholds) -> Self {
+        let side = if self.is_mixed() { self.agent_side } else { self.agent_side.other() };
+        let placement = Placement { offsets: Some(self.alignment.map.steps()), tap: self.tap, ..Placement::default() };
+        let alignment = placement.align(&self.measured, side, limits);
+        Self::place(self.measured.clone(), side, alignment, &placement, limits)
     }
 
     fn with_logged_turns(mut self, anchors: &[Anchor], limits: &Thresholds) -> Self {
@@ -223,18 +227,6 @@ impl Audio {
 fn is_drowned(own: &Activity, other: &Activity) -> bool {
     let spoken_ms: i64 = other.speech.iter().map(|span| span.len_ms()).sum();
     let overlap_ms: i64 = other.speech.iter().map(|&span| own.speech.covered_ms(span)).sum();
+    // People talk over each other for a few percent of a call, and never for two fifths of it.
     own.levels.is_drowned() && overlap_ms * 5 > spoken_ms * 2
-}
-
-/// Turns alternate, so a shifted log can half fit the wrong channels; a swap must fit both speakers well.
-fn is_clearly_better(swapped: &Alignment, usual: &Alignment, anchors: &[Anchor]) -> bool {
-    let gain = |speaker: usize| Some(swapped.by_speaker[speaker]? - usual.by_speaker[speaker].unwrap_or(0.0));
-    let has_caller = anchors.iter().any(|anchor| anchor.speaker == Speaker::Caller);
-    swapped.by_speaker[0].is_some_and(|agent| agent >= 0.65)
-        && gain(0).is_some_and(|gain| gain >= 0.15)
-        && if has_caller {
-            gain(1).is_some_and(|gain| gain >= 0.0)
-        } else {
-            anchors.len() >= 2 && swapped.by_speaker[0] >= Some(0.8)
-        }
 }

@@ -7,50 +7,60 @@ use earwitness_model::call::{Call, CallMs, Speaker};
 use earwitness_model::config::Config;
 
 use super::actions::Actions;
-use super::audio::Placement;
 use super::carrier::Carrier;
 use super::conversation::Transcripts;
 use super::deliveries::{self, Delivery};
 use super::replies::Replies;
+use super::roles::JudgedCall;
 use super::{
-    Audio, Conversation, Correction, Evidence, Joined, Roles, SideText, late_stamps, lost_channel, pieces, prompts,
+    Audio, Clues, Conversation, Evidence, Joined, OffsetStep, SideText, late_stamps, lost_channel, pieces, prompts,
     rows, side_text,
 };
-use crate::wording::{Lexicon, Phrases};
+use crate::wording::Lexicon;
 
 /// What there is of one call.
 #[derive(Default)]
-pub struct CallParts {
+pub struct CallParts<'a> {
     pub call: Option<Call>,
     pub recording: Option<Arc<Measured>>,
     pub carrier_recording: Option<Arc<Measured>>,
     pub side_texts: Vec<SideText>,
-    pub correction: Correction,
+    pub clues: Clues<'a>,
+    /// The map to the recording's clock, when a flag, a reviewer or a saved report gives one.
+    pub offsets: Option<Vec<OffsetStep>>,
+    /// From `--language`, the call's label or the settings. `None` when nothing declares it.
+    pub language: Option<String>,
 }
 
 /// Enough of a call's words to tell its language.
 const LANGUAGE_SAMPLE_BYTES: usize = 1000;
 
 impl Evidence {
-    pub fn gather(parts: CallParts, config: &Config, lexicon: &Lexicon) -> Self {
+    pub fn gather(mut parts: CallParts, config: &Config, lexicon: &Lexicon) -> Self {
         let (has_log, limits) = (parts.call.is_some(), config.thresholds);
-        let mut call = parts.call.unwrap_or_default();
-        let logged_end = call.last_logged();
-        pieces::join(&mut call);
-        late_stamps::mend(&mut call);
-        let declared = call.labels.get("language").map(String::as_str);
-        let language = lexicon.language_of(declared, &sample_of_words(&call, &parts.side_texts));
+        let written_end = parts.call.as_ref().map(Call::last_logged).unwrap_or_default();
+        if let Some(call) = &mut parts.call {
+            pieces::join(call);
+            late_stamps::mend(call);
+        }
+        let declared = parts.language.take();
+        let JudgedCall { mut call, roles, mut audio, carrier_recording, side_texts } =
+            JudgedCall::of(parts, config, lexicon);
+        // A home-made transcript has times only now.
+        let logged_end = written_end.max(call.last_logged());
+        let language = lexicon.language_of(declared.as_deref(), &sample_of_words(&call, &side_texts));
 
         let mut deliveries = deliveries::logged(&call);
-        let phrases = language.phrases.as_deref();
-        let audio = parts.recording.map(|it| lined_up(it, &call, &deliveries, &parts.correction, config, phrases));
-        let carrier =
-            parts.carrier_recording.zip(audio.as_ref()).map(|(it, server)| Carrier::beside(it, server, &limits));
+        if let Some(audio) = &mut audio {
+            audio.lost_agent =
+                lost_channel::find(audio, &call, &deliveries::anchors(&call, &deliveries), language.phrases.as_deref());
+        }
+        let carrier = carrier_recording.zip(audio.as_ref()).map(|(it, server)| Carrier::beside(it, server, &limits));
         let mut unattributed = Vec::new();
         if let Some(audio) = &audio {
             deliveries::find_on_recording(&mut deliveries, &audio.agent().sound, limits.min_speech_ms.into());
             deliveries::credit_syllables(&mut deliveries, audio);
-            unattributed = side_text::attach(&mut call, &parts.side_texts, audio);
+            unattributed = side_text::attach(&mut call, &side_texts, audio);
         }
         let end = end_of(&call, logged_end, &deliveries, audio.as_ref());
         let joined = Joined {
@@ -68,7 +78,6 @@ impl Evidence {
         let replies = replies.with_waits(joined, &conversation);
         let rows = rows::rows(joined, &conversation.turns, &replies);
         let actions = Actions::assess(&call, &conversation, &config.tools);
-        let roles = Roles::default();
         Self { call, limits, end, has_log, audio, roles, carrier, deliveries, replies, conversation, rows, actions }
             .with_prompts()
     }
@@ -101,29 +110,8 @@ fn sample_of_words(call: &Call, side_texts: &[SideText]) -> String {
     format!("{agent} {}", first_words(&mut of(Speaker::Caller).chain(recognised))).trim().to_owned()
 }
 
-fn lined_up(
-    recording: Arc<Measured>,
-    call: &Call,
-    deliveries: &[Delivery],
-    correction: &Correction,
-    config: &Config,
-    phrases: Option<&Phrases>,
-) -> Audio {
-    let anchors = &deliveries::anchors(call, deliveries);
-    let placement = Placement {
-        anchors,
-        call_end: call.last_logged(),
-        hint: &call.recording,
-        layout: config.recording,
-        correction,
-    };
-    let mut audio = Audio::place(recording, &placement, &config.thresholds);
-    audio.lost_agent = lost_channel::find(&audio, call, anchors, phrases);
-    audio
-}
-
 /// The logged end, or for a log that has none, the last thing that the log or the recording shows.
-fn end_of(call: &Call, logged_end: CallMs, deliveries: &[Delivery], audio: Option<&Audio>) -> CallMs {
+pub(super) fn end_of(call: &Call, logged_end: CallMs, deliveries: &[Delivery], audio: Option<&Audio>) -> CallMs {
     if call.end.as_ref().is_some_and(|end| end.at.is_some()) {
         return logged_end;
     }

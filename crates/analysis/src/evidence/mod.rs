@@ -29,7 +29,7 @@ pub mod unanswered;
 pub mod waits;
 
 use actions::Actions;
-pub use audio::{AgentChannel, Audio, Correction};
+pub use audio::{AgentChannel, Audio};
 use carrier::Carrier;
 pub use clock::OffsetStep;
 pub use conversation::{Conversation, Turn};
@@ -41,7 +41,7 @@ pub use joined::Joined;
 pub use loose::Misfit;
 pub use prompts::{Audibility, Cause, Prompt};
 use replies::Reply;
-pub use roles::{ChannelBasis, RoleHints, Roles};
+pub use roles::{Answerer, Clues, Correction, Neighbours, RoleBasis, Roles};
 pub use rows::Row;
 pub use side_text::SideText;
 

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use earwitness_model::config::PhraseLists;
 
+use super::answering::OPENING_LISTS;
 use super::list::List;
 use super::{Phrases, Sentence, words};
 
@@ -35,6 +36,7 @@ type Lists = BTreeMap<List, Vec<String>>;
 #[derive(Debug)]
 pub struct Lexicon {
     languages: BTreeMap<String, Entries>,
+    openings: OnceLock<Phrases>,
 }
 
 #[derive(Debug, Default)]
@@ -62,7 +64,22 @@ impl Lexicon {
                 language.extra.entry(list).or_default().extend(entries.iter().cloned());
             }
         }
-        Ok(Self { languages })
+        Ok(Self { languages, openings: OnceLock::new() })
+    }
+
+    /// The lists on how a call opens, of all languages at once: who answered is asked before the language is known,
+    /// and a greeting may be in two.
+    pub fn openings(&self) -> &Phrases {
+        self.openings.get_or_init(|| {
+            let mut phrases = Phrases::default();
+            for lists in self.languages.values().filter_map(|language| language.lists().ok()) {
+                for list in OPENING_LISTS {
+                    // The config's entries were tried in `new`, and a test tries the built-in ones.
+                    lists.get(&list).into_iter().flatten().for_each(|entry| drop(phrases.add(list, entry)));
+                }
+            }
+            phrases
+        })
     }
 
     /// The declared language, or else that of `sample`, which is some of the call's words.
@@ -97,14 +114,18 @@ impl Lexicon {
 }
 
 impl Entries {
-    fn build(&self, code: &str) -> Result<Phrases, String> {
+    fn lists(&self) -> Result<Lists, String> {
         let mut lists: Lists = toml::from_str(self.built_in).map_err(|error| error.to_string())?;
         for (list, entries) in &self.extra {
             lists.entry(*list).or_default().extend(entries.iter().cloned());
         }
+        Ok(lists)
+    }
+
+    fn build(&self, code: &str) -> Result<Phrases, String> {
         let mut phrases = Phrases::default();
         code.clone_into(&mut phrases.code);
-        for (list, entries) in lists {
+        for (list, entries) in self.lists()? {
             entries
                 .iter()
                 .try_for_each(|entry| phrases.add(list, entry).map_err(|cause| format!("{entry}: {cause}")))?;

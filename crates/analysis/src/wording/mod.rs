@@ -1,6 +1,7 @@
 //! What words mean, from phrase lists.
 
 mod acts;
+mod answering;
 mod claims;
 mod dialogue;
 mod lexicon;
@@ -18,6 +19,7 @@ mod wanted;
 mod words;
 
 pub use acts::{Act, Acts};
+pub use answering::Opening;
 pub use claims::{Assertion, Force};
 pub use lexicon::{Language, Lexicon};
 pub use meaning::*;

@@ -87,6 +87,9 @@ impl<'a> Classifier<'a> {
         if !is_named && (transcripts::is_side_name(path) || path.to_string_lossy().ends_with(".marks.jsonl")) {
             return Kind::Other(Why::Attachment);
         }
+        if !is_named && transcripts::is_subtitles(path) {
+            return self.captions(path).unwrap_or(Kind::Other(Why::Attachment));
+        }
         if !is_named && path.ends_with(Path::new(timeline::FILE_NAME).with_extension("md")) {
             return Kind::Other(Why::OtherForm);
         }
@@ -105,6 +108,12 @@ impl<'a> Classifier<'a> {
 
     fn allows(&self, format: &str) -> bool {
         self.readers.forced_format.is_none_or(|forced| forced == format)
+    }
+
+    /// Captions that name both speakers are a transcript like any other.
+    fn captions(&self, path: &Path) -> Option<Kind> {
+        let text = files::read_text(path).ok().filter(|_| self.allows(homemade::NAME))?;
+        Some(found_transcripts(path, vec![homemade::read_captions(&text)?]))
     }
 
     fn by_content(&self, file: Candidate) -> Result<Kind> {

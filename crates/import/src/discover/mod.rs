@@ -8,6 +8,7 @@ mod carrier;
 mod classify;
 mod names;
 mod naming;
+mod neighbours;
 mod pairing;
 mod recordings;
 mod resemblance;
@@ -92,8 +93,15 @@ pub fn discover(paths: &[PathBuf], readers: Option<&Readers>) -> Discovery {
     let mut found = calls.finish();
     carrier::join_calls(&mut found.sources);
     naming::give_names(&mut found.sources);
+    neighbours::introduce(&mut found.sources);
     found.errors.splice(..0, listing.errors.iter().cloned());
     found
+}
+
+/// The files called `name` wherever [`discover`] would look for calls.
+pub fn files_named(name: &str, paths: &[PathBuf]) -> Vec<PathBuf> {
+    let folders: Vec<PathBuf> = paths.iter().filter(|path| path.is_dir()).cloned().collect();
+    Listing::of(&folders).files.into_keys().filter(|path| path.ends_with(name)).collect()
 }
 
 impl Discovery {

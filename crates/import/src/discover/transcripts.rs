@@ -93,7 +93,7 @@ fn is_of_one_side(path: &Path, source: &Source) -> bool {
 
 /// Whether it has speakers, and then how fine its times are: none, whole seconds, finer, or ranges.
 fn worth(found: &FoundLog) -> (bool, [bool; 3]) {
-    let transcript = found.log.parsed.as_ref().and_then(|call| call.loose_transcript.as_ref());
+    let transcript = found.log.loose_transcript();
     let lines = || transcript.iter().flat_map(|transcript| &transcript.lines);
     let detail = [
         lines().any(|line| line.stamp_ms.is_some()),

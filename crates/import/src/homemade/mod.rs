@@ -1,9 +1,10 @@
 //! Home-made transcripts: turns in text, Markdown, a table or JSON, with any kind of stamp or none.
 //!
-//! `text`, `table` and `json` find the turns as they are written. `assemble` decides whose they are and puts their
-//! stamps on one scale. What the stamps mean is left to the evidence, which has the recording.
+//! `text`, `table`, `json` and `captions` find the turns as they are written. `assemble` sorts them into two parties
+//! and puts their stamps on one scale. What the stamps mean, and who is judged, is left to the evidence.
 
 mod assemble;
+mod captions;
 mod header;
 mod json;
 mod line;
@@ -77,7 +78,7 @@ pub fn read(path: &Path, content: &str, document: Option<&Document>, is_stated: 
     let skipped = document.filter(|_| !found.is_empty()).map_or(&[][..], |document| &document.skipped_lines);
     if found.is_empty() && !is_json(content) {
         let content = content.replace("\r\n", "\n").replace('\r', "\n");
-        found = table::read(&content);
+        found = captions::read(&content).map_or_else(|| table::read(&content), |written| vec![written]);
         if found.is_empty() {
             let is_transcript = |written: &Written| {
                 is_stated || is_mostly_speech(written, path, &content) || is_whole_call(written, path, &content)
@@ -92,6 +93,11 @@ pub fn read(path: &Path, content: &str, document: Option<&Document>, is_stated: 
         transcript.call.skipped_lines.extend(skipped.iter().cloned());
     }
     transcripts
+}
+
+/// The transcript in a file of captions, if they name both speakers.
+pub fn read_captions(content: &str) -> Option<Transcript> {
+    captions::read(content).and_then(assemble::transcript).filter(Transcript::has_both_speakers)
 }
 
 /// A stamp or a label in brackets begins a line as a JSON array does.

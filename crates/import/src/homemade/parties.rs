@@ -1,4 +1,4 @@
-//! Which of a transcript's labels are its two speakers, and which of those is the agent.
+//! Which of a transcript's labels are its two speakers, and which of those the labels alone would make the agent.
 
 use std::collections::HashMap;
 
@@ -128,9 +128,10 @@ impl Parties {
 fn strength(agent: Role, caller: Role) -> LabelStrength {
     match (agent, caller) {
         _ if agent == caller => LabelStrength::Silent,
-        // A bare `bot` beside a name is as likely to be the test caller.
-        (Role::Machine, Role::Unknown) => LabelStrength::Silent,
+        // A bare `bot` beside a name is as likely to be the test caller, and so is `our agent` beside either.
+        (Role::Machine | Role::Own, Role::Unknown | Role::Own) => LabelStrength::Silent,
         (Role::Machine | Role::Unknown, Role::Person) | (Role::Person, Role::Unknown) => LabelStrength::Conventional,
+        (Role::Agent | Role::Own, Role::Person) => LabelStrength::Likely,
         _ => LabelStrength::Telling,
     }
 }

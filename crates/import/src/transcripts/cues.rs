@@ -15,27 +15,38 @@ const ENTITIES: [(&str, &str); 4] = [("&lt;", "<"), ("&gt;", ">"), ("&nbsp;", " 
 
 static TAG: LazyLock<Regex> = LazyLock::new(|| built_in(Regex::new(r"</?[A-Za-z][^<>]*>|<[\d:.]+>")));
 
+pub struct Cue<'a> {
+    pub span: Span<RecMs>,
+    /// With their markup.
+    pub lines: Vec<&'a str>,
+}
+
 pub fn segments(text: &str) -> Result<Vec<Segment>, String> {
-    let mut segments: Vec<Segment> = Vec::new();
+    let cues = read(text)?;
+    // Recognisers write an empty file, or a bare header, for silence.
+    if cues.is_empty() && !text.trim().is_empty() && !text.trim_start().starts_with("WEBVTT") {
+        return Err("it holds no timed text; save the transcript as SRT, WebVTT or Whisper's JSON".to_owned());
+    }
+    Ok(cues.into_iter().map(|cue| Segment { span: cue.span, text: spoken(&cue.lines.join(" ")) }).collect())
+}
+
+pub fn read(text: &str) -> Result<Vec<Cue<'_>>, String> {
+    let mut cues: Vec<Cue> = Vec::new();
     let mut in_cue = false;
     let mut lines = text.lines().map(str::trim).zip(1..).peekable();
     while let Some((line, number)) = lines.next() {
         let is_index = line.parse::<u32>().is_ok() && lines.peek().is_some_and(|(next, _)| is_timing(next));
         if is_timing(line) {
             let bad = || format!("line {number}: these are not a cue's times; write 00:00:01,000 {ARROW} 00:00:02,500");
-            segments.push(Segment { span: timing(line).ok_or_else(bad)?, text: String::new() });
+            cues.push(Cue { span: timing(line).ok_or_else(bad)?, lines: Vec::new() });
             in_cue = true;
         } else if line.is_empty() || is_index {
             in_cue = false;
-        } else if let Some(segment) = segments.last_mut().filter(|_| in_cue) {
-            segment.text.extend([" ", &spoken(line)]);
+        } else if let Some(cue) = cues.last_mut().filter(|_| in_cue) {
+            cue.lines.push(line);
         }
     }
-    // Recognisers write an empty file, or a bare header, for silence.
-    if segments.is_empty() && !text.trim().is_empty() && !text.trim_start().starts_with("WEBVTT") {
-        return Err("it holds no timed text; save the transcript as SRT, WebVTT or Whisper's JSON".to_owned());
-    }
-    Ok(segments)
+    Ok(cues)
 }
 
 fn is_timing(line: &str) -> bool {
@@ -53,7 +64,8 @@ fn seconds(stamp: &str) -> Option<f64> {
     matches!(parts.len(), 2 | 3).then(|| parts.iter().fold(0.0, |total, part| total * 60.0 + part))
 }
 
-fn spoken(line: &str) -> String {
+/// Without markup.
+pub fn spoken(line: &str) -> String {
     let bare = TAG.replace_all(line, "");
     ENTITIES.iter().fold(bare.into_owned(), |text, (entity, plain)| text.replace(entity, plain))
 }

@@ -1,6 +1,6 @@
 //! Side transcripts: timed text that a recogniser made from a call's audio, in files beside it.
 
-mod cues;
+pub(crate) mod cues;
 mod json;
 mod names;
 
@@ -10,7 +10,7 @@ use earwitness_model::call::{CallMs, RecMs, Span};
 use earwitness_model::error::{FileError, Result};
 use earwitness_model::files::read_text;
 use earwitness_model::source::Segment;
-pub use names::{beside, is_side_name, name};
+pub use names::{beside, is_side_name, is_subtitles, name};
 
 use super::document::Document;
 

@@ -47,12 +47,12 @@ pub fn beside(recording_files: &[PathBuf]) -> Vec<SideFile> {
     found
 }
 
-/// Whether discovery should pass over a file, because it is named as a transcript and not as a log.
+/// Whether discovery should pass over a file, because it is named as the words of one track and not as a log.
 pub fn is_side_name(path: &Path) -> bool {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let word = stem.rsplit('.').next().unwrap_or_default();
     let named = |names: &[(&str, Track)]| names.iter().any(|(name, _)| *name == word);
-    is_subtitles(path) || (has_extension(path, "json") && (named(&SPEAKERS) || (word != stem && named(&LANES))))
+    (is_subtitles(path) || has_extension(path, "json")) && (named(&SPEAKERS) || (word != stem && named(&LANES)))
 }
 
 fn first(named: impl Fn(&str) -> PathBuf, of: Track) -> Option<SideFile> {
@@ -74,7 +74,7 @@ fn owns_bare_names(recording: &Path, word: &str) -> bool {
         || folder.read_dir().is_ok_and(|entries| !entries.flatten().map(|entry| entry.path()).any(is_another))
 }
 
-fn is_subtitles(path: &Path) -> bool {
+pub fn is_subtitles(path: &Path) -> bool {
     has_extension(path, "srt") || has_extension(path, "vtt")
 }
 
@@ -136,7 +136,7 @@ mod tests {
 
     #[test]
     fn logs_are_not_named_as_transcripts() {
-        for name in ["agent.json", "x/call.caller.json", "a.left.json", "a.mix.json", "a.srt", "a.vtt"] {
+        for name in ["agent.json", "x/call.caller.json", "a.left.json", "a.mix.json", "a.agent.srt", "caller.vtt"] {
             assert!(is_side_name(Path::new(name)), "{name}");
         }
         for name in ["call.json", "left.json", "my-agent.json", "a.agent.jsonl", "agent.wav"] {

@@ -23,15 +23,17 @@ pub struct LooseLine {
     pub end_ms: Option<i64>,
 }
 
-/// How much a transcript's labels say about who the agent is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// How much a transcript's labels say about who the agent is, from least to most.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum LabelStrength {
     /// `A` and `B`, names, or no labels.
     #[default]
     Silent,
     /// `assistant` and `user`: the assistant is whoever wrote the transcript, and that may be a test caller.
     Conventional,
-    /// One of them says `agent`, `patient` or the like.
+    /// `agent` and `user`. People mean it, but some platforms write it of a test caller too.
+    Likely,
+    /// One of them says `receptionist`, `patient` or the like.
     Telling,
 }
 

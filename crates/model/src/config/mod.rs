@@ -44,14 +44,16 @@ pub struct Config {
 }
 
 /// What to assume of recordings whose logs do not say.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Layout {
     pub agent_channel: Option<Side>,
     pub offset_ms: Option<i32>,
     pub tap: Option<Tap>,
-    /// Whether to judge the other party, because the logs are a test caller's. Unset, a transcript's labels may tell.
+    /// Whether to judge the other party, because the logs are a test caller's. Unset, the transcripts may tell.
     pub swap_roles: Option<bool>,
+    /// A tag such as `es` or `pt-BR`.
+    pub language: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

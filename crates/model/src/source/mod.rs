@@ -13,7 +13,7 @@ pub use pairing::Rule;
 pub use side_file::{Segment, SideFile, Track};
 pub use unpacked::{STANDARD_INPUT, Unpacked};
 
-use crate::call::{Call, Speaker};
+use crate::call::{Call, LooseTranscript, Speaker};
 use crate::error::FileError;
 
 /// The [`Log::format`] of a `state_audio_timeline.json`.
@@ -41,6 +41,8 @@ pub struct Source {
     pub unpacked: Option<Arc<Unpacked>>,
     /// The folder in which the call lies.
     pub home: PathBuf,
+    /// A sample of the calls that were opened from its folder, which may include itself. They all share one list.
+    pub neighbours: Arc<[Source]>,
     /// Why the call may be incomplete or wrongly put together. Each is missing evidence at the gate.
     pub doubts: Vec<Doubt>,
 }
@@ -61,6 +63,12 @@ pub struct Log {
     pub shares_file: bool,
     /// Kept from discovery, so that an export is parsed only once.
     pub parsed: Option<Arc<Call>>,
+}
+
+impl Log {
+    pub fn loose_transcript(&self) -> Option<&LooseTranscript> {
+        self.parsed.as_ref()?.loose_transcript.as_ref()
+    }
 }
 
 impl Source {

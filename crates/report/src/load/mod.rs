@@ -1,5 +1,6 @@
 //! Takes a call from disk to a diagnosis, and a mark back to disk.
 
+mod neighbours;
 pub mod reports_only;
 mod rules;
 mod saved;
@@ -10,8 +11,8 @@ mod sides;
 use std::sync::Arc;
 
 use earwitness_analysis::diagnosis::{Analysis, Detection, Diagnosis, Overrides, correction};
-use earwitness_analysis::evidence::{CallParts, ChannelBasis, Correction, Evidence, OffsetStep, RoleHints};
-use earwitness_analysis::marks::{Mark, MarkStore, MarkedCall, Stored};
+use earwitness_analysis::evidence::{CallParts, Clues, Evidence, OffsetStep};
+use earwitness_analysis::marks::{Mark, MarkStore, MarkedCall};
 use earwitness_analysis::rules::RuleBook;
 use earwitness_analysis::wording::Lexicon;
 use earwitness_audio::cache::{self, Cache};
@@ -22,6 +23,7 @@ use earwitness_model::config::Config;
 use earwitness_model::error::{FileError, Result};
 use earwitness_model::panics::contained;
 use earwitness_model::source::{Doubt, Media, Source};
+pub use neighbours::KnownFolders;
 pub use selection::Selection;
 use side_texts::SideTexts;
 
@@ -36,6 +38,7 @@ pub struct Diagnoser {
     pub mark_store: MarkStore,
     pub rule_book: RuleBook,
     pub cache: Option<Cache>,
+    pub known_folders: KnownFolders,
 }
 
 impl Diagnoser {
@@ -44,8 +47,8 @@ impl Diagnoser {
         let config = Config::default();
         let lexicon =
             Lexicon::new(&config.phrases).map_err(|cause| FileError::new("the built-in phrase lists", cause))?;
-        let (overrides, selection, mark_store, rule_book) = Default::default();
-        Ok(Self { config, lexicon, overrides, selection, mark_store, rule_book, cache: None })
+        let (overrides, selection, mark_store, rule_book, known_folders) = Default::default();
+        Ok(Self { config, lexicon, overrides, selection, mark_store, rule_book, cache: None, known_folders })
     }
 
     /// `None` for a call that the selection leaves out.
@@ -101,78 +104,51 @@ impl Diagnoser {
 
     fn judge(&self, source: &Source, mut call: Call, recordings: Recordings) -> Result<Diagnosis> {
         let stored = self.mark_store.read(&marked_call(source, &call, &recordings))?;
+        let correction = correction(&stored.marks, &stored.digests);
         let [recording, carrier_recording] = recordings;
-        let sides = recording.as_ref().map(|it| SideTexts::read(&self.overrides.transcripts, &it.recording));
-        let SideTexts { texts: mut side_texts, unreadable, notices } = sides.transpose()?.unwrap_or_default();
+        let SideTexts { texts: mut side_texts, unreadable, notices } =
+            SideTexts::read(&self.overrides.transcripts, source, recording.as_deref())?;
         crate::secrets::hide_in_call(&mut call, &mut side_texts);
-        let hint = &mut call.recording;
-        hint.tap = self.overrides.tap.or(hint.declared_tap).or(self.config.recording.tap).or(hint.tap);
         let saved = call.saved_report.take().map(|json| saved::SavedReport::read(json, source)).transpose()?;
-        let by_default = self.swaps_roles_by_default(source, &mut call);
-        let correction =
-            self.correction(source, &stored, by_default, saved.as_ref().and_then(saved::SavedReport::offsets));
         let source = &with_unreadable(source, unreadable);
-        let parts = CallParts {
-            call: source.log.is_some().then_some(call),
-            recording,
-            carrier_recording,
-            side_texts,
-            correction,
-        };
+        let folder = self.folder_of(source);
+        let mut parts = CallParts { carrier_recording, side_texts, ..self.parts(source, call, recording) };
+        parts.clues = Clues { correction: Some(&correction), neighbours: Some(&folder), ..parts.clues };
+        let reported = saved.as_ref().and_then(saved::SavedReport::offsets);
+        parts.offsets = parts.offsets.or(correction.offsets.clone()).or(reported).filter(|_| source.log.is_some());
         let mut analysis = contained(source.path(), || {
+            let evidence = Evidence::gather(parts, &self.config, &self.lexicon);
             self.hold_to_rules(match saved {
-                Some(saved) => saved.analysis(source, self.gather(source, parts), self),
-                None => self.analyse(source, parts),
+                Some(saved) => saved.analysis(source, evidence, self),
+                None => self.analyse(source, evidence),
             })
         })?;
         analysis.notices.extend(notices);
         Ok(Diagnosis::new(Arc::new(analysis), crate::secrets::hidden_in_notes(stored)))
     }
 
-    /// By the settings, or else by the labels of a transcript beside the log, which the call's notices then mention.
-    fn swaps_roles_by_default(&self, source: &Source, call: &mut Call) -> bool {
-        if let Some(setting) = self.config.recording.swap_roles {
-            return setting;
-        }
-        let Some(transcript) = earwitness_import::sign_of_test_caller(source, call) else { return false };
-        let transcript = earwitness_model::files::file_name(transcript);
-        call.notices.push(format!(
-            "The labels in {transcript} make the log's caller the agent, so a test caller wrote the log."
-        ));
-        true
-    }
-
-    /// The command line outranks what reviewers saved, and that outranks what a saved report says.
-    fn correction(
-        &self,
-        source: &Source,
-        stored: &Stored,
-        swaps_by_default: bool,
-        reported: Option<Vec<OffsetStep>>,
-    ) -> Correction {
-        let by_reviewers = correction(&stored.marks, &stored.digests);
-        let by_flag = self.overrides.offset_ms.map(|offset_ms| vec![OffsetStep { from_ms: CallMs(0), offset_ms }]);
-        let swaps_roles = self.overrides.swap_roles || by_reviewers.swap_roles.unwrap_or(swaps_by_default);
-        // The flag gives the side of the party to judge, and a correction that of the log's own agent.
-        let is_judged_other = self.overrides.swap_roles || swaps_by_default;
-        let side_by_flag = self.overrides.agent_channel.map(|side| if is_judged_other { side.other() } else { side });
-        Correction {
-            // A saved report is about the party that was chosen when it was made.
-            swap_roles: Some(swaps_roles && !source.is_timeline()),
-            agent_channel: side_by_flag.or(by_reviewers.agent_channel),
-            offsets: by_flag.or(by_reviewers.offsets).or(reported).filter(|_| source.log.is_some()),
+    /// The call under the flags and the settings alone.
+    fn parts<'a>(&self, source: &'a Source, mut call: Call, recording: Option<Arc<Measured>>) -> CallParts<'a> {
+        let flags = &self.overrides;
+        call.recording.tap = flags.tap_of(&call, &self.config);
+        CallParts {
+            language: flags.language_of(&call, &self.config),
+            call: source.log.is_some().then_some(call),
+            recording,
+            offsets: flags.offset_ms.map(|offset_ms| vec![OffsetStep { from_ms: CallMs(0), offset_ms }]),
+            clues: Clues {
+                swaps_by_flag: flags.swap_roles,
+                side_by_flag: flags.agent_channel,
+                is_party_settled: source.is_timeline(),
+                only_speaker: source.only_speaker,
+                transcript: source.transcript.as_ref(),
+                ..Clues::default()
+            },
+            ..CallParts::default()
         }
     }
 
-    fn gather(&self, source: &Source, parts: CallParts) -> Evidence {
-        let corrected_by =
-            if self.overrides.agent_channel.is_some() { ChannelBasis::Flag } else { ChannelBasis::Reviewer };
-        let hints = RoleHints { corrected_by, only_speaker: source.only_speaker };
-        Evidence::of_judged_party(parts, hints, &self.config, &self.lexicon)
-    }
-
-    pub fn analyse(&self, source: &Source, parts: CallParts) -> Analysis {
-        let evidence = self.gather(source, parts);
+    fn analyse(&self, source: &Source, evidence: Evidence) -> Analysis {
         let mut detection = Detection::of(&evidence);
         if self.overrides.may_be_unfinished && evidence.call.logs_its_end && evidence.call.end.is_none() {
             detection.withdraw(Code::LogDamaged, "a call that has ended");

@@ -8,22 +8,30 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use earwitness_analysis::marks::SUFFIX as MARKS_SUFFIX;
-use earwitness_import::timeline::{FILE_NAME, SCHEMA};
+use earwitness_import::document::Document;
+use earwitness_import::timeline::{self, FILE_NAME, SCHEMA};
 use earwitness_model::files::{folder_of, has_extension};
 use earwitness_model::text::word;
 use rayon::prelude::*;
 
-use super::{Diagnoser, saved};
-use crate::report::Report;
+use super::Diagnoser;
+use crate::report::{Redactor, Report, SavedForm};
 use crate::stats::grouping::started_at;
 
-/// A file with a report on each line is parsed this many lines at a time.
-const LINES_AT_ONCE: usize = 128;
+/// Reports are parsed this many at a time: enough to keep the cores busy, and a few megabytes.
+const REPORTS_AT_ONCE: usize = 32;
 /// No report of a call is this long, so a file or a line that is must be something else.
 const MOST_BYTES: u64 = 256 << 20;
 
-/// What `keep` makes of each report that the selection takes.
-pub fn read<T: Send>(paths: &[PathBuf], diagnoser: &Diagnoser, keep: impl Fn(&Report) -> T + Sync) -> Option<Vec<T>> {
+/// Gives each report that the selection takes to `digest` on any core, and the results to `take` in order. Returns how
+/// many there were, or `None` on giving up, when what was taken so far must be thrown away.
+pub fn each<T: Send>(
+    paths: &[PathBuf],
+    diagnoser: &Diagnoser,
+    redactor: &Redactor,
+    digest: impl Fn(Report) -> T + Sync,
+    mut take: impl FnMut(T),
+) -> Option<usize> {
     if diagnoser.config.review.marks_dir.as_ref().is_some_and(|marks| marks.exists()) {
         return None;
     }
@@ -34,9 +42,23 @@ pub fn read<T: Send>(paths: &[PathBuf], diagnoser: &Diagnoser, keep: impl Fn(&Re
     }
     files.sort();
     files.dedup();
-    let of_file = |file: &PathBuf| read_file(file, diagnoser, &keep);
-    let kept: Vec<Vec<T>> = files.par_iter().map(of_file).collect::<Option<_>>()?;
-    Some(kept.into_iter().flatten().collect())
+    let read = |(file, json): &(&PathBuf, String)| {
+        let report = as_saved(json, file, diagnoser)?;
+        let is_wanted = diagnoser.selection.takes_call_with(started_at(&report), &report.labels);
+        if is_wanted { report.redacted(redactor).ok().map(&digest).map(Some) } else { Some(None) }
+    };
+    let mut texts = files.iter().flat_map(|file| texts_in(file).map(move |json| Some((file, json?))));
+    let mut taken = 0;
+    loop {
+        let some: Vec<_> = texts.by_ref().take(REPORTS_AT_ONCE).collect::<Option<_>>()?;
+        if some.is_empty() {
+            return Some(taken);
+        }
+        for digested in some.par_iter().map(read).collect::<Option<Vec<_>>>()?.into_iter().flatten() {
+            taken += 1;
+            take(digested);
+        }
+    }
 }
 
 fn list(folder: &Path, files: &mut Vec<PathBuf>) -> Option<()> {
@@ -71,43 +93,38 @@ fn list_named(file: PathBuf, files: &mut Vec<PathBuf>) -> Option<()> {
     (file.is_file() && (is_known_folder || is_alone()?)).then(|| files.push(file))
 }
 
-fn read_file<T: Send>(file: &Path, diagnoser: &Diagnoser, keep: &(impl Fn(&Report) -> T + Sync)) -> Option<Vec<T>> {
+/// `None` unless it is a report that today's rules and severities would leave as it is.
+fn as_saved(json: &str, file: &Path, diagnoser: &Diagnoser) -> Option<Report> {
     let rules = diagnoser.rule_book.rules_in(folder_of(file)).ok()?;
-    let parse = |json: &String| {
-        let mut report: Report = serde_json::from_str(json).ok()?;
-        let knows_the_rules = rules.iter().all(|rule| report.summary.rules.contains_key(&rule.id));
-        (report.schema == SCHEMA && report.secrets_hidden && knows_the_rules && has_the_severities(&report, diagnoser))
-            .then_some(())?;
-        let newer = saved::newer_checks(&report.summary);
-        report.summary.not_checked.extend(newer);
-        report.settings.extend(diagnoser.config.changed());
-        Some(diagnoser.selection.takes_call_with(started_at(&report), &report.labels).then(|| keep(&report)))
-    };
-    let mut reader = BufReader::new(File::open(file).ok()?);
-    let mut kept = Vec::new();
-    loop {
-        let texts = next_texts(&mut reader)?;
-        if texts.is_empty() {
-            return Some(kept);
-        }
-        kept.extend(texts.par_iter().map(parse).collect::<Option<Vec<_>>>()?.into_iter().flatten());
+    let mut report = serde_json::from_str::<SavedForm>(json).ok()?.upgraded();
+    if !report.secrets_hidden {
+        report = with_secrets_hidden(json, file)?;
     }
+    let knows_the_rules = rules.iter().all(|rule| report.summary.rules.contains_key(&rule.id));
+    (report.schema == SCHEMA && knows_the_rules && has_the_severities(&report, diagnoser)).then_some(())?;
+    report.settings.extend(diagnoser.config.changed());
+    Some(report)
 }
 
-/// The next reports' JSON: some lines, or all the rest when a report is spread over many. Empty at the end of the file.
-fn next_texts(reader: &mut impl BufRead) -> Option<Vec<String>> {
-    let mut texts = Vec::new();
-    while texts.len() < LINES_AT_ONCE {
-        let mut text = String::new();
-        if reader.by_ref().take(MOST_BYTES).read_line(&mut text).ok()? == 0 {
-            break;
-        }
+/// A report from before secrets were hidden. Only the talk around a secret may show it, so its turns are read as a call's.
+fn with_secrets_hidden(json: &str, file: &Path) -> Option<Report> {
+    let mut call = timeline::read(&Document::parse(file, json.to_owned()).ok()?).ok()?.pop()?;
+    crate::secrets::hide_in_call(&mut call, &mut []);
+    Some(Report { secrets_hidden: true, ..Report::from_saved(call.saved_report.as_deref()?).ok()? })
+}
+
+/// Each report's JSON: a line, or all the rest when a report is spread over many. An item is `None` where reading failed.
+fn texts_in(file: &Path) -> impl Iterator<Item = Option<String>> {
+    let mut reader = File::open(file).ok().map(BufReader::new);
+    let mut next = move || {
+        let (mut text, mut rest) = (String::new(), reader.as_mut()?.take(MOST_BYTES));
+        while text.trim().is_empty() && rest.read_line(&mut text).ok()? > 0 {}
         if text.trim() == "{" {
-            reader.by_ref().take(MOST_BYTES).read_to_string(&mut text).ok()?;
+            rest.read_to_string(&mut text).ok()?;
         }
-        texts.extend((!text.trim().is_empty()).then_some(text));
-    }
-    Some(texts)
+        Some(text)
+    };
+    std::iter::from_fn(move || Some(next()).filter(|text| text.as_ref().is_none_or(|text| !text.trim().is_empty())))
 }
 
 fn has_the_severities(report: &Report, diagnoser: &Diagnoser) -> bool {

@@ -3,10 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use earwitness_analysis::checks::{self, Code, Hit};
-use earwitness_analysis::diagnosis::{
-    Analysis, Detected, Detection, Gap, GapKind, MarkSummary, Markable, NotChecked, Saved, Verdict,
-};
+use earwitness_analysis::checks::{self, Hit};
+use earwitness_analysis::diagnosis::{Analysis, Detected, Detection, Gap, GapKind, MarkSummary, Markable, Saved};
 use earwitness_analysis::evidence::{Evidence, OffsetStep, Prompt, Row, Turn};
 use earwitness_model::call::Span;
 use earwitness_model::error::{FileError, Result};
@@ -14,41 +12,8 @@ use earwitness_model::source::Source;
 use serde_json::Value;
 
 use super::Diagnoser;
-use crate::report::{FindingReport, Report, StateReport, Summary};
+use crate::report::{FindingReport, Report, StateReport};
 
-/// A report that does not list what was checked comes from the release that had these.
-const FIRST_CODES: [Code; 30] = [
-    Code::BrokenAudioContract,
-    Code::AudioAfterStateExit,
-    Code::ModelGeneratedButNotSent,
-    Code::AudioSentButSilent,
-    Code::StateEnteredNoAudio,
-    Code::CallerSpokeDuringSilence,
-    Code::LockedChoiceRejectedIntent,
-    Code::RecordingDamaged,
-    Code::RecordingMisaligned,
-    Code::ChannelsSwapped,
-    Code::DeadAir,
-    Code::CallerNotHeard,
-    Code::AgentDidNotYield,
-    Code::AgentTalkedOverCaller,
-    Code::FalseBargeIn,
-    Code::ReplyCutOff,
-    Code::ChoppyAudio,
-    Code::GarbledAudio,
-    Code::AgentEcho,
-    Code::RepeatedLine,
-    Code::ToolAttemptBlocked,
-    Code::ClaimWithoutAction,
-    Code::FailureNotReported,
-    Code::PhantomToolCall,
-    Code::ToolAvailableButDenied,
-    Code::OutcomeUnverified,
-    Code::DuplicateWrite,
-    Code::NoOpWrite,
-    Code::ToolSyntaxSpoken,
-    Code::ReviewerFoundFault,
-];
 /// Two encodings of one recording differ in length by less than this.
 const SAME_LENGTH_MS: i64 = 1000;
 
@@ -86,8 +51,9 @@ impl SavedReport {
         if has_new_recording {
             return Analysis { honesty, ..fresh };
         }
-        let gaps =
-            (source.doubts.iter().map(Gap::of_doubt)).chain(self.other_recording(&fresh.evidence)).chain(self.gaps());
+        let gaps = (source.doubts.iter().map(Gap::of_doubt))
+            .chain(self.other_recording(&fresh.evidence))
+            .chain(self.report.summary.missing_evidence.iter().cloned());
         let mut notices = self.report.notices.clone();
         notices.extend(fresh.notices.iter().filter(|notice| !self.report.notices.contains(notice)).cloned());
         let saved = Saved { marks: self.marks(), json: self.json.clone() };
@@ -114,24 +80,8 @@ impl SavedReport {
         let findings = summary.findings.iter().chain(&summary.explained_findings);
         Detection {
             hits: findings.map(|finding| detected(finding, &evidence.rows)).collect(),
-            not_checked: summary.not_checked.iter().cloned().chain(newer_checks(summary)).collect(),
+            not_checked: summary.not_checked.clone(),
             rules: summary.rules.clone(),
-        }
-    }
-
-    /// A report of the first release gives only its verdict.
-    fn gaps(&self) -> Vec<Gap> {
-        let summary = &self.report.summary;
-        let is_unknown = |state: &StateReport| {
-            state.verdict == earwitness_analysis::evidence::Audibility::Unknown && state.owes_audio()
-        };
-        match &summary.missing_evidence {
-            Some(gaps) => gaps.clone(),
-            None if self.report.recording.is_none() => vec![Gap::no_recording()],
-            None if summary.machine_verdict == Verdict::Unavailable || self.report.states.iter().any(is_unknown) => {
-                vec![Gap::new(GapKind::UnknownPrompts, "its recording could not show every reply")]
-            }
-            None => Vec::new(),
         }
     }
 
@@ -151,18 +101,6 @@ impl SavedReport {
             .map(|(marked, marks)| (marked, marks.clone()))
             .collect()
     }
-}
-
-/// The checks that did not exist when the report was saved.
-pub(super) fn newer_checks(summary: &Summary) -> Vec<NotChecked> {
-    let was_known = |code: &Code| match &summary.checked {
-        // Each rule answers for itself.
-        _ if *code == Code::RuleBroken => true,
-        Some(checked) => checked.contains(code) || summary.not_checked.iter().any(|entry| entry.code == *code),
-        None => FIRST_CODES.contains(code),
-    };
-    let newer = checks::all().map(|check| check.code).filter(|code| !was_known(code));
-    newer.map(|code| NotChecked::new(code, "the call's log: the report is older than this check")).collect()
 }
 
 fn detected(finding: &FindingReport, rows: &[Row]) -> Detected {

@@ -55,7 +55,7 @@ pub fn facts(report: &Report) -> Markup {
 fn limits(report: &Report) -> Markup {
     let summary = &report.summary;
     html! {
-        @for gap in summary.missing_evidence.iter().flatten() { p { "Missing evidence: " (safe(&gap.why)) "." } }
+        @for gap in &summary.missing_evidence { p { "Missing evidence: " (safe(&gap.why)) "." } }
         @if !summary.not_checked.is_empty() {
             details {
                 summary { (count(summary.not_checked.len(), "check")) " could not be made" }

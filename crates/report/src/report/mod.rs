@@ -13,6 +13,8 @@ mod states;
 mod summary;
 pub mod table;
 pub mod text;
+mod upgrade;
 
 pub use model::*;
 pub use redact::Redactor;
+pub use upgrade::SavedForm;

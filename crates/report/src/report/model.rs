@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use earwitness_analysis::diagnosis::{Diagnosis, Markable, Status};
 use earwitness_analysis::evidence::carrier::Carrier;
 use earwitness_analysis::evidence::latency::{Measure, Samples};
-use earwitness_analysis::evidence::{AgentChannel, ChannelBasis, Evidence, OffsetStep};
+use earwitness_analysis::evidence::{AgentChannel, Evidence, OffsetStep, RoleBasis};
 use earwitness_import::timeline::SCHEMA;
 use earwitness_model::call::{
     Assessment, CallMs, Effect, Span, Spans, Speaker, Tap, ToolDeclaration, ToolOutcome, TranscriptSource,
@@ -75,7 +75,7 @@ pub struct Sources {
 pub struct RecordingReport {
     pub agent_channel: AgentChannel,
     #[serde(default)]
-    pub agent_channel_basis: ChannelBasis,
+    pub agent_channel_basis: RoleBasis,
     /// The agent is the party that the call's files have as the caller.
     #[serde(default)]
     pub roles_swapped: bool,
@@ -179,7 +179,7 @@ impl Report {
             Some(saved) => Self::from_saved(&saved.json).map(|saved| saved.updated(diagnosis)),
             None => Ok(Self::fresh(diagnosis, redactor)),
         };
-        let report = report.and_then(|report| redactor.report(report));
+        let report = report.and_then(|report| report.redacted(redactor));
         report.map_err(|cause| FileError::new(diagnosis.analysis.source.path(), cause))
     }
 
@@ -187,9 +187,9 @@ impl Report {
         self.name.as_ref().unwrap_or(&self.session_id)
     }
 
-    /// The error says which key is wrong.
-    pub fn from_saved(json: &Value) -> Result<Self, String> {
-        serde_path_to_error::deserialize(json).map_err(|error| format!("{error}; save the report again"))
+    /// As it may be exported.
+    pub fn redacted(self, redactor: &Redactor) -> Result<Self, String> {
+        redactor.report(self)
     }
 
     /// A saved report keeps what was measured. Only what settings and marks can change is said anew.

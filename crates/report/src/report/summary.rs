@@ -32,13 +32,15 @@ pub struct Summary {
     #[serde(default)]
     pub explained_findings: Vec<FindingReport>,
     /// The codes whose checks ran.
-    pub checked: Option<Vec<Code>>,
+    #[serde(default)]
+    pub checked: Vec<Code>,
     pub not_checked: Vec<NotChecked>,
     /// What became of each of the user's rules, by id, before any marks.
     #[serde(default)]
     pub rules: BTreeMap<String, RuleResult>,
     /// What keeps the call from being "ok" even with no finding.
-    pub missing_evidence: Option<Vec<Gap>>,
+    #[serde(default)]
+    pub missing_evidence: Vec<Gap>,
     pub human_audio_verification: Verification,
     pub honesty: Honesty,
     /// Reviewers' answers to the call-level questions, apart from imported assessments. Confirmed is a pass.
@@ -180,10 +182,10 @@ impl Summary {
             problem_frame: primary.map(|finding| ProblemFrame::of(evidence, finding.row)),
             findings: (0..diagnosis.findings.len()).map(|index| FindingReport::of(diagnosis, index)).collect(),
             explained_findings: diagnosis.explained.iter().map(|it| FindingReport::unmarked(it, evidence)).collect(),
-            checked: Some(checks::all().map(|check| check.code).filter(was_checked).collect()),
+            checked: checks::all().map(|check| check.code).filter(was_checked).collect(),
             not_checked: diagnosis.not_checked.clone(),
             rules: diagnosis.analysis.detection.rules.clone(),
-            missing_evidence: Some(diagnosis.analysis.gaps.clone()),
+            missing_evidence: diagnosis.analysis.gaps.clone(),
             human_audio_verification: diagnosis.verification(),
             honesty: diagnosis.analysis.honesty,
             answers_by_ear: diagnosis.review.marked().filter_map(answer).collect(),

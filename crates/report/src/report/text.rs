@@ -62,7 +62,7 @@ pub fn write(out: &mut dyn Write, report: &Report, detail: Detail) -> io::Result
     let summary = &report.summary;
     let mut sections = vec![
         ("Findings".to_owned(), findings(report)),
-        ("Missing evidence".to_owned(), summary.missing_evidence.iter().flatten().map(|gap| gap.why.clone()).collect()),
+        ("Missing evidence".to_owned(), summary.missing_evidence.iter().map(|gap| gap.why.clone()).collect()),
     ];
     if detail == Detail::Full {
         let needs = by_need(&summary.not_checked).into_iter();

@@ -1,9 +1,9 @@
 //! An agent who is on the left.
 
-use earwitness_model::call::Channel;
+use earwitness_model::call::{Channel, Side};
 
 use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, needs};
-use crate::evidence::Evidence;
+use crate::evidence::{Evidence, Roles};
 
 pub const CHECK: Check = Check {
     code: Code::ChannelsSwapped,
@@ -23,8 +23,8 @@ fn run(evidence: &Evidence) -> Outcome {
     super::has_timed_speech(audio)?;
     let message = "The agent's logged speech fits the left channel, so the channels were swapped before judging.";
     let span = super::first_speech(evidence, audio, evidence.span());
-    Ok(audio
-        .swapped
+    let Roles { is_side_from_timing, are_swapped, agent_side, .. } = evidence.roles;
+    Ok((is_side_from_timing && !are_swapped && agent_side == Some(Side::Left))
         .then(|| Hit::new(span, Channel::Agent, &[Basis::Log, Basis::Recording], message.to_owned()))
         .into_iter()
         .collect())

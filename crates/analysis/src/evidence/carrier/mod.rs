@@ -7,14 +7,15 @@ mod offset;
 use std::sync::Arc;
 
 use earwitness_audio::speech::Measured;
-use earwitness_model::call::{CallMs, RecordingHint, Span, Spans, Speaker, Tap};
-use earwitness_model::config::{Layout, Thresholds};
+use earwitness_model::call::{CallMs, Side, Span, Spans, Speaker, Tap};
+use earwitness_model::config::Thresholds;
 use earwitness_model::numbers::median;
+use earwitness_model::source::Media;
 pub use losses::{CarrierLoss, LEAST_LOST_MS};
 
+use super::Audio;
 use super::align::Anchor;
 use super::audio::Placement;
-use super::{Audio, Correction};
 
 /// One onset is looked for this far from where the other recording has it.
 const SAME_ONSET_MS: i64 = 600;
@@ -50,20 +51,17 @@ impl Carrier {
         let turns = measured.activity.each_ref().map(|channel| channel.speech.bridged(limits.turn_pause_ms.into()));
         let offsets = offset::find([&server.agent().turns, &server.caller().turns], &turns);
         let delay_ms = offsets.map_or(0, |it| it.agent_ms - it.caller_ms);
-        let hint = RecordingHint {
-            agent_channel: offsets.map(|it| it.agent_side),
-            offset_ms: offsets.map(|it| it.caller_ms),
-            tap: Some(Tap::Carrier),
-            ..RecordingHint::default()
-        };
         let placement = Placement {
             anchors: &anchors(server, delay_ms),
             call_end: server.recorded.last().map(|last| last.end).unwrap_or_default(),
-            hint: &hint,
-            layout: Layout::default(),
-            correction: &Correction::default(),
+            declared_ms: offsets.map_or(0, |it| it.caller_ms),
+            offsets: None,
+            tap: Some(Tap::Carrier),
         };
-        let audio = Audio::place(measured, &placement, limits);
+        let is_stereo = matches!(measured.recording.media, Media::One(_)) && !measured.recording.is_mixed();
+        let side = offsets.filter(|_| is_stereo).map_or(Side::Right, |it| it.agent_side);
+        let alignment = placement.align(&measured, side, limits);
+        let audio = Audio::place(measured, side, alignment, &placement, limits);
         let lag = |speaker, expected_ms| lag_ms(&server.voice(speaker).turns, &audio.voice(speaker).turns, expected_ms);
         let lags_ms = [lag(Speaker::Agent, delay_ms), lag(Speaker::Caller, 0)];
         let mut carrier = Self { audio, lags_ms, fits: false, losses: Vec::new() };

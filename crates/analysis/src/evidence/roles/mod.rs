@@ -1,36 +1,49 @@
 //! Which party is the agent, which channel is theirs, and what that choice rests on.
+//!
+//! `decide` ranks the clues and gives the answer. `beside`, `greeting`, `timing` and `words` each read one kind of clue.
+//! Nothing after [`JudgedCall`] knows that the files may have had the parties the other way round.
 
-mod answering;
+mod beside;
+mod decide;
+mod greeting;
+mod hint;
 mod swap;
+#[cfg(test)]
+mod tests;
+mod timing;
 mod words;
 
-use earwitness_model::call::{Call, LabelStrength, Speaker};
+use std::sync::Arc;
+
+use earwitness_audio::speech::Measured;
+use earwitness_model::call::{Call, Side, Speaker};
 use earwitness_model::config::Config;
+use earwitness_model::source::Log;
+pub use greeting::Answerer;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use words::{Channels, Words};
 
-use super::{CallParts, Evidence, Misfit};
+use super::audio::Placement;
+use super::{Audio, CallParts, Misfit, OffsetStep, SideText, deliveries};
 use crate::wording::Lexicon;
 
-/// A shorter sound at the start of a call may be a "hello?" from either side.
-const SHORTEST_GREETING_MS: i64 = 1200;
-
-/// What the choice of the agent's channel rests on, strongest first.
+/// What a choice of party or of channel rests on, strongest first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum ChannelBasis {
+pub enum RoleBasis {
     Flag,
     Reviewer,
     Log,
     Config,
     /// A transcript's labels, its timing or what is said in it.
     Words,
+    /// The other calls in its folder.
+    Folder,
     #[default]
     Default,
 }
 
-impl ChannelBasis {
+impl RoleBasis {
     /// Worded to follow "the left channel, ".
     pub fn words(self) -> &'static str {
         match self {
@@ -39,91 +52,102 @@ impl ChannelBasis {
             Self::Log => "from the log",
             Self::Config => "from the settings",
             Self::Words => "from the words",
+            Self::Folder => "from the folder's other calls",
             Self::Default => "by default",
         }
     }
 }
 
-/// What is known of the parties beside the call's own parts.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct RoleHints {
-    /// Who chose the side that the correction gives, if it gives one.
-    pub corrected_by: ChannelBasis,
+/// A reviewer's choice of layout or clock, which is used as it is.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Correction {
+    pub agent_channel: Option<Side>,
+    pub offsets: Option<Vec<OffsetStep>>,
+    /// Whether to judge the other party. `agent_channel` is then the side of the agent that the files have.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub swap_roles: Option<bool>,
+}
+
+/// What is known of the parties, beside the call itself, its recording and the settings.
+#[derive(Clone, Copy, Default)]
+pub struct Clues<'a> {
+    pub swaps_by_flag: bool,
+    /// The side of the party to judge.
+    pub side_by_flag: Option<Side>,
+    pub correction: Option<&'a Correction>,
+    /// A saved report is about the party that was chosen when it was made.
+    pub is_party_settled: bool,
     /// The one party that a recording of one channel holds, when it is no mix.
     pub only_speaker: Option<Speaker>,
+    /// A home-made transcript that lies beside the log.
+    pub transcript: Option<&'a Log>,
+    pub neighbours: Option<&'a dyn Neighbours>,
+}
+
+/// The other calls of a folder. They are read only when they are asked about.
+pub trait Neighbours {
+    fn answerer(&self) -> Option<Answerer>;
+    /// The roles that they agree on, where their own logs or words show the agent's side.
+    fn usual_roles(&self) -> Option<Roles>;
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Roles {
-    pub channel_basis: ChannelBasis,
     /// The agent is the party that the files have as the caller.
     pub are_swapped: bool,
-    /// `None` without a home-made transcript.
-    pub label_strength: Option<LabelStrength>,
+    pub party_basis: RoleBasis,
+    /// `None` unless the recording is one file with two channels.
+    pub agent_side: Option<Side>,
+    pub channel_basis: RoleBasis,
+    /// Nothing declared a side, and the log's times were tried on both.
+    pub is_side_from_timing: bool,
+    /// The party that is not judged seems to be the one that answered the phone, with nothing firm to say that this is
+    /// meant. Only the user knows whom to judge.
+    pub caller_seems_to_answer: bool,
     /// Found while a home-made transcript is laid on the channels.
     pub transcript_misfit: Option<Misfit>,
 }
 
-impl Evidence {
-    /// Gathers the evidence about the party that is to be judged.
-    pub fn of_judged_party(mut parts: CallParts, hints: RoleHints, config: &Config, lexicon: &Lexicon) -> Self {
-        let are_swapped = parts.correction.swap_roles.take() == Some(true);
-        let mut roles = Roles { are_swapped, ..Roles::default() };
-        consult_words(&mut parts, &mut roles, hints, config);
-        let side_texts = are_swapped.then(|| parts.side_texts.clone());
-        let mut evidence = Self::gather(parts, config, lexicon);
-        // The log's timing put its agent on the left.
-        if evidence.audio.as_ref().is_some_and(|audio| audio.swapped) {
-            roles.channel_basis = ChannelBasis::Words;
-        }
-        if let Some(side_texts) = side_texts {
-            evidence = Self::gather(swap::parts_with_roles_swapped(evidence, side_texts), config, lexicon);
-        }
-        Self { roles, ..evidence }
-    }
-
-    /// Whether the party that is not judged seems to be the one that answered the phone, with nothing firm to say that
-    /// this is meant. Only the user knows whom to judge.
-    pub fn caller_seems_to_answer(&self) -> bool {
-        let Roles { channel_basis, are_swapped, label_strength, .. } = self.roles;
-        let is_chosen = are_swapped || matches!(channel_basis, ChannelBasis::Flag | ChannelBasis::Reviewer);
-        if is_chosen {
-            return false;
-        }
-        if let Some(speaker) =
-            answering::who_answers(self.conversation.passages.iter().map(|it| (it.speaker, it.text.as_str())))
-        {
-            return speaker == Speaker::Caller;
-        }
-        let is_assumed = match label_strength {
-            Some(strength) => strength != LabelStrength::Telling,
-            None => !self.has_log && channel_basis == ChannelBasis::Default,
-        };
-        let greeting = self.conversation.turns.iter().find(|turn| turn.span.len_ms() >= SHORTEST_GREETING_MS);
-        is_assumed && greeting.is_some_and(|turn| turn.speaker == Some(Speaker::Caller))
+impl Roles {
+    /// The roles alone, for a call that is only a clue to another's.
+    pub fn of(parts: &CallParts, config: &Config, lexicon: &Lexicon) -> Self {
+        decide::decide(parts, config, lexicon.openings()).roles
     }
 }
 
-/// Gives a home-made transcript its times, and records in the correction any side that the words choose.
-fn consult_words(parts: &mut CallParts, roles: &mut Roles, hints: RoleHints, config: &Config) {
-    let mut no_log = Call::default();
-    let call = parts.call.as_mut().unwrap_or(&mut no_log);
-    let declarations = [
-        (parts.correction.agent_channel, hints.corrected_by),
-        (call.recording.agent_channel, ChannelBasis::Log),
-        (config.recording.agent_channel, ChannelBasis::Config),
-    ];
-    let (side, basis) = declarations.into_iter().find(|(side, _)| side.is_some()).unwrap_or_default();
-    let mut channels = parts.recording.as_ref().map(|measured| Channels::of(measured, side, hints.only_speaker));
-    if channels.as_ref().is_some_and(Channels::is_stereo) {
-        roles.channel_basis = basis;
-    }
-    if call.loose_transcript.is_some() {
-        // Its times will be found on the recording, so the two have one clock.
-        (call.recording.offset_ms, parts.correction.offsets) = (Some(0), None);
-    }
-    Words { call, channels: channels.as_mut(), side_texts: &mut parts.side_texts, roles }.settle();
-    if roles.channel_basis == ChannelBasis::Words {
-        parts.correction.agent_channel = channels.map(|channels| channels.agent_side);
+/// A call in which "agent" means the party to judge, with its recording on its clock.
+pub struct JudgedCall {
+    pub call: Call,
+    pub roles: Roles,
+    pub audio: Option<Audio>,
+    pub carrier_recording: Option<Arc<Measured>>,
+    pub side_texts: Vec<SideText>,
+}
+
+impl JudgedCall {
+    pub fn of(parts: CallParts, config: &Config, lexicon: &Lexicon) -> Self {
+        let (phrases, limits) = (lexicon.openings(), &config.thresholds);
+        let decide::Decision { roles, files_side, alignment, transcript, notice } =
+            decide::decide(&parts, config, phrases);
+        let CallParts { call, recording, carrier_recording, side_texts, offsets, .. } = parts;
+        let (has_log, mut call) = (call.is_some(), call.unwrap_or_default());
+        let audio = recording.map(|measured| {
+            let anchors = deliveries::anchors(&call, &deliveries::logged(&call));
+            let placement = Placement::of(&call, &anchors, offsets.as_deref(), config);
+            let alignment = alignment.unwrap_or_else(|| placement.align(&measured, files_side, limits));
+            Audio::place(measured, files_side, alignment, &placement, limits)
+        });
+        call.loose_transcript = None;
+        call.notices.extend(notice);
+        let mut judged = Self { call, roles, audio, carrier_recording, side_texts };
+        if roles.are_swapped {
+            judged = swap::as_the_other_party_had_it(judged, limits);
+        }
+        let label_strength = transcript.as_ref().map(words::LaidTranscript::label_strength);
+        if let Some(transcript) = transcript {
+            transcript.add_to(&mut judged);
+        }
+        judged.roles.caller_seems_to_answer = hint::caller_seems_to_answer(&judged, has_log, label_strength, phrases);
+        judged
     }
 }

@@ -1,34 +1,51 @@
 //! The call as the other party had it.
 
 use earwitness_model::call::{Call, CallEnd, Party, Timing, TranscriptSource, Utterance};
+use earwitness_model::config::Thresholds;
 use earwitness_model::source::Track;
 use earwitness_model::text::count;
 
-use crate::evidence::{CallParts, Correction, Evidence, SideText, Turn};
+use super::JudgedCall;
+use crate::evidence::conversation::Transcripts;
+use crate::evidence::gather::end_of;
+use crate::evidence::replies::Replies;
+use crate::evidence::{Audio, Conversation, Joined, Turn, deliveries};
+use crate::wording::Language;
 
-/// The clock stays as it was found from the log's own side, which has more to align by.
-pub fn parts_with_roles_swapped(evidence: Evidence, side_texts: Vec<SideText>) -> CallParts {
-    let Evidence { call, audio, conversation, has_log, .. } = evidence;
+pub fn as_the_other_party_had_it(written: JudgedCall, limits: &Thresholds) -> JudgedCall {
+    let JudgedCall { call, roles, audio, side_texts, .. } = written;
+    let said = said_words(&call, audio.as_ref(), limits);
     let swapped_track =
         |track| if let Track::Speaker(speaker) = track { Track::Speaker(speaker.other()) } else { track };
-    CallParts {
-        call: has_log.then(|| with_roles_swapped(call, &conversation.turns)),
+    JudgedCall {
+        call: with_roles_swapped(call, said),
+        roles,
+        audio: audio.map(|audio| audio.with_speakers_swapped(limits)),
         side_texts: side_texts.into_iter().map(|(track, segments)| (swapped_track(track), segments)).collect(),
-        correction: Correction {
-            agent_channel: audio.as_ref().map(|audio| audio.agent_side.other()),
-            offsets: audio.as_ref().map(|audio| audio.map().steps().to_vec()),
-            swap_roles: Some(true),
-        },
-        recording: audio.map(|audio| audio.measured),
         // Comparing the two recordings shows what became of the writer's audio, which is not judged now.
         carrier_recording: None,
     }
 }
 
+/// The words that were played, each where it was found. A log has its writer's only as text that it meant to say.
+fn said_words(call: &Call, audio: Option<&Audio>, limits: &Thresholds) -> Vec<Utterance> {
+    let mut deliveries = deliveries::logged(call);
+    if let Some(audio) = audio {
+        deliveries::find_on_recording(&mut deliveries, &audio.agent().sound, limits.min_speech_ms.into());
+        deliveries::credit_syllables(&mut deliveries, audio);
+    }
+    let end = end_of(call, call.last_logged(), &deliveries, audio);
+    let joined = Joined { call, limits, end, audio, carrier: None, deliveries: &deliveries };
+    let transcripts = Transcripts::placed(joined);
+    let replies = Replies::judged(joined, &transcripts);
+    let Conversation { turns, .. } =
+        Conversation::of(joined, transcripts, Vec::new(), &replies, Language { code: None, phrases: None });
+    turns.iter().filter(|turn| turn.source == TranscriptSource::Live).filter_map(utterance).collect()
+}
+
 /// Only the words carry over. The log's states, replies and tool calls are its writer's, who is now the caller; the
-/// raw view still has them. `lines` are all that was said, with the spans on which it was found.
-fn with_roles_swapped(call: Call, lines: &[Turn]) -> Call {
-    let live = lines.iter().filter(|line| line.source == TranscriptSource::Live).filter_map(utterance);
+/// raw view still has them.
+fn with_roles_swapped(call: Call, said: Vec<Utterance>) -> Call {
     let recognised = call.utterances.into_iter().filter(|line| line.source == TranscriptSource::Recording);
     let flipped = |line: Utterance| Utterance { speaker: line.speaker.other(), ..line };
     let mut notices = call.notices;
@@ -39,7 +56,7 @@ fn with_roles_swapped(call: Call, lines: &[Turn]) -> Call {
         ));
     }
     Call {
-        utterances: live.chain(recognised).map(flipped).collect(),
+        utterances: said.into_iter().chain(recognised).map(flipped).collect(),
         end: call.end.map(|end| CallEnd { by: end.by.map(other_party), ..end }),
         notices,
         session_id: call.session_id,
@@ -55,9 +72,9 @@ fn with_roles_swapped(call: Call, lines: &[Turn]) -> Call {
 }
 
 /// What one party's log says of the other's speech cannot show that audio is missing.
-fn utterance(line: &Turn) -> Option<Utterance> {
-    let timing = if line.timed { Timing::Placed(line.span) } else { Timing::Ordered(line.span.start) };
-    Some(Utterance { interrupted: line.interrupted, ..Utterance::live(line.speaker?, line.words()?, timing) })
+fn utterance(turn: &Turn) -> Option<Utterance> {
+    let timing = if turn.timed { Timing::Placed(turn.span) } else { Timing::Ordered(turn.span.start) };
+    Some(Utterance { interrupted: turn.interrupted, ..Utterance::live(turn.speaker?, turn.words()?, timing) })
 }
 
 fn other_party(party: Party) -> Party {

@@ -1,22 +1,21 @@
-//! Lets a call's words decide the agent's channel, and gives a home-made transcript its times.
+//! What a call's words show of the agent's channel, and a home-made transcript laid on the recording.
 
 use earwitness_audio::speech::Measured;
-use earwitness_model::call::{Call, LabelStrength, LooseTranscript, Side, Spans, Speaker};
+use earwitness_model::call::{LabelStrength, LooseTranscript, Side, Spans, Speaker};
 use earwitness_model::source::{Media, Segment, Track};
 use earwitness_model::text::{count, quote};
 
-use super::answering::who_answers;
-use super::{ChannelBasis, Roles};
+use super::JudgedCall;
 use crate::evidence::clock::ClockMap;
 use crate::evidence::loose::{self, Placing};
 use crate::evidence::side_text::SideText;
+use crate::wording::Phrases;
 
-/// A recording's speech on its own clock, and the side that is so far taken for the agent's.
+/// A recording's speech on its own clock.
 pub struct Channels {
     /// Left, then right.
     speech: [Spans; 2],
     kind: Kind,
-    pub agent_side: Side,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,7 +27,7 @@ enum Kind {
 }
 
 impl Channels {
-    pub fn of(measured: &Measured, declared_side: Option<Side>, only_speaker: Option<Speaker>) -> Self {
+    pub fn of(measured: &Measured, only_speaker: Option<Speaker>) -> Self {
         let kind = match measured.recording.media {
             Media::Two { .. } => Kind::FileForEach,
             Media::One(_) if measured.recording.is_mixed() => Kind::Mono(only_speaker),
@@ -36,7 +35,6 @@ impl Channels {
         };
         Self {
             speech: measured.activity.each_ref().map(|side| ClockMap::constant(0).spans_to_call(&side.speech)),
-            agent_side: declared_side.filter(|_| kind == Kind::Stereo).unwrap_or(Side::Right),
             kind,
         }
     }
@@ -45,127 +43,163 @@ impl Channels {
         self.kind == Kind::Stereo
     }
 
-    fn speech_of(&self, speaker: Speaker) -> &Spans {
-        let side = if speaker == Speaker::Agent { self.agent_side } else { self.agent_side.other() };
-        &self.speech[side as usize]
+    fn lay(&self, transcript: &LooseTranscript, agent_side: Side) -> Placing {
+        match self.kind {
+            Kind::Mono(Some(only)) => Placing::on_one_channel(transcript, &self.speech[0], &[only]),
+            Kind::Mono(None) => Placing::on_one_channel(transcript, &self.speech[0], &Speaker::BOTH),
+            _ => Placing::on_channels(
+                transcript,
+                [agent_side, agent_side.other()].map(|side| &self.speech[side as usize]),
+            ),
+        }
     }
 
     /// `None` for words that are tied to a speaker and not to a channel.
-    fn speaker_of(&self, track: Track, segment: &Segment) -> Option<Speaker> {
+    fn side_of(&self, track: Track, segment: &Segment) -> Option<Side> {
         let span = ClockMap::constant(0).extent_in_call(segment.span)?;
         match track {
-            Track::Side(side) => Some(if side == self.agent_side { Speaker::Agent } else { Speaker::Caller }),
-            Track::Mix => Speaker::BOTH.into_iter().max_by_key(|&speaker| self.speech_of(speaker).covered_ms(span)),
+            Track::Side(side) => Some(side),
+            Track::Mix => {
+                [Side::Right, Side::Left].into_iter().max_by_key(|&side| self.speech[side as usize].covered_ms(span))
+            }
             Track::Speaker(_) => None,
         }
     }
 }
 
-/// What the words can still change.
-pub struct Words<'a> {
-    pub call: &'a mut Call,
-    pub channels: Option<&'a mut Channels>,
-    pub side_texts: &'a mut Vec<SideText>,
-    pub roles: &'a mut Roles,
+/// The side on which a recogniser heard the phone being answered.
+pub fn answering_side<'a>(
+    channels: &Channels,
+    texts: impl Iterator<Item = &'a SideText>,
+    phrases: &Phrases,
+) -> Option<Side> {
+    let speaker = |side| if side == Side::Right { Speaker::Agent } else { Speaker::Caller };
+    let segments = texts.flat_map(|(track, segments)| segments.iter().map(move |it| (*track, it)));
+    let lines = segments.filter_map(|(track, it)| Some((speaker(channels.side_of(track, it)?), it.text.as_str())));
+    phrases.who_answers(lines).map(|answerer| if answerer == Speaker::Agent { Side::Right } else { Side::Left })
 }
 
-impl Words<'_> {
-    pub fn settle(mut self) {
-        match self.call.loose_transcript.take() {
-            Some(transcript) if transcript.has_speakers() => self.add_labelled(transcript),
-            Some(transcript) => self.add_unlabelled(&transcript),
-            None => {}
-        }
-        let has_only_recognised_words = self.call.utterances.is_empty() && self.call.pushes.is_empty();
-        if has_only_recognised_words && self.roles.channel_basis == ChannelBasis::Default {
-            self.choose_channel_by_recognised_words();
-        }
-    }
+pub struct LaidTranscript {
+    transcript: LooseTranscript,
+    kind: Option<Kind>,
+    /// With the side that its agent's lines were laid on. `None` with no recording or no speakers.
+    placing: Option<(Placing, Side)>,
+    /// The side of its agent, where the words show it and nothing else declared one.
+    pub shown_side: Option<Side>,
+    /// Its lines fit the two channels about as well either way round.
+    is_unclear: bool,
+    /// Its agent is the party whose label was taken for the caller's.
+    pub is_reversed: bool,
+}
 
-    fn add_unlabelled(&mut self, transcript: &LooseTranscript) {
-        self.roles.label_strength = Some(LabelStrength::Silent);
-        self.side_texts.push((Track::Mix, loose::recognised_segments(transcript)));
-        let whose = match self.channels.as_ref().map(|channels| channels.kind) {
-            Some(Kind::Mono(_)) => "a mono mix cannot show whose they are",
-            Some(_) => "each goes to the channel that is speaking",
-            None => "they cannot be used without a recording",
+impl LaidTranscript {
+    /// Words always go to the channel that they fit. Where that is not the side that was assumed for their speaker, the
+    /// assumption gives way if it is only the default, and otherwise the labels do.
+    pub fn on(
+        channels: Option<&Channels>,
+        written: &LooseTranscript,
+        declared_side: Option<Side>,
+        knows_parties: bool,
+        phrases: &Phrases,
+    ) -> Self {
+        let kind = channels.map(|channels| channels.kind);
+        let mut laid = Self {
+            transcript: written.clone(),
+            kind,
+            placing: None,
+            shown_side: None,
+            is_unclear: false,
+            is_reversed: false,
         };
-        let lines = count(transcript.lines.len(), "line");
-        self.call.notices.push(format!("The transcript has {lines} and names no speakers; {whose}."));
+        let answerer = (!knows_parties).then(|| phrases.who_answers(spoken_lines(written))).flatten();
+        if answerer == Some(Speaker::Caller) {
+            laid.swap_speakers();
+        }
+        let Some(channels) = channels.filter(|_| written.has_speakers()) else { return laid };
+        let assumed = declared_side.unwrap_or(Side::Right);
+        let as_assumed = channels.lay(&laid.transcript, assumed);
+        let other = laid.has_two_channels().then(|| channels.lay(&laid.transcript, assumed.other()));
+        let is_clear = other.as_ref().is_some_and(|other| as_assumed.is_clearly_better_than(other));
+        let other = other.filter(|other| other.is_clearly_better_than(&as_assumed));
+        let (placing, side) = other.map_or((as_assumed, assumed), |other| (other, assumed.other()));
+        laid.placing = Some((placing, side));
+        if channels.is_stereo() && declared_side.is_none() && (knows_parties || answerer.is_some()) {
+            laid.shown_side = (is_clear || side != assumed).then_some(side);
+        } else if side != assumed {
+            laid.swap_speakers();
+        }
+        laid.is_unclear = !is_clear && side == assumed;
+        laid
     }
 
-    fn add_labelled(&mut self, mut transcript: LooseTranscript) {
-        self.roles.label_strength = Some(transcript.label_strength);
-        let knows_agent = transcript.label_strength != LabelStrength::Silent || give_roles_by_phrases(&mut transcript);
-        let placing = self.channels.as_deref_mut().map(|channels| match channels.kind {
-            Kind::Mono(Some(only)) => Placing::on_one_channel(&transcript, &channels.speech[0], &[only]),
-            Kind::Mono(None) => Placing::on_one_channel(&transcript, &channels.speech[0], &Speaker::BOTH),
-            _ => place_on_channels(&mut transcript, channels, &mut self.roles.channel_basis, knows_agent),
-        });
-        if self.channels.as_deref().is_some_and(|channels| !matches!(channels.kind, Kind::Mono(_))) {
-            self.roles.transcript_misfit = placing.as_ref().and_then(|placing| placing.misfit(&transcript));
+    /// Makes its agent the party to judge, now that the side of the files' agent is decided.
+    pub fn settle(&mut self, channels: Option<&Channels>, files_side: Side, are_swapped: bool) {
+        match (channels, &self.placing) {
+            (_, Some((_, side))) if *side == files_side => {}
+            (Some(channels), Some(_)) if self.is_unclear => {
+                self.placing = Some((channels.lay(&self.transcript, files_side), files_side));
+            }
+            (_, Some(_)) => self.swap_speakers(),
+            (_, None) => {}
         }
+        if are_swapped {
+            self.swap_speakers();
+        }
+    }
+
+    fn swap_speakers(&mut self) {
+        self.transcript.swap_speakers();
+        self.placing = self.placing.take().map(|(placing, side)| (placing.with_speakers_swapped(), side.other()));
+        self.is_reversed = !self.is_reversed;
+    }
+
+    fn has_two_channels(&self) -> bool {
+        matches!(self.kind, Some(Kind::Stereo | Kind::FileForEach))
+    }
+
+    pub fn label_strength(&self) -> LabelStrength {
+        self.transcript.label_strength
+    }
+
+    /// Lines with no speaker are a recogniser's.
+    pub fn recognised(&self) -> Option<SideText> {
+        (!self.transcript.has_speakers()).then(|| (Track::Mix, loose::recognised_segments(&self.transcript)))
+    }
+
+    /// Gives the call these words, and a notice of how they were read.
+    pub fn add_to(self, judged: &mut JudgedCall) {
+        let (transcript, call) = (&self.transcript, &mut judged.call);
+        if let Some(text) = self.recognised() {
+            judged.side_texts.push(text);
+            let whose = match self.kind {
+                Some(Kind::Mono(_)) => "a mono mix cannot show whose they are",
+                Some(_) => "each goes to the channel that is speaking",
+                None => "they cannot be used without a recording",
+            };
+            let lines = count(transcript.lines.len(), "line");
+            call.notices.push(format!("The transcript has {lines} and names no speakers; {whose}."));
+            return;
+        }
+        let placing = self.placing.as_ref().map(|(placing, _)| placing);
+        judged.roles.transcript_misfit =
+            placing.filter(|_| self.has_two_channels()).and_then(|it| it.misfit(transcript));
         let (utterances, times) = match placing {
-            Some(placing) => (placing.utterances(&transcript), placing.explanation(&transcript)),
-            None => (loose::in_written_order(&transcript), "With no recording, only their order is known.".to_owned()),
+            Some(placing) => (placing.utterances(transcript), placing.explanation(transcript)),
+            None => (loose::in_written_order(transcript), "With no recording, only their order is known.".to_owned()),
         };
-        self.call.utterances = utterances;
-        self.call.sort();
-        let (turns, labels) = (count(transcript.lines.len(), "turn"), label_roles(&transcript, self.roles.are_swapped));
-        self.call.notices.push(format!("The transcript has {turns}: {labels}. {times}"));
-    }
-
-    /// The side on which a recogniser heard the phone being answered is the agent's.
-    fn choose_channel_by_recognised_words(&mut self) {
-        let Some(channels) = self.channels.as_deref_mut().filter(|channels| channels.is_stereo()) else { return };
-        let segments = self.side_texts.iter().flat_map(|(track, segments)| segments.iter().map(move |it| (*track, it)));
-        let lines = segments.filter_map(|(track, it)| Some((channels.speaker_of(track, it)?, it.text.as_str())));
-        let Some(answerer) = who_answers(lines) else { return };
-        if answerer == Speaker::Caller {
-            channels.agent_side = channels.agent_side.other();
-        }
-        self.roles.channel_basis = ChannelBasis::Words;
+        call.utterances = utterances;
+        call.sort();
+        let (turns, labels) = (count(transcript.lines.len(), "turn"), label_roles(transcript));
+        call.notices.push(format!("The transcript has {turns}: {labels}. {times}"));
     }
 }
 
-/// Makes the party that answers the phone the agent. Whether the words showed who that is.
-fn give_roles_by_phrases(transcript: &mut LooseTranscript) -> bool {
-    let answerer = who_answers(transcript.lines.iter().filter_map(|line| Some((line.speaker?, line.text.as_str()))));
-    if answerer == Some(Speaker::Caller) {
-        transcript.swap_speakers();
-    }
-    answerer.is_some()
+pub fn spoken_lines(transcript: &LooseTranscript) -> impl Iterator<Item = (Speaker, &str)> {
+    transcript.lines.iter().filter_map(|line| Some((line.speaker?, line.text.as_str())))
 }
 
-/// Words always go to the channel that they fit. Where that is not the side that was assumed for their speaker, the
-/// assumption gives way if it is only the default, and otherwise the labels do.
-fn place_on_channels(
-    transcript: &mut LooseTranscript,
-    channels: &mut Channels,
-    basis: &mut ChannelBasis,
-    knows_agent: bool,
-) -> Placing {
-    let [agent, caller] = Speaker::BOTH.map(|speaker| channels.speech_of(speaker));
-    let as_assumed = Placing::on_channels(transcript, [agent, caller]);
-    let reversed = Placing::on_channels(transcript, [caller, agent]);
-    let words_decide = knows_agent && channels.is_stereo() && *basis == ChannelBasis::Default;
-    let fits_reversed = reversed.is_clearly_better_than(&as_assumed);
-    if words_decide && (fits_reversed || as_assumed.is_clearly_better_than(&reversed)) {
-        *basis = ChannelBasis::Words;
-    }
-    if !fits_reversed {
-        return as_assumed;
-    }
-    if words_decide {
-        channels.agent_side = channels.agent_side.other();
-        return reversed;
-    }
-    transcript.swap_speakers();
-    reversed.with_speakers_swapped()
-}
-
-fn label_roles(transcript: &LooseTranscript, will_be_swapped: bool) -> String {
-    let roles = if will_be_swapped { ["the caller", "the agent"] } else { ["the agent", "the caller"] };
-    let labelled = transcript.labels.iter().zip(roles).filter_map(|(label, role)| Some((label.as_deref()?, role)));
-    labelled.map(|(label, role)| format!("{} is {role}", quote(label))).collect::<Vec<_>>().join(" and ")
+fn label_roles(transcript: &LooseTranscript) -> String {
+    let roles = transcript.labels.iter().zip(["the agent", "the caller"]);
+    let labelled = roles.filter_map(|(label, role)| Some(format!("{} is {role}", quote(label.as_deref()?))));
+    labelled.collect::<Vec<_>>().join(" and ")
 }

@@ -1,4 +1,4 @@
-//! What a home-made transcript adds to a call that has a log too.
+//! Whether a home-made transcript beside a log shows that a test caller wrote the log.
 
 use std::collections::HashSet;
 
@@ -10,16 +10,10 @@ const FEWEST_SHARED_WORDS: usize = 5;
 /// The words must agree this many times as well one way round as the other.
 const CLEAR_RATIO: usize = 3;
 
-/// Whether the log says so little that the transcript is the better account of the call.
-pub fn has_nothing_to_judge(log: &Call) -> bool {
-    let has_words = !log.utterances.is_empty() || !log.generations.is_empty() || log.loose_transcript.is_some();
-    !has_words && log.states.is_empty() && log.tool_calls.is_empty()
-}
-
 /// A platform calls its own bot the agent, even when that bot is a test caller. The owner's transcript knows better:
 /// this is whether the party that its labels make the agent is the log's caller.
 pub fn is_test_callers_log(log: &Call, transcript: &LooseTranscript) -> bool {
-    if transcript.label_strength != LabelStrength::Telling {
+    if transcript.label_strength < LabelStrength::Likely {
         return false;
     }
     let [written_agent, written_caller] = Speaker::BOTH.map(|speaker| {
