@@ -45,6 +45,34 @@ fn with_no_logged_length_the_recording_shows_where_the_words_stopped() {
 }
 
 #[test]
+fn audio_that_cannot_hold_its_words_keeps_no_rule() {
+    let rule = ["must_say = 'recorded'"];
+    let half = opening(9000).generates(4400, NOTICE).pushes(4500..6500).sound(Agent, 4500..6500, Sound::VOICE);
+    let with_a_hole = opening(12_000).agent(4500..10_500, NOTICE).sound(Agent, 6000..9500, Sound::Dropout);
+    assert_eq!(rulings(half.clone(), &rule), ["not_checked"]);
+    assert_eq!(rulings(with_a_hole, &rule), ["not_checked"]);
+    assert_eq!(rulings(half.log(4450, "tts_output", json!({"duration_ms": 6000})), &rule), ["broken"]);
+}
+
+#[test]
+fn the_silence_after_a_transfer_or_the_callers_thanks_is_no_error() {
+    let asked = || opening(18_000).log(3900, "model_request", json!({}));
+    let transferred =
+        asked().agent(4500..6000, "I will transfer you now, please hold.").tool(6000..6100, "transfer_call");
+    let thanked = asked().agent(4500..6000, "Bring it in on Friday.").caller(6500..7500, "Okay, thanks a lot.");
+    let reports = Workdir::with(&[transferred.named("a"), thanked.named("b")]).reports("calls");
+    assert_eq!([&reports[0]["summary"]["verdict"], &reports[1]["summary"]["verdict"]], ["ok", "suspect"]);
+}
+
+#[test]
+fn a_pin_is_hidden_when_its_question_came_in_tokens() {
+    let asked =
+        ["What is", " your P", "IN?"].into_iter().fold(opening(9000), |call, token| call.generates(4400, token));
+    let call = asked.pushes(4500..5500).sound(Agent, 4500..5500, Sound::VOICE).caller(6000..7500, "7391");
+    assert!(!Workdir::with(&[call]).report("calls")["turns"].to_string().contains("7391"));
+}
+
+#[test]
 fn a_claim_that_was_never_played_is_listed_and_makes_no_finding() {
     let call = opening(9000)
         .starting(json!({"tools": [{"name": "book_repair"}]}))
@@ -92,8 +120,8 @@ fn a_caller_who_was_never_answered_is_an_error_of_the_step_that_is_missing() {
     for (silence_ms, steps, severity, stage) in [
         (9000, vec![ended.clone(), asked.clone()], "error", "model"),
         (5000, vec![ended.clone(), asked.clone()], "warning", "model"),
-        (3000, vec![ended.clone(), asked.clone(), empty], "error", "model"),
-        (3000, vec![ended.clone(), asked, failed], "error", "model"),
+        (3300, vec![ended.clone(), asked.clone(), empty], "error", "model"),
+        (3300, vec![ended.clone(), asked, failed], "error", "model"),
         (5000, vec![ended], "error", "flow"),
         (9000, vec![], "error", "turn_detection"),
     ] {

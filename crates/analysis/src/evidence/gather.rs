@@ -13,14 +13,15 @@ use super::deliveries::{self, Delivery};
 use super::replies::Replies;
 use super::roles::JudgedCall;
 use super::{
-    Audio, Clues, Conversation, Evidence, Joined, OffsetStep, SideText, late_stamps, lost_channel, pieces, prompts,
-    rows, side_text,
+    Audio, Clues, Conversation, Evidence, Joined, OffsetStep, SideText, late_stamps, lost_channel, prompts, rows,
+    side_text,
 };
 use crate::wording::Lexicon;
 
 /// What there is of one call.
 #[derive(Default)]
 pub struct CallParts<'a> {
+    /// With its pieces already joined.
     pub call: Option<Call>,
     pub recording: Option<Arc<Measured>>,
     pub carrier_recording: Option<Arc<Measured>>,
@@ -40,7 +41,6 @@ impl Evidence {
         let (has_log, limits) = (parts.call.is_some(), config.thresholds);
         let written_end = parts.call.as_ref().map(Call::last_logged).unwrap_or_default();
         if let Some(call) = &mut parts.call {
-            pieces::join(call);
             late_stamps::mend(call);
         }
         let declared = parts.language.take();

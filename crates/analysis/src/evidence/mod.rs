@@ -39,6 +39,7 @@ use earwitness_model::config::Thresholds;
 pub use gather::CallParts;
 pub use joined::Joined;
 pub use loose::Misfit;
+pub use pieces::join as join_pieces;
 pub use prompts::{Audibility, Cause, Prompt};
 use replies::Reply;
 pub use roles::{Answerer, Clues, Correction, Neighbours, RoleBasis, Roles};

@@ -53,6 +53,11 @@ impl Pace {
         letters(text) * self.own_ms_per_letter.unwrap_or(USUAL_MS_PER_LETTER)
     }
 
+    /// The same, but no slower than a usual voice. A call's short replies are mostly padding, and make its pace seem slow.
+    pub fn modest_ms(self, text: &str) -> i64 {
+        self.likely_ms(text).min(letters(text) * USUAL_MS_PER_LETTER)
+    }
+
     /// The same, but erring on the short side when the pace is not known.
     pub fn least_ms(self, text: &str) -> i64 {
         letters(text) * self.own_ms_per_letter.unwrap_or(BRISK_MS_PER_LETTER)

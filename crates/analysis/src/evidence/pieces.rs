@@ -130,10 +130,18 @@ fn has_own_spaces<'a>(pieces: impl Iterator<Item = &'a str> + Clone) -> bool {
 fn append(text: &mut String, piece: &str, keeps_spaces: bool) {
     let is_open = text.ends_with(|c: char| !c.is_whitespace()) && piece.starts_with(char::is_alphanumeric);
     let opens_sentence = ends_sentence(text) && piece.starts_with(char::is_uppercase);
-    if is_open && (opens_sentence || !(keeps_spaces || is_inside_word(text, piece))) {
+    if is_open
+        && !piece.starts_with(has_no_spaces)
+        && (opens_sentence || !(keeps_spaces || is_inside_word(text, piece)))
+    {
         text.push(' ');
     }
     text.push_str(piece);
+}
+
+/// A letter of Thai, Japanese or Chinese, which put no spaces between words.
+fn has_no_spaces(letter: char) -> bool {
+    matches!(letter, '\u{e00}'..='\u{e7f}' | '\u{3040}'..='\u{9fff}')
 }
 
 /// For pieces that may have been trimmed: the two ends make a known word, and are not both words themselves.
@@ -171,6 +179,11 @@ mod tests {
         ] {
             assert_eq!(joined(pieces), "I've cancelled it. That is $4.50.", "{pieces}");
         }
+    }
+
+    #[test]
+    fn a_script_with_no_spaces_gets_none() {
+        assert_eq!(joined("本次|通话|将被|录音。"), "本次通话将被录音。");
     }
 
     #[test]

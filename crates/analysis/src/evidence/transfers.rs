@@ -1,6 +1,6 @@
 //! Whether the log shows the call being passed on.
 
-use earwitness_model::call::{Call, Signal, SignalKind, ToolCall, ToolOutcome};
+use earwitness_model::call::{Call, CallMs, Signal, SignalKind, ToolCall, ToolOutcome};
 
 use super::Evidence;
 use super::actions::Purpose;
@@ -44,12 +44,39 @@ pub fn has_failed(call: &ToolCall) -> bool {
     matches!(call.outcome, ToolOutcome::Error | ToolOutcome::Blocked | ToolOutcome::Unrouted)
 }
 
-pub fn signals(call: &Call) -> impl DoubleEndedIterator<Item = &Signal> {
-    call.signals.iter().filter(|signal| signal.kind == SignalKind::Transfer)
+/// A moment at which a transfer was begun, or failed.
+pub struct TransferEvent<'a> {
+    pub at: CallMs,
+    pub has_failed: bool,
+    pub reason: Option<&'a str>,
+}
+
+/// The `transfer` events in order, and after the first of them any error or failed tool that tells of a transfer.
+pub fn events(call: &Call) -> Vec<TransferEvent<'_>> {
+    let Some(first) = call.signals.iter().position(|signal| signal.kind == SignalKind::Transfer) else {
+        return Vec::new();
+    };
+    let is_of_transfer =
+        |reason: &str| has_any(reason, &TRANSFER_WORDS) || has_any(reason, &["busy"]) || says_no_answer(reason);
+    let of_signals = call.signals[first..].iter().filter_map(|signal| {
+        let reason = signal.detail.as_deref();
+        let has_failed = match signal.kind {
+            SignalKind::Transfer => tells_of_failure(signal),
+            SignalKind::Error if reason.is_some_and(is_of_transfer) => true,
+            _ => return None,
+        };
+        Some(TransferEvent { at: signal.at, has_failed, reason })
+    });
+    let failed = call.tool_calls.iter().filter(|tool| has_failed(tool) && has_any(&tool.name, &TRANSFER_WORDS));
+    let of_tools =
+        failed.map(|tool| TransferEvent { at: tool.span().end, has_failed: true, reason: tool.code.as_deref() });
+    let mut events: Vec<_> = of_signals.chain(of_tools.filter(|it| it.at >= call.signals[first].at)).collect();
+    events.sort_by_key(|event| event.at);
+    events
 }
 
 /// Whether a `transfer` event's reason says that it failed.
-pub fn tells_of_failure(signal: &Signal) -> bool {
+fn tells_of_failure(signal: &Signal) -> bool {
     // A longer reason says why the caller was passed on, such as "wants to cancel a plan".
     let is_status = |reason: &str| name_words(reason).split(' ').count() == 1 || has_any(reason, &TRANSFER_WORDS);
     let has_failed = |reason| says_no_answer(reason) || (is_status(reason) && has_any(reason, &FAILURE_WORDS));

@@ -1,8 +1,9 @@
 //! How far the agent got with a turn that it never answered. In a log that has every step, a missing one is evidence.
 
-use earwitness_model::call::{CallMs, Signal, SignalKind, Span, Stage, ToolCall};
+use earwitness_model::call::{CallMs, Signal, SignalKind, Span, Stage, ToolCall, ToolOutcome};
 
 use super::Evidence;
+use super::actions::Purpose;
 
 /// The last that the log shows of the work on a reply.
 #[derive(Clone, Copy, Debug)]
@@ -12,6 +13,8 @@ pub enum Halt<'a> {
     /// The model was asked, and nothing followed.
     NoCompletion,
     ToolStillRunning(&'a ToolCall),
+    /// It hung up or passed the call on, and so had no more to say.
+    LeftTheCall,
     /// The log tells of requests, and has none after the caller's turn, a tool's result or a new state.
     NoRequest,
     /// The log tells of the ends of turns, and has none for this one.
@@ -24,17 +27,22 @@ impl Halt<'_> {
             Self::Error(error) => error.stage,
             Self::EmptyCompletion | Self::NoCompletion => Some(Stage::Model),
             Self::ToolStillRunning(_) => Some(Stage::Tool),
+            Self::LeftTheCall => None,
             Self::NoRequest => Some(Stage::Flow),
             Self::NoEndOfTurn => Some(Stage::TurnDetection),
         }
     }
 
+    pub fn is_model_error(self) -> bool {
+        matches!(self, Self::Error(error) if error.stage == Some(Stage::Model))
+    }
+
     /// Whether it shows that no reply was coming, and not only that one was slow.
     pub fn is_final(self) -> bool {
         match self {
-            Self::Error(error) => error.stage == Some(Stage::Model),
+            Self::Error(_) => self.is_model_error(),
             Self::EmptyCompletion | Self::NoRequest => true,
-            Self::NoCompletion | Self::ToolStillRunning(_) | Self::NoEndOfTurn => false,
+            Self::NoCompletion | Self::ToolStillRunning(_) | Self::LeftTheCall | Self::NoEndOfTurn => false,
         }
     }
 }
@@ -48,6 +56,14 @@ impl Evidence {
         let last_tool = tools.last().filter(|tool| tool.started >= span.start);
         if let Some(tool) = last_tool.filter(|tool| tool.ended.is_none_or(|ended| ended > span.end)) {
             return Some(Halt::ToolStillRunning(tool));
+        }
+        let has_left = last_tool.is_some_and(|tool| {
+            let purpose = self.actions.uses[tools.len() - 1].purpose;
+            let goes_on = call.states.last().is_some_and(|state| state.entered >= tool.started);
+            matches!(purpose, Purpose::HandOver | Purpose::CallControl) && tool.outcome == ToolOutcome::Ok && !goes_on
+        });
+        if has_left {
+            return Some(Halt::LeftTheCall);
         }
         let signals = call.signals_in(span);
         let last = |kind| signals.iter().rfind(|it| it.kind == kind && it.stage != Some(Stage::Recorder));

@@ -45,6 +45,7 @@ pub fn evidence(events: &[Value]) -> Evidence {
     let lines: Vec<String> = events.iter().map(Value::to_string).collect();
     let mut call = earwitness_import::native::read(Path::new("events.jsonl"), &lines.join("\n")).unwrap();
     call.sort();
+    crate::evidence::join_pieces(&mut call);
     let config = earwitness_model::config::Config::default();
     let lexicon = crate::wording::Lexicon::new(&config.phrases).unwrap();
     Evidence::gather(CallParts { call: Some(call), ..CallParts::default() }, &config, &lexicon)

@@ -29,6 +29,10 @@ pub enum Act {
     TellsOfTrouble,
     /// It closes the call.
     Farewell,
+    /// Its speaker has nothing more to ask: a goodbye, thanks, "that is all", or a voicemail greeting.
+    Finished,
+    /// Its speaker still wants something: a question, or "wait".
+    WantsMore,
     /// Some sentence of it is a question, with or without its question mark.
     Question,
     /// It asks to hear something again.
@@ -64,6 +68,7 @@ impl Act {
 
     fn is_done_by(self, sentences: &[Sentence]) -> bool {
         let all_are = |test: fn(&Sentence) -> bool| !sentences.is_empty() && sentences.iter().all(test);
+        let has = |list| sentences.iter().any(|sentence| sentence.has(list));
         match self {
             Self::Filler => sentences.iter().all(|sentence| sentence.is_only(&[Hesitations])),
             Self::Backchannel => all_are(|sentence| sentence.is_only(&[Hesitations, Backchannels])),
@@ -72,6 +77,8 @@ impl Act {
             Self::AnnouncesTransfer => sentences.iter().any(announces_transfer),
             Self::TellsOfTrouble => sentences.iter().any(|it| it.admits_failure() || it.has(List::Apologies)),
             Self::Farewell => is_farewell(sentences),
+            Self::Finished => has(Farewells) || (has(List::Closings) && !Self::WantsMore.is_done_by(sentences)),
+            Self::WantsMore => has(List::Objections) || Self::Question.is_done_by(sentences),
             Self::Question => sentences.iter().any(Sentence::asks),
             Self::AsksRepeat => asks_repeat(sentences),
             Self::AsksIfAnyoneIsThere => asks_if_anyone_is_there(sentences),

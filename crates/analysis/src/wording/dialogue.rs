@@ -52,16 +52,6 @@ impl Phrases {
         self.read(text).iter().flat_map(Sentence::weekdays).collect()
     }
 
-    /// The speaker has nothing more to ask: a goodbye, thanks, "that is all", or a voicemail greeting.
-    pub fn is_finished(&self, text: &str) -> bool {
-        self.has_farewell(text) || (self.finds(List::Closings, text) && !self.objects_to_ending(text))
-    }
-
-    /// The speaker still wants something: a question, or "wait".
-    pub fn objects_to_ending(&self, text: &str) -> bool {
-        self.does(text, Act::Question) || self.finds(List::Objections, text)
-    }
-
     /// The line gives a reason to ask once more: to check, to spell, or for someone else.
     pub fn gives_reason_to_ask(&self, text: &str) -> bool {
         self.does(text, Act::TellsOfTrouble) || self.does(text, Act::AsksRepeat) || self.finds(List::Rechecks, text)

@@ -11,7 +11,7 @@ mod sides;
 use std::sync::Arc;
 
 use earwitness_analysis::diagnosis::{Analysis, Detection, Diagnosis, Overrides, correction};
-use earwitness_analysis::evidence::{CallParts, Clues, Evidence, OffsetStep};
+use earwitness_analysis::evidence::{CallParts, Clues, Evidence, OffsetStep, join_pieces};
 use earwitness_analysis::marks::{Mark, MarkStore, MarkedCall};
 use earwitness_analysis::rules::RuleBook;
 use earwitness_analysis::wording::Lexicon;
@@ -108,6 +108,8 @@ impl Diagnoser {
         let [recording, carrier_recording] = recordings;
         let SideTexts { texts: mut side_texts, unreadable, notices } =
             SideTexts::read(&self.overrides.transcripts, source, recording.as_deref())?;
+        // A secret and the question that asks for it can be known only in whole words.
+        join_pieces(&mut call);
         crate::secrets::hide_in_call(&mut call, &mut side_texts);
         let saved = call.saved_report.take().map(|json| saved::SavedReport::read(json, source)).transpose()?;
         let source = &with_unreadable(source, unreadable);

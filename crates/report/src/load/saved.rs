@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use earwitness_analysis::checks::{self, Hit};
 use earwitness_analysis::diagnosis::{Analysis, Detected, Detection, Gap, GapKind, MarkSummary, Markable, Saved};
-use earwitness_analysis::evidence::{Evidence, OffsetStep, Prompt, Row, Turn};
+use earwitness_analysis::evidence::conversation::Cut;
+use earwitness_analysis::evidence::{Conversation, Evidence, OffsetStep, Prompt, Row, Turn};
 use earwitness_model::call::Span;
 use earwitness_model::error::{FileError, Result};
 use earwitness_model::source::Source;
 use serde_json::Value;
 
 use super::Diagnoser;
-use crate::report::{FindingReport, Report, StateReport};
+use crate::report::{FindingReport, Report, TurnReport};
 
 /// Two encodings of one recording differ in length by less than this.
 const SAME_LENGTH_MS: i64 = 1000;
@@ -61,18 +62,16 @@ impl SavedReport {
     }
 
     fn restore_rows(&self, evidence: &mut Evidence) {
+        let (turns, language) = (self.report.turns.iter().map(turn).collect(), evidence.conversation.language.clone());
+        let recognised = std::mem::take(&mut evidence.conversation.recognised);
+        evidence.conversation =
+            Conversation { recognised, ..Conversation::of_turns(turns, evidence.joined(), language) };
+        let turns = &evidence.conversation.turns;
         for (row, state) in evidence.rows.iter_mut().zip(&self.report.states) {
+            let from_its_start = &turns[turns.partition_point(|turn| turn.span.start < state.started_ms)..];
             row.prompt = Prompt { audibility: state.verdict, cause: None };
-            row.turn = self.turn_of(state);
+            row.turn = from_its_start.iter().find(|turn| !state.is_logged && turn.speaker == state.speaker).cloned();
         }
-    }
-
-    fn turn_of(&self, state: &StateReport) -> Option<Turn> {
-        let turns = &self.report.turns;
-        let from_its_start = &turns[turns.partition_point(|turn| turn.start_ms < state.started_ms)..];
-        let turn = from_its_start.iter().find(|turn| turn.speaker == state.speaker).filter(|_| !state.is_logged)?;
-        let span = Span::new(turn.start_ms, turn.end_ms);
-        Some(Turn { source: turn.source, ..Turn::measured(turn.speaker, span, turn.text.clone().unwrap_or_default()) })
     }
 
     fn detection(&self, evidence: &Evidence) -> Detection {
@@ -101,6 +100,19 @@ impl SavedReport {
             .map(|(marked, marks)| (marked, marks.clone()))
             .collect()
     }
+}
+
+/// A report keeps where a turn was cut, and not the doubt about that.
+fn turn(saved: &TurnReport) -> Turn {
+    let said = saved.text.clone().unwrap_or_default();
+    let cut = saved.unsaid.clone().map(|unsaid| Cut {
+        logged: format!("{said} {unsaid}").trim().to_owned(),
+        unsaid,
+        surely_said: said.clone(),
+        possibly_said: said.clone(),
+    });
+    let turn = Turn::measured(saved.speaker, Span::new(saved.start_ms, saved.end_ms), said);
+    Turn { id: saved.id.clone(), source: saved.source, cut: cut.map(Box::new), ..turn }
 }
 
 fn detected(finding: &FindingReport, rows: &[Row]) -> Detected {

@@ -9,6 +9,8 @@ use crate::digits::{BesideLetters, Number, Piece, Token, pieces};
 const REACH_WORDS: usize = 45;
 /// After its answer, only a correction or a read-back is still to come.
 const REACH_AFTER_ANSWER_WORDS: usize = 12;
+/// From "I sent you a text" to "the code is", with a request to read it between them.
+const REACH_AFTER_DELIVERY_WORDS: usize = 25;
 /// "The PIN that I use for this account is" has eight words after "PIN".
 const MOST_WORDS_BEFORE_A_CODE: usize = 8;
 /// A line with no more other words is just its number, as "okay, it's 44" is.
@@ -66,6 +68,8 @@ struct Listener {
     sentence: usize,
     place_words: usize,
     has_heard_of_a_card: bool,
+    /// Until here, "the code" is one that was sent to the caller.
+    delivered_until_words: usize,
 }
 
 /// `topic` is what is known beforehand, as from a key's name.
@@ -113,6 +117,9 @@ impl Listener {
     fn word(&mut self, word: &str, line: &Line) {
         self.place_words += 1;
         self.sentence_words.push(word.to_lowercase());
+        if is_listed(word, cues::DELIVERED) && line.voice != Voice::Written {
+            self.delivered_until_words = self.place_words + REACH_AFTER_DELIVERY_WORDS;
+        }
         let Some(topic) = cues::ending(&self.sentence_words) else { return };
         let own = self.ask.filter(|ask| ask.sentence == self.sentence && ask.topic.is_secret()).map(|ask| ask.topic);
         let word_before = self.sentence_words.iter().nth_back(1).map(String::as_str);
@@ -124,7 +131,7 @@ impl Listener {
             | (Topic::SomeCode, Some(open @ (Topic::Code | Topic::CardCode))) => open,
             (Topic::Card, _) if own.is_some() => return,
             (Topic::SomeCode, Some(Topic::Record)) if word_before != Some("a") => return,
-            (Topic::SomeCode, _) if is_delivered() => Topic::Code,
+            (Topic::SomeCode, _) if self.place_words <= self.delivered_until_words || is_delivered() => Topic::Code,
             (Topic::SomeCode, _) if self.has_heard_of_a_card => Topic::CardCode,
             (Topic::SomeCode, _) => return,
             _ => topic,

@@ -55,7 +55,7 @@ impl Vault {
         let groups = groups(lines, topic);
         let mut is_hidden = vec![false; groups.len()];
         let mut edits: Vec<Vec<Edit>> = vec![Vec::new(); if groups.is_empty() { 0 } else { lines.len() }];
-        let mut answered_card = None;
+        let (mut answered_card, mut last_card) = (None, None);
         for first in 0..groups.len() {
             if is_hidden[first] {
                 continue;
@@ -64,21 +64,19 @@ impl Vault {
             let chained: Vec<&Group> = chain.iter().map(|&at| &groups[at]).collect();
             let secret = (self.known_or_card(&chained).or_else(|| asked_for(&chained)))
                 .inspect(|(_, secret)| self.learn_number(secret))
-                .or_else(|| self.leftover(group, answered_card, seeks_parts).then(|| (1, group.number.digits.clone())));
+                .or_else(|| {
+                    (self.leftover(group, answered_card, seeks_parts)
+                        || last_card.is_some_and(|card| may_be_its_code(card, group)))
+                    .then(|| (1, group.number.digits.clone()))
+                });
             let Some((parts, secret)) = secret else { continue };
             if secret.len() >= FEWEST_ASKED_CARD_DIGITS {
+                last_card = Some(chained[parts - 1]);
                 answered_card = group.topic.filter(|(topic, _)| *topic == Topic::CardNumber);
             }
             for (part, &at) in chain[..parts].iter().enumerate() {
                 is_hidden[at] = true;
-                // A model's tokens are joined again later, and one stand-in for each would make the reply far longer.
-                let is_next_token =
-                    part > 0 && group.voice == Voice::Generated && groups[chain[part - 1]].line + 1 == groups[at].line;
-                let stand_in = if is_next_token {
-                    "x".repeat(groups[at].number.digits.len())
-                } else {
-                    self.stand_in(&groups[at], &secret, (parts > 1).then_some(part + 1))
-                };
+                let stand_in = self.stand_in(&groups[at], &secret, (parts > 1).then_some(part + 1));
                 edits[groups[at].line].push((groups[at].number.bytes.clone(), stand_in));
             }
         }
@@ -134,6 +132,14 @@ impl Vault {
             _ => self.spoken(secret, part, number.bytes.len()),
         }
     }
+}
+
+/// People give a card's expiry and its code straight after its number, without saying which is which.
+fn may_be_its_code(card: &Group, group: &Group) -> bool {
+    const MOST_WORDS_BETWEEN: usize = 4;
+    let is_short = (FEWEST_CARD_CODE_DIGITS..=*PHONE_DIGITS.start()).contains(&group.number.digits.len());
+    let is_near = group.line == card.line && group.place_words.abs_diff(card.place_words) <= MOST_WORDS_BETWEEN;
+    group.form == Form::Digits && group.voice != Voice::Written && is_short && is_near
 }
 
 /// One list of flights and fares in thirty passes for a card, so groups count as one only if they are given as such.

@@ -37,6 +37,8 @@ fn what_is_said_between_the_angle_marks_is_hidden_and_nothing_else() {
         "A: What is your PIN? / I forget. / A: Can you tell me which year you joined? / 2015",
         "A: Your booking code is 448211. I sent the code by text too. See https://example.com/my-bookings.",
         "A: Bus 4242 leaves at gate 4242, takes route 4242 and lands at stand 4242.",
+        "A: I have just sent you a text. Can you read it to me? / Yes, the code is <739155>.",
+        "<4242 4242 4242 4242>, expiry <12 28, 739>",
         "Change my PIN from <4417> to <9902>.",
         "It is <4242 4242 4242 4242>, expiry 12/29, and the code is <737>.",
         "<three seven eight two, eight two two four six three, one zero zero zero five>",

@@ -31,8 +31,9 @@ const AFTER_MS: i64 = 500;
 fn run(evidence: &Evidence) -> Outcome {
     let losses = evidence.carrier.iter().flat_map(|carrier| &carrier.losses);
     let at_carrier = losses.filter(|loss| !loss.is_whole && !loss.was_cleared).map(|loss| at_carrier(loss, evidence));
-    let at_synthesis = evidence.replies_by_row().filter_map(|(row, it)| Some(at_synthesis(it, evidence)?.in_row(row)));
-    with_further(on_recording(evidence), at_carrier.chain(at_synthesis).collect())
+    let before_sending =
+        evidence.replies_by_row().filter_map(|(row, it)| Some(before_sending(it, evidence)?.in_row(row)));
+    with_further(on_recording(evidence), at_carrier.chain(before_sending).collect())
 }
 
 fn on_recording(evidence: &Evidence) -> Outcome {
@@ -85,14 +86,15 @@ fn at_carrier(loss: &CarrierLoss, evidence: &Evidence) -> Hit {
 }
 
 /// With an error in the log, the rest is known never to have been sent, which is another finding.
-fn at_synthesis(reply: &Reply, evidence: &Evidence) -> Option<Hit> {
-    let (short, text) = (reply.short_synthesis.as_ref().filter(|it| it.error.is_none())?, reply.text.as_deref()?);
-    let message = format!(
-        "Synthesis returned {} for {}, which this voice would take about {} to say.",
-        duration(short.returned_ms),
-        quote(text),
-        duration(short.needed_ms)
-    );
+fn before_sending(reply: &Reply, evidence: &Evidence) -> Option<Hit> {
+    let (short, text) = (reply.short_audio.as_ref().filter(|it| it.error.is_none())?, reply.text.as_deref()?);
+    let (sent, needed, words) = (duration(short.sent_ms), duration(short.needed_ms), quote(text));
+    let message = match short.stage {
+        Stage::Tts => {
+            format!("Synthesis returned {sent} for {words}, which this voice would take about {needed} to say.")
+        }
+        _ => format!("Synthesis returned {needed} for {words}, and only {sent} of that was sent."),
+    };
     let hit = Hit::new(reply.span.padded(0, AFTER_MS), Channel::Agent, &[Basis::Log], message);
-    Some(blame::among(hit.about(Subject::words(text)), &[Stage::Tts], evidence))
+    Some(blame::among(hit.about(Subject::words(text)), &[short.stage], evidence))
 }

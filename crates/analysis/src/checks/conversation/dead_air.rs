@@ -1,6 +1,6 @@
 //! Silence that the agent owed an end to.
 
-use earwitness_model::call::{CallMs, Channel, SignalKind, Span, Spans, Speaker, TranscriptSource};
+use earwitness_model::call::{CallMs, Channel, SignalKind, Span, Spans, Speaker, ToolOutcome, TranscriptSource};
 use earwitness_model::text::duration;
 
 use super::slow_stage;
@@ -26,6 +26,8 @@ pub const CHECK: Check = Check {
 
 /// A caller who has waited this long, and then speaks again or loses the line, was never answered.
 const NEVER_ANSWERED_MS: i64 = 8000;
+/// After the model has failed, a shorter silence may only be a pause in what the caller is saying.
+const AFTER_FAILURE_MS: i64 = 3000;
 /// A last sound this short, inside the other's speech or just after it, does not change who owes the turn.
 const TRAILING_MS: i64 = 200;
 /// How long a key press counts as the caller speaking.
@@ -42,6 +44,18 @@ enum Owed {
     AfterKeyPress,
     AfterAskingToWait,
     WhileToolRan,
+}
+
+/// How a silence ends.
+#[derive(Clone, Copy)]
+struct Ending<'a> {
+    /// It runs to the end of the call.
+    is_tail: bool,
+    /// The call ends or the caller speaks again, and the agent has not.
+    got_no_reply: bool,
+    /// The caller asks whether anyone is there.
+    caller_checked: bool,
+    halt: Option<Halt<'a>>,
 }
 
 fn run(evidence: &Evidence) -> Outcome {
@@ -102,46 +116,76 @@ impl SilenceJudge<'_> {
     }
 
     fn hit(&self, silence: Span) -> Option<Hit> {
-        let (evidence, conversation) = (self.evidence, &self.evidence.conversation);
-        let is_tail = self.audio.recorded.last().is_some_and(|last| silence.end >= last.end.min(evidence.end));
-        let got_no_reply = is_tail || self.caller_then_spoke(silence);
-        let halt = evidence.halt_in(Span::new(self.turn_began(silence), silence.end)).filter(|_| got_no_reply);
-        let (none_was_coming, caller_checked) = (halt.is_some_and(Halt::is_final), self.caller_then_checked(silence));
-        let has_failed = none_was_coming && !is_tail && !matches!(halt, Some(Halt::NoRequest));
-        if silence.len_ms() < evidence.limits.dead_air_ms.into() && !caller_checked && !has_failed {
+        let (evidence, limits) = (self.evidence, &self.evidence.limits);
+        let ending = self.ending(silence);
+        let least_ms = match ending.halt {
+            _ if ending.caller_checked => 0,
+            Some(Halt::EmptyCompletion) if !ending.is_tail => AFTER_FAILURE_MS,
+            Some(halt) if halt.is_model_error() && !ending.is_tail => AFTER_FAILURE_MS,
+            _ => limits.dead_air_ms.into(),
+        };
+        if silence.len_ms() < least_ms || self.audio.is_doubtful(silence) || self.hides_a_callers_line(silence) {
             return None;
         }
-        if self.audio.is_doubtful(silence)
-            || self.hides_a_callers_line(silence)
-            || conversation.closing.is_closed_at(silence.start)
-        {
+        if evidence.conversation.closing.is_closed_at(silence.start) || self.follows_handover(silence, ending) {
             return None;
         }
         let wait = self.splitter.split(silence);
-        let owed = self.owed(silence, &wait)?;
-        if owed == Owed::AfterAskingToWait
-            && silence.len_ms() < evidence.limits.announced_wait_ms.into()
-            && !self.gave_up_waiting(silence)
-        {
+        let owed = self.owed(silence, &wait, ending)?;
+        let gave_up_waiting = ending.caller_checked && silence.len_ms() >= limits.dead_air_ms.into();
+        if owed == Owed::AfterAskingToWait && silence.len_ms() < limits.announced_wait_ms.into() && !gave_up_waiting {
             return None;
         }
-        // Without words there is no telling whether the call had been closed.
-        let has_words = evidence.has_log && conversation.said().next().is_some() && conversation.phrases().is_some();
-        let is_long = silence.len_ms() >= NEVER_ANSWERED_MS.max(evidence.limits.dead_air_ms.into());
-        let severity = if is_tail && !has_words {
-            Some(Severity::Info)
-        } else {
-            let was_never_answered =
-                got_no_reply && (is_long || none_was_coming) && self.caller_expected_answer(silence, owed);
-            was_never_answered.then_some(Severity::Error)
-        };
-        let rests_on_log = !wait.stage_ms.is_empty() || owed == Owed::AfterAskingToWait || caller_checked;
-        let basis: &[Basis] =
-            if rests_on_log || halt.is_some() { &[Basis::Log, Basis::Recording] } else { &[Basis::Recording] };
-        let opening = if severity == Some(Severity::Error) { "The caller was never answered: " } else { "" };
-        let message = format!("{opening}{}", message(silence, owed, is_tail, caller_checked));
-        let hit = slow_stage::blame(Hit::new(silence, Channel::Both, basis, message), &wait, halt, evidence);
+        let severity = self.severity(silence, owed, ending);
+        let rests_on_log = !wait.stage_ms.is_empty()
+            || owed == Owed::AfterAskingToWait
+            || ending.caller_checked
+            || ending.halt.is_some();
+        let basis: &[Basis] = if rests_on_log { &[Basis::Log, Basis::Recording] } else { &[Basis::Recording] };
+        let hit = Hit::new(silence, Channel::Both, basis, message(silence, owed, ending, severity));
+        let hit = slow_stage::blame(hit, &wait, ending.halt, evidence);
         Some(Hit { severity, ..hit.in_row(evidence.row_at(silence.start + silence.len_ms() / 2)) })
+    }
+
+    fn ending(&self, silence: Span) -> Ending<'_> {
+        let evidence = self.evidence;
+        let is_tail = self.audio.recorded.last().is_some_and(|last| silence.end >= last.end.min(evidence.end));
+        let got_no_reply = is_tail || self.caller_then_spoke(silence);
+        let halt = got_no_reply.then(|| evidence.halt_in(Span::new(self.turn_began(silence), silence.end))).flatten();
+        Ending { is_tail, got_no_reply, caller_checked: self.caller_then_checked(silence), halt }
+    }
+
+    /// The call ends in a transfer, and the caller has asked for nothing since it began.
+    fn follows_handover(&self, silence: Span, ending: Ending) -> bool {
+        let evidence = self.evidence;
+        let asked = self.last_turn_of_caller(silence).map(|turn| turn.span.start);
+        let is_last =
+            evidence.last_handover().is_none_or(|tool| tool.outcome == ToolOutcome::Ok && Some(tool.started) >= asked);
+        ending.is_tail && is_last && evidence.was_handed_over()
+    }
+
+    /// `None` for a wait that was only slow.
+    fn severity(&self, silence: Span, owed: Owed, ending: Ending) -> Option<Severity> {
+        let (evidence, conversation) = (self.evidence, &self.evidence.conversation);
+        if ending.halt.is_some_and(Halt::is_model_error) && self.was_transcribed(silence, owed) {
+            return Some(Severity::Error);
+        }
+        // Without words there is no telling whether the call had been closed, or the caller had asked for a moment.
+        let can_read = evidence.has_log && conversation.said().next().is_some() && conversation.phrases().is_some();
+        if ending.is_tail && !can_read {
+            return Some(Severity::Info);
+        }
+        let is_long = silence.len_ms() >= NEVER_ANSWERED_MS.max(evidence.limits.dead_air_ms.into());
+        let none_was_coming = can_read && ending.halt.is_some_and(Halt::is_final);
+        let had_finished = self.last_turn_of_caller(silence).is_some_and(|turn| turn.does(Act::Finished));
+        let is_over = ending.is_tail
+            && ((had_finished && owed == Owed::AfterCaller) || matches!(ending.halt, Some(Halt::LeftTheCall)));
+        let was_never_answered = ending.got_no_reply && (is_long || none_was_coming) && !is_over;
+        (was_never_answered && self.was_transcribed(silence, owed)).then_some(Severity::Error)
+    }
+
+    fn last_turn_of_caller(&self, silence: Span) -> Option<&Turn> {
+        self.evidence.conversation.said_before(silence.start).take(LINES_BACK).find(|turn| turn.is_by(Speaker::Caller))
     }
 
     /// The last turn before the silence that says something.
@@ -156,10 +200,11 @@ impl SilenceJudge<'_> {
     }
 
     /// `None` when it was the caller's turn.
-    fn owed(&self, silence: Span, wait: &Wait) -> Option<Owed> {
+    fn owed(&self, silence: Span, wait: &Wait, ending: Ending) -> Option<Owed> {
         match self.last_turn(silence).filter(|turn| turn.does(Act::AnnouncesWait)).and_then(|turn| turn.speaker) {
             Some(Speaker::Agent) => Some(Owed::AfterAskingToWait),
-            Some(Speaker::Caller) => None,
+            // The pipeline took it for a request, whatever it sounded like.
+            Some(Speaker::Caller) => ending.halt.is_some_and(Halt::is_model_error).then_some(Owed::AfterCaller),
             None if self.pressed_key_last(silence) => Some(Owed::AfterKeyPress),
             None if self.caller_spoke_last(silence) => Some(Owed::AfterCaller),
             None => (wait.stage_ms.get(&Stage::Tool) >= Some(&self.evidence.limits.dead_air_ms.into()))
@@ -167,13 +212,12 @@ impl SilenceJudge<'_> {
         }
     }
 
-    /// Not after their goodbye. Nor after speech that the live transcript lacks, which may not have been meant for the agent.
-    fn caller_expected_answer(&self, silence: Span, owed: Owed) -> bool {
-        let (conversation, last) = (&self.evidence.conversation, self.last_turn(silence));
+    /// Speech that the live transcript lacks may not have been meant for the agent.
+    fn was_transcribed(&self, silence: Span, owed: Owed) -> bool {
+        let conversation = &self.evidence.conversation;
         let is_live = |turn: &Turn| turn.is_by(Speaker::Caller) && turn.source == TranscriptSource::Live && turn.timed;
         let speech = Span::new(self.turn_began(silence), silence.start).padded(WELL_INSIDE_MS, WELL_INSIDE_MS);
-        let was_transcribed = conversation.said_in(speech).any(is_live) || !conversation.said().any(is_live);
-        owed != Owed::AfterCaller || (was_transcribed && !last.is_some_and(|turn| turn.does(Act::Farewell)))
+        owed != Owed::AfterCaller || conversation.said_in(speech).any(is_live) || !conversation.said().any(is_live)
     }
 
     /// Whether it is the caller who ends the silence, and with more than a cough.
@@ -218,11 +262,6 @@ impl SilenceJudge<'_> {
         acts.is_some_and(|acts| acts.has(Act::AsksIfAnyoneIsThere))
     }
 
-    /// An announced wait is too long, whatever its limit, once the caller doubts that anyone is there.
-    fn gave_up_waiting(&self, silence: Span) -> bool {
-        silence.len_ms() >= self.evidence.limits.dead_air_ms.into() && self.caller_then_checked(silence)
-    }
-
     /// Words that the pipeline heard there were spoken, and it is the recording that lacks them.
     fn hides_a_callers_line(&self, silence: Span) -> bool {
         let inside = silence.padded(-WELL_INSIDE_MS, -WELL_INSIDE_MS);
@@ -234,17 +273,18 @@ impl SilenceJudge<'_> {
     }
 }
 
-fn message(silence: Span, owed: Owed, is_tail: bool, caller_checked: bool) -> String {
+fn message(silence: Span, owed: Owed, ending: Ending, severity: Option<Severity>) -> String {
+    let opening = if severity == Some(Severity::Error) { "The caller was never answered: " } else { "" };
     let when = match owed {
         Owed::AfterCaller => "after the caller spoke",
         Owed::AfterKeyPress => "after the caller pressed a key",
         Owed::AfterAskingToWait => "after the agent asked for a moment",
         Owed::WhileToolRan => "while a tool ran",
     };
-    let until = match (is_tail, caller_checked) {
+    let until = match (ending.is_tail, ending.caller_checked) {
         (true, _) => ", to the end of the call",
         (_, true) => ", until they asked whether anyone was there",
         _ => "",
     };
-    format!("{} of silence {when}{until}.", duration(silence.len_ms()))
+    format!("{opening}{} of silence {when}{until}.", duration(silence.len_ms()))
 }

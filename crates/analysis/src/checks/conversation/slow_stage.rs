@@ -44,7 +44,7 @@ pub fn blame(hit: Hit, wait: &Wait, halt: Option<Halt>, evidence: &Evidence) -> 
 /// What the log shows, and the fix. An error and a slow tool have words of their own.
 fn describe_halt(halt: Halt) -> Option<(String, &'static str)> {
     let (why, fix) = match halt {
-        Halt::Error(_) | Halt::ToolStillRunning(_) => return None,
+        Halt::Error(_) | Halt::ToolStillRunning(_) | Halt::LeftTheCall => return None,
         Halt::EmptyCompletion => (
             "The model finished with no words.",
             "Ask the model again when it returns nothing, or have the agent say something.",

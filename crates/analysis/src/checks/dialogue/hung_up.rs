@@ -6,7 +6,7 @@ use earwitness_model::text::quote;
 use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, Subject, needs};
 use crate::evidence::Evidence;
 use crate::evidence::conversation::Passage;
-use crate::wording::{Act, Phrases, words};
+use crate::wording::{Act, words};
 
 pub const CHECK: Check = Check {
     code: Code::HungUpOnCaller,
@@ -37,25 +37,24 @@ fn run(evidence: &Evidence) -> Outcome {
     let is_caller_recorded = evidence.separate_audio().is_none_or(|audio| !audio.caller().sound.is_empty());
     needs::that(is_caller_recorded, "a recording that holds the caller's voice")?;
     let by_agent = ended_by == Some(Party::Agent);
-    let phrases = match needs::phrases(evidence, &Speaker::BOTH) {
-        Ok(phrases) => phrases,
-        Err(missing) => return cut_off_by_ear(evidence).filter(|_| by_agent).map(|hit| vec![hit]).ok_or(missing),
-    };
+    if let Err(missing) = needs::phrases(evidence, &Speaker::BOTH) {
+        return cut_off_by_ear(evidence).filter(|_| by_agent).map(|hit| vec![hit]).ok_or(missing);
+    }
     let last_of = |speaker| evidence.conversation.passages.iter().rfind(|passage| passage.speaker == speaker);
     let (Some(agent), Some(caller)) = (last_of(Speaker::Agent), last_of(Speaker::Caller)) else {
         return Ok(Vec::new());
     };
-    let is_known = by_agent || agent.acts.has(Act::Farewell) || phrases.is_finished(&caller.text);
+    let is_known = by_agent || agent.acts.has(Act::Farewell) || caller.acts.has(Act::Finished);
     needs::that(is_known, "a log that says who ended the call, or a goodbye")?;
-    Ok(is_left_waiting(phrases, agent, caller, by_agent).then(|| hit(agent, caller)).into_iter().collect())
+    Ok(is_left_waiting(agent, caller, by_agent).then(|| hit(agent, caller)).into_iter().collect())
 }
 
 /// Judges the last passage of each side.
-fn is_left_waiting(phrases: &Phrases, agent: &Passage, caller: &Passage, by_agent: bool) -> bool {
-    if agent.span.start > caller.span.start || phrases.is_finished(&caller.text) {
+fn is_left_waiting(agent: &Passage, caller: &Passage, by_agent: bool) -> bool {
+    if agent.span.start > caller.span.start || caller.acts.has(Act::Finished) {
         return false;
     }
-    let objects = phrases.objects_to_ending(&caller.text);
+    let objects = caller.acts.has(Act::WantsMore);
     let is_mid_call = by_agent && !agent.acts.has(Act::Farewell);
     objects || (is_mid_call && words(&caller.text).len() >= FEWEST_WORDS)
 }

@@ -55,9 +55,9 @@ fn failed_attempt(evidence: &Evidence) -> Option<Hit> {
         let message = format!("The transfer by {} was not made{code}, and the agent never said so.", call.name);
         return Some(hit(call.span(), message).about(Subject::tool_call(call)).with_tool(Some(call.name.as_str())));
     }
-    let signal = transfers::signals(&evidence.call).next_back().filter(|signal| transfers::tells_of_failure(signal))?;
-    let message = format!("A transfer was begun and ended as {}.", quote(signal.detail.as_deref().unwrap_or_default()));
-    Some(hit(Span::new(signal.at, signal.at), message))
+    let event = transfers::events(&evidence.call).pop().filter(|last| last.has_failed)?;
+    let message = format!("A transfer was begun and ended as {}.", quote(event.reason.unwrap_or("failed")));
+    Some(hit(Span::new(event.at, event.at), message))
 }
 
 /// A transfer that never answered, after which the caller is still on the line and alone.

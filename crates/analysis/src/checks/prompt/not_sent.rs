@@ -65,18 +65,19 @@ fn unsent_reply(evidence: &Evidence, reply: &Reply) -> Option<Hit> {
     Some(blame::for_loss(hit.about(subject), reply, loss, evidence))
 }
 
-/// Synthesis failed part of the way through.
+/// An error stopped it part of the way through.
 fn unsent_rest(evidence: &Evidence, reply: &Reply) -> Option<Hit> {
     /// Enough after the reply to hear that nothing more came.
     const AFTER_MS: i64 = 2000;
-    let (short, text) = (reply.short_synthesis.as_ref()?, reply.text.as_deref()?);
+    let (short, text) = (reply.short_audio.as_ref()?, reply.text.as_deref()?);
     let message = format!(
-        "Synthesis failed with {} after {} of {}, which would take about {} to say. The rest was never sent.",
-        quote(short.error.as_deref()?),
-        duration(short.returned_ms),
+        "Only {} was sent of {}, which takes about {} to say. The log has an error in {}: {}.",
+        duration(short.sent_ms),
         quote(text),
-        duration(short.needed_ms)
+        duration(short.needed_ms),
+        short.stage.words(),
+        quote(short.error.as_deref()?)
     );
     let hit = Hit::new(reply.span.padded(0, AFTER_MS), Channel::Agent, &[Basis::Log], message);
-    Some(blame::among(hit.about(Subject::words(text)), &[Stage::Tts], evidence))
+    Some(blame::among(hit.about(Subject::words(text)), &[short.stage], evidence))
 }

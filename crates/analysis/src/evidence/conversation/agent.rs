@@ -10,7 +10,7 @@ use crate::evidence::Joined;
 use crate::evidence::deliveries::Origin;
 use crate::evidence::pace::{letters, spoken_ms};
 use crate::evidence::replies::{Part, Replies, Reply};
-use crate::wording::shared_words;
+use crate::wording::{has_words, shared_words};
 
 /// A transcript's line may be stamped this long before its text was, and that long after.
 const LINE_NEAR_TEXT_MS: (i64, i64) = (2000, 15_000);
@@ -94,11 +94,12 @@ fn text_of<'a>(lines: impl Iterator<Item = &'a Turn>) -> String {
     lines.filter(|line| line.is_by(Speaker::Agent)).map(Turn::logged_text).collect::<Vec<_>>().join(" ")
 }
 
-/// One line may tell of several replies. A reply that was never played is not the line of a later attempt at it.
+/// One line may tell of several replies that were played. A line that lies on other audio tells of none of them.
 fn is_transcribed(turn: &Turn, group: &[Reply], own: &[usize], lines: &[Turn]) -> bool {
     let was_played = group.iter().any(|reply| !reply.is_unplayed);
+    let may_tell_of_it = |line: &&Turn| !(turn.timed && line.timed) || line.span.overlap_ms(turn.span) > 0;
     is_same_text(&turn.text, &text_of(own.iter().map(|&at| &lines[at])))
-        || (was_played && is_same_text(&turn.text, &text_of(touching(lines, near(turn.at)))))
+        || (was_played && is_same_text(&turn.text, &text_of(touching(lines, near(turn.at)).filter(may_tell_of_it))))
 }
 
 fn agent_turn(text: String, at: CallMs, parts: &[Part], joined: Joined) -> Turn {
@@ -137,17 +138,22 @@ fn cut_to_what_was_played(turns: &mut [Turn], group: &[Reply], replies: &Replies
         }
         return;
     }
-    let is_shortened = letters(&text_of(turns.iter())) < letters(&generated_text(group));
-    let is_cut_by_platform = is_shortened || turns.iter().any(|turn| turn.interrupted);
-    let rest = turns.last().filter(|_| is_shortened).and_then(|_| {
-        let (generated, said) = (generated_text(group), text_of(turns.iter()));
-        Some(generated.strip_prefix(said.trim_end_matches(['.', '…', '-', ' ']))?.trim().to_owned())
-    });
+    let (generated, transcribed) = (generated_text(group), text_of(turns.iter()));
+    let is_stopped = parts.iter().any(|part| joined.deliveries[part.delivery].stopped.is_some());
+    let is_interrupted = is_stopped || turns.iter().any(|turn| turn.interrupted);
+    let is_cut_by_platform = letters(&transcribed) < letters(&generated) || turns.iter().any(|turn| turn.interrupted);
+    let rest =
+        generated.strip_prefix(transcribed.trim_end_matches(['.', '…', '-', ' '])).filter(|rest| has_words(rest));
+    let rest = rest.map(|rest| rest.trim_start_matches(|c: char| !c.is_alphanumeric()));
+    // A transcript that stops early in a reply that nothing stopped has only left the rest out.
+    if let Some((last, rest)) = turns.last_mut().zip(rest).filter(|_| !is_interrupted && !parts.is_empty()) {
+        last.text.extend([" ", rest]);
+    }
     let unlogged_ms = group[0].most_unlogged_ms;
     Playout { parts: &parts, replies: group, is_cut_by_platform, unlogged_ms }.apply(turns, replies.pace, joined);
     if let Some(last) = turns.last_mut() {
-        last.interrupted |= parts.iter().any(|part| joined.deliveries[part.delivery].stopped.is_some());
-        add_unsaid(last, rest.as_deref().filter(|_| last.interrupted).unwrap_or_default());
+        last.interrupted |= is_stopped;
+        add_unsaid(last, rest.filter(|_| is_interrupted).unwrap_or_default());
     }
 }
 
@@ -182,10 +188,7 @@ fn clip_turns(generated: &[Turn], lines: &[Turn], replies: &Replies, joined: Joi
 fn doubt_unplaced_lines(lines: &mut [Turn], joined: Joined) {
     let is_placed = joined.call.utterances.iter().any(|it| matches!(it.timing, Timing::Placed(_)) && it.slack_ms == 0);
     if is_placed && joined.separate_audio().is_some() {
-        for line in lines.iter_mut().filter(|line| line.is_by(Speaker::Agent) && !line.timed) {
-            let (logged, possibly_said) = (line.text.clone(), line.text.clone());
-            line.cut = Some(Box::new(Cut { logged, possibly_said, ..Cut::default() }));
-        }
+        lines.iter_mut().filter(|line| line.is_by(Speaker::Agent) && !line.timed).for_each(Turn::put_in_doubt);
     }
 }
 

@@ -1,8 +1,11 @@
 //! Where the call was closed, so that nobody owed a turn.
 
+use std::cell::LazyCell;
+
 use earwitness_model::call::{CallMs, Span, Spans, Speaker};
 
 use super::turn::Turn;
+use crate::evidence::deliveries::first_from;
 use crate::evidence::{Joined, transfers};
 use crate::wording::{Act, words};
 
@@ -39,7 +42,7 @@ impl Closing {
 /// What begins at the same moment as a turn comes before it, so each stretch begins just after its turn does.
 fn after_goodbyes(turns: &[Turn], end: CallMs) -> Vec<Span> {
     let is_parting = |turn: &Turn| {
-        let is_brief_remark = words(&turn.text).len() <= PARTING_WORDS && !turn.does(Act::Question);
+        let is_brief_remark = words(&turn.text).len() <= PARTING_WORDS && !turn.does(Act::WantsMore);
         (is_brief_remark || turn.does(Act::Farewell) || turn.acts.is_listening_noise())
             && (turn.is_by(Speaker::Caller) || end - turn.span.start < PARTING_MS)
     };
@@ -57,17 +60,17 @@ fn after_goodbyes(turns: &[Turn], end: CallMs) -> Vec<Span> {
 
 /// A transfer closes the call until it is logged as failed, or the caller speaks and the same agent answers.
 fn after_transfers(turns: &[Turn], joined: Joined) -> Vec<Span> {
+    let is_request = |turn: &&Turn| turn.is_by(Speaker::Caller) && words(&turn.text).len() > PARTING_WORDS;
+    let requests = LazyCell::new(|| turns.iter().filter(is_request).map(|turn| turn.span.start).collect::<Vec<_>>());
     let last_push = joined.call.pushes.last().map(|push| push.at);
     let mut closed: Vec<Span> = Vec::new();
-    for signal in transfers::signals(joined.call) {
-        if transfers::tells_of_failure(signal) {
-            closed.last_mut().into_iter().for_each(|last| last.end = last.end.min(signal.at));
+    for event in transfers::events(joined.call) {
+        if event.has_failed {
+            closed.last_mut().into_iter().for_each(|last| last.end = last.end.min(event.at));
             continue;
         }
-        let later = &turns[turns.partition_point(|turn| turn.span.start < signal.at)..];
-        let is_request = |turn: &&Turn| turn.is_by(Speaker::Caller) && words(&turn.text).len() > PARTING_WORDS;
-        let answered = later.iter().find(is_request).map(|turn| turn.span.start).filter(|&at| last_push > Some(at));
-        let start = closed.pop_if(|last| last.end >= signal.at).map_or(signal.at - LATE_TRANSFER_MS, |last| last.start);
+        let answered = first_from(&requests, event.at).filter(|&at| last_push > Some(at));
+        let start = closed.pop_if(|last| last.end >= event.at).map_or(event.at - LATE_TRANSFER_MS, |last| last.start);
         closed.push(Span::new(start, answered.unwrap_or(NEVER)));
     }
     closed

@@ -6,7 +6,7 @@ use earwitness_model::call::{CallMs, Span, Spans, Speaker};
 
 use super::turn::{Cut, Turn};
 use crate::evidence::Joined;
-use crate::evidence::deliveries::Delivery;
+use crate::evidence::deliveries::{Delivery, LONGEST_TRAVEL_MS};
 use crate::evidence::pace::{Pace, letters};
 use crate::evidence::replies::{Edge, Fate, Part, Reply};
 
@@ -19,6 +19,10 @@ const BETWEEN_REPLIES_PERCENT: i64 = 30;
 const CUT_SLACK_MS: i64 = 300;
 /// A recording that goes on this long after a voice shows that the voice stopped, and not the recorder.
 const STOPPED_MS: i64 = 1500;
+/// A pause between two sentences.
+const LONGEST_PAUSE_MS: i64 = 1000;
+/// Less audio than this lacking is a quick word or two.
+const LEAST_LACKING_MS: i64 = 1200;
 /// The space after a word takes about as long as a letter.
 const LETTERS_PER_SPACE: i64 = 1;
 
@@ -48,6 +52,9 @@ impl Playout<'_> {
         let beyond_sound = too_short.map(|ms| Span::new(if ms == 0 { ALWAYS.start } else { CallMs(ms) }, ALWAYS.end));
         let missing = self.missing(joined).union(&Spans::joined(beyond_sound, 0));
         if missing.is_empty() {
+            if self.is_too_short_for(turns, pace, joined) {
+                turns.iter_mut().for_each(Turn::put_in_doubt);
+            }
             return;
         }
         let spoken_ms = turns.iter().map(|turn| pace.likely_ms(&turn.text)).sum();
@@ -81,6 +88,23 @@ impl Playout<'_> {
         }
     }
 
+    /// Whether the audio that went out, or the sound of it, cannot hold all the words. It does not show which are lacking.
+    fn is_too_short_for(&self, turns: &[Turn], pace: Pace, joined: Joined) -> bool {
+        let of_part = |part: &Part| {
+            let delivery = Some(&joined.deliveries[part.delivery]).filter(|it| it.is_pushed() && it.end_known)?;
+            let reach = delivery.window().padded(0, LONGEST_TRAVEL_MS);
+            let audio = joined.audio.filter(|audio| joined.is_recorded(reach) && !audio.is_doubtful(reach));
+            let sound_ms =
+                audio.map(|audio| Spans::joined(audio.agent().sound.within(reach), LONGEST_PAUSE_MS).covered_ms(reach));
+            Some(delivery.span.len_ms().min(sound_ms.unwrap_or(i64::MAX)))
+        };
+        let audio_ms: Option<i64> = self.parts.iter().map(of_part).sum();
+        let needed_ms: i64 = turns.iter().map(|turn| pace.modest_ms(&turn.text)).sum();
+        let is_short =
+            |ms: i64| ms * 100 < needed_ms * (100 - BETWEEN_REPLIES_PERCENT) && needed_ms - ms >= LEAST_LACKING_MS;
+        !self.parts.is_empty() && audio_ms.is_some_and(is_short)
+    }
+
     /// How long the voice lasts on the recording, when the log gives no length to hold it against.
     fn sounded_ms(&self, joined: Joined) -> Option<i64> {
         let of_part = |part: &Part| {
@@ -111,7 +135,7 @@ impl Playout<'_> {
             }
             before_ms += len_ms;
         }
-        let has_short_audio = self.replies.iter().any(|reply| reply.short_synthesis.is_some());
+        let has_short_audio = self.replies.iter().any(|reply| reply.short_audio.is_some());
         missing.extend(has_short_audio.then(|| Span::new(CallMs(before_ms), ALWAYS.end)));
         Spans::joined(missing, 0)
     }

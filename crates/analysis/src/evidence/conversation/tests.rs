@@ -69,6 +69,30 @@ fn a_reply_that_was_never_sent_is_no_part_of_the_next() {
 }
 
 #[test]
+fn a_barge_in_flushes_the_reply_that_is_queued() {
+    let with_id = |events: [Value; 2], id: &str| {
+        events.map(|mut event| {
+            event["reply_id"] = id.into();
+            event
+        })
+    };
+    let (first, second) = (with_id(reply(0, NOTICE, 6000), "a"), with_id(reply(500, "It is free.", 900), "b"));
+    let evidence = of(&[&first, &second, &[event(2000, "barge_in", json!({})), said(1800, "caller", "Hello.")]]);
+    assert!(agents(&evidence).iter().any(|turn| turn.is_unplayed() && turn.unsaid() == Some("It is free.")));
+}
+
+#[test]
+fn played_words_are_said_though_the_transcript_lacks_them_or_has_others_like_them() {
+    let line = |at_ms, text| [said(at_ms, "agent", text)];
+    let partly = of(&[&reply(0, "Cycle workshop. This call is recorded.", 2600), &line(0, "Cycle workshop.")]);
+    assert_eq!(agents(&partly)[0].text, "Cycle workshop. This call is recorded.");
+    let (claim, question) = ("I have cancelled your booking.", "Do you have your booking number?");
+    let between = [said(2500, "caller", "Good.")];
+    let alike = of(&[&reply(0, claim, 2000), &between, &reply(4000, question, 2000), &line(4000, question)]);
+    assert_eq!(agents(&alike).iter().map(|turn| turn.text.as_str()).collect::<Vec<_>>(), [claim, question]);
+}
+
+#[test]
 fn suppressed_text_is_a_turn_with_no_row() {
     let evidence =
         of(&[&[event(0, "model_output", json!({"text": "Hello.", "suppressed": true})), said(900, "caller", "Hi?")]]);
@@ -93,6 +117,7 @@ fn only_a_transfer_that_holds_closes_the_call() {
     assert!(!is_closed(&[&transfer(5000, "busy")]));
     assert!(!is_closed(&[&transfer(5000, "started"), &transfer(8000, "no-answer")]));
     assert!(!is_closed(&[&transfer(5000, "started"), &went_on]));
+    assert!(!is_closed(&[&transfer(5000, "started"), &[event(6000, "error", json!({"reason": "486 Busy Here"}))]]));
 }
 
 #[test]
@@ -100,7 +125,7 @@ fn a_goodbye_closes_the_call_until_the_caller_takes_it_up_again() {
     let words = [
         said(1000, "agent", "Goodbye."),
         said(3000, "caller", "Thanks."),
-        said(9000, "caller", "Oh, when do you open?"),
+        said(9000, "caller", "Wait, one more thing."),
     ];
     let closing = of(&[&words]).conversation.closing;
     assert_eq!([500, 5000, 12_000].map(|at_ms| closing.is_closed_at(CallMs(at_ms))), [false, true, false]);

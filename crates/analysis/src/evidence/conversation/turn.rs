@@ -82,6 +82,12 @@ impl Turn {
         self.cut.as_ref().map_or(&self.text, |cut| &cut.possibly_said)
     }
 
+    /// Any of its words may not have been played.
+    pub(super) fn put_in_doubt(&mut self) {
+        let (logged, possibly_said) = (self.text.clone(), self.text.clone());
+        self.cut = Some(Box::new(Cut { logged, possibly_said, ..Cut::default() }));
+    }
+
     /// It has words, and none of them was played.
     pub fn is_unplayed(&self) -> bool {
         self.text.is_empty() && self.unsaid().is_some()

@@ -3,7 +3,7 @@
 mod matching;
 
 use earwitness_model::call::{
-    AudioSource, Call, CallMs, Push, SignalKind, Span, Spans, Speaker, Timing, TranscriptSource,
+    AudioSource, Call, CallMs, Push, Signal, SignalKind, Span, Spans, Speaker, Timing, TranscriptSource,
 };
 pub use matching::{credit_syllables, find_on_recording};
 
@@ -50,7 +50,9 @@ pub enum Origin {
 /// The pushes, or in a log with none, the agent's timed lines. In time order.
 pub fn logged(call: &Call) -> Vec<Delivery> {
     let mut deliveries = if call.pushes.is_empty() { spoken(call) } else { pushed(call) };
-    let barge_ins = times(call, SignalKind::BargeIn);
+    let barge_ins = stops(call);
+    // A barge-in also flushes the audio that is queued behind the reply that it stops.
+    deliveries.retain(|it| first_from(&barge_ins, it.pushed.end + 1).is_none_or(|at| at >= it.span.start));
     let caller = Spans::joined(anchors_of(call, Speaker::Caller).map(|(_, anchor)| anchor.span), 0);
     for delivery in &mut deliveries {
         delivery.over_caller = caller.covered_ms(Span::new(delivery.span.start, delivery.span.start + 1000)) > 0;
@@ -60,6 +62,15 @@ pub fn logged(call: &Call) -> Vec<Delivery> {
     }
     deliveries.sort_by_key(|delivery| delivery.span.start);
     deliveries
+}
+
+/// The barge-ins, and the ends of audio that give one as their reason.
+fn stops(call: &Call) -> Vec<CallMs> {
+    let is_stop = |signal: &&Signal| match (signal.kind, &signal.detail) {
+        (SignalKind::AudioDone, Some(reason)) => ["interrupt", "barge"].iter().any(|stem| reason.starts_with(stem)),
+        (kind, _) => kind == SignalKind::BargeIn,
+    };
+    call.signals.iter().filter(is_stop).map(|signal| signal.at).collect()
 }
 
 pub fn times(call: &Call, kind: SignalKind) -> Vec<CallMs> {
@@ -104,7 +115,7 @@ pub fn state_of(call: &Call, push: &Push) -> Option<usize> {
 }
 
 fn pushed(call: &Call) -> Vec<Delivery> {
-    let (dones, barge_ins) = (times(call, SignalKind::AudioDone), times(call, SignalKind::BargeIn));
+    let (dones, barge_ins) = (times(call, SignalKind::AudioDone), stops(call));
     let mut deliveries: Vec<Delivery> = Vec::new();
     let caller_turns: Vec<CallMs> = anchors_of(call, Speaker::Caller).map(|(_, anchor)| anchor.span.start).collect();
     let mut last_push = CallMs(0);

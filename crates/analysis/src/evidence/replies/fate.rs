@@ -58,7 +58,11 @@ pub enum Edge {
 
 pub fn of(joined: Joined, transcripts: &Transcripts, index: usize) -> Fate {
     let delivery = &joined.deliveries[index];
-    if delivery.recorded.is_some() {
+    // On a mix, the sound that was taken for it may be the caller's next turn.
+    let is_silent_on_mix = joined.audio.is_some_and(|audio| {
+        audio.is_mixed() && delivery.is_pushed() && audio.agent().sound.covered_ms(delivery.span) == 0
+    });
+    if delivery.recorded.is_some() && !is_silent_on_mix {
         let Some(audio) = joined.separate_audio() else { return Fate::Unknown };
         let shortfall = shortfall(joined, audio, &joined.deliveries[index..]).filter(|_| joined.lines_up(audio));
         return shortfall.map_or(Fate::Recorded, Fate::Shortened);

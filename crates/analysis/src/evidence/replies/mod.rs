@@ -7,7 +7,7 @@ mod loss;
 mod tests;
 mod waits;
 
-use earwitness_model::call::{Span, Speaker, Tap, Timing, Utterance};
+use earwitness_model::call::{Signal, Span, Speaker, Stage, Tap, Timing, Utterance};
 pub use fate::{Edge, Fate, Shortfall, Silence};
 use join::Events;
 use loss::LossJudge;
@@ -27,6 +27,8 @@ const INAUDIBLE_DBFS: f32 = -55.0;
 const SHORT_SYNTHESIS: (i64, i64) = (45, 1200);
 /// The same when the log has an error for the reply, so that less proves it.
 const SHORT_AFTER_ERROR: (i64, i64) = (75, 500);
+/// The same of what was sent against what synthesis returned. Trimming its padding takes off less.
+const SHORT_OF_SYNTHESIS: (i64, i64) = (85, 1200);
 /// A reply that ends this near to the end of the call may have been cut by it.
 const NEAR_END_MS: i64 = 500;
 
@@ -50,7 +52,7 @@ pub struct Reply {
     pub is_unplayed: bool,
     /// Set when none of it reached the recording, and the caller is not why.
     pub loss: Option<Loss>,
-    pub short_synthesis: Option<ShortSynthesis>,
+    pub short_audio: Option<ShortAudio>,
     /// In a log that does not tell of audio, the most of the agent's speech on the recording that can be this reply.
     pub most_unlogged_ms: Option<i64>,
     /// From the caller's last word to its first sound. `None` unless it answers the caller.
@@ -64,11 +66,13 @@ pub struct Part {
     pub fate: Fate,
 }
 
-/// Synthesis returned far too little audio to hold a reply's words.
+/// Far less audio went out than a reply needed.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ShortSynthesis {
-    pub returned_ms: i64,
+pub struct ShortAudio {
+    pub sent_ms: i64,
+    /// What synthesis returned if the rest was lost after that, or else what its words would take.
     pub needed_ms: i64,
+    pub stage: Stage,
     /// What the log gave as the error.
     pub error: Option<String>,
 }
@@ -109,9 +113,8 @@ impl Replies {
         let pace = Pace::of(all.iter().filter_map(|reply| length_when_whole(reply, joined)));
         for (reply, events) in all.iter_mut().zip(&logged) {
             let error = judge.error_of(events, reply.generated.unwrap_or(reply.span).start);
-            let error = error.map(|error| error.detail.clone().unwrap_or_else(|| "no reason given".into()));
             excuse_held_start(reply, pace, joined);
-            reply.short_synthesis = short_synthesis(reply, error, pace, joined);
+            reply.short_audio = short_audio(reply, error, pace, joined);
         }
         Self { all, pace }
     }
@@ -202,18 +205,33 @@ fn excuse_held_start(reply: &mut Reply, pace: Pace, joined: Joined) {
     }
 }
 
-fn short_synthesis(reply: &Reply, error: Option<String>, pace: Pace, joined: Joined) -> Option<ShortSynthesis> {
-    let (returned_ms, needed_ms) = (reply.synthesised_ms?, pace.least_ms(reply.text.as_deref()?));
-    // If more was played than is logged, it is the log that lacks a piece.
-    let sent_ms: i64 = reply.deliveries().map(|index| joined.deliveries[index].span.len_ms()).sum();
-    let sounded_ms = joined.separate_audio().map_or(0, |audio| audio.agent().turns.covered_ms(reply.span));
-    let audio_ms = returned_ms.max(sent_ms).max(sounded_ms);
-    let (percent, least_missing_ms) = if error.is_some() { SHORT_AFTER_ERROR } else { SHORT_SYNTHESIS };
-    let is_short = audio_ms * 100 < needed_ms * percent && needed_ms - audio_ms >= least_missing_ms;
+fn short_audio(reply: &Reply, error: Option<&Signal>, pace: Pace, joined: Joined) -> Option<ShortAudio> {
+    let deliveries = || reply.deliveries().map(|index| &joined.deliveries[index]);
     let caller_cut_in = joined.separate_audio().is_some_and(|audio| audio.caller().turns.covered_ms(reply.span) > 0);
     let was_stopped = reply.interrupted || caller_cut_in || joined.end - reply.span.end < NEAR_END_MS;
-    let was_played = !reply.parts.is_empty() && reply.loss.is_none();
-    (is_short && was_played && !was_stopped).then_some(ShortSynthesis { returned_ms, needed_ms, error })
+    if was_stopped || reply.parts.is_empty() || reply.loss.is_some() {
+        return None;
+    }
+    // If more was played than is logged, it is the log that lacks a piece.
+    let sounded_ms = joined.separate_audio().map_or(0, |audio| audio.agent().turns.covered_ms(reply.span));
+    let sent_ms = deliveries().map(|delivery| delivery.span.len_ms()).sum::<i64>().max(sounded_ms);
+    let is_counted = deliveries().all(|delivery| delivery.is_pushed() && delivery.end_known);
+    let (needed_ms, stage, (percent, least_missing_ms)) = match (reply.synthesised_ms, error) {
+        (Some(returned_ms), _) if is_counted && returned_ms - sent_ms >= SHORT_OF_SYNTHESIS.1 => {
+            (returned_ms, Stage::Pipeline, SHORT_OF_SYNTHESIS)
+        }
+        (None, Some(_)) if !is_counted => return None,
+        (_, Some(_)) => (pace.least_ms(reply.text.as_deref()?), Stage::Tts, SHORT_AFTER_ERROR),
+        (Some(_), None) => (pace.least_ms(reply.text.as_deref()?), Stage::Tts, SHORT_SYNTHESIS),
+        (None, None) => return None,
+    };
+    let sent_ms = if stage == Stage::Tts { sent_ms.max(reply.synthesised_ms.unwrap_or(0)) } else { sent_ms };
+    (sent_ms * 100 < needed_ms * percent && needed_ms - sent_ms >= least_missing_ms).then(|| ShortAudio {
+        sent_ms,
+        needed_ms,
+        stage: error.and_then(|error| error.stage).unwrap_or(stage),
+        error: error.map(|error| error.detail.clone().unwrap_or_else(|| "no reason given".into())),
+    })
 }
 
 fn of_turn(turn: &Turn, joined: Joined) -> Reply {

@@ -19,6 +19,7 @@ fn replies(events: &[&str]) -> Vec<Reply> {
     let text = events.iter().map(line).collect::<Vec<_>>().join("\n");
     let mut call = earwitness_import::native::read(Path::new("events.jsonl"), &text).unwrap();
     call.sort();
+    crate::evidence::join_pieces(&mut call);
     let config = Config::default();
     let parts = CallParts { call: Some(call), ..CallParts::default() };
     Evidence::gather(parts, &config, &Lexicon::new(&config.phrases).unwrap()).replies
