@@ -134,6 +134,24 @@ fn a_caller_who_was_never_answered_is_an_error_of_the_step_that_is_missing() {
 }
 
 #[test]
+fn the_log_alone_proves_that_a_failed_model_never_answered() {
+    let workdir = Workdir::new();
+    workdir.add_log(&opening(12_000).log(4200, "error", json!({"stage": "model", "reason": "503"})));
+    assert_eq!(codes(&workdir.report("calls")), ["DEAD_AIR"]);
+    assert_eq!(workdir.run("gate calls --allow-unavailable").code, 1);
+}
+
+#[test]
+fn a_clip_that_plays_late_has_its_own_words() {
+    let report = Workdir::copy_of("assets/demo/late-menu").report(".");
+    let turns = report["turns"].as_array().unwrap();
+    let at =
+        |words: &str| turns.iter().find(|turn| turn["text"].to_string().contains(words)).unwrap()["start_ms"].as_i64();
+    assert!(at("For cakes") < Some(10_000) && at("Which would") > Some(14_000));
+    assert!(turns.iter().all(|turn| turn["unsaid"].is_null()), "{turns:?}");
+}
+
+#[test]
 fn a_slow_answer_is_a_warning_however_slow() {
     let report = Workdir::with(&[opening(16_000).agent(14_000..15_500, "Which day suits you?")]).report("calls");
     assert_eq!(column(&report["summary"]["findings"], "severity"), ["warning"]);

@@ -72,7 +72,7 @@ fn whole_text(pieces: Vec<Generation>, keeps_spaces: bool) -> Option<Generation>
 
 /// A model that makes audio may log chunks of it with no text.
 fn is_empty_completion(generation: &Generation) -> bool {
-    let is_blank = generation.text.as_ref().is_some_and(|text| text.trim().is_empty());
+    let is_blank = generation.text.as_ref().is_some_and(|text| !text.contains(char::is_alphanumeric));
     is_blank && !generation.suppressed && generation.chunks.unwrap_or(0) == 0
 }
 
@@ -188,6 +188,6 @@ mod tests {
 
     #[test]
     fn a_completion_with_no_words_is_no_text() {
-        assert_eq!([joined("| "), joined("|Hello.|")], ["", "Hello."]);
+        assert_eq!([joined("| |..."), joined("|Hello.|")], ["", "Hello."]);
     }
 }

@@ -139,7 +139,8 @@ fn may_be_its_code(card: &Group, group: &Group) -> bool {
     const MOST_WORDS_BETWEEN: usize = 4;
     let is_short = (FEWEST_CARD_CODE_DIGITS..=*PHONE_DIGITS.start()).contains(&group.number.digits.len());
     let is_near = group.line == card.line && group.place_words.abs_diff(card.place_words) <= MOST_WORDS_BETWEEN;
-    group.form == Form::Digits && group.voice != Voice::Written && is_short && is_near
+    let is_only_expiry = matches!((group.topic, group.number.digits.len()), (Some((Topic::Ordinary, _)), 4 | 6));
+    group.form == Form::Digits && group.voice != Voice::Written && is_short && is_near && !is_only_expiry
 }
 
 /// One list of flights and fares in thirty passes for a card, so groups count as one only if they are given as such.

@@ -59,7 +59,7 @@ struct Ending<'a> {
 }
 
 fn run(evidence: &Evidence) -> Outcome {
-    let audio = needs::recording(evidence)?;
+    let Some(audio) = &evidence.audio else { return by_the_log_alone(evidence) };
     needs::lined_up(evidence, audio)?;
     needs::caller_turns(audio)?;
     let presses = deliveries::times(&evidence.call, SignalKind::Dtmf).into_iter();
@@ -71,6 +71,31 @@ fn run(evidence: &Evidence) -> Outcome {
     }
     let hits: Vec<Hit> = judge.silences().filter_map(|silence| judge.hit(silence)).collect();
     needs::that(!hits.is_empty() || !audio.agent().speech.is_empty(), "a recording that holds the agent's voice")?;
+    Ok(hits)
+}
+
+/// With no recording, only a logged failure of the model proves a silence, and finding none proves nothing.
+fn by_the_log_alone(evidence: &Evidence) -> Outcome {
+    let failures = [SignalKind::Error, SignalKind::EmptyCompletion];
+    needs::that(failures.into_iter().any(|kind| evidence.call.has_signal(kind)), "a recording")?;
+    let said: Vec<&Turn> = evidence.conversation.said().collect();
+    let splitter = WaitSplitter::new(evidence.joined(), &evidence.conversation);
+    let hit = |(nth, turn): (usize, &&Turn)| {
+        let next = said.get(nth + 1);
+        let silence = Span::new(turn.span.end, next.map_or(evidence.end, |next| next.span.start));
+        let is_callers = |turn: &&Turn| turn.is_by(Speaker::Caller) && turn.timed;
+        let is_long = silence.len_ms() >= i64::from(evidence.limits.dead_air_ms) + turn.slack_ms;
+        let is_unanswered = is_callers(turn) && next.is_none_or(is_callers) && is_long;
+        let halt = is_unanswered.then(|| evidence.halt_in(Span::new(turn.span.start, silence.end))).flatten()?;
+        let has_failed = halt.is_model_error() || (matches!(halt, Halt::EmptyCompletion) && !turn.does(Act::Finished));
+        let message =
+            format!("The caller was never answered: the log has no reply for {}.", duration(silence.len_ms()));
+        let hit = Hit::new(silence, Channel::Both, &[Basis::Log], message).with_severity(Severity::Error);
+        (has_failed && !evidence.conversation.closing.is_closed_at(silence.start))
+            .then(|| slow_stage::blame(hit, &splitter.split(silence), Some(halt), evidence))
+    };
+    let hits: Vec<Hit> = said.iter().enumerate().filter_map(hit).collect();
+    needs::that(!hits.is_empty(), "a recording")?;
     Ok(hits)
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use earwitness_model::call::{AudioSource, CallMs, Generation, Span, Speaker, Timing};
+use earwitness_model::call::{AudioSource, CallMs, Generation, Span, Spans, Speaker, Timing};
 
 use super::played::Playout;
 use super::turn::{Cut, Turn, indices_touching, touching};
@@ -10,7 +10,7 @@ use crate::evidence::Joined;
 use crate::evidence::deliveries::Origin;
 use crate::evidence::pace::{letters, spoken_ms};
 use crate::evidence::replies::{Part, Replies, Reply};
-use crate::wording::{has_words, shared_words};
+use crate::wording::{has_words, shared_words, words};
 
 /// A transcript's line may be stamped this long before its text was, and that long after.
 const LINE_NEAR_TEXT_MS: (i64, i64) = (2000, 15_000);
@@ -21,7 +21,7 @@ const TRANSCRIPT_IN_TEXT: f32 = 0.8;
 const REST_NEAR_LINE_MS: i64 = 15_000;
 
 /// `lines` are the live transcript of both speakers. The result is in order.
-pub fn with_played_words(mut lines: Vec<Turn>, replies: &Replies, joined: Joined) -> Vec<Turn> {
+pub fn with_played_words(mut lines: Vec<Turn>, recognised: &[Turn], replies: &Replies, joined: Joined) -> Vec<Turn> {
     // Texts that were queued together went out as one stretch of audio.
     let shares_audio = |one: &Reply, next: &Reply| one.deliveries().any(|it| next.deliveries().any(|own| own == it));
     let groups: Vec<&[Reply]> = replies.all.chunk_by(shares_audio).collect();
@@ -38,6 +38,7 @@ pub fn with_played_words(mut lines: Vec<Turn>, replies: &Replies, joined: Joined
     doubt_unplaced_lines(&mut lines, joined);
     lines.extend(added.into_iter().chain(clips));
     lines.sort_by_key(|turn| turn.span.start);
+    add_recognised(&mut lines, recognised, joined);
     add_suppressed(&mut lines, joined);
     lines
 }
@@ -192,7 +193,24 @@ fn doubt_unplaced_lines(lines: &mut [Turn], joined: Joined) {
     }
 }
 
-/// Suppressed text is the rest of an interrupted turn, or else a turn that was withheld.
+/// Audio that was sent with no words in the log has those that were recognised in it.
+fn add_recognised(turns: &mut Vec<Turn>, recognised: &[Turn], joined: Joined) {
+    let is_agents = |turn: &Turn| turn.is_by(Speaker::Agent);
+    if recognised.is_empty() || !turns.iter().any(is_agents) {
+        return;
+    }
+    let windows = (0..joined.deliveries.len()).map(|delivery| joined.window_of(delivery));
+    let has_words = |&window: &Span| {
+        touching(turns, window).any(|it| is_agents(it) && it.span.overlap_ms(window) * 2 > it.span.len_ms())
+    };
+    let wordless = Spans::joined(windows.filter(|window| !has_words(window)), 0);
+    let lies_in_one = |line: &&Turn| is_agents(line) && wordless.covered_ms(line.span) * 2 > line.span.len_ms();
+    turns.extend(recognised.iter().filter(lies_in_one).cloned());
+    turns.sort_by_key(|turn| turn.span.start);
+}
+
+/// Suppressed text is the rest of an interrupted turn, or else a turn that was withheld. It is neither when a recorded
+/// clip said the same in its place.
 fn add_suppressed(turns: &mut Vec<Turn>, joined: Joined) {
     let mut withheld = Vec::new();
     for Generation { at, text, .. } in joined.call.generations.iter().filter(|generation| generation.suppressed) {
@@ -200,6 +218,12 @@ fn add_suppressed(turns: &mut Vec<Turn>, joined: Joined) {
         let near = indices_touching(turns, Span::new(*at, *at).padded(REST_NEAR_LINE_MS, REST_NEAR_LINE_MS));
         let distance_ms = |turn: &Turn| (turn.span.start - *at).max(*at - turn.span.end);
         let nearest = near.filter(|&it| turns[it].is_by(Speaker::Agent)).min_by_key(|&it| distance_ms(&turns[it]));
+        let is_its_clip = |turn: &Turn| turn.is_by(Speaker::Agent) && words(&turn.text) == words(text);
+        if touching(turns, Span::new(*at, *at + REST_NEAR_LINE_MS)).any(is_its_clip)
+            && !nearest.is_some_and(|it| turns[it].interrupted)
+        {
+            continue;
+        }
         if let Some(index) = nearest.filter(|&it| turns[it].interrupted && turns[it].unsaid().is_none()) {
             add_unsaid(&mut turns[index], text);
         } else {

@@ -44,7 +44,7 @@ impl Conversation {
         language: Language,
     ) -> Self {
         let Transcripts { live, recognised } = transcripts;
-        let mut turns = agent::with_played_words(live, replies, joined);
+        let mut turns = agent::with_played_words(live, &recognised, replies, joined);
         for speaker in Speaker::BOTH {
             if turns.iter().all(|turn| !turn.is_by(speaker) || turn.is_withheld()) {
                 turns.extend(measured::turns_of(speaker, &recognised, joined.separate_audio()));

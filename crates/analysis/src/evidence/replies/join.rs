@@ -93,7 +93,8 @@ impl<'a> Joiner<'a> {
             stamp <= delivery.span.end + delivery.slack_ms + LATE_STAMP_MS
                 && !any_between(&self.fresh_starts, sent, stamp)
         });
-        let late = is_stamped_late.then_some(next);
+        let is_clip = matches!(delivery.origin, Origin::Pushed { source: Some(AudioSource::Deterministic), .. });
+        let late = (is_stamped_late && !is_clip).then_some(next);
         let Some(last) = next.checked_sub(1) else { return late };
         let text_end = replies[last].generated.unwrap_or_default().end;
         match replies[last].deliveries.last() {
