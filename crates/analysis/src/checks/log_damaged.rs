@@ -29,6 +29,7 @@ const LISTEN_MS: i64 = 5000;
 
 fn run(evidence: &Evidence) -> Outcome {
     needs::that(evidence.has_log, "a log")?;
+    needs::that(!evidence.is_still_being_written, "a call that has ended")?;
     Ok(recorder_failed(evidence)
         .or_else(|| skipped_lines(evidence))
         .or_else(|| stops_early(evidence))

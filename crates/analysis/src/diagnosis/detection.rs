@@ -87,13 +87,6 @@ impl Detection {
         self.rules.insert(id.to_owned(), result);
     }
 
-    /// Takes back a check's answer, because it lacked `missing` after all.
-    pub fn withdraw(&mut self, code: Code, missing: &str) {
-        self.hits.retain(|detected| detected.check.code != code);
-        self.not_checked.retain(|entry| entry.code != code);
-        self.not_checked.push(NotChecked::new(code, missing));
-    }
-
     /// The checks that gave no answer under `levels`: those that lacked their evidence, and those switched off.
     pub fn not_checked_under(&self, levels: &BTreeMap<Code, Level>) -> Vec<NotChecked> {
         let is_off = |code: Code| levels.get(&code) == Some(&Level::Off);

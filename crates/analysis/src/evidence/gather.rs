@@ -31,6 +31,7 @@ pub struct CallParts<'a> {
     pub offsets: Option<Vec<OffsetStep>>,
     /// From `--language`, the call's label or the settings. `None` when nothing declares it.
     pub language: Option<String>,
+    pub is_still_being_written: bool,
 }
 
 /// Enough of a call's words to tell its language.
@@ -43,7 +44,8 @@ impl Evidence {
         if let Some(call) = &mut parts.call {
             late_stamps::mend(call);
         }
-        let declared = parts.language.take();
+        let (declared, is_still_being_written) = (parts.language.take(), parts.is_still_being_written);
+        let is_one_sided = parts.clues.only_speaker.is_some();
         let JudgedCall { mut call, roles, mut audio, carrier_recording, side_texts } =
             JudgedCall::of(parts, config, lexicon);
         // A home-made transcript has times only now.
@@ -78,8 +80,23 @@ impl Evidence {
         let replies = replies.with_waits(joined, &conversation);
         let rows = rows::rows(joined, &conversation.turns, &replies);
         let actions = Actions::assess(&call, &conversation, &config.tools);
-        Self { call, limits, end, has_log, audio, roles, carrier, deliveries, replies, conversation, rows, actions }
-            .with_prompts()
+        Self {
+            call,
+            limits,
+            end,
+            has_log,
+            is_still_being_written,
+            is_one_sided,
+            audio,
+            roles,
+            carrier,
+            deliveries,
+            replies,
+            conversation,
+            rows,
+            actions,
+        }
+        .with_prompts()
     }
 
     /// A state's verdict follows from its replies, and from its neighbours.

@@ -52,6 +52,10 @@ pub struct Evidence {
     pub limits: Thresholds,
     pub end: CallMs,
     pub has_log: bool,
+    /// The call is being watched, and its log has not ended.
+    pub is_still_being_written: bool,
+    /// The recording holds one party only, because the other's file could not be used.
+    pub is_one_sided: bool,
     pub audio: Option<Audio>,
     pub roles: Roles,
     /// A second recording, from the carrier.

@@ -18,7 +18,6 @@ use earwitness_analysis::wording::Lexicon;
 use earwitness_audio::cache::{self, Cache};
 use earwitness_audio::speech::Measured;
 use earwitness_model::call::{Call, CallMs, RecordingId};
-use earwitness_model::code::Code;
 use earwitness_model::config::Config;
 use earwitness_model::error::{FileError, Result};
 use earwitness_model::panics::contained;
@@ -135,6 +134,7 @@ impl Diagnoser {
         call.recording.tap = flags.tap_of(&call, &self.config);
         CallParts {
             language: flags.language_of(&call, &self.config),
+            is_still_being_written: flags.may_be_unfinished && call.logs_its_end && call.end.is_none(),
             call: source.log.is_some().then_some(call),
             recording,
             offsets: flags.offset_ms.map(|offset_ms| vec![OffsetStep { from_ms: CallMs(0), offset_ms }]),
@@ -151,13 +151,7 @@ impl Diagnoser {
     }
 
     fn analyse(&self, source: &Source, evidence: Evidence) -> Analysis {
-        let mut detection = Detection::of(&evidence);
-        if self.overrides.may_be_unfinished && evidence.call.logs_its_end && evidence.call.end.is_none() {
-            detection.withdraw(Code::LogDamaged, "a call that has ended");
-        }
-        if source.only_speaker.is_some() {
-            detection.withdraw(Code::DeadAir, "both sides of the call on one clock");
-        }
+        let detection = Detection::of(&evidence);
         Analysis::new(source.clone(), evidence, detection, &self.config, self.overrides.clone())
     }
 }

@@ -15,11 +15,11 @@ impl Diagnoser {
             analysis.detection.rules.clear();
             return Ok(analysis);
         }
-        let call = &analysis.evidence.call;
-        let is_unfinished = self.overrides.may_be_unfinished && call.logs_its_end && call.end.is_none();
         for rule in rules.iter() {
             if !analysis.detection.rules.contains_key(&rule.id) {
-                analysis.detection.add_ruling(&rule.id, rule.judge(&analysis.evidence, is_unfinished));
+                analysis
+                    .detection
+                    .add_ruling(&rule.id, rule.judge(&analysis.evidence, analysis.evidence.is_still_being_written));
             }
         }
         crate::secrets::hide_in_rulings(&mut analysis.detection);

@@ -6,6 +6,7 @@
 use earwitness_analysis::checks::{self, Code};
 use earwitness_analysis::diagnosis::{Gap, GapKind, NotChecked, Verdict};
 use earwitness_analysis::evidence::Audibility;
+use earwitness_analysis::evidence::conversation::TurnIds;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -55,6 +56,10 @@ impl SavedForm {
         let mut report = self.0;
         if report.summary.checked.is_empty() {
             add_what_the_first_release_left_out(&mut report);
+        }
+        let mut ids = TurnIds::default();
+        for turn in report.turns.iter_mut().filter(|turn| turn.id.is_empty()) {
+            turn.id = ids.next_of(turn.speaker);
         }
         let summary = &mut report.summary;
         // Each rule answers for itself.

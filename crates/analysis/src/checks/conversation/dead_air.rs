@@ -59,6 +59,7 @@ struct Ending<'a> {
 }
 
 fn run(evidence: &Evidence) -> Outcome {
+    needs::that(!evidence.is_one_sided, "both sides of the call on one clock")?;
     let Some(audio) = &evidence.audio else { return by_the_log_alone(evidence) };
     needs::lined_up(evidence, audio)?;
     needs::caller_turns(audio)?;

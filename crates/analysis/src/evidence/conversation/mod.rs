@@ -134,14 +134,23 @@ fn is_said(turn: &Turn) -> bool {
 
 /// Withheld turns are counted apart, since they have no row and rows are named after their turns.
 fn number(turns: &mut [Turn]) {
-    let mut counts: HashMap<String, u32> = HashMap::new();
+    let mut ids = TurnIds::default();
     for turn in turns {
-        let kind = match turn.speaker {
-            _ if turn.is_withheld() => "withheld".to_owned(),
-            Some(speaker) => word(&speaker),
-            None => "speech".to_owned(),
-        };
-        let count = counts.entry(kind.clone()).and_modify(|count| *count += 1).or_insert(1);
-        turn.id = format!("{kind}-{count}");
+        turn.id = if turn.is_withheld() { ids.next("withheld") } else { ids.next_of(turn.speaker) };
+    }
+}
+
+/// Gives out the ids of a call's turns, in order.
+#[derive(Default)]
+pub struct TurnIds(HashMap<String, u32>);
+
+impl TurnIds {
+    pub fn next_of(&mut self, speaker: Option<Speaker>) -> String {
+        self.next(&speaker.map_or("speech".to_owned(), |speaker| word(&speaker)))
+    }
+
+    fn next(&mut self, kind: &str) -> String {
+        let count = self.0.entry(kind.to_owned()).and_modify(|count| *count += 1).or_insert(1);
+        format!("{kind}-{count}")
     }
 }
