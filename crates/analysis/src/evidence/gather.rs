@@ -34,8 +34,8 @@ pub struct CallParts<'a> {
     pub is_still_being_written: bool,
 }
 
-/// Enough of a call's words to tell its language.
-const LANGUAGE_SAMPLE_BYTES: usize = 1000;
+/// Enough of a party's words to tell their language.
+const LANGUAGE_SAMPLE_BYTES: usize = 500;
 
 impl Evidence {
     pub fn gather(mut parts: CallParts, config: &Config, lexicon: &Lexicon) -> Self {
@@ -108,23 +108,20 @@ impl Evidence {
     }
 }
 
-/// The two parties' first words, from every source. Each gets half, so that a greeting in two languages cannot decide.
+/// Each party's words from the middle of the call, since a greeting may be in another language than the talk after it.
 fn sample_of_words(call: &Call, side_texts: &[SideText]) -> String {
     let of =
         |speaker| call.utterances.iter().filter(move |line| line.speaker == speaker).map(|line| line.text.as_str());
     let generated = call.generations.iter().filter_map(|generation| generation.text.as_deref());
     let recognised = side_texts.iter().flat_map(|(_, segments)| segments).map(|segment| segment.text.as_str());
-    let first_words = |texts: &mut dyn Iterator<Item = &str>| {
-        let mut room = LANGUAGE_SAMPLE_BYTES / 2;
-        let pieces = texts.flat_map(|text| text.split_inclusive(' ').chain([" "])).map_while(|piece| {
-            let fitting = &piece[..piece.floor_char_boundary(room)];
-            room -= fitting.len();
-            Some(fitting).filter(|it| !it.is_empty())
-        });
-        pieces.collect::<String>()
-    };
-    let agent = first_words(&mut of(Speaker::Agent).chain(generated));
-    format!("{agent} {}", first_words(&mut of(Speaker::Caller).chain(recognised))).trim().to_owned()
+    let agent = middle_of(of(Speaker::Agent).chain(generated));
+    format!("{agent} {}", middle_of(of(Speaker::Caller).chain(recognised))).trim().to_owned()
+}
+
+fn middle_of<'a>(texts: impl Iterator<Item = &'a str>) -> String {
+    let all = texts.collect::<Vec<_>>().join(" ");
+    let start = all.floor_char_boundary(all.len().saturating_sub(LANGUAGE_SAMPLE_BYTES) / 2);
+    all[start..all.floor_char_boundary(start + LANGUAGE_SAMPLE_BYTES)].to_owned()
 }
 
 /// The logged end, or for a log that has none, the last thing that the log or the recording shows.

@@ -108,6 +108,14 @@ fn with_no_log_of_sending_generated_text_is_the_transcript() {
 }
 
 #[test]
+fn the_language_is_that_of_the_talk_and_not_of_the_greeting() {
+    let greeting = [said(0, "agent", &"Thank you for calling. How can I help you today? ".repeat(10))];
+    let spanish = "Quisiera saber a qué hora abren mañana, porque necesito llevar la bicicleta al taller.";
+    let talk: Vec<_> = (1..=24).map(|nth| said(2000 * nth, ["agent", "caller"][nth as usize % 2], spanish)).collect();
+    assert_eq!(of(&[&greeting, &talk]).conversation.language.code.as_deref(), Some("es"));
+}
+
+#[test]
 fn only_a_transfer_that_holds_closes_the_call() {
     let transfer = |at_ms, reason: &str| [event(at_ms, "transfer", json!({"reason": reason}))];
     let is_closed = |events: &[&[Value]]| of(events).conversation.closing.is_closed_at(CallMs(20_000));
