@@ -1,4 +1,4 @@
-//! Feeds the reader that `FUZZ_TARGET` names. `src/fuzz.rs` has the targets.
+//! Feeds the reader that `FUZZ_TARGET` names. `crates/report/src/fuzz.rs` has the targets.
 
 #![no_main]
 
@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::{LazyLock, Mutex};
 use std::{env, fs, io, process};
 
-use earwitness::fuzz::Fuzzer;
+use earwitness_report::fuzz::Fuzzer;
 
 static FUZZER: LazyLock<Mutex<Fuzzer>> = LazyLock::new(|| Mutex::new(or_exit(start())));
 

@@ -2,6 +2,8 @@
 
 pub mod diff;
 mod digits;
+#[cfg(any(fuzzing, test))]
+pub mod fuzz;
 pub mod load;
 pub mod page;
 pub mod problems;

@@ -13,12 +13,13 @@ use earwitness_import as import;
 use earwitness_import::{Readers, unpack};
 use earwitness_model::config::Config;
 use earwitness_model::source::Media;
-use earwitness_report::load::Diagnoser;
-use earwitness_report::page::PageWriter;
-use earwitness_report::problems::Problems;
-use earwitness_report::report::{Redactor, Report, csv, markdown, text};
-use earwitness_report::stats::digest::CallDigest;
 use twox_hash::XxHash3_128;
+
+use crate::load::Diagnoser;
+use crate::page::PageWriter;
+use crate::problems::Problems;
+use crate::report::{Redactor, Report, csv, markdown, text};
+use crate::stats::digest::CallDigest;
 
 const JUDGED_ONE_IN: u128 = 32;
 const RECORDING: (&str, &str) = ("call.flac", "assets/demo/false-claim/call.flac");
@@ -143,7 +144,7 @@ impl Fuzzer {
 }
 
 fn in_repository(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
 }
 
 fn files_under(path: PathBuf) -> Vec<PathBuf> {
