@@ -32,9 +32,9 @@ mod with_whisper {
 
     use serde_json::Value;
 
-    use super::common::tape::wav;
-    use super::common::workdir::Run;
     use super::*;
+    use crate::common::tape::wav;
+    use crate::common::workdir::Run;
 
     const RATE_HZ: u32 = 8000;
 
