@@ -7,6 +7,7 @@ use proptest::prelude::*;
 use proptest::test_runner::Config;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
+use strum::VariantArray;
 
 use crate::common::call::Call;
 use crate::common::tape::{Sound, Speaker};
@@ -18,7 +19,7 @@ const QUESTIONS: [&str; EXCHANGES] = ["Which day suits you?", "And what time of 
 const WORST_FIRST: [&str; 4] = ["broken", "suspect", "unavailable", "ok"];
 
 /// Something that goes wrong in one exchange. Any of them can be combined.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, VariantArray)]
 enum Fault {
     SlowReply,
     ReplyNotSent,
@@ -37,21 +38,7 @@ enum Fault {
 type Faults = BTreeSet<(usize, Fault)>;
 
 fn fault() -> impl Strategy<Value = (usize, Fault)> {
-    use Fault::*;
-    let kinds = vec![
-        SlowReply,
-        ReplyNotSent,
-        ReplyNotRecorded,
-        ShortPushLost,
-        CallerNotTranscribed,
-        UndeclaredTool,
-        UnreadableEvent,
-        BargeIn,
-        FailedTransfer,
-        Handoff,
-        StreamedTokens,
-    ];
-    (0..EXCHANGES, prop::sample::select(kinds))
+    (0..EXCHANGES, prop::sample::select(Fault::VARIANTS))
 }
 
 fn faults() -> impl Strategy<Value = Faults> {

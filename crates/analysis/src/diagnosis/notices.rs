@@ -67,8 +67,5 @@ fn no_recording(call: &Call) -> Option<String> {
 
 fn logged_errors(call: &Call) -> impl Iterator<Item = String> {
     let errors = call.signals.iter().filter(|signal| signal.kind == SignalKind::Error).take(LISTED_ERRORS);
-    errors.map(|error| {
-        let reason = error.detail.as_deref().unwrap_or("no reason given");
-        format!("The log has an error at {}: {}", clock(error.at), quote(reason))
-    })
+    errors.map(|error| format!("The log has an error at {}: {}", clock(error.at), quote(error.reason())))
 }

@@ -60,8 +60,7 @@ impl Evidence {
         let carrier = carrier_recording.zip(audio.as_ref()).map(|(it, server)| Carrier::beside(it, server, &limits));
         let mut unattributed = Vec::new();
         if let Some(audio) = &audio {
-            deliveries::find_on_recording(&mut deliveries, &audio.agent().sound, limits.min_speech_ms.into());
-            deliveries::credit_syllables(&mut deliveries, audio);
+            deliveries::find_on_recording(&mut deliveries, audio, &limits);
             unattributed = side_text::attach(&mut call, &side_texts, audio);
         }
         let end = end_of(&call, logged_end, &deliveries, audio.as_ref());

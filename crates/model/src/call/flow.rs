@@ -109,6 +109,11 @@ impl Signal {
     pub fn new(at: CallMs, kind: SignalKind, detail: Option<String>) -> Self {
         Self { at, kind, detail, stage: None, reply_id: None }
     }
+
+    /// The logged reason, or words that say that there is none.
+    pub fn reason(&self) -> &str {
+        self.detail.as_deref().unwrap_or("no reason given")
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -133,8 +133,7 @@ fn cut_to_what_was_played(turns: &mut [Turn], group: &[Reply], replies: &Replies
     if turns.iter().all(is_own_delivery) {
         for turn in turns {
             let own: Vec<Part> = parts.iter().copied().filter(|part| Some(part.delivery) == turn.delivery).collect();
-            let playout =
-                Playout { parts: &own, replies: &[], is_cut_by_platform: turn.interrupted, unlogged_ms: None };
+            let playout = Playout { parts: &own, replies: &[], is_cut_by_platform: turn.interrupted };
             playout.apply(std::slice::from_mut(turn), replies.pace, joined);
         }
         return;
@@ -150,8 +149,7 @@ fn cut_to_what_was_played(turns: &mut [Turn], group: &[Reply], replies: &Replies
     if let Some((last, rest)) = turns.last_mut().zip(rest).filter(|_| !is_interrupted && !parts.is_empty()) {
         last.text.extend([" ", rest]);
     }
-    let unlogged_ms = group[0].most_unlogged_ms;
-    Playout { parts: &parts, replies: group, is_cut_by_platform, unlogged_ms }.apply(turns, replies.pace, joined);
+    Playout { parts: &parts, replies: group, is_cut_by_platform }.apply(turns, replies.pace, joined);
     if let Some(last) = turns.last_mut() {
         last.interrupted |= is_stopped;
         add_unsaid(last, rest.filter(|_| is_interrupted).unwrap_or_default());
@@ -174,11 +172,7 @@ fn clip_turns(generated: &[Turn], lines: &[Turn], replies: &Replies, joined: Joi
             && !is_same_text(text, &text_of(touching(lines, near(delivery.span.start))))
         {
             let mut turn = [agent_turn(text.clone(), delivery.span.start, &[*part], joined)];
-            Playout { parts: &[*part], replies: &[], is_cut_by_platform: false, unlogged_ms: None }.apply(
-                &mut turn,
-                replies.pace,
-                joined,
-            );
+            Playout { parts: &[*part], replies: &[], is_cut_by_platform: false }.apply(&mut turn, replies.pace, joined);
             clips.extend(turn.map(|turn| Turn { interrupted: delivery.stopped.is_some(), ..turn }));
         }
     }

@@ -33,8 +33,6 @@ pub struct Playout<'a> {
     pub replies: &'a [Reply],
     /// The platform has already taken the unplayed words out of its transcript, or says that it does.
     pub is_cut_by_platform: bool,
-    /// The most that the recording holds of a reply whose audio is not logged at all.
-    pub unlogged_ms: Option<i64>,
 }
 
 /// How long the words would have taken if all had been played.
@@ -113,7 +111,7 @@ impl Playout<'_> {
             delivery.recorded.filter(|&span| is_measured && joined.is_recorded(span.padded(0, STOPPED_MS)))
         };
         if self.parts.is_empty() {
-            self.unlogged_ms
+            self.replies.first()?.most_unlogged_ms
         } else {
             self.parts.iter().map(|it| of_part(it).map(Span::len_ms)).sum()
         }

@@ -1,6 +1,7 @@
 //! Finds each delivery on the recording.
 
 use earwitness_model::call::{CallMs, Span, Spans, Speaker};
+use earwitness_model::config::Thresholds;
 
 use super::{Delivery, LONGEST_TRAVEL_MS};
 use crate::evidence::Audio;
@@ -18,8 +19,13 @@ const STOPPED_MS: i64 = 1500;
 /// A delivery this short is one syllable.
 const SYLLABLE_MS: i64 = 500;
 
+pub fn find_on_recording(deliveries: &mut [Delivery], audio: &Audio, limits: &Thresholds) {
+    share_out_sound(deliveries, &audio.agent().sound, limits.min_speech_ms.into());
+    credit_syllables(deliveries, audio);
+}
+
 /// Shares the agent's sound out among the deliveries, in order, so that no stretch counts for two.
-pub fn find_on_recording(deliveries: &mut [Delivery], sound: &Spans, least_ms: i64) {
+fn share_out_sound(deliveries: &mut [Delivery], sound: &Spans, least_ms: i64) {
     let mut free_from = CallMs(i64::MIN);
     for index in 0..deliveries.len() {
         let delivery = &deliveries[index];
@@ -78,7 +84,7 @@ fn shared_sound(delivery: &Delivery, from: CallMs, sound: &Spans) -> Option<Span
 }
 
 /// A line of one soft syllable may be audible without lasting long enough to count as speech.
-pub fn credit_syllables(deliveries: &mut [Delivery], audio: &Audio) {
+fn credit_syllables(deliveries: &mut [Delivery], audio: &Audio) {
     let clear_db = Some(audio.agent().activity.levels.clear_db);
     for delivery in
         deliveries.iter_mut().filter(|delivery| delivery.recorded.is_none() && delivery.span.len_ms() <= SYLLABLE_MS)
@@ -106,7 +112,7 @@ mod tests {
         };
         let mut deliveries =
             super::super::logged(&Call { pushes: pushes.iter().map(push).collect(), ..Call::default() });
-        find_on_recording(&mut deliveries, &Spans::joined(sound.iter().copied(), 0), 120);
+        share_out_sound(&mut deliveries, &Spans::joined(sound.iter().copied(), 0), 120);
         deliveries.iter().map(|delivery| delivery.recorded).collect()
     }
 
@@ -126,7 +132,7 @@ mod tests {
         let push = |at_ms, ms| Push { at: CallMs(at_ms), duration_ms: Some(ms), ..Push::default() };
         let call = Call { pushes: vec![push(0, 6500), push(6200, 2000)], utterances: vec![caller], ..Call::default() };
         let mut deliveries = super::super::logged(&call);
-        find_on_recording(&mut deliveries, &Spans::joined([span(0, 2000), span(6190, 8200)], 0), 120);
+        share_out_sound(&mut deliveries, &Spans::joined([span(0, 2000), span(6190, 8200)], 0), 120);
         assert_eq!([deliveries[0].recorded, deliveries[1].recorded], [Some(span(0, 2000)), Some(span(6190, 8200))]);
     }
 

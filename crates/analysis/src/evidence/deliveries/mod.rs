@@ -5,7 +5,7 @@ mod matching;
 use earwitness_model::call::{
     AudioSource, Call, CallMs, Push, Signal, SignalKind, Span, Spans, Speaker, Timing, TranscriptSource,
 };
-pub use matching::{credit_syllables, find_on_recording};
+pub use matching::find_on_recording;
 
 use super::align::Anchor;
 use super::pace::estimated_span;

@@ -192,11 +192,7 @@ impl<'a> LossJudge<'a> {
             Some(stage) => vec![stage],
             None => candidates(point, steps, self.joined),
         };
-        Loss {
-            point,
-            stages,
-            error: error.map(|error| error.detail.clone().unwrap_or_else(|| "no reason given".into())),
-        }
+        Loss { point, stages, error: error.map(|error| error.reason().to_owned()) }
     }
 
     /// The first error of a stage that could have lost the reply.

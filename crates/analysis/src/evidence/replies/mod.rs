@@ -230,7 +230,7 @@ fn short_audio(reply: &Reply, error: Option<&Signal>, pace: Pace, joined: Joined
         sent_ms,
         needed_ms,
         stage: error.and_then(|error| error.stage).unwrap_or(stage),
-        error: error.map(|error| error.detail.clone().unwrap_or_else(|| "no reason given".into())),
+        error: error.map(|error| error.reason().to_owned()),
     })
 }
 

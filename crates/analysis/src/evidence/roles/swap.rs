@@ -31,15 +31,13 @@ pub fn as_the_other_party_had_it(written: JudgedCall, limits: &Thresholds) -> Ju
 fn said_words(call: &Call, audio: Option<&Audio>, limits: &Thresholds) -> Vec<Utterance> {
     let mut deliveries = deliveries::logged(call);
     if let Some(audio) = audio {
-        deliveries::find_on_recording(&mut deliveries, &audio.agent().sound, limits.min_speech_ms.into());
-        deliveries::credit_syllables(&mut deliveries, audio);
+        deliveries::find_on_recording(&mut deliveries, audio, limits);
     }
     let end = end_of(call, call.last_logged(), &deliveries, audio);
     let joined = Joined { call, limits, end, audio, carrier: None, deliveries: &deliveries };
     let transcripts = Transcripts::placed(joined);
     let replies = Replies::judged(joined, &transcripts);
-    let Conversation { turns, .. } =
-        Conversation::of(joined, transcripts, Vec::new(), &replies, Language { code: None, phrases: None });
+    let Conversation { turns, .. } = Conversation::of(joined, transcripts, Vec::new(), &replies, Language::default());
     turns.iter().filter(|turn| turn.source == TranscriptSource::Live).filter_map(utterance).collect()
 }
 
