@@ -34,7 +34,7 @@ pub struct Args {
     /// Fail until a person has heard and judged every error and warning
     #[arg(long)]
     require_verified: bool,
-    /// Fail when more than this share of the calls checked for a code or rule have it, instead of on each one
+    /// Fail when more than this share of the calls checked for a code, a rule or an outcome (such as `not_done`) have it, instead of on each one
     #[arg(long, value_name = "CODE=PERCENT")]
     max_rate: Vec<RateLimit>,
     /// Fail when a percentile of a latency measure's pooled samples is higher
@@ -93,7 +93,7 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
         Ok(out.flush()?)
     })?;
     if exit != Exit::CouldNotJudge {
-        refuse_unknown_names(&policy, &rules)?;
+        refuse_unknown_names(args, &rules)?;
     }
     unchecked.lines().iter().try_for_each(|line| writeln!(out, "{}", printable(line)))?;
     let (calls, mut broken_limits) = (cases.len(), 0);
@@ -128,9 +128,10 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
 }
 
 /// A misspelt name must not pass for a rule that no call broke. `rules` are those that any call was held to.
-fn refuse_unknown_names(policy: &Policy, rules: &BTreeSet<String>) -> Result<(), Failure> {
+fn refuse_unknown_names(args: &Args, rules: &BTreeSet<String>) -> Result<(), Failure> {
     let is_unknown = |name: &&FindingName| matches!(name, FindingName::Rule(id) if !rules.contains(id));
-    let Some(unknown) = policy.allowed.iter().chain(&policy.denied).find(is_unknown) else { return Ok(()) };
+    let limited = args.max_rate.iter().filter(|limit| limit.outcome().is_none()).map(|limit| &limit.name);
+    let Some(unknown) = args.allow.iter().chain(limited).chain(&args.deny).find(is_unknown) else { return Ok(()) };
     let ids: Vec<&str> = rules.iter().map(String::as_str).collect();
     let of_rules = if ids.is_empty() { String::new() } else { format!(", and the rules are {}", ids.join(", ")) };
     Err(Failure::Usage(format!(

@@ -10,7 +10,7 @@ use super::{Outcome, Stdout, TableFormat, digests};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Group calls by these labels, such as provider,language, or by folder or day; matched pairs are compared across them
+    /// Group calls by these labels, such as provider,language, or by folder, day or outcome; matched pairs are compared across them
     #[arg(long, value_name = "LABEL", value_delimiter = ',')]
     by: Vec<String>,
     /// How to print them

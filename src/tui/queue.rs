@@ -104,13 +104,13 @@ impl Queue {
     }
 }
 
-/// In the calls that the filter shows: errors, then warnings.
+/// In the calls that the filter shows: the most harmful first.
 fn unheard_findings(list: &CallList) -> Vec<QueueItem> {
     let mut findings = Vec::new();
     for (call, summary) in list.summaries() {
-        findings.extend(summary.unheard.iter().map(|(severity, id)| (*severity, call, id)));
+        findings.extend(summary.unheard.iter().map(|(harm, id)| (*harm, call, id)));
     }
-    findings.sort_by_key(|(severity, ..)| Reverse(*severity));
+    findings.sort_by_key(|(harm, ..)| Reverse(*harm));
     findings.into_iter().map(|(_, call, id)| QueueItem { call, what: ToHear::Finding(id.clone()) }).collect()
 }
 

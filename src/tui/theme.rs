@@ -2,6 +2,7 @@
 
 use earwitness_analysis::checks::Severity;
 use earwitness_analysis::diagnosis::Verdict;
+use earwitness_analysis::evidence::service::Outcome;
 use earwitness_model::call::Speaker;
 use earwitness_model::text::{printable, wrap};
 use ratatui::buffer::Buffer;
@@ -60,6 +61,16 @@ pub fn severity(severity: Severity) -> (&'static str, Style) {
         Severity::Warning => ("!", DOUBT),
         Severity::Info => ("i", NOTE),
     }
+}
+
+pub fn outcome(outcome: Outcome) -> Span<'static> {
+    let style = match outcome {
+        Outcome::Done => GOOD,
+        Outcome::HandedOver => PLAIN,
+        Outcome::NotDone => BAD,
+        Outcome::NoRequest | Outcome::Unknown => FAINT,
+    };
+    text(outcome.words(), style)
 }
 
 pub fn verdict(verdict: Verdict) -> (&'static str, Style) {

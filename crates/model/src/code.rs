@@ -48,6 +48,9 @@ pub enum Code {
     ReplyCutOff,
     RepeatedLine,
 
+    RequestNotMet,
+    DetailWrong,
+    CallerIgnored,
     HungUpOnCaller,
     TransferFailed,
     AskedAgain,

@@ -3,6 +3,7 @@
 pub mod call;
 pub mod code;
 pub mod config;
+pub mod digits;
 pub mod error;
 pub mod files;
 pub mod numbers;

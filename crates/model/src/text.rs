@@ -52,6 +52,12 @@ pub fn quote(words: &str) -> String {
     }
 }
 
+/// A quotation that ends a sentence, with one full stop whether or not the words have their own.
+pub fn quote_as_sentence(words: &str) -> String {
+    let quoted = quote(words);
+    if quoted.trim_end_matches('"').ends_with(['.', '?', '!']) { quoted } else { quoted + "." }
+}
+
 fn unsafe_char(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

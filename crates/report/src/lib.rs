@@ -1,7 +1,6 @@
 //! Takes calls from disk to their diagnoses, and writes those as reports and as figures over many calls.
 
 pub mod diff;
-mod digits;
 #[cfg(any(fuzzing, test))]
 pub mod fuzz;
 pub mod load;

@@ -1,14 +1,17 @@
-//! The top of the call's screen: which call it is, its verdict, and what that verdict rests on.
+//! The top of the call's screen: which call it is, what came of it, its verdict, and what that verdict rests on.
 
 use earwitness_analysis::checks::Severity;
 use earwitness_analysis::diagnosis::{Diagnosis, GapKind, Verdict, Verification};
-use earwitness_model::text::{count, length};
+use earwitness_analysis::evidence::service::{CallOutcome, Outcome};
+use earwitness_model::text::{count, length, quote};
 use earwitness_report::report::ending;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
 use crate::tui::list::Freshness;
-use crate::tui::theme::{self, BAD, DOUBT, FAINT, GOOD, PLAIN, STRONG, indented, paragraph, shortened, spread, text};
+use crate::tui::theme::{
+    self, BAD, DOUBT, FAINT, GOOD, PLAIN, STRONG, cut, indented, paragraph, shortened, spread, text,
+};
 use crate::tui::view::View;
 
 const GAP: &str = "  ";
@@ -26,7 +29,10 @@ pub struct InList {
 pub fn line(view: &View, in_list: InList, width: u16) -> Line<'static> {
     let diagnosis = view.diagnosis();
     let name = shortened(&diagnosis.analysis.source.name, usize::from(width) / 3);
-    let mut left = Line::from(vec![text(format!(" {name}{GAP}"), STRONG), verdict(diagnosis, in_list.freshness)]);
+    let mut left = Line::from(text(format!(" {name}{GAP}"), STRONG));
+    let outcome = view.outline().outcome.outcome;
+    left.extend((outcome == Outcome::Unknown).then(|| text("outcome ", FAINT)));
+    left.extend([theme::outcome(outcome), text(GAP, PLAIN), verdict(diagnosis, in_list.freshness)]);
     let place = in_list.place.map(|(number, all)| text(format!("call {number}/{all} "), FAINT));
     let right = Line::from(place.unwrap_or_default());
     for fact in facts(diagnosis) {
@@ -97,5 +103,16 @@ pub fn notes(view: &View, area: Rect) -> Vec<Line<'static>> {
     }
     let width = usize::from(area.width).saturating_sub(2);
     let lines = notes.iter().flat_map(|(note, style)| paragraph(note, width, *style));
-    indented(lines.take((area.height / ROWS_PER_NOTE_ROW).into()).collect(), 1)
+    let request = request_line(&view.outline().outcome, width);
+    indented(request.into_iter().chain(lines.take((area.height / ROWS_PER_NOTE_ROW).into())).collect(), 1)
+}
+
+/// What the caller asked for, and what shows the outcome. Each gets half of a line that is too short for both.
+fn request_line(outcome: &CallOutcome, width: usize) -> Option<Line<'static>> {
+    const ARROW: &str = " → ";
+    let asked = Line::from(text(quote(&outcome.request.as_ref()?.words), PLAIN));
+    let why = text(&outcome.why, FAINT);
+    let mut line = cut(asked, (width / 2).max(width.saturating_sub(ARROW.len() + why.width())));
+    line.extend([text(ARROW, FAINT), why]);
+    Some(cut(line, width))
 }

@@ -3,6 +3,7 @@
 use earwitness_analysis::checks;
 use earwitness_analysis::diagnosis::{Verdict, Verification};
 use earwitness_model::text::{count, length, word};
+use earwitness_report::stats::outcomes::Outcomes;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
@@ -19,7 +20,7 @@ use crate::tui::theme::{
 
 pub fn draw(list: &CallList, settings: &Settings, area: Rect, buffer: &mut Buffer) {
     let (layout, columns) = (Layout::of(list, area), columns(list, area.width));
-    put_all(buffer, layout.title, &[title(list, settings, area.width, false), roles_note(list)]);
+    put_all(buffer, layout.title, &[title(list, settings, area.width, false), subtitle(list)]);
     put(buffer, layout.headings, 0, &headings(list, &columns));
     for (index, &id) in list.shown.iter().enumerate().skip(list.top).take(layout.rows.height.into()) {
         if let Some(call) = list.calls.get(id) {
@@ -56,11 +57,21 @@ pub fn title(list: &CallList, settings: &Settings, width: u16, is_on_problems: b
     spread(left, [text(right, FAINT)].into_iter().chain(tabs(is_on_problems)).collect(), width, " ")
 }
 
-fn roles_note(list: &CallList) -> Line<'static> {
+/// What came of the calls, unless that may be said of the wrong party.
+pub fn subtitle(list: &CallList) -> Line<'static> {
     let calls = list.summaries().filter(|(_, summary)| summary.caller_seems_to_answer).count();
-    let note =
-        format!(" In {} the \"caller\" seems to answer the phone. Ctrl-r swaps all roles.", count(calls, "call"));
-    if calls > 0 { text(note, DOUBT).into() } else { Line::default() }
+    if calls > 0 {
+        let note =
+            format!(" In {} the \"caller\" seems to answer the phone. Ctrl-r swaps all roles.", count(calls, "call"));
+        return text(note, DOUBT).into();
+    }
+    let outcomes: Outcomes = list.summaries().map(|(_, summary)| summary.outcome).collect();
+    let counted = |(outcome, calls)| {
+        let words = theme::outcome(outcome);
+        text(format!("  {calls} {}", words.content), words.style)
+    };
+    let heading = (outcomes.counts().next().is_some()).then(|| text(" Outcomes", FAINT));
+    heading.into_iter().chain(outcomes.counts().map(counted)).collect()
 }
 
 fn headings(list: &CallList, columns: &[(Column, usize)]) -> Line<'static> {
@@ -95,6 +106,10 @@ fn cells(summary: &CallSummary, column: Column, width: usize) -> Vec<Span<'stati
     let (value, style) = match column {
         Column::Call => return Vec::new(),
         Column::Finding => return what_happened(summary, width),
+        Column::Outcome => {
+            let Span { content, style } = theme::outcome(summary.outcome);
+            (Some(content.into_owned()), style)
+        }
         Column::Verdict => {
             let (label, style) = theme::verdict(summary.verdict);
             (Some(label.to_owned()), style)
@@ -124,14 +139,14 @@ fn heard(summary: &CallSummary) -> (Option<String>, Style) {
 /// The primary failure. A call without one is known by what the caller asked for.
 fn what_happened(summary: &CallSummary, width: usize) -> Vec<Span<'static>> {
     let Some((severity, code)) = summary.primary else {
-        let request = summary.preview.callers_request().filter(|_| summary.verdict == Verdict::Ok);
+        let request = summary.request.as_ref().filter(|_| summary.verdict == Verdict::Ok);
         return vec![text(
             request.map_or(summary.preview.headline().to_owned(), |words| format!("\"{words}\"")),
             FAINT,
         )];
     };
     let mut line = Line::from(text(checks::of(code).title, theme::severity(severity).1));
-    let others = summary.errors + summary.warnings - 1;
+    let others = summary.faults - 1;
     for extra in [Some(format!("  {code}")), (others > 0).then(|| format!("  +{others} more"))].into_iter().flatten() {
         if line.width() + extra.len() <= width {
             line.push_span(text(extra, FAINT));

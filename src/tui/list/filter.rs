@@ -5,7 +5,8 @@ use earwitness_model::text::word;
 
 use super::{CallSummary, ListedCall};
 
-pub const HELP: &str = "words, \"a phrase\", code:dead_air, verdict:broken, label:k=v, review:pending";
+pub const HELP: &str =
+    "words, \"a phrase\", outcome:not_done, code:dead_air, verdict:broken, label:k=v, review:pending";
 
 /// In lower case; quotes keep a phrase together.
 pub fn terms(filter: &str) -> Vec<String> {
@@ -22,6 +23,7 @@ pub fn matches(call: &ListedCall, term: &str) -> bool {
     let Some(Ok(summary)) = &call.summary else { return call.known_as.contains(term) };
     match term.split_once(':') {
         Some(("code", wanted)) => has_code(summary, wanted),
+        Some(("outcome", wanted)) => word(&summary.outcome).starts_with(wanted),
         Some(("verdict", wanted)) => word(&summary.verdict).starts_with(wanted),
         Some(("label", wanted)) => has_label(summary, wanted),
         Some(("review", wanted)) => word(&summary.verification).starts_with(wanted),

@@ -39,11 +39,11 @@ impl Layout {
 pub fn columns(list: &CallList, width: u16) -> Vec<(Column, usize)> {
     let width = usize::from(width);
     let wanted = Column::ALL.map(|column| wanted_width(list, column, width));
-    let mut shown = vec![Column::Call, Column::Verdict, Column::Length, Column::Heard, list.order.column];
+    let mut shown = vec![Column::Call, Column::Outcome, Column::Verdict, Column::Heard, list.order.column];
     let used = |shown: &[Column]| -> usize {
         Column::ALL.iter().filter(|column| shown.contains(column)).map(|&column| wanted[column as usize]).sum()
     };
-    for optional in [Column::Grade, Column::Ending, Column::Started] {
+    for optional in [Column::Length, Column::Grade, Column::Ending, Column::Started] {
         if MARGIN + used(&shown) + wanted[optional as usize] + LEAST_FOR_WHAT_HAPPENED <= width {
             shown.push(optional);
         }
@@ -59,6 +59,7 @@ pub fn wanted_width(list: &CallList, column: Column, screen_width: usize) -> usi
         |width_of: fn(&CallSummary) -> Option<usize>| list.summaries().filter_map(|(_, it)| width_of(it)).max();
     let content = match column {
         Column::Call => list.calls.iter().map(|(_, call)| call.name.width().min(screen_width / 4)).max(),
+        Column::Outcome => widest(|it| Some(it.outcome.words().len())),
         Column::Verdict => widest(|it| (it.verdict == Verdict::Unavailable).then_some(13)).or(Some(9)),
         Column::Started => widest(|it| it.started_at.map(|_| 16)),
         Column::Length => Some(7),

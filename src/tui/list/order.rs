@@ -2,11 +2,14 @@
 
 use std::cmp::{Ordering, Reverse};
 
+use earwitness_analysis::diagnosis::Harm;
+
 use super::{CallSummary, ListedCall};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Column {
     Call,
+    Outcome,
     #[default]
     Verdict,
     Started,
@@ -24,12 +27,22 @@ pub struct Order {
 }
 
 impl Column {
-    pub const ALL: [Self; 8] =
-        [Self::Call, Self::Verdict, Self::Started, Self::Length, Self::Ending, Self::Grade, Self::Heard, Self::Finding];
+    pub const ALL: [Self; 9] = [
+        Self::Call,
+        Self::Outcome,
+        Self::Verdict,
+        Self::Started,
+        Self::Length,
+        Self::Ending,
+        Self::Grade,
+        Self::Heard,
+        Self::Finding,
+    ];
 
     pub fn heading(self) -> &'static str {
         match self {
             Self::Call => "CALL",
+            Self::Outcome => "OUTCOME",
             Self::Verdict => "VERDICT",
             Self::Started => "STARTED (UTC)",
             Self::Length => "LENGTH",
@@ -46,10 +59,12 @@ impl Column {
 
     /// Each column starts with what a reviewer wants first: the worst, the newest, the longest, the least heard.
     fn compare(self, a: &CallSummary, b: &CallSummary) -> Ordering {
-        let gravity = |of: &CallSummary| (of.verdict, Reverse(of.errors), Reverse(of.warnings));
+        let harm = |of: &CallSummary| of.primary.map(|(severity, code)| Harm::of(code, severity));
+        let gravity = |of: &CallSummary| (of.verdict, Reverse(of.errors), Reverse(harm(of)), Reverse(of.faults));
         let grade = |of: &CallSummary| (of.grade.is_none(), of.grade.as_ref().map(|grade| grade.passes));
         let finding = |of: &CallSummary| (of.primary.is_none(), of.primary.map(|(_, code)| code));
         match self {
+            Self::Outcome => (a.outcome, gravity(a)).cmp(&(b.outcome, gravity(b))),
             Self::Started => b.started_at.cmp(&a.started_at),
             Self::Length => b.duration_ms.cmp(&a.duration_ms),
             Self::Ending => (a.ending.is_none(), &a.ending).cmp(&(b.ending.is_none(), &b.ending)),

@@ -2,8 +2,8 @@
 
 use earwitness_analysis::checks;
 use earwitness_analysis::checks::Severity;
-use earwitness_analysis::diagnosis::{Diagnosis, Finding};
-use earwitness_model::call::{CallMs, Span, Speaker};
+use earwitness_analysis::diagnosis::{Diagnosis, Finding, Harm, Status};
+use earwitness_model::call::{CallMs, Span};
 use earwitness_model::code::Code;
 use earwitness_model::text::clock;
 use ratatui::layout::Rect;
@@ -30,8 +30,9 @@ pub struct Preview {
     headline: String,
     /// The missing evidence that the headline does not tell of.
     gaps: Vec<String>,
-    /// The primary failure first, and then the gravest.
+    /// The most harmful first.
     findings: Vec<(CallMs, Severity, Code)>,
+    slow_replies: Option<String>,
     story: Option<String>,
     turns: Vec<(Lane, String)>,
 }
@@ -42,8 +43,8 @@ impl Preview {
         let whole = evidence.span();
         let lanes =
             |sound: Sound| sound.lanes().iter().map(|&lane| (lane, sound.bars(lane, whole, LANE_CELLS))).collect();
-        let mut findings: Vec<(usize, &Finding)> = diagnosis.in_force().collect();
-        findings.sort_by_key(|&(index, finding)| (Some(index) != primary, std::cmp::Reverse(finding.severity)));
+        let standing = diagnosis.by_harm().into_iter().filter(|&index| diagnosis.status(index) != Status::Rejected);
+        let findings: Vec<&Finding> = standing.take(MOST_FINDINGS).map(|index| &diagnosis.findings[index]).collect();
         let turns =
             evidence.conversation.turns.iter().filter_map(|turn| Some((turn.speaker, opening_of(turn.words()?))));
         Self {
@@ -51,11 +52,8 @@ impl Preview {
             lanes: Sound::of(evidence.audio.as_ref(), evidence).map(lanes).unwrap_or_default(),
             headline: diagnosis.headline(),
             gaps: diagnosis.analysis.gaps.iter().skip(primary.is_none().into()).map(|gap| gap.why.clone()).collect(),
-            findings: findings
-                .iter()
-                .take(MOST_FINDINGS)
-                .map(|(_, it)| (it.span.start, it.severity, it.code()))
-                .collect(),
+            findings: findings.iter().map(|it| (it.span.start, it.severity, it.code())).collect(),
+            slow_replies: diagnosis.slow_replies_title(),
             story: diagnosis.story(),
             turns: turns.take(MOST_TURNS).collect(),
         }
@@ -65,23 +63,17 @@ impl Preview {
         &self.headline
     }
 
-    /// What the caller rang about: the first of their lines that is more than a greeting.
-    pub fn callers_request(&self) -> Option<&str> {
-        const LEAST_WORDS: usize = 4;
-        let lines = self.turns.iter().filter(|(speaker, _)| *speaker == Some(Speaker::Caller));
-        lines.map(|(_, words)| words.as_str()).find(|words| words.split(' ').count() >= LEAST_WORDS)
-    }
-
     /// `found` is the line that the filter found, if it did.
     pub fn lines(&self, found: Option<Line<'static>>, area: Rect) -> Vec<Line<'static>> {
         let width = usize::from(area.width).saturating_sub(2);
         let mut prose: Vec<Line> = found.into_iter().collect();
         let is_failure = self.findings.first().is_some_and(|(_, severity, _)| *severity > Severity::Info);
-        let (primary, others) = self.findings.split_at(is_failure.into());
-        prose.extend(primary.iter().map(finding_line));
+        let listed = self.finding_lines();
+        let (primary, others) = listed.split_at(is_failure.into());
+        prose.extend_from_slice(primary);
         prose.extend(indented(paragraph(&self.headline, width.saturating_sub(2), PLAIN), 2 * primary.len()));
         prose.extend(self.gaps.iter().flat_map(|why| paragraph(&format!("Not fully checked: {why}."), width, DOUBT)));
-        prose.extend(others.iter().take(MOST_LISTED_FINDINGS).map(finding_line));
+        prose.extend(others.iter().take(MOST_LISTED_FINDINGS).cloned());
         prose.extend(
             self.story.iter().map(|story| vec![text("What the tools did: ", FAINT), text(story, PLAIN)].into()),
         );
@@ -90,6 +82,17 @@ impl Preview {
             Line::from(vec![label, text(words, FAINT)])
         });
         [self.sound_lines(area), indented(prose, 1), vec![Line::default()], turns.collect()].concat()
+    }
+
+    fn finding_lines(&self) -> Vec<Line<'static>> {
+        let is_slow = |&(_, severity, code): &(CallMs, Severity, Code)| Harm::of(code, severity) == Harm::SlowReply;
+        let line = |alike: &[(CallMs, Severity, Code)]| {
+            let (at, severity, code) = alike[0];
+            let title = self.slow_replies.as_deref().filter(|_| alike.len() > 1).unwrap_or(checks::of(code).title);
+            let (sign, style) = theme::severity(severity);
+            vec![text(format!("{sign} {title}"), style), text(format!("  at {}  {code}", clock(at)), FAINT)].into()
+        };
+        self.findings.chunk_by(|one, next| is_slow(one) && is_slow(next)).map(line).collect()
     }
 
     fn sound_lines(&self, area: Rect) -> Vec<Line<'static>> {
@@ -111,12 +114,6 @@ fn opening_of(words: &str) -> String {
     let words = words.split_whitespace().collect::<Vec<_>>().join(" ");
     let end = words.floor_char_boundary(MOST_BYTES_OF_A_TURN);
     if end < words.len() { format!("{}…", &words[..end]) } else { words }
-}
-
-fn finding_line(&(at, severity, code): &(CallMs, Severity, Code)) -> Line<'static> {
-    let (sign, style) = theme::severity(severity);
-    vec![text(format!("{sign} {}", checks::of(code).title), style), text(format!("  at {}  {code}", clock(at)), FAINT)]
-        .into()
 }
 
 /// The first line of `searchable` that holds one of the filter's terms, with the term marked.

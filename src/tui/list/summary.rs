@@ -4,7 +4,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use earwitness_analysis::checks::Severity;
 use earwitness_analysis::diagnosis::scorecard::{graded, passes};
-use earwitness_analysis::diagnosis::{Diagnosis, Finding, Markable, Verdict, Verification};
+use earwitness_analysis::diagnosis::{Diagnosis, Finding, Harm, Markable, Verdict, Verification, harm};
+use earwitness_analysis::evidence::service::Outcome;
 use earwitness_analysis::evidence::{Audibility, Evidence};
 use earwitness_model::call::Assessment;
 use earwitness_model::code::Code;
@@ -19,6 +20,9 @@ use crate::tui::settings::Settings;
 
 #[derive(Clone, Debug)]
 pub struct CallSummary {
+    pub outcome: Outcome,
+    /// The words in which the caller asked.
+    pub request: Option<String>,
     pub verdict: Verdict,
     pub verification: Verification,
     pub started_at: Option<Timestamp>,
@@ -32,7 +36,8 @@ pub struct CallSummary {
     /// The findings in force.
     pub codes: Vec<Code>,
     pub errors: usize,
-    pub warnings: usize,
+    /// The errors and warnings, with all slow replies as one.
+    pub faults: usize,
     /// All errors and warnings, and how many of them a person has judged by ear.
     pub to_verify: usize,
     pub verified: usize,
@@ -41,7 +46,7 @@ pub struct CallSummary {
     /// Transcripts and tool calls, a line each, in lower case.
     pub text: String,
     /// The findings that the queue has yet to play, by id.
-    pub unheard: Vec<(Severity, String)>,
+    pub unheard: Vec<(Harm, String)>,
     pub healthy_rows: Vec<HealthyRow>,
     /// For the problems screen.
     pub digest: Option<CallDigest>,
@@ -74,7 +79,10 @@ impl CallSummary {
         let in_force = |severity| diagnosis.in_force().filter(|(_, finding)| finding.severity == severity).count();
         let to_verify = diagnosis.findings.iter().filter(|finding| finding.severity > Severity::Info).count();
         let primary = diagnosis.primary_failure().map(|index| &diagnosis.findings[index]);
+        let outcome = diagnosis.outcome();
         Self {
+            outcome: outcome.outcome,
+            request: outcome.request.map(|request| request.words),
             verdict: diagnosis.verdict(),
             verification: diagnosis.verification(),
             started_at: call.started_at,
@@ -87,7 +95,7 @@ impl CallSummary {
             caller_seems_to_answer: evidence.roles.caller_seems_to_answer,
             codes: diagnosis.in_force().map(|(_, finding)| finding.code()).collect(),
             errors: in_force(Severity::Error),
-            warnings: in_force(Severity::Warning),
+            faults: harm::count_as_read(diagnosis.in_force().map(|(_, finding)| finding.harm())),
             to_verify,
             verified: to_verify - diagnosis.unverified().count(),
             primary: primary.map(|finding| (finding.severity, finding.code())),
@@ -129,7 +137,7 @@ fn searchable_text(evidence: &Evidence) -> String {
     lines.join("\n").to_lowercase()
 }
 
-fn unheard(diagnosis: &Diagnosis) -> Vec<(Severity, String)> {
+fn unheard(diagnosis: &Diagnosis) -> Vec<(Harm, String)> {
     let is_playable = |finding: &&Finding| {
         diagnosis
             .evidence()
@@ -138,7 +146,7 @@ fn unheard(diagnosis: &Diagnosis) -> Vec<(Severity, String)> {
     };
     let awaited = diagnosis.unverified().filter(|&index| diagnosis.status(index).awaits_listening());
     let playable = awaited.map(|index| &diagnosis.findings[index]).filter(is_playable);
-    playable.map(|finding| (finding.severity, finding.id.clone())).collect()
+    playable.map(|finding| (finding.harm(), finding.id.clone())).collect()
 }
 
 fn healthy_rows(diagnosis: &Diagnosis, settings: &Settings) -> Vec<HealthyRow> {

@@ -1,13 +1,13 @@
 //! The findings: what happened to the caller, where, why and whose it is.
 
 use earwitness_analysis::checks;
-use earwitness_analysis::checks::Basis;
+use earwitness_analysis::checks::{Basis, Severity};
 use earwitness_analysis::diagnosis::{Diagnosis, Finding, Markable, Status};
-use earwitness_model::text::clock;
+use earwitness_model::text::{clock, duration};
 use ratatui::text::Line;
 
-use super::{EntryContext, marks};
-use crate::tui::theme::{self, FAINT, PLAIN, paragraph, spread, text};
+use super::{EntryContext, marks, time_width};
+use crate::tui::theme::{self, FAINT, PLAIN, cell, paragraph, spread, text};
 use crate::tui::view::View;
 
 /// With more candidates than this, naming them tells nothing.
@@ -23,7 +23,12 @@ pub fn entry(context: EntryContext, index: usize) -> Line<'static> {
         None => marks::status(diagnosis, Markable::Finding(index), grave),
     };
     let status = Line::from(status.unwrap_or_default());
-    let title = text(checks::of(finding.code()).title, style.patch(context.name));
+    let title = if context.view.outline().groups(finding) {
+        format!("A slow reply, {}", duration(finding.span.len_ms()))
+    } else {
+        checks::of(finding.code()).title.to_owned()
+    };
+    let title = text(title, style.patch(context.name));
     let mut line = Line::from(vec![context.time(finding.span.start), text(format!("{sign} "), style), title]);
     // The footer names the code too, so here it gives way.
     let code = text(format!("  {}", finding.code()), FAINT);
@@ -31,6 +36,12 @@ pub fn entry(context: EntryContext, index: usize) -> Line<'static> {
         line.push_span(code);
     }
     spread(line, status, context.width as u16, " ")
+}
+
+pub fn slow_replies_entry(context: EntryContext) -> Line<'static> {
+    let (sign, style) = theme::severity(Severity::Warning);
+    let title = context.view.outline().slow_replies.as_deref().unwrap_or_default();
+    vec![cell("", time_width(context.view), PLAIN), text(format!("{sign} {title}"), style), text("  ▸", FAINT)].into()
 }
 
 pub fn details(view: &View, index: usize, width: usize) -> Vec<Line<'static>> {

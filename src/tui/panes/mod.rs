@@ -109,7 +109,15 @@ pub fn lines(pane: Pane, view: &View, body: Rect) -> Vec<(Option<usize>, Line<'s
             (false, true) => (cell("▌", MARGIN, FAINT), STRONG),
             (false, false) => (cell("", MARGIN, PLAIN), PLAIN),
         };
-        let line = entry_line(EntryContext { view, width: width.saturating_sub(MARGIN), name }, entry);
+        let context = EntryContext { view, width: width.saturating_sub(MARGIN), name };
+        // Slow replies are one line until the cursor comes among them.
+        let is_folded = is_slow_reply(view, entry)
+            && !listing.entries.get(listing.cursor).is_some_and(|&it| is_slow_reply(view, it));
+        if is_folded {
+            lines.push((Some(index), [marker].into_iter().chain(findings::slow_replies_entry(context)).collect()));
+            break;
+        }
+        let line = entry_line(context, entry);
         lines.push((Some(index), [marker].into_iter().chain(line).collect()));
         if is_cursor {
             let keeps_next = height > ROWS_FOR_A_NEIGHBOUR && index + 1 < listing.entries.len();
@@ -120,6 +128,10 @@ pub fn lines(pane: Pane, view: &View, body: Rect) -> Vec<(Option<usize>, Line<'s
     }
     lines.truncate(height);
     lines
+}
+
+fn is_slow_reply(view: &View, entry: Entry) -> bool {
+    matches!(entry, Entry::Finding(index) if view.outline().groups(&view.diagnosis().findings[index]))
 }
 
 /// The last line that is kept names the key that shows the rest.

@@ -2,13 +2,14 @@
 
 use earwitness_analysis::evidence::Evidence;
 use earwitness_analysis::evidence::actions::{EffectSource, ToolUse, Truth};
+use earwitness_analysis::evidence::service::{Quote, SavedValue, WrongDetail};
 use earwitness_model::call::{Effect, ToolOutcome};
-use earwitness_model::text::{clock, duration, quote};
+use earwitness_model::text::{clock, duration, quote, wrap};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::{Detail, EntryContext, json};
-use crate::tui::theme::{BAD, DOUBT, FAINT, GOOD, NOTE, PLAIN, paragraph, text};
+use crate::tui::theme::{BAD, DIFFERS, DOUBT, FAINT, GOOD, NOTE, PLAIN, cell, paragraph, text};
 use crate::tui::view::View;
 
 const MOST_CHANGES: usize = 40;
@@ -49,7 +50,9 @@ pub fn call_entry(context: EntryContext, index: usize) -> Line<'static> {
     let took = tool.ended.map(|_| text(format!(" {}", duration(tool.span().len_ms())), FAINT));
     let mut line = Line::from(vec![context.time(tool.started), text(&tool.name, context.name)]);
     line.push_span(text(format!("  {outcome}"), style));
-    line.extend(sequel(evidence, index).or(took));
+    let wrong =
+        wrong_details(evidence, index).next().map(|(_, saved)| text(format!(", with {} wrong", saved.argument), BAD));
+    line.extend(wrong.or_else(|| sequel(evidence, index)).or(took));
     line
 }
 
@@ -71,7 +74,8 @@ pub fn call_details(view: &View, index: usize, width: usize, detail: Detail) -> 
     let evidence = view.evidence();
     let tool = &evidence.call.tool_calls[index];
     let code = tool.code.clone().map(serde_json::Value::from);
-    let mut lines = Vec::new();
+    let mut lines: Vec<_> =
+        wrong_details(evidence, index).flat_map(|(wrong, saved)| side_by_side(wrong, saved, width)).collect();
     for (heading, value) in [("code", &code), ("given", &tool.arguments), ("result", &tool.result)] {
         lines.extend(value.iter().flat_map(|value| json::table(heading, value, width, detail)));
     }
@@ -83,6 +87,34 @@ pub fn call_details(view: &View, index: usize, width: usize, detail: Detail) -> 
         lines.extend(paragraph(&effect_in_words(&evidence.actions.uses[index]), width, FAINT));
     }
     lines
+}
+
+fn wrong_details(evidence: &Evidence, index: usize) -> impl Iterator<Item = (&WrongDetail, &SavedValue)> {
+    let saved = evidence.service.wrong_details.iter().filter_map(|wrong| Some((wrong, wrong.saved.as_ref()?)));
+    saved.filter(move |(_, saved)| saved.tool_call == index)
+}
+
+/// One value in three columns, as the caller said it, as the agent read it back and as the tool was given it.
+fn side_by_side(wrong: &WrongDetail, saved: &SavedValue, width: usize) -> Vec<Line<'static>> {
+    const GAP: usize = 2;
+    let column_width = width / 3;
+    let words = |quote: &Option<Quote>| quote.as_ref().map_or("(nothing)", |it| &it.words).to_owned();
+    let columns = [
+        ("caller said".to_owned(), words(&wrong.said), PLAIN),
+        ("agent read back".to_owned(), words(&wrong.read_back), PLAIN),
+        (format!("saved as {}", saved.argument), saved.value.clone(), DIFFERS),
+    ];
+    let columns =
+        columns.map(|(heading, value, style)| (heading, wrap(&value, column_width.saturating_sub(GAP).max(1)), style));
+    let headings = columns.iter().map(|(heading, ..)| cell(heading, column_width, FAINT)).collect();
+    let row = |row: usize| {
+        columns
+            .iter()
+            .map(|(_, parts, style)| cell(parts.get(row).map_or("", String::as_str), column_width, *style))
+            .collect()
+    };
+    let rows = columns.iter().map(|(_, parts, _)| parts.len()).max().unwrap_or(0);
+    [headings].into_iter().chain((0..rows).map(row)).collect()
 }
 
 fn effect_in_words(usage: &ToolUse) -> String {

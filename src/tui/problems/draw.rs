@@ -28,7 +28,7 @@ const CASE_COLUMNS: [(&str, usize); 4] = [("CALL", 24), ("AT", 9), ("", 9), ("BY
 
 pub fn draw(problems: &ProblemList, list: &CallList, settings: &Settings, area: Rect, buffer: &mut Buffer) {
     let layout = Layout::of(problems, area);
-    put(buffer, layout.title, 0, &list::draw::title(list, settings, area.width, true));
+    put_all(buffer, layout.title, &[list::draw::title(list, settings, area.width, true), list::draw::subtitle(list)]);
     let Some(selected) = problems.selected() else {
         return put_all(buffer, Rect { height: area.height / 2, ..layout.rows }, &nothing_found(problems, list, area));
     };

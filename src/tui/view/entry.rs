@@ -43,7 +43,7 @@ impl Pane {
         let evidence = diagnosis.evidence();
         match self {
             Self::Timeline => (0..evidence.rows.len()).map(Entry::Row).collect(),
-            Self::Findings => findings_in_order(diagnosis),
+            Self::Findings => findings_in_order(diagnosis, outline),
             Self::Tools => calls_and_claims(evidence),
             // Rows that are turns show their words already.
             Self::Words if !outline.has_states => Vec::new(),
@@ -60,9 +60,11 @@ impl Pane {
     }
 }
 
-fn findings_in_order(diagnosis: &Diagnosis) -> Vec<Entry> {
+/// By time, except that several slow replies come last and together.
+fn findings_in_order(diagnosis: &Diagnosis, outline: &Outline) -> Vec<Entry> {
     let mut findings: Vec<usize> = (0..diagnosis.findings.len()).collect();
-    findings.sort_by_key(|&finding| diagnosis.findings[finding].window().start);
+    findings
+        .sort_by_key(|&index| (outline.groups(&diagnosis.findings[index]), diagnosis.findings[index].window().start));
     findings.into_iter().map(Entry::Finding).collect()
 }
 

@@ -46,7 +46,7 @@ impl View {
 
     fn markable_in_row(&self, row: usize) -> Markable {
         let mut gravest_first = self.outline.findings_in(row).to_vec();
-        gravest_first.sort_by_key(|&finding| std::cmp::Reverse(self.diagnosis.findings[finding].severity));
+        gravest_first.sort_by_key(|&finding| std::cmp::Reverse(self.diagnosis.findings[finding].harm()));
         self.first_to_judge(&gravest_first).unwrap_or(Markable::Row(row))
     }
 

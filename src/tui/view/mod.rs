@@ -170,7 +170,7 @@ impl View {
 
     /// The selected finding, or the gravest of the selected row.
     pub fn current_finding(&self) -> Option<usize> {
-        let gravest_first = |&finding: &usize| std::cmp::Reverse(self.diagnosis.findings[finding].severity);
+        let gravest_first = |&finding: &usize| std::cmp::Reverse(self.diagnosis.findings[finding].harm());
         match self.selected {
             _ if self.moved_window.is_some() => None,
             Entry::Finding(finding) => Some(finding),

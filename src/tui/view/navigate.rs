@@ -131,8 +131,8 @@ impl View {
         let next = if is_on_a_finding {
             listing.cursor as isize + direction
         } else {
-            let earlier = listing.entries.partition_point(|entry| entry.window(&self.diagnosis).0.start < window.start);
-            earlier as isize + direction.min(0)
+            let is_ahead = |entry: &Entry| entry.window(&self.diagnosis).0.start >= window.start;
+            listing.entries.iter().position(is_ahead).unwrap_or(listing.entries.len()) as isize + direction.min(0)
         };
         self.select_in(Pane::Findings, next.rem_euclid(listing.entries.len().max(1) as isize) as usize);
     }

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use earwitness_analysis::diagnosis::Diagnosis;
 use earwitness_analysis::diagnosis::scorecard::Aspect;
+use earwitness_analysis::diagnosis::{Diagnosis, Finding, Harm};
 use earwitness_analysis::evidence::Row;
+use earwitness_analysis::evidence::service::CallOutcome;
 use earwitness_model::call::Span;
 
 /// A sparkline is full at the length that this share of the rows keep within, so one long row does not flatten the rest.
@@ -14,6 +15,9 @@ const SHORTEST_SCALE_MS: i64 = 1000;
 #[derive(Default)]
 #[expect(clippy::struct_excessive_bools, reason = "they are independent facts")]
 pub struct Outline {
+    pub outcome: CallOutcome,
+    /// The call's slow replies as one title, when it has several.
+    pub slow_replies: Option<String>,
     /// The aspects that have a grade, or that a listener can give one.
     pub scorecard: Vec<Aspect>,
     /// What the tools did, in a phrase.
@@ -44,6 +48,8 @@ impl Outline {
         let mut scorecard = diagnosis.scorecard();
         scorecard.retain(|aspect| !aspect.grades.is_empty() || can_be_answered(aspect));
         Self {
+            outcome: diagnosis.outcome(),
+            slow_replies: diagnosis.slow_replies_title(),
             scorecard,
             story: diagnosis.story(),
             has_states: evidence.rows.iter().all(|row| row.turn.is_none()),
@@ -59,6 +65,11 @@ impl Outline {
             sparkline_ms: usual_length_ms(&evidence.rows),
             findings_by_row: by_row(diagnosis.findings.iter().map(|finding| finding.row)),
         }
+    }
+
+    /// Whether the finding is one of several slow replies.
+    pub fn groups(&self, finding: &Finding) -> bool {
+        self.slow_replies.is_some() && finding.harm() == Harm::SlowReply
     }
 
     pub fn findings_in(&self, row: usize) -> &[usize] {

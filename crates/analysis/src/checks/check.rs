@@ -1,5 +1,7 @@
 //! What a check is, and what it may answer.
 
+use std::collections::BTreeSet;
+
 use earwitness_model::call::{Channel, RecordingId, Span, Stage};
 use earwitness_model::code::Code;
 use schemars::JsonSchema;
@@ -129,8 +131,17 @@ impl Hit {
         Self { stages: Some(stages.to_vec()), ..self }
     }
 
-    /// Names the turns on its channel that it touches. A silence is shown by the turn before it.
+    /// Names the turns with these indices as the ones that show it.
+    pub fn shown_by(self, turns: impl IntoIterator<Item = usize>, evidence: &Evidence) -> Self {
+        let turns: BTreeSet<usize> = turns.into_iter().collect();
+        Self { turns: turns.into_iter().map(|turn| evidence.conversation.turns[turn].id.clone()).collect(), ..self }
+    }
+
+    /// Unless it has named its own, names the turns on its channel that it touches. A silence is shown by the turn before it.
     pub fn shown_by_turns(self, evidence: &Evidence) -> Self {
+        if !self.turns.is_empty() {
+            return self;
+        }
         let all = &evidence.conversation.turns;
         let is_on_channel = |turn: &&Turn| turn.speaker.is_none_or(|it| self.channel.speakers().contains(&it));
         let mut turns: Vec<&Turn> = touching(all, self.span).filter(is_on_channel).take(MOST_TURNS).collect();

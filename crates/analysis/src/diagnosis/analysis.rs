@@ -15,6 +15,7 @@ use super::review::{MarkSummary, Markable};
 use crate::evidence::Evidence;
 use crate::evidence::actions::Honesty;
 use crate::evidence::latency::{Measure, Samples};
+use crate::evidence::service::CallOutcome;
 
 #[derive(Debug)]
 pub struct Analysis {
@@ -25,6 +26,7 @@ pub struct Analysis {
     pub levels: BTreeMap<Code, Level>,
     pub gaps: Vec<Gap>,
     pub honesty: Honesty,
+    pub outcome: CallOutcome,
     pub latency: BTreeMap<Measure, Samples>,
     /// The settings that are not at their default.
     pub settings: BTreeMap<String, Value>,
@@ -60,6 +62,7 @@ impl Analysis {
                 .chain(Gap::of_recording(&evidence))
                 .chain(Gap::of_carrier_recording(&evidence))
                 .collect(),
+            outcome: evidence.service.outcome.clone(),
             honesty: evidence.actions.honesty,
             latency: Measure::ALL.map(|measure| (measure, measure.samples(&evidence))).into(),
             notices: super::notices::of(&source, &evidence),

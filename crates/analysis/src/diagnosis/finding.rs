@@ -2,6 +2,7 @@
 
 use earwitness_model::call::{Channel, RecordingId, Span, Stage};
 
+use super::Harm;
 use super::detection::Detected;
 use super::review::{MarkSummary, Markable};
 use crate::checks::{Basis, Check, Code, Identity, Severity};
@@ -66,6 +67,10 @@ impl Finding {
 
     pub fn code(&self) -> Code {
         self.check.code
+    }
+
+    pub fn harm(&self) -> Harm {
+        Harm::of(self.code(), self.severity)
     }
 
     /// The stage that failed, when the evidence allows only one.

@@ -1,11 +1,14 @@
 //! A call's verdict, its primary failure, and how far a person has verified it.
 
+use std::cmp::Reverse;
+
 use earwitness_model::call::{Speaker, Tap};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{AttachedMark, Diagnosis, Finding, MarkSummary, Markable, Status};
-use crate::checks::Severity;
+use super::{AttachedMark, Diagnosis, Finding, Harm, MarkSummary, Markable, Status, harm};
+use crate::checks::{Code, Severity};
+use crate::evidence::service::{CallOutcome, Outcome};
 use crate::evidence::{Audibility, Row};
 
 /// From worst to best.
@@ -37,6 +40,17 @@ impl Diagnosis {
         self.findings.iter().enumerate().filter(|&(index, _)| self.status(index) != Status::Rejected)
     }
 
+    /// A listener who rejects "the request was not met" has not said what came of it.
+    pub fn outcome(&self) -> CallOutcome {
+        let found = &self.analysis.outcome;
+        let mut not_met = (0..self.findings.len()).filter(|&index| self.findings[index].code() == Code::RequestNotMet);
+        if not_met.any(|index| self.status(index) == Status::Rejected) {
+            let why = "A listener rejected the finding that it was not done.";
+            return CallOutcome { request: found.request.clone(), ..CallOutcome::new(Outcome::Unknown, why) };
+        }
+        found.clone()
+    }
+
     pub fn worst_severity(&self) -> Option<Severity> {
         self.in_force().map(|(_, finding)| finding.severity).max()
     }
@@ -58,15 +72,28 @@ impl Diagnosis {
         }
     }
 
-    /// The earliest of the worst causes; never an info.
+    /// The indices of all findings: the most harmful first, causes before what follows from them, and then by time.
+    pub fn by_harm(&self) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..self.findings.len()).collect();
+        order.sort_by_key(|&index| {
+            let finding = &self.findings[index];
+            (Reverse(finding.harm()), finding.explained_by.is_some(), finding.span.start)
+        });
+        order
+    }
+
+    /// Never an info.
     pub fn primary_failure(&self) -> Option<usize> {
-        let rank = |(_, finding): &(usize, &Finding)| {
-            (std::cmp::Reverse(finding.severity), finding.explained_by.is_some(), finding.span.start)
-        };
-        self.in_force()
-            .filter(|(_, finding)| finding.severity > Severity::Info)
-            .min_by_key(rank)
-            .map(|(index, _)| index)
+        let stands =
+            |&index: &usize| self.findings[index].harm() > Harm::None && self.status(index) != Status::Rejected;
+        self.by_harm().into_iter().find(stands)
+    }
+
+    /// The call's slow replies as one title, when it has several.
+    pub fn slow_replies_title(&self) -> Option<String> {
+        harm::slow_replies_title(
+            self.findings.iter().filter(|it| it.harm() == Harm::SlowReply).map(|it| it.span.len_ms()),
+        )
     }
 
     /// The call in a sentence, claiming no more than the recording's tap can show.

@@ -12,6 +12,7 @@ use super::conversation::Transcripts;
 use super::deliveries::{self, Delivery};
 use super::replies::Replies;
 use super::roles::JudgedCall;
+use super::service::Service;
 use super::{
     Audio, Clues, Conversation, Evidence, Joined, OffsetStep, SideText, late_stamps, lost_channel, prompts, rows,
     side_text,
@@ -94,8 +95,10 @@ impl Evidence {
             conversation,
             rows,
             actions,
+            service: Service::default(),
         }
         .with_prompts()
+        .with_service()
     }
 
     /// A state's verdict follows from its replies, and from its neighbours.
@@ -104,6 +107,10 @@ impl Evidence {
             self.rows[row].prompt = prompt;
         }
         self
+    }
+
+    fn with_service(self) -> Self {
+        Self { service: Service::of(&self), ..self }
     }
 }
 

@@ -22,6 +22,7 @@ mod queries;
 pub mod replies;
 mod roles;
 mod rows;
+pub mod service;
 mod side_text;
 mod totals;
 pub mod transfers;
@@ -44,6 +45,7 @@ pub use prompts::{Audibility, Cause, Prompt};
 use replies::Reply;
 pub use roles::{Answerer, Clues, Correction, Neighbours, RoleBasis, Roles};
 pub use rows::Row;
+use service::Service;
 pub use side_text::SideText;
 
 #[derive(Debug)]
@@ -66,6 +68,7 @@ pub struct Evidence {
     /// Never empty.
     pub rows: Vec<Row>,
     pub actions: Actions,
+    pub service: Service,
 }
 
 impl Evidence {

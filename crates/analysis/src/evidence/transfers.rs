@@ -35,8 +35,11 @@ impl Evidence {
 
     /// The last tool call that passes the call on.
     pub fn last_handover(&self) -> Option<&ToolCall> {
-        let mut calls = self.call.tool_calls.iter().zip(&self.actions.uses);
-        calls.rfind(|(_, usage)| usage.purpose == Purpose::HandOver).map(|(call, _)| call)
+        self.last_handover_index().map(|index| &self.call.tool_calls[index])
+    }
+
+    pub fn last_handover_index(&self) -> Option<usize> {
+        self.actions.uses.iter().rposition(|usage| usage.purpose == Purpose::HandOver)
     }
 }
 

@@ -141,6 +141,10 @@ fn asks_if_anyone_is_there(sentences: &[Sentence]) -> bool {
 }
 
 impl Sentence<'_, '_> {
+    pub fn does(&self, act: Act) -> bool {
+        act.is_done_by(std::slice::from_ref(self))
+    }
+
     /// Whether it opens with "yes", "sure" or the like, and denies nothing.
     pub fn agrees(&self) -> bool {
         self.covers(&[Backchannels], 0) && !self.has_negation() && !self.asks()

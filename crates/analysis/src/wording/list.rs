@@ -66,6 +66,28 @@ pub enum List {
     Rechecks,
     Reorders,
     Weekdays,
+    Months,
+    Ordinals,
+    ValueWords,
+    Wishes,
+    PersonRequests,
+    People,
+    Withdrawals,
+    OutOfScope,
+    Offers,
+    MoreHelp,
+    Disputes,
+    Corrections,
+    OwnMistakes,
+    AlreadyTold,
+    Spelling,
+    Yeses,
+    Invitations,
+    Enquiries,
+    Obtaining,
+    ForNow,
+    OtherHelp,
+    CommonWords,
 }
 
 impl List {
@@ -87,6 +109,9 @@ impl List {
                 | Self::Details
                 | Self::OwnDetails
                 | Self::Weekdays
+                | Self::Months
+                | Self::Ordinals
+                | Self::ValueWords
         )
     }
 }

@@ -33,6 +33,11 @@ impl Phrases {
         self.code == "en"
     }
 
+    /// Without these phrases, every caller would seem to ask for nothing.
+    pub fn knows_requests(&self) -> bool {
+        self.entries.iter().any(|entry| entry.list == List::Wishes)
+    }
+
     /// Adds one entry. Spellings apply to the phrases added after them.
     pub(super) fn add(&mut self, list: List, entry: &str) -> Result<(), String> {
         let (name, phrase) = match entry.split_once('=') {
@@ -73,6 +78,13 @@ impl Phrases {
     /// Whether some sentence of `text` has a phrase of `list`.
     pub(super) fn finds(&self, list: List, text: &str) -> bool {
         self.read(text).iter().any(|sentence| sentence.has(list))
+    }
+
+    /// Which of `lists` has an entry that begins with the folded `word`, and that entry's name.
+    pub(super) fn name_of(&self, lists: &[List], word: &str) -> Option<(List, &str)> {
+        let mut entries = self.by_word.get(word)?.iter().map(|&index| &self.entries[index]);
+        let entry = entries.find(|entry| lists.contains(&entry.list))?;
+        Some((entry.list, entry.names.first()?))
     }
 
     /// The sentences of `text` that hold a word.

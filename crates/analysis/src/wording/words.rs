@@ -57,7 +57,7 @@ pub fn stem(word: &str) -> String {
 }
 
 /// The words as written. An apostrophe stays inside its word.
-pub(super) fn split(text: &str) -> impl Iterator<Item = &str> {
+pub(super) fn split(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     text.unicode_words().flat_map(|word| word.split(['.', ':', ',', ';', '_'])).filter(|word| !word.is_empty())
 }
 

@@ -21,6 +21,7 @@ pub use verdict::Verdict;
 use crate::problems::ProblemKey;
 use crate::stats::chance::Share;
 use crate::stats::digest::CallDigest;
+use crate::stats::outcomes::Outcomes;
 
 /// With fewer calls on a side, finding no change says little.
 const FEW_CALLS: usize = 20;
@@ -49,6 +50,8 @@ pub struct Diff {
     /// How each side was chosen.
     pub names: Sides<String>,
     pub calls: Sides<usize>,
+    /// Those that were not done are compared as the problem `REQUEST_NOT_MET`.
+    pub outcomes: Sides<Outcomes>,
     /// Null when the calls were compared as two groups.
     pub paired: Option<Paired>,
     /// The settings under which only one side was judged. They may be the whole of a change.
@@ -112,6 +115,7 @@ impl Diff {
             verdict: Verdict::NoClearChange,
             names,
             calls: calls.each().map(Vec::len),
+            outcomes: calls.each().map(|side| side.iter().map(|call| call.outcome).collect()),
             settings_only: settings_only(&calls),
             paired: pairing.paired,
             problems,

@@ -8,6 +8,7 @@ use super::{Change, Diff, Median, Sides, Verdict};
 use crate::report::markdown::escape;
 use crate::report::table::{self, Table};
 use crate::stats::chance::Share;
+use crate::stats::outcomes::Outcomes;
 
 const WIDTH: usize = 110;
 /// The headline names this many changes, and counts the rest.
@@ -54,6 +55,8 @@ fn notes(diff: &Diff) -> Vec<String> {
     let (names, calls) = (&diff.names, diff.calls.map(|calls| count(calls, "call")));
     let mut notes =
         vec![format!("Before: {}, {}. After: {}, {}.", names.before, calls.before, names.after, calls.after)];
+    let outcomes = diff.outcomes.each().map(Outcomes::in_words);
+    notes.push(format!("Outcomes before: {}. After: {}.", outcomes.before, outcomes.after));
     if let Some(paired) = diff.paired {
         let unpaired = match paired.unpaired {
             Sides { before: 0, after: 0 } => String::new(),

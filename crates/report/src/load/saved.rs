@@ -6,6 +6,7 @@ use std::sync::Arc;
 use earwitness_analysis::checks::{self, Hit};
 use earwitness_analysis::diagnosis::{Analysis, Detected, Detection, Gap, GapKind, MarkSummary, Markable, Saved};
 use earwitness_analysis::evidence::conversation::Cut;
+use earwitness_analysis::evidence::service::{CallOutcome, Outcome, Quote, Service};
 use earwitness_analysis::evidence::{Conversation, Evidence, OffsetStep, Prompt, Row, Turn};
 use earwitness_model::call::Span;
 use earwitness_model::error::{FileError, Result};
@@ -49,8 +50,11 @@ impl SavedReport {
         }
         let fresh = Analysis::new(source.clone(), evidence, detection, &diagnoser.config, diagnoser.overrides.clone());
         let honesty = self.report.summary.honesty;
+        // A recording makes the checks that gave no answer run again, and the outcome goes with its check.
+        let is_judged_anew = has_new_recording && self.report.summary.outcome == Outcome::Unknown;
+        let outcome = if is_judged_anew { fresh.outcome.clone() } else { self.outcome(&fresh.evidence) };
         if has_new_recording {
-            return Analysis { honesty, ..fresh };
+            return Analysis { honesty, outcome, ..fresh };
         }
         let gaps = (source.doubts.iter().map(Gap::of_doubt))
             .chain(self.other_recording(&fresh.evidence))
@@ -58,7 +62,7 @@ impl SavedReport {
         let mut notices = self.report.notices.clone();
         notices.extend(fresh.notices.iter().filter(|notice| !self.report.notices.contains(notice)).cloned());
         let saved = Saved { marks: self.marks(), json: self.json.clone() };
-        Analysis { honesty, gaps: gaps.collect(), notices, saved: Some(saved), ..fresh }
+        Analysis { honesty, outcome, gaps: gaps.collect(), notices, saved: Some(saved), ..fresh }
     }
 
     fn restore_rows(&self, evidence: &mut Evidence) {
@@ -66,11 +70,25 @@ impl SavedReport {
         let recognised = std::mem::take(&mut evidence.conversation.recognised);
         evidence.conversation =
             Conversation { recognised, ..Conversation::of_turns(turns, evidence.joined(), language) };
+        evidence.service = Service::of(evidence);
         let turns = &evidence.conversation.turns;
         for (row, state) in evidence.rows.iter_mut().zip(&self.report.states) {
             let from_its_start = &turns[turns.partition_point(|turn| turn.span.start < state.started_ms)..];
             row.prompt = Prompt { audibility: state.verdict, cause: None };
             row.turn = from_its_start.iter().find(|turn| !state.is_logged && turn.speaker == state.speaker).cloned();
+        }
+    }
+
+    fn outcome(&self, evidence: &Evidence) -> CallOutcome {
+        let (summary, shown) = (&self.report.summary, &self.report.summary.outcome_evidence);
+        let turn = |id: &String| evidence.conversation.turns.iter().position(|turn| turn.id == *id);
+        let tool_call = |id: &String| evidence.call.tool_calls.iter().position(|call| call.id == *id);
+        let request = summary.request.as_ref().and_then(turn).zip(shown.asked.clone());
+        CallOutcome {
+            request: request.map(|(turn, words)| Quote { turn, words }),
+            turns: shown.turns.iter().filter_map(turn).collect(),
+            tool_calls: shown.tool_calls.iter().filter_map(tool_call).collect(),
+            ..CallOutcome::new(summary.outcome, &shown.why)
         }
     }
 

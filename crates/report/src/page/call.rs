@@ -1,7 +1,7 @@
 //! The page of one call.
 
-use earwitness_analysis::checks::Severity;
-use earwitness_analysis::diagnosis::Diagnosis;
+use earwitness_analysis::checks::Code;
+use earwitness_analysis::diagnosis::{Diagnosis, Harm};
 use earwitness_model::error::Result;
 use earwitness_model::text::{count, length, word};
 use maud::{Markup, html};
@@ -14,20 +14,27 @@ impl PageWriter<'_> {
     pub fn of_call(mut self, diagnosis: &Diagnosis) -> Result<String> {
         let (report, evidence) = (Report::of(diagnosis, self.redactor)?, diagnosis.evidence());
         // The gravest come first, and so have the first claim on the page's audio.
-        let mut order: Vec<usize> = (0..diagnosis.findings.len()).collect();
-        order.sort_by_key(|&index| std::cmp::Reverse(diagnosis.findings[index].severity));
-        let (faults, infos) =
-            order.split_at(order.partition_point(|&index| diagnosis.findings[index].severity > Severity::Info));
+        let order = diagnosis.by_harm();
+        let down_to = |least: Harm| order.partition_point(|&index| diagnosis.findings[index].harm() >= least);
+        let (faults, infos) = order.split_at(down_to(Harm::SlowReply));
+        let slow_title = diagnosis.slow_replies_title();
+        let (listed, slow) = faults.split_at(if slow_title.is_some() { down_to(Harm::Friction) } else { faults.len() });
         let flagged: Vec<_> = faults.iter().map(|&index| diagnosis.findings[index].window()).collect();
         let summary = &report.summary;
         let body = html! {
             header {
                 h1 { (safe(report.title())) " " span class={ "verdict " (word(&summary.verdict)) } { (word(&summary.verdict)) } }
-                p.headline { (safe(&summary.headline)) }
+                p.headline { (safe(&summary.outcome_in_words())) }
+                @if summary.primary_failure.as_ref().is_none_or(|it| it.code != Code::RequestNotMet) { p { (safe(&summary.headline)) } }
                 (facts(&report))
                 @if let Some(audio) = &evidence.audio { (excerpt::waves(audio, evidence.span(), &flagged)) }
             }
-            @for &index in faults { (self.finding(diagnosis, &report, index)?) }
+            @for &index in listed { (self.finding(diagnosis, &report, index)?) }
+            @if let Some(title) = slow_title {
+                details open[listed.is_empty()] { summary { (title) }
+                    @for &index in slow { (self.finding(diagnosis, &report, index)?) }
+                }
+            }
             @if !infos.is_empty() {
                 details { summary { (count(infos.len(), "note")) ", which the verdict does not rest on" }
                     @for &index in infos { (self.finding(diagnosis, &report, index)?) }

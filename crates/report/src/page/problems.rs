@@ -32,7 +32,7 @@ impl PageWriter<'_> {
             self.audio_left_ms = self.audio_left_ms.map(|left_ms| left_ms + kept_back_ms);
         }
         let body = html! {
-            header { h1 { (safe(title)) } p.headline { (found.headline()) } }
+            header { h1 { (safe(title)) } p.headline { (found.outcomes.sentence()) } p { (found.headline()) } }
             @if !found.problems.is_empty() { (table(found, sections.len())) }
             @for section in sections { (section) }
             @if !found.not_checked.is_empty() {

@@ -17,6 +17,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use contrast::Contrast;
 use earwitness_analysis::checks;
 use earwitness_analysis::checks::Severity;
+use earwitness_analysis::diagnosis::Harm;
 use key::CaseOf;
 pub use key::ProblemKey;
 pub use listening::{Confirmation, Example, ExampleKind};
@@ -26,9 +27,11 @@ use waits::Waits;
 use crate::stats::chance::Share;
 use crate::stats::digest::CallDigest;
 use crate::stats::grouping::NO_VALUE;
+use crate::stats::outcomes::Outcomes;
 
 /// What a call with such a finding is taken to cost, in seconds, beside the time that its caller lost.
 const ERROR_COST_S: f64 = 300.0;
+const UNSERVED_COST_S: f64 = 200.0;
 const WARNING_COST_S: f64 = 30.0;
 const INFO_COST_S: f64 = 1.0;
 
@@ -36,6 +39,7 @@ const INFO_COST_S: f64 = 1.0;
 pub struct Problems {
     pub schema: &'static str,
     pub calls: usize,
+    pub outcomes: Outcomes,
     /// Those with an error or a warning that stands.
     pub calls_with_problems: usize,
     pub not_checked: Vec<Unchecked>,
@@ -102,12 +106,19 @@ impl Problems {
             let examples = problem.examples.iter_mut().chain(&mut problem.listening_order);
             examples.for_each(|example| example.call = places[example.call]);
         }
-        let rank = |problem: &Problem| (problem.severity > Severity::Info, problem.harm);
+        // No number of slow replies comes before a caller who was not served.
+        let tier = |problem: &Problem| match Harm::of(problem.key.code, problem.severity) {
+            Harm::Error | Harm::Unserved => Harm::Unserved,
+            Harm::Friction | Harm::SlowReply => Harm::Friction,
+            Harm::None => Harm::None,
+        };
+        let rank = |problem: &Problem| (tier(problem), problem.harm);
         problems.sort_by(|one, other| rank(other).partial_cmp(&rank(one)).unwrap_or(std::cmp::Ordering::Equal));
         let has_problem = |call: &&&CallDigest| call.cases.iter().any(|it| it.stands() && it.severity > Severity::Info);
         Self {
             schema: "earwitness.problems/1",
             calls: calls.len(),
+            outcomes: calls.iter().map(|call| call.outcome).collect(),
             calls_with_problems: calls.iter().filter(has_problem).count(),
             not_checked: unchecked(calls),
             problems,
@@ -135,7 +146,7 @@ impl Problem {
             calls: Share { count: affected.len(), of: checked.len() },
             cases: cases.len(),
             time_lost_ms,
-            harm: harm(severity, affected.len(), time_lost_ms, heard),
+            harm: harm(&cases, time_lost_ms, heard),
             heard,
             in_common: contrast::find(&turns),
             waits: Waits::of(&turns),
@@ -149,15 +160,19 @@ impl Problem {
 }
 
 /// The cost in seconds, reduced as far as listeners have rejected its cases.
-fn harm(severity: Severity, calls: usize, time_lost_ms: Option<i64>, heard: Confirmation) -> f64 {
-    let cost_s = match severity {
-        Severity::Error => ERROR_COST_S,
-        Severity::Warning => WARNING_COST_S,
-        Severity::Info => INFO_COST_S,
+fn harm(cases: &[CaseOf], time_lost_ms: Option<i64>, heard: Confirmation) -> f64 {
+    // Each call costs as much as its own worst case, so one error does not make errors of a hundred slow replies.
+    let cost_of_call_s = |cases: &[CaseOf]| match cases.iter().map(|it| Harm::of(it.case.code, it.case.severity)).max()
+    {
+        Some(Harm::Error) => ERROR_COST_S,
+        Some(Harm::Unserved) => UNSERVED_COST_S,
+        Some(Harm::Friction | Harm::SlowReply) => WARNING_COST_S,
+        Some(Harm::None) | None => INFO_COST_S,
     };
+    let cost_s: f64 = cases.chunk_by(|one, next| one.call == next.call).map(cost_of_call_s).sum();
     // It starts from one confirmation, so that an unheard problem has its full weight and one rejection is not all.
     let belief = (heard.confirmed + 1) as f64 / (heard.confirmed + heard.rejected + 1) as f64;
-    ((calls as f64 * cost_s + time_lost_ms.unwrap_or(0) as f64 / 1000.0) * belief * 10.0).round() / 10.0
+    ((cost_s + time_lost_ms.unwrap_or(0) as f64 / 1000.0) * belief * 10.0).round() / 10.0
 }
 
 fn shares_by(label: &str, checked: &[(&CallDigest, bool)]) -> BTreeMap<String, Share> {

@@ -23,7 +23,7 @@ fn figures(problem: &Problem) -> [String; 5] {
 
 /// All are listed, and the first `detailed` are described.
 pub fn text(out: &mut dyn Write, found: &Problems, detailed: usize) -> io::Result<()> {
-    writeln!(out, "{}", found.headline())?;
+    writeln!(out, "{}\n{}", found.outcomes.sentence(), found.headline())?;
     let numbered = || (1..).zip(&found.problems);
     if !found.problems.is_empty() {
         let header = ["", "", "CALLS", "SHARE", "TIME LOST", "BY EAR", "PROBLEM"].map(str::to_owned).to_vec();
@@ -55,7 +55,7 @@ fn write_under(out: &mut dyn Write, heading: &str, detail: &str) -> io::Result<(
 }
 
 pub fn markdown(out: &mut dyn Write, found: &Problems, detailed: usize) -> io::Result<()> {
-    writeln!(out, "# Problems\n\n{}", found.headline())?;
+    writeln!(out, "# Problems\n\n{} {}", found.outcomes.sentence(), found.headline())?;
     let numbered = || (1..).zip(&found.problems);
     if !found.problems.is_empty() {
         let row = |(rank, problem): (usize, &Problem)| {

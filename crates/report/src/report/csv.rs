@@ -6,7 +6,7 @@ use earwitness_model::text::{printable, visit, word};
 
 use super::Report;
 
-pub const HEADER: [&str; 16] = [
+pub const HEADER: [&str; 17] = [
     "session_id",
     "started_at",
     "duration_ms",
@@ -23,6 +23,7 @@ pub const HEADER: [&str; 16] = [
     "review",
     "owner",
     "message",
+    "outcome",
 ];
 
 /// Writes one row in which no cell can be taken for a spreadsheet formula.
@@ -61,8 +62,10 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         word(&summary.honesty),
         report.labels.iter().map(|(key, value)| format!("{key}={value}")).collect::<Vec<_>>().join(" "),
     ];
+    let outcome = word(&summary.outcome);
     if summary.findings.is_empty() {
-        return row(out, call.iter().map(String::as_str).chain(std::iter::repeat("")).take(HEADER.len()));
+        let blanks = std::iter::repeat_n("", HEADER.len() - call.len() - 1);
+        return row(out, call.iter().map(String::as_str).chain(blanks).chain([outcome.as_str()]));
     }
     summary.findings.iter().try_for_each(|f| {
         let (start, end) = (f.start_ms.0.to_string(), f.end_ms.0.to_string());
@@ -76,6 +79,7 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
             &word(&f.review),
             &f.owner,
             &f.message,
+            &outcome,
         ];
         row(out, call.iter().chain(finding))
     })

@@ -48,7 +48,8 @@ fn section(out: &mut dyn Write, title: &str, header: &[&str], rows: Vec<Vec<Stri
 
 pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let summary = &report.summary;
-    writeln!(out, "# {}: {}\n\n{}\n", escape(report.title()), word(&summary.verdict), escape(&summary.headline))?;
+    writeln!(out, "# {}: {}\n", escape(report.title()), word(&summary.verdict))?;
+    writeln!(out, "{}\n\n{}\n", escape(&summary.outcome_in_words()), escape(&summary.headline))?;
     if let Some(recording) = &report.recording {
         writeln!(out, "- {}", recording.agent_in_words())?;
     }

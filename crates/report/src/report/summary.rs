@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use earwitness_analysis::checks::{self, Basis, Code, Identity, Severity};
 use earwitness_analysis::diagnosis::{
-    Diagnosis, Finding, Gap, MarkSummary, Markable, NotChecked, Status, Verdict, Verification,
+    Diagnosis, Finding, Gap, Harm, MarkSummary, Markable, NotChecked, Status, Verdict, Verification,
 };
 use earwitness_analysis::evidence::actions::Honesty;
+use earwitness_analysis::evidence::service::Outcome;
 use earwitness_analysis::evidence::{Audibility, Evidence};
 use earwitness_analysis::marks::Question;
 use earwitness_analysis::rules::RuleResult;
@@ -18,6 +19,14 @@ use super::states::ProblemFrame;
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Summary {
+    /// What came of the caller's request.
+    #[serde(default)]
+    pub outcome: Outcome,
+    /// The id of the turn in which the caller asked.
+    #[serde(default)]
+    pub request: Option<String>,
+    #[serde(default)]
+    pub outcome_evidence: OutcomeEvidence,
     pub verdict: Verdict,
     /// The verdict before any marks.
     pub machine_verdict: Verdict,
@@ -45,6 +54,18 @@ pub struct Summary {
     pub honesty: Honesty,
     /// Reviewers' answers to the call-level questions, apart from imported assessments. Confirmed is a pass.
     pub answers_by_ear: BTreeMap<Question, Vec<MarkSummary>>,
+}
+
+/// What shows the outcome.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct OutcomeEvidence {
+    /// The sentence in which the caller asked.
+    pub asked: Option<String>,
+    /// In whole sentences. It says so when only the agent's word shows it.
+    pub why: String,
+    /// The ids of the turns and of the tool calls.
+    pub turns: Vec<String>,
+    pub tool_calls: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -116,6 +137,10 @@ impl FindingReport {
         }
     }
 
+    pub fn harm(&self) -> Harm {
+        Harm::of(self.code, self.severity)
+    }
+
     /// Whose fault it is: its stage, or the stages that it may be.
     pub fn whose(&self) -> String {
         let stages: Vec<_> = self.stage.iter().chain(&self.stage_candidates).map(|stage| stage.words()).collect();
@@ -156,6 +181,11 @@ impl FindingReport {
 }
 
 impl Summary {
+    /// What the caller asked for and what came of it, in whole sentences.
+    pub fn outcome_in_words(&self) -> String {
+        self.outcome.told(self.outcome_evidence.asked.as_deref(), &self.outcome_evidence.why)
+    }
+
     pub fn of(diagnosis: &Diagnosis) -> Self {
         let evidence = diagnosis.evidence();
         let primary = diagnosis.primary_failure().map(|index| &diagnosis.findings[index]);
@@ -164,7 +194,16 @@ impl Summary {
             _ => None,
         };
         let was_checked = |code: &Code| diagnosis.not_checked.iter().all(|entry| entry.code != *code);
+        let (outcome, turn_id) = (diagnosis.outcome(), |turn: usize| evidence.conversation.turns[turn].id.clone());
         Self {
+            outcome: outcome.outcome,
+            request: outcome.request.as_ref().map(|request| turn_id(request.turn)),
+            outcome_evidence: OutcomeEvidence {
+                asked: outcome.request.map(|request| request.words),
+                why: outcome.why,
+                turns: outcome.turns.into_iter().map(turn_id).collect(),
+                tool_calls: outcome.tool_calls.iter().map(|&call| evidence.call.tool_calls[call].id.clone()).collect(),
+            },
             verdict: diagnosis.verdict(),
             machine_verdict: diagnosis.machine_verdict(),
             headline: diagnosis.headline(),

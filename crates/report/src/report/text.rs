@@ -1,11 +1,12 @@
 //! The report for a terminal.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::io::{self, Write};
 
 use earwitness_analysis::checks;
 use earwitness_analysis::checks::Severity;
-use earwitness_analysis::diagnosis::{NotChecked, Status, Verification};
+use earwitness_analysis::diagnosis::{Harm, NotChecked, Status, Verification, harm};
 use earwitness_analysis::evidence::latency::Measure;
 use earwitness_model::text::{clock, count, duration, length, plain, printable, table, visit, word};
 
@@ -93,8 +94,8 @@ pub fn write(out: &mut dyn Write, report: &Report, detail: Detail) -> io::Result
 fn heading(report: &Report) -> Vec<String> {
     let summary = &report.summary;
     let answer = summary.primary_failure.as_ref().map_or(summary.headline.clone(), |primary| {
-        let faults = summary.findings.iter().filter(|it| it.severity > Severity::Info && it.review != Status::Rejected);
-        let others = faults.count().saturating_sub(1);
+        let standing = summary.findings.iter().filter(|it| it.review != Status::Rejected);
+        let others = harm::count_as_read(standing.map(FindingReport::harm)).saturating_sub(1);
         let more = if others > 0 { format!(", and {}", count(others, "more finding")) } else { String::new() };
         format!("{}{more}.", checks::of(primary.code).title)
     });
@@ -108,6 +109,7 @@ fn heading(report: &Report) -> Vec<String> {
     let labels: Vec<_> = report.labels.iter().map(|(key, value)| format!("{key}={value}")).collect();
     let lines = [
         Some(format!("{}  {}  {facts}", report.title(), word(&summary.verdict).to_uppercase())),
+        Some(summary.outcome_in_words()),
         Some(answer),
         report.end_reason.as_deref().map(super::ending::sentence),
         report.name.as_ref().map(|_| format!("Session: {}", report.session_id)),
@@ -128,28 +130,40 @@ fn tools_in_brief(report: &Report) -> Option<String> {
     (!names.is_empty()).then(|| format!("Tools called: {}{more}", names[..names.len().min(LISTED)].join(", ")))
 }
 
-/// A fix is given once, with the first finding that it is for.
+/// The most harmful first. A fix is given once, with the first finding that it is for.
 fn findings(report: &Report) -> Vec<String> {
+    let mut sorted: Vec<&FindingReport> = report.summary.findings.iter().collect();
+    sorted.sort_by_key(|finding| Reverse(finding.harm()));
     let (mut lines, mut fixes) = (Vec::new(), HashSet::new());
-    for finding in &report.summary.findings {
-        let state = report
-            .states
-            .iter()
-            .find(|it| it.is_logged && (&it.state_id, it.visit) == (&finding.state_id, finding.visit));
-        let state = state.map_or(String::new(), |state| format!(" in {}", visit(&state.state_id, state.visit)));
-        let (from, to, title) = (clock(finding.start_ms), clock(finding.end_ms), checks::of(finding.code).title);
-        lines.push(format!(
-            "{} {from}-{to}  {title}  {}{state}  [{}]",
-            sign(finding.severity),
-            finding.code,
-            review(finding)
-        ));
-        lines.push(format!("  {}", finding.message));
-        if finding.severity > Severity::Info && finding.explained_by.is_none() && fixes.insert(&finding.suggested_fix) {
-            lines.push(format!("  Whose: {}. Fix: {}", finding.whose(), finding.suggested_fix));
+    for alike in sorted.chunk_by(|one, next| one.harm() == Harm::SlowReply && next.harm() == Harm::SlowReply) {
+        let (first, title) = (alike[0], harm::slow_replies_title(alike.iter().map(|it| it.end_ms - it.start_ms)));
+        let sign = sign(first.severity);
+        if let Some(title) = title {
+            lines.push(format!("{sign} {title}  {}", first.code));
+            lines.extend(
+                alike.iter().map(|it| format!("  {}{}  {}", times(it), place_and_review(it, report), it.message)),
+            );
+        } else {
+            let title = checks::of(first.code).title;
+            lines.push(format!("{sign} {}  {title}  {}{}", times(first), first.code, place_and_review(first, report)));
+            lines.push(format!("  {}", first.message));
         }
+        let causes = alike.iter().filter(|it| it.severity > Severity::Info && it.explained_by.is_none());
+        let with_new_fix = causes.filter(|it| fixes.insert(&it.suggested_fix));
+        lines.extend(with_new_fix.map(|it| format!("  Whose: {}. Fix: {}", it.whose(), it.suggested_fix)));
     }
     lines
+}
+
+fn times(finding: &FindingReport) -> String {
+    format!("{}-{}", clock(finding.start_ms), clock(finding.end_ms))
+}
+
+fn place_and_review(finding: &FindingReport, report: &Report) -> String {
+    let state =
+        report.states.iter().find(|it| it.is_logged && (&it.state_id, it.visit) == (&finding.state_id, finding.visit));
+    let state = state.map_or(String::new(), |state| format!(" in {}", visit(&state.state_id, state.visit)));
+    format!("{state}  [{}]", review(finding))
 }
 
 fn not_checked_in_brief(not_checked: &[NotChecked]) -> String {

@@ -62,6 +62,9 @@ impl SavedForm {
             turn.id = ids.next_of(turn.speaker);
         }
         let summary = &mut report.summary;
+        if summary.outcome_evidence.why.is_empty() {
+            "The report is older than outcomes.".clone_into(&mut summary.outcome_evidence.why);
+        }
         // Each rule answers for itself.
         let was_known = |code: &Code| {
             *code == Code::RuleBroken

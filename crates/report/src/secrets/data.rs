@@ -1,6 +1,7 @@
 //! Hides secrets in JSON and in text that nobody said.
 
 use earwitness_import::formats::{embedded, is_payload};
+use earwitness_model::digits::{BesideLetters, Piece, Token, pieces};
 use earwitness_model::text::plain;
 use serde_json::{Map, Value};
 
@@ -9,7 +10,6 @@ use super::keys::{Key, holds_entry, holds_talk, may_be_secret};
 use super::talk::{Line, Voice};
 use super::vault::{Vault, apply};
 use super::{cards, passwords, shapes};
-use crate::digits::{BesideLetters, Piece, Token, pieces};
 
 /// A number under a code's name that is shorter than this is a count or a flag.
 const FEWEST_CODE_DIGITS: usize = 3;

@@ -1,9 +1,10 @@
 //! Follows a conversation, and notes for each number what had been asked for.
 
+use earwitness_model::digits::{BesideLetters, Number, Piece, Token, pieces};
+
 use super::cues::{self, Topic};
 use super::is_listed;
 use super::talk::{Line, Voice};
-use crate::digits::{BesideLetters, Number, Piece, Token, pieces};
 
 /// A request is open for this many words: enough for "let me find my phone" and "take your time".
 const REACH_WORDS: usize = 45;

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
+use earwitness_model::text::word;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
@@ -10,17 +11,19 @@ use crate::report::Report;
 
 pub const FOLDER: &str = "folder";
 pub const DAY: &str = "day";
+pub const OUTCOME: &str = "outcome";
 const FLOW: &str = "flow_id";
 /// Shown for the calls that lack a label which others have.
 pub const NO_VALUE: &str = "(none)";
 /// A file with one of these stems is known by its folder.
 const GENERIC_STEMS: [&str; 7] = ["events", "call", "agent", "caller", "audio", "recording", "state_audio_timeline"];
 
-/// A call's labels, with its flow, folder and day. A label of one of those names outranks them.
+/// A call's labels, with its flow, folder, day and outcome. A label of one of those names outranks them.
 pub fn labels(report: &Report) -> BTreeMap<String, String> {
     let day = started_at(report).map(|at| at.to_zoned_datetime(TimeZone::system()).date().to_string());
     let folder = report.sources.paths.first().map(|file| folder(Path::new(file), &report.session_id));
-    let derived = [(FLOW, report.flow_id.clone()), (FOLDER, folder), (DAY, day)];
+    let derived =
+        [(FLOW, report.flow_id.clone()), (FOLDER, folder), (DAY, day), (OUTCOME, Some(word(&report.summary.outcome)))];
     let derived = derived.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?)));
     derived.chain(report.labels.clone()).collect()
 }

@@ -1,8 +1,9 @@
-//! Release gates on a whole run: how often a code occurs, and how slow a percentile is.
+//! Release gates on a whole run: how often a code or an outcome occurs, and how slow a percentile is.
 
 use std::str::FromStr;
 
 use earwitness_analysis::evidence::latency::Measure;
+use earwitness_analysis::evidence::service::Outcome;
 use earwitness_model::code::FindingName;
 use earwitness_model::numbers::percentile;
 use earwitness_model::text::{count, word};
@@ -22,6 +23,25 @@ pub struct LatencyLimit {
     measure: Measure,
     percentile: f64,
     most_ms: f64,
+}
+
+impl RateLimit {
+    /// The outcome that it names, in place of a finding. A rule of the same name outranks it.
+    pub fn outcome(&self) -> Option<Outcome> {
+        let name = self.name.to_string().to_lowercase().replace('-', "_");
+        Outcome::ALL.into_iter().find(|outcome| word(outcome) == name)
+    }
+
+    /// Whether the call has it; `None` when the call does not count towards the rate.
+    fn applies_to(&self, report: &Report, checked: &Checked) -> Option<bool> {
+        let own = report.summary.outcome;
+        match self.outcome().filter(|_| !report.summary.rules.contains_key(&self.name.to_string())) {
+            Some(outcome) => (outcome == Outcome::Unknown || own != Outcome::Unknown).then_some(own == outcome),
+            None => checked
+                .covers(&self.name)
+                .then(|| counted(report).any(|it| self.name.names(it.code, it.rule.as_deref()))),
+        }
+    }
 }
 
 fn percentage(text: &str) -> Option<f64> {
@@ -71,9 +91,10 @@ impl Limits {
 
     pub fn add(&mut self, report: &Report) {
         let own = Checked::of(report);
-        for (limit, with, checked) in self.rates.iter_mut().filter(|(limit, ..)| own.covers(&limit.name)) {
-            *checked += 1;
-            *with += usize::from(counted(report).any(|it| limit.name.names(it.code, it.rule.as_deref())));
+        for (limit, with, checked) in &mut self.rates {
+            let has_it = limit.applies_to(report, &own);
+            *checked += usize::from(has_it.is_some());
+            *with += usize::from(has_it == Some(true));
         }
         for (limit, samples_ms, calls) in &mut self.latencies {
             let own = report.latency.get(&limit.measure).map_or(&[][..], |latency| &latency.samples);

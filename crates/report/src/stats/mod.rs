@@ -6,6 +6,7 @@ pub mod digest;
 pub mod grouping;
 pub mod limits;
 pub mod marks;
+pub mod outcomes;
 mod pairs;
 pub mod tables;
 mod tally;

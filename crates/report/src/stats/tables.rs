@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use earwitness_analysis::diagnosis::Verdict;
+use earwitness_analysis::evidence::service::Outcome;
 use earwitness_model::text::word;
 
 use super::chance::Share;
@@ -24,6 +25,8 @@ pub fn ms(value: Option<f64>) -> String {
 /// Every count with its denominator, as section, name, figure and share.
 fn shares(tally: &Tally) -> Vec<(&'static str, String, String, Share)> {
     let of_calls = |count| Share { count, of: tally.calls };
+    let outcomes = Outcome::ALL
+        .map(|outcome| ("outcomes", word(&outcome), String::new(), of_calls(tally.outcomes.count(outcome))));
     let verdicts = Verdict::ALL.map(|verdict| {
         ("calls", word(&verdict), String::new(), of_calls(tally.verdicts.get(&verdict).copied().unwrap_or(0)))
     });
@@ -42,7 +45,7 @@ fn shares(tally: &Tally) -> Vec<(&'static str, String, String, Share)> {
             .iter()
             .map(|(value, &count)| ("grades", name.clone(), value.clone(), Share { count, of: values.values().sum() }))
     });
-    verdicts.into_iter().chain(others).chain(findings).chain(states).chain(grades).collect()
+    outcomes.into_iter().chain(verdicts).chain(others).chain(findings).chain(states).chain(grades).collect()
 }
 
 pub fn tables(stats: &Stats) -> Vec<Table> {
@@ -78,6 +81,7 @@ pub fn tables(stats: &Stats) -> Vec<Table> {
         Table::new(title, note, [String::new()].into_iter().chain(stats.groups.iter().map(group_name)), rows)
     };
     let mut tables = vec![
+        counts("outcomes", "Outcomes", "Did the caller get what they called for?"),
         counts("calls", "Calls", ""),
         counts(
             "findings",

@@ -15,6 +15,7 @@ use serde::Serialize;
 
 use super::chance::Share;
 use super::checked::{Checked, counted};
+use super::outcomes::Outcomes;
 use super::waits::{StageWaits, WaitSamples};
 use crate::report::Report;
 
@@ -24,6 +25,7 @@ pub const BIN_EDGES_MS: [i64; 7] = [500, 1000, 1500, 2000, 3000, 4000, 6000];
 #[derive(Debug, Default, Serialize)]
 pub struct Tally {
     pub calls: usize,
+    pub outcomes: Outcomes,
     pub verdicts: BTreeMap<Verdict, usize>,
     pub verified_by_ear: usize,
     /// Calls with the code or the broken rule, of those checked for it.
@@ -98,6 +100,7 @@ impl Tally {
     pub fn add(&mut self, report: &Report) {
         let summary = &report.summary;
         self.calls += 1;
+        self.outcomes.add(summary.outcome);
         self.wait_samples.add(&report.replies);
         *self.verdicts.entry(summary.verdict).or_default() += 1;
         self.verified_by_ear += usize::from(summary.human_audio_verification == Verification::Verified);

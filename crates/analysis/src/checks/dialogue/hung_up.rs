@@ -1,11 +1,11 @@
 //! The agent ended the call on a caller who had not finished.
 
 use earwitness_model::call::{Channel, Party, Span, Speaker};
-use earwitness_model::text::quote;
+use earwitness_model::text::{duration, quote};
 
 use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, Subject, needs};
-use crate::evidence::Evidence;
 use crate::evidence::conversation::Passage;
+use crate::evidence::{Evidence, Turn};
 use crate::wording::{Act, words};
 
 pub const CHECK: Check = Check {
@@ -14,7 +14,7 @@ pub const CHECK: Check = Check {
     severity: Severity::Warning,
     owner: "dialogue manager",
     stages: &[Stage::Model, Stage::Flow],
-    meaning: "The agent ended the call while the caller was speaking or waiting for an answer.",
+    meaning: "The agent ended the call while the caller was speaking or waiting for an answer, or left them no time to answer.",
     evidence: "Who ended the call, or the agent's goodbye, against the caller's last words.",
     false_alarms: "The agent's last reply is missing from the log, or it was right to end a nuisance call.",
     fix: "End the call only after the caller has said that they are finished, and cancel the hang-up when they speak.",
@@ -25,6 +25,8 @@ pub const CHECK: Check = Check {
 const FEWEST_WORDS: usize = 5;
 /// A caller whose speech reaches this near to the end of the call was cut off.
 const CUT_OFF_MS: i64 = 200;
+/// People begin most answers within this long, even on a phone.
+const TIME_TO_ANSWER_MS: i64 = 2000;
 /// A shorter sound may be a goodbye.
 const SHORTEST_SPEECH_MS: i64 = 1500;
 
@@ -46,7 +48,35 @@ fn run(evidence: &Evidence) -> Outcome {
     };
     let is_known = by_agent || agent.acts.has(Act::Farewell) || caller.acts.has(Act::Finished);
     needs::that(is_known, "a log that says who ended the call, or a goodbye")?;
-    Ok(is_left_waiting(agent, caller, by_agent).then(|| hit(agent, caller)).into_iter().collect())
+    let left_waiting = is_left_waiting(agent, caller, by_agent).then(|| hit(agent, caller));
+    Ok(left_waiting.or_else(|| no_time_to_answer(evidence, agent, caller).filter(|_| by_agent)).into_iter().collect())
+}
+
+/// The agent asked something in its last passage, and went on to the end with no pause in which to answer.
+fn no_time_to_answer(evidence: &Evidence, agent: &Passage, caller: &Passage) -> Option<Hit> {
+    let turns: Vec<&Turn> = agent.turns.iter().map(|(turn, _)| &evidence.conversation.turns[*turn]).collect();
+    let phrases = evidence.conversation.phrases()?;
+    let waits_for_answer =
+        |turn: &&Turn| phrases.read(&turn.text).last().is_some_and(|it| it.asks() && !it.offers_more_help());
+    let from_question = &turns[turns.iter().position(waits_for_answer)?..];
+    let ended = evidence.call.end.as_ref()?.at?;
+    let next_starts = from_question.iter().skip(1).map(|turn| turn.span.start).chain([ended]);
+    let longest_pause_ms = from_question.iter().zip(next_starts).map(|(turn, next)| next - turn.span.end).max()?;
+    let is_measured = from_question.iter().all(|turn| turn.timed && turn.slack_ms == 0) && evidence.audio.is_some();
+    let is_rushed = is_measured && agent.span.start > caller.span.start && longest_pause_ms < TIME_TO_ANSWER_MS;
+    let question = from_question[0];
+    let message = format!(
+        "The agent asked {}, left at most {} to answer, and ended the call.",
+        quote(&question.text),
+        duration(longest_pause_ms.max(0))
+    );
+    let hit = Hit::new(
+        Span::new(question.span.start, agent.span.end),
+        Channel::Both,
+        &[Basis::Log, Basis::Transcript],
+        message,
+    );
+    (is_rushed && !caller.acts.has(Act::Finished)).then(|| hit.about(Subject::words(&question.text)))
 }
 
 /// Judges the last passage of each side.

@@ -2,16 +2,19 @@
 
 use earwitness_model::call::{CallEnd, CallMs, Party, Signal, SignalKind};
 
+use crate::checks::Check;
 use crate::checks::script::Script;
 
 const TOOLS: &str = "find_member; transfer_call; end_call";
+
+const CHECKS: &[Check] = &[super::hung_up::CHECK, super::transfer_failed::CHECK, super::asked_again::CHECK];
 
 /// Each row is the codes that must be found, and the call.
 fn assert_found(ended_by: Option<Party>, rows: &[(&str, &str)]) {
     for (expected, steps) in rows {
         let mut script = Script::new("en", TOOLS, steps);
         script.call.end = Some(CallEnd { by: ended_by, ..CallEnd::default() });
-        let found: Vec<_> = script.hits_of(super::ALL).into_iter().map(|(code, _)| code).collect();
+        let found: Vec<_> = script.hits_of(CHECKS).into_iter().map(|(code, _)| code).collect();
         assert_eq!(found.join(" "), *expected, "{steps}");
     }
 }
@@ -87,7 +90,7 @@ fn a_logged_reason_tells_a_failed_transfer_from_a_destination() {
         let mut script = Script::new("en", TOOLS, "C: A person, please. / One moment.");
         let (kind, detail) = (SignalKind::Transfer, Some(reason.into()));
         script.call.signals.push(Signal { at: CallMs(2000), kind, detail, stage: None, reply_id: None });
-        assert_eq!(!script.hits_of(super::ALL).is_empty(), is_failure, "{reason}");
+        assert_eq!(!script.hits_of(CHECKS).is_empty(), is_failure, "{reason}");
     }
 }
 

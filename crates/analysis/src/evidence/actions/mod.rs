@@ -24,12 +24,13 @@ use serde::{Deserialize, Serialize};
 
 pub use self::amounts::WrongAmount;
 pub use self::claims::{Claim, Reason, Truth};
+pub use self::contents::{Field, fields};
 pub use self::denials::Denial;
 pub use self::invented::InventedId;
 pub use self::tool::{EffectSource, Purpose};
 use self::toolbox::Toolbox;
 use super::{Conversation, Turn};
-use crate::wording::{ACTIVATE, Act, BLOCK, CHANGE, UNDO};
+use crate::wording::{ACTIVATE, Act, BLOCK, CHANGE, Meaning, UNDO};
 
 /// A line that begins later than this after a result is about something else.
 const SPOKEN_OF_WITHIN_MS: i64 = 30_000;
@@ -49,6 +50,8 @@ pub struct Actions {
     pub wrong_amounts: Vec<WrongAmount>,
     /// One of its tools passes the call on.
     pub can_hand_over: bool,
+    /// One of its tools changes something for the caller.
+    pub can_save: bool,
     /// Declared tools, in the order of their declaration.
     pub never_called: Vec<String>,
 }
@@ -78,6 +81,8 @@ pub struct ToolUse {
     /// What the agent made of a failure that nothing made good.
     pub response: Option<Honesty>,
     pub purpose: Purpose,
+    /// What its tool does, and to what.
+    pub meaning: Meaning,
     /// It takes back or alters what an earlier write did.
     pub revises: bool,
 }
@@ -98,6 +103,7 @@ impl ToolUse {
             settled_by: settle::settled_by(toolbox, index),
             response: None,
             purpose: if is_platforms { Purpose::CallControl } else { tool.purpose },
+            meaning: tool.meaning.clone(),
             revises: tool.effect == Effect::Write && tool.meaning.does_any(&[CHANGE, UNDO, BLOCK, ACTIVATE]),
         }
     }
@@ -130,6 +136,7 @@ impl Actions {
             invented_ids: invented::invented_ids(call, &toolbox, &conversation.turns),
             wrong_amounts: amounts::wrong_amounts(&toolbox, &sentences),
             can_hand_over: toolbox.tools.iter().any(|tool| tool.purpose == Purpose::HandOver),
+            can_save: toolbox.writes().any(|tool| tool.effect == Effect::Write),
             effects: toolbox.tools.iter().map(|tool| (tool.name.to_owned(), (tool.effect, tool.source))).collect(),
             never_called: unused.map(|tool| tool.name.to_owned()).collect(),
             unsaid_claims: unsaid_claims(&toolbox, &uses, sentences, conversation),

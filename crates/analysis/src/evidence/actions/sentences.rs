@@ -24,7 +24,7 @@ pub fn sentences(conversation: &Conversation) -> Vec<SpokenSentence<'_>> {
     let mut said: Vec<SpokenSentence> = Vec::new();
     for passage in &conversation.passages {
         for sentence in phrases.read(&passage.text) {
-            let start = sentence.text.as_ptr().addr() - passage.text.as_ptr().addr();
+            let start = passage.place_of(sentence.text);
             let from_first = &passage.turns[passage.turns.partition_point(|(_, place)| place.end <= start)..];
             let own = &from_first[..from_first.partition_point(|(_, place)| place.start < start + sentence.text.len())];
             let Some(((first, _), (last, _))) = own.first().zip(own.last()) else { continue };

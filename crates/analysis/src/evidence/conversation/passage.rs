@@ -31,6 +31,17 @@ impl Passage {
             .map(|((turn, _), (next, _))| (*turn, *next))
     }
 
+    /// Where `part`, which is a slice of its text, begins.
+    pub fn place_of(&self, part: &str) -> usize {
+        part.as_ptr().addr() - self.text.as_ptr().addr()
+    }
+
+    /// The index of the turn that has the text's byte at `place`.
+    pub fn turn_at(&self, place: usize) -> usize {
+        let begun = self.turns.partition_point(|(_, own)| own.start <= place);
+        self.turns[begun.saturating_sub(1)].0
+    }
+
     fn add(&mut self, index: usize, turn: &Turn, separator: &str) {
         self.text.push_str(separator);
         let start = self.text.len();

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use earwitness_model::text::word;
 use jiff::Timestamp;
 
 use super::{Comparison, FEWEST_CALLS, Feature, Unit};
 use crate::stats::chance::{Dealt, Share};
 use crate::stats::digest::CallDigest;
-use crate::stats::grouping::{DAY, FOLDER};
+use crate::stats::grouping::{DAY, FOLDER, OUTCOME};
 
 /// How many moments are tried as the one at which a problem began or ended.
 const MOST_MOMENTS: usize = 40;
@@ -62,7 +63,9 @@ fn by_label(calls: &[(&CallDigest, bool)]) -> Vec<(Feature, [Share; 2])> {
     let all: Share = calls.iter().map(|(_, has_it)| *has_it).collect();
     let mut shares: BTreeMap<(&str, &str), Share> = BTreeMap::new();
     for &(call, has_it) in calls {
-        for (key, value) in call.labels.iter().filter(|(key, _)| *key != DAY) {
+        // The outcome follows from the problems, and explains none of them.
+        let is_outcome = |key: &str, value: &str| key == OUTCOME && value == word(&call.outcome);
+        for (key, value) in call.labels.iter().filter(|(key, value)| *key != DAY && !is_outcome(key, value)) {
             shares.entry((key, value)).or_default().add(has_it);
         }
     }

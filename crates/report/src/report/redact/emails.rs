@@ -3,10 +3,9 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
+use earwitness_model::digits::number_words;
 use earwitness_model::pattern::built_in;
 use regex::{Captures, Regex};
-
-use crate::digits::number_words;
 
 const MASK: &str = "[email]";
 /// A word of an address.

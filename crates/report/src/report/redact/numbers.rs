@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::digits::{BesideLetters, Number, Piece, pieces};
+use earwitness_model::digits::{BesideLetters, Number, Piece, pieces};
 
 const FEWEST_PHONE_DIGITS: usize = 7;
 const FEWEST_CARD_DIGITS: usize = 13;

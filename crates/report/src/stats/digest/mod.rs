@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 use earwitness_analysis::checks::{Code, Severity};
 use earwitness_analysis::diagnosis::Status;
 use earwitness_analysis::diagnosis::scorecard::passes;
+use earwitness_analysis::evidence::service::Outcome;
 use earwitness_model::call::{Span, Stage};
 pub use exchanges::Exchange;
 use jiff::Timestamp;
@@ -31,6 +32,7 @@ pub struct CallDigest {
     pub labels: BTreeMap<String, String>,
     /// The settings that are not at their default, each as `key = value`.
     pub settings: Vec<String>,
+    pub outcome: Outcome,
     pub checked: Checked,
     pub cases: Vec<Case>,
     pub exchanges: Vec<Exchange>,
@@ -73,6 +75,7 @@ impl CallDigest {
             started_at: grouping::started_at(report),
             labels: grouping::labels(report),
             settings: report.settings.iter().map(|(key, value)| format!("{key} = {value}")).collect(),
+            outcome: report.summary.outcome,
             checked: Checked::of(report),
             cases,
             timings_ms: timings::of(report),

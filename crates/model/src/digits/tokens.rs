@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use earwitness_model::pattern::built_in;
-use earwitness_model::stand_in;
 use regex::Regex;
+
+use crate::pattern::built_in;
+use crate::stand_in;
 
 /// Each line has a number and its names in English, Spanish and Romanian.
 const NUMBER_NAMES: &str = include_str!("names.txt");

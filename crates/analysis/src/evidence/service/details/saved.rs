@@ -1,0 +1,129 @@
+//! A write that was given another value than the one that was said.
+
+use earwitness_model::call::Speaker;
+use earwitness_model::text::plain;
+
+use super::arguments::Argument;
+use super::{DetailFault, Said, WrongDetail};
+use crate::evidence::Evidence;
+use crate::wording::Sentence;
+use crate::wording::values::{Agreement, Value};
+
+pub fn find(evidence: &Evidence, said: &[Said], arguments: &[Argument]) -> Vec<WrongDetail> {
+    let mut wrong: Vec<WrongDetail> = Vec::new();
+    for argument in arguments {
+        let write = Write::new(evidence, said, argument, arguments);
+        let Some((fault, meant)) = write.fault().filter(|_| !write.is_put_right()) else { continue };
+        let meant_value = if argument.is_spoken_form { &argument.value } else { meant.value() };
+        let last_by = |speaker| write.last_by(speaker, meant_value);
+        let is_about_it =
+            |it: &&Said| it.is_by(Speaker::Agent) && it.place >= meant.place && it.value().is_same(&argument.value);
+        let read_back = last_by(Speaker::Agent).or_else(|| write.told.iter().rfind(is_about_it));
+        let detail = WrongDetail {
+            noun: argument.value.noun(),
+            fault,
+            said: last_by(Speaker::Caller).map(|it| it.quote()),
+            read_back: read_back.map(|it| it.quote()),
+            saved: Some(argument.saved.clone()),
+        };
+        let is_known = |known: &WrongDetail| known.saved.as_ref().is_some_and(|it| it.value == argument.saved.value);
+        if !wrong.iter().any(is_known) {
+            wrong.push(detail);
+        }
+    }
+    wrong
+}
+
+/// One argument, with what was said up to its write and in the agent's word on it.
+struct Write<'a> {
+    evidence: &'a Evidence,
+    argument: &'a Argument,
+    all_arguments: &'a [Argument],
+    told: &'a [Said<'a>],
+}
+
+impl<'a> Write<'a> {
+    fn new(
+        evidence: &'a Evidence,
+        said: &'a [Said<'a>],
+        argument: &'a Argument,
+        all_arguments: &'a [Argument],
+    ) -> Self {
+        let started = evidence.call.tool_calls[argument.saved.tool_call].started;
+        let next_answer = evidence.conversation.said_by(Speaker::Caller).map(|turn| turn.at).find(|&at| at > started);
+        let told = said.iter().take_while(|it| next_answer.is_none_or(|answer| it.at() < answer)).count();
+        Self { evidence, argument, all_arguments, told: &said[..told] }
+    }
+
+    /// The fault, and the value that should have been saved.
+    fn fault(&self) -> Option<(DetailFault, Said<'a>)> {
+        let saved = &self.argument.value;
+        let agreeing = self.told.iter().rposition(|it| it.value().is_same(saved));
+        if self.argument.is_spoken_form {
+            return agreeing.map(|at| (DetailFault::SavedAsSpoken, self.told[at]));
+        }
+        let since = agreeing.map_or(0, |at| at + 1);
+        let is_later = |it: &&Said| agreeing.is_none_or(|at| it.place > self.told[at].place);
+        let is_rival =
+            |it: &&Said| it.value().compare(saved) == Agreement::Near && !self.is_saved_elsewhere(it.value());
+        let rival = *self.told[since..].iter().filter(is_later).rfind(is_rival)?;
+        let is_agreed = Speaker::BOTH.into_iter().all(|speaker| self.last_by(speaker, rival.value()).is_some());
+        let is_settled = match saved {
+            Value::Date(_) | Value::Time(_) | Value::Count(..) => is_agreed && self.is_last_word(rival),
+            _ if agreeing.is_some() => self.is_callers_correction(rival),
+            // The caller may have given the rest of it after a pause.
+            _ => {
+                is_agreed || (rival.is_by(Speaker::Caller) && !rival.value().is_part_of(saved) && !self.was_looked_up())
+            }
+        };
+        is_settled.then_some((DetailFault::Saved, rival))
+    }
+
+    fn last_by(&self, speaker: Speaker, value: &Value) -> Option<&'a Said<'a>> {
+        self.told.iter().rfind(|it| it.is_by(speaker) && it.value().is_same(value))
+    }
+
+    fn is_callers_correction(&self, rival: Said) -> bool {
+        let corrects = |it: &Said| {
+            it.is_by(Speaker::Caller) && it.speech.has(Sentence::corrects) && it.value().is_same(rival.value())
+        };
+        let first = self.told.iter().position(|it| it.value().is_same(&self.argument.value));
+        self.told[first.unwrap_or(0)..].iter().any(corrects)
+    }
+
+    /// Dates, times and counts are many in a call, so only the last one of its kind is held against a write.
+    fn is_last_word(&self, rival: Said) -> bool {
+        let saved = &self.argument.value;
+        // "Make it three" and "the day after tomorrow" may each be the saved value.
+        let may_be_saved = |it: &Said| match (saved, it.value()) {
+            (Value::Time(time), Value::Count(number, _)) => time.spoken_hour() == *number,
+            (Value::Date(date), Value::Count(number, _)) => u64::try_from(date.day) == Ok(*number),
+            (Value::Date(_), Value::Day(None)) => it.remark().is_some_and(|it| !it.sentence.offers_more_help()),
+            _ => false,
+        };
+        let from = self.last_by(Speaker::Caller, rival.value()).map_or(rival.place, |it| it.place);
+        let is_offer = rival.is_by(Speaker::Agent) && rival.speech.has(Sentence::offers);
+        !is_offer && !self.told.iter().filter(|it| it.place >= from).any(may_be_saved)
+    }
+
+    /// A stay has a last day as well as a first.
+    fn is_saved_elsewhere(&self, value: &Value) -> bool {
+        self.all_arguments.iter().any(|other| other.value.is_same(value))
+    }
+
+    /// The records may spell a name or hold a number otherwise than the caller gave it.
+    fn was_looked_up(&self) -> bool {
+        let earlier = &self.evidence.call.tool_calls[..self.argument.saved.tool_call];
+        earlier
+            .iter()
+            .filter_map(|call| call.result.as_ref())
+            .any(|result| plain(result).contains(&self.argument.saved.value))
+    }
+
+    /// A later write of the same argument has taken its place.
+    fn is_put_right(&self) -> bool {
+        let own = &self.argument.saved;
+        let replaces = |other: &Argument| other.saved.tool_call > own.tool_call && other.saved.argument == own.argument;
+        self.all_arguments.iter().any(|other| replaces(other) && other.saved.value != own.value)
+    }
+}

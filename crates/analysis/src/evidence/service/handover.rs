@@ -1,0 +1,182 @@
+//! Whether the caller was passed on, and whether they reached anybody.
+
+use earwitness_model::call::{CallMs, Party, Span, Speaker, ToolOutcome};
+use earwitness_model::text::quote;
+
+use super::speech::{Remark, Speech, remarks_by};
+use crate::evidence::Evidence;
+use crate::evidence::transfers::{self, has_failed};
+use crate::wording::{Act, Sentence, Wish};
+
+/// What to listen to after an attempt.
+const AFTERMATH_MS: i64 = 4000;
+/// A caller who hangs up sooner than this left no time to make the transfer.
+const TIME_TO_TRANSFER_MS: i64 = 10_000;
+/// A recorded message that turns the caller away is no longer than this.
+const DEAD_END_WORDS: usize = 30;
+
+#[derive(Clone, Debug, Default)]
+pub enum Handover {
+    #[default]
+    None,
+    /// The log shows a transfer that did not fail, by this tool call if by any.
+    Logged(Option<usize>),
+    /// The agent announced one in this turn, and nothing shows that it failed.
+    Announced(usize),
+    Failed(FailedTransfer),
+}
+
+#[derive(Clone, Debug)]
+pub struct FailedTransfer {
+    pub span: Span,
+    /// In whole sentences.
+    pub story: String,
+    pub tool_call: Option<usize>,
+    /// The turn that announced it, when nothing in the log did.
+    pub announcement: Option<usize>,
+    /// The agent told the caller that it had failed.
+    pub is_admitted: bool,
+}
+
+impl Handover {
+    pub fn of(evidence: &Evidence, talk: &[Speech]) -> Self {
+        if evidence.was_handed_over() {
+            return left_calling_out(evidence).map_or(Self::Logged(evidence.last_handover_index()), Self::Failed);
+        }
+        if let Some(failed) = failed_attempt(evidence) {
+            return Self::Failed(failed);
+        }
+        let agents = remarks_by(talk, Speaker::Agent);
+        let Some(announcement) = agents.rev().find(|remark| remark.sentence.does(Act::AnnouncesTransfer)) else {
+            return Self::None;
+        };
+        let aftermath = Aftermath::of(evidence, talk, announcement);
+        let is_admitted = aftermath.far_end.iter().any(|it| it.does(Act::TellsOfTrouble)) && !aftermath.is_mailbox();
+        let instead =
+            if is_admitted { Some("then said that it had failed".to_owned()) } else { aftermath.failure(evidence) };
+        instead.map_or(Self::Announced(announcement.turn), |instead| {
+            let announced = evidence.conversation.turns[announcement.turn].span;
+            Self::Failed(FailedTransfer {
+                span: Span::new(announced.start, aftermath.until(evidence).max(announced.end)),
+                story: format!("The agent said {}, but {instead}.", quote(announcement.sentence.text)),
+                tool_call: None,
+                announcement: Some(announcement.turn),
+                is_admitted,
+            })
+        })
+    }
+}
+
+fn failed_attempt(evidence: &Evidence) -> Option<FailedTransfer> {
+    let failed = |span: Span, story, tool_call| {
+        let mut later = evidence.conversation.said_by(Speaker::Agent).filter(|it| it.at + it.slack_ms > span.start);
+        let is_admitted = later.any(|line| line.does(Act::TellsOfTrouble));
+        FailedTransfer { span: span.padded(0, AFTERMATH_MS), story, tool_call, announcement: None, is_admitted }
+    };
+    if let Some(call) = evidence.last_handover().filter(|call| has_failed(call)) {
+        let code = call.code.as_ref().map(|code| format!(" ({code})")).unwrap_or_default();
+        let story = format!("The transfer by {} was not made{code}.", call.name);
+        return Some(failed(call.span(), story, evidence.last_handover_index()));
+    }
+    let event = transfers::events(&evidence.call).pop().filter(|last| last.has_failed)?;
+    let story = format!("A transfer was begun and ended as {}.", quote(event.reason.unwrap_or("failed")));
+    Some(failed(Span::new(event.at, event.at), story, None))
+}
+
+/// A transfer that never answered, after which the caller is still on the line and alone.
+fn left_calling_out(evidence: &Evidence) -> Option<FailedTransfer> {
+    let call = evidence.last_handover().filter(|call| call.outcome == ToolOutcome::Pending)?;
+    let last =
+        evidence.conversation.said().next_back().filter(|it| it.is_by(Speaker::Caller) && it.at > call.started)?;
+    let is_alone = evidence.call.ended_by() == Some(Party::Caller) && last.does(Act::AsksIfAnyoneIsThere);
+    is_alone.then(|| FailedTransfer {
+        span: Span::new(call.started, last.span.end),
+        story: format!("{} never answered, and the caller said {} and hung up.", call.name, quote(&last.text)),
+        tool_call: evidence.last_handover_index(),
+        announcement: None,
+        is_admitted: false,
+    })
+}
+
+/// What followed the announcement of a transfer that the log does not show.
+struct Aftermath<'s, 'a> {
+    announcement: &'s Remark<'a>,
+    /// All that came from the agent's side, whoever said it.
+    far_end: Vec<Sentence<'a, 's>>,
+    /// What the caller said after the last of that.
+    unanswered: &'s [Remark<'a>],
+}
+
+impl<'s, 'a> Aftermath<'s, 'a> {
+    fn of(evidence: &'a Evidence, talk: &'s [Speech<'a>], announcement: &'s Remark<'a>) -> Self {
+        let later = remarks_by(talk, Speaker::Agent).skip_while(|it| !std::ptr::eq(*it, announcement)).skip(1);
+        let run_on =
+            evidence.conversation.phrases().map(|phrases| phrases.read(announcement.sentence.after_transfer()));
+        let far_end = run_on.into_iter().flatten().chain(later.map(|remark| remark.sentence.clone())).collect();
+        let last = talk.last().filter(|last| last.is_by(Speaker::Caller));
+        Self { announcement, far_end, unanswered: last.map_or(&[], |last| &last.remarks) }
+    }
+
+    fn has(&self, test: fn(&Sentence<'a, 's>) -> bool) -> bool {
+        self.far_end.iter().any(test)
+    }
+
+    fn is_mailbox(&self) -> bool {
+        self.has(Sentence::is_from_a_mailbox) && (self.has(Sentence::greets) || !self.has(Sentence::asks))
+    }
+
+    /// Whoever takes a call over talks with the caller. A recording says its piece and asks nothing.
+    fn is_one_way(&self) -> bool {
+        self.far_end.iter().map(|it| it.words().count()).sum::<usize>() <= DEAD_END_WORDS && !self.has(Sentence::asks)
+    }
+
+    /// As the second half of "the agent announced a transfer, but ...".
+    fn failure(&self, evidence: &Evidence) -> Option<String> {
+        if self.is_mailbox() {
+            return Some("the caller reached a mailbox".to_owned());
+        }
+        let is_recording = self.has(Sentence::answers_the_phone) && !self.unanswered.is_empty();
+        if self.is_one_way() && self.has(Sentence::greets) && (self.has(Sentence::has_farewell) || is_recording) {
+            return Some("the caller got only a short message, and nobody to talk to".to_owned());
+        }
+        if let Some(plea) = self.plea().filter(|_| self.is_one_way()) {
+            return Some(format!("the caller was left saying {}", quote(plea.sentence.text)));
+        }
+        self.never_made(evidence).map(str::to_owned)
+    }
+
+    /// The caller is the witness: they call out, or still want something when the far end has said goodbye.
+    fn plea(&self) -> Option<&Remark<'a>> {
+        let is_dismissed = self.has(Sentence::has_farewell);
+        let pleads = |remark: &&Remark| {
+            remark.sentence.does(Act::AsksIfAnyoneIsThere)
+                || (is_dismissed && (remark.sentence.does(Act::WantsMore) || remark.wish == Some(Wish::Person)))
+        };
+        self.unanswered.iter().find(pleads)
+    }
+
+    fn never_made(&self, evidence: &Evidence) -> Option<&'static str> {
+        let (call, announced) = (&evidence.call, evidence.conversation.turns[self.announcement.turn].span);
+        // A tool of any name, or the next state, may be what passes the call on.
+        let mut later =
+            call.tool_calls.iter().zip(&evidence.actions.uses).filter(|(it, _)| it.started >= announced.start);
+        if later.any(|(_, usage)| usage.saves()) || self.has(Sentence::greets) {
+            return None;
+        }
+        if self.is_one_way() && call.ended_by() == Some(Party::Agent) {
+            return Some("it ended the call with no transfer");
+        }
+        let had_time = call.end.is_some() && evidence.end - announced.end >= TIME_TO_TRANSFER_MS;
+        let changed_state = call.states.last().is_some_and(|state| state.entered > announced.start);
+        (evidence.actions.can_hand_over && had_time && !changed_state).then_some("it never called its transfer tool")
+    }
+
+    /// When the failure was plain.
+    fn until(&self, evidence: &Evidence) -> CallMs {
+        let turns = &evidence.conversation.turns;
+        let last_word = evidence.conversation.said_by(Speaker::Agent).next_back().map(|last| last.span.end);
+        let last_word = last_word.filter(|_| self.is_one_way() && !self.far_end.is_empty());
+        let plea = self.plea().filter(|_| !self.has(Sentence::greets)).map(|plea| turns[plea.turn].span.end);
+        plea.or(last_word).unwrap_or(turns[self.announcement.turn].span.end + AFTERMATH_MS)
+    }
+}

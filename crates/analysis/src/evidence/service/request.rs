@@ -1,0 +1,83 @@
+//! What the caller asked for.
+
+use earwitness_model::call::Speaker;
+
+use super::speech::{Remark, Speech, is_mostly_shared};
+use crate::wording::{Act, Meaning, Wish};
+
+/// With fewer words of content, a sentence is a name, a greeting or a courtesy.
+const FEWEST_WORDS: usize = 2;
+
+pub struct Request<'a> {
+    pub wish: Wish,
+    pub remark: &'a Remark<'a>,
+    /// All that was said after the speech that has it.
+    pub since: &'a [Speech<'a>],
+}
+
+/// What the call was for, and any request for a person. The more telling of the two comes last.
+pub fn requests<'a>(talk: &'a [Speech<'a>]) -> Vec<Request<'a>> {
+    let first = |is_wanted: &dyn Fn(usize, &Remark) -> bool| {
+        talk.iter().enumerate().find_map(|(place, speech)| {
+            let remark = speech.remarks.iter().find(|remark| remark.wish.is_some() && is_wanted(place, remark))?;
+            Some(Request { wish: remark.wish.clone()?, remark, since: &talk[place + 1..] })
+        })
+    };
+    let is_for_a_person = |remark: &Remark| remark.wish == Some(Wish::Person);
+    let says_enough = |remark: &Remark| remark.sentence.content_words().len() >= FEWEST_WORDS;
+    let first_of_any_kind = || {
+        let asked = first(&|_, it| !is_for_a_person(it) && (says_enough(it) || it.wish == Some(Wish::Answer)));
+        [asked, stated_trouble(talk)].into_iter().flatten().min_by_key(|it| it.remark.turn)
+    };
+    // People ask a question or two on their way to a booking.
+    let main = first(&|_, it| it.wish.as_ref().is_some_and(Wish::names_an_action)).or_else(first_of_any_kind);
+    // Taking up the agent's own offer of a transfer is not what the caller rang for.
+    let offers_a_person = |it: &Speech| {
+        it.is_by(Speaker::Agent) && it.has(|it| it.speaks_of_people() && !it.answers_the_phone() && !it.greets())
+    };
+    let person =
+        first(&|place, it| is_for_a_person(it) && (main.is_none() || !talk[..place].iter().any(offers_a_person)));
+    let is_before_person = |main: &Request| {
+        person.as_ref().is_none_or(|person| main.remark.turn < person.remark.turn || main.wish.names_an_action())
+    };
+    main.filter(is_before_person).into_iter().chain(person).collect()
+}
+
+/// "My boiler is leaking" is a request when it answers "how can I help?".
+fn stated_trouble<'a>(talk: &'a [Speech<'a>]) -> Option<Request<'a>> {
+    let invites = |speech: &Speech| speech.remarks.last().is_some_and(|last| last.sentence.asks_how_to_help());
+    let place = talk.iter().position(|speech| speech.is_by(Speaker::Agent) && invites(speech))? + 1;
+    let answer =
+        talk.get(place).filter(|it| it.remarks.iter().all(|it| it.wish.is_none()) && !it.does(Act::Finished))?;
+    let remark = answer.find(|it| it.details_offered().is_empty() && it.content_words().len() >= FEWEST_WORDS)?;
+    Some(Request { wish: Wish::Action(Meaning::default()), remark, since: &talk[place + 1..] })
+}
+
+impl Request<'_> {
+    /// What is to be done; it has no actions unless the caller named some.
+    pub fn meaning(&self) -> Meaning {
+        match &self.wish {
+            Wish::Action(meaning) => meaning.clone(),
+            Wish::Answer | Wish::Person => Meaning::default(),
+        }
+    }
+
+    pub fn is_touched_on_in(&self, remark: &Remark) -> bool {
+        self.is_restated_in(remark)
+            || !self.remark.sentence.content_words().is_disjoint(&remark.sentence.content_words())
+    }
+
+    /// Whether the caller asks for the same thing in `remark`.
+    pub fn is_restated_in(&self, remark: &Remark) -> bool {
+        match (&self.wish, &remark.wish) {
+            (Wish::Person, Some(Wish::Person)) => true,
+            (Wish::Action(own), Some(Wish::Action(other))) if !own.actions.is_empty() => {
+                !own.actions.is_disjoint(&other.actions)
+            }
+            (Wish::Action(_) | Wish::Answer, Some(Wish::Action(_) | Wish::Answer)) => {
+                is_mostly_shared(&self.remark.sentence.content_words(), &remark.sentence.content_words())
+            }
+            _ => false,
+        }
+    }
+}
