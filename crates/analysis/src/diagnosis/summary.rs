@@ -40,11 +40,17 @@ impl Diagnosis {
         self.findings.iter().enumerate().filter(|&(index, _)| self.status(index) != Status::Rejected)
     }
 
-    /// A listener who rejects "the request was not met" has not said what came of it.
+    /// A listener who rejects the finding that shows a request not done has not said what came of it.
     pub fn outcome(&self) -> CallOutcome {
         let found = &self.analysis.outcome;
-        let mut not_met = (0..self.findings.len()).filter(|&index| self.findings[index].code() == Code::RequestNotMet);
-        if not_met.any(|index| self.status(index) == Status::Rejected) {
+        let is_its_turn =
+            |id: &String| found.turns.iter().any(|&turn| self.evidence().conversation.turns[turn].id == *id);
+        let shows_it = |finding: &Finding| match finding.code() {
+            Code::ClaimWithoutAction => finding.turns.iter().any(is_its_turn),
+            code => code == Code::RequestNotMet,
+        };
+        let is_rejected = |(index, finding)| shows_it(finding) && self.status(index) == Status::Rejected;
+        if found.outcome == Outcome::NotDone && self.findings.iter().enumerate().any(is_rejected) {
             let why = "A listener rejected the finding that it was not done.";
             return CallOutcome { request: found.request.clone(), ..CallOutcome::new(Outcome::Unknown, why) };
         }

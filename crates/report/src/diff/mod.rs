@@ -50,7 +50,7 @@ pub struct Diff {
     /// How each side was chosen.
     pub names: Sides<String>,
     pub calls: Sides<usize>,
-    /// Those that were not done are compared as the problem `REQUEST_NOT_MET`.
+    /// The share that was not done is tested among the `problems`.
     pub outcomes: Sides<Outcomes>,
     /// Null when the calls were compared as two groups.
     pub paired: Option<Paired>,

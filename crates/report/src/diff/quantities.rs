@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use earwitness_analysis::checks::{Code, Severity};
+use earwitness_analysis::evidence::service::Outcome;
 
 use super::pairing::Pairing;
 use super::{Change, Median, rates, times};
@@ -27,7 +28,8 @@ pub fn problems_and_rules(pairing: &Pairing) -> (Vec<Change<Share>>, Vec<Change<
             by_code.entry(ProblemKey::whole(key.code, key.rule.clone())).or_default().push((key, affected));
         }
     }
-    let (mut problems, mut rules) = (Vec::from_iter(any_error(pairing)), Vec::new());
+    let (mut problems, mut rules) =
+        (Vec::from_iter(not_done(pairing).into_iter().chain(any_error(pairing))), Vec::new());
     for (whole, parts) in by_code {
         let in_all: Affected = parts.iter().flat_map(|(_, affected)| affected).copied().collect();
         if whole.rule.is_some() {
@@ -52,6 +54,16 @@ fn of_problem(pairing: &Pairing, name: String, key: ProblemKey, affected: &Affec
         (has_it || pairing.calls[place].checked.covers(&finding)).then_some(has_it)
     };
     Change { key: Some(key), ..rates::compare(name, &pairing.grouped(has_it)) }
+}
+
+/// Of the calls whose outcome is known. Those with a false claim are among them, and not among `REQUEST_NOT_MET`'s.
+fn not_done(pairing: &Pairing) -> Option<Change<Share>> {
+    let is_not_done = |place: usize| {
+        let outcome = pairing.calls[place].outcome;
+        (outcome != Outcome::Unknown).then_some(outcome == Outcome::NotDone)
+    };
+    let has_any = pairing.calls.iter().any(|call| call.outcome == Outcome::NotDone);
+    has_any.then(|| rates::compare("outcome not done".to_owned(), &pairing.grouped(is_not_done)))
 }
 
 /// Several kinds of error may each be too rare to show a change, and together break many more calls. Only the kinds

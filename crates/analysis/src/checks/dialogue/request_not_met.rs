@@ -12,7 +12,7 @@ pub const CHECK: Check = Check {
     severity: Severity::Warning,
     owner: "dialogue manager",
     stages: &[Stage::Model, Stage::Tool, Stage::Flow],
-    meaning: "The caller asked for something, and the call ended with it not done and not handed over, however honestly.",
+    meaning: "The caller asked for something, and the call ended with it not done and not handed over, however honestly. Where the agent claimed that it was done, the finding is CLAIM_WITHOUT_ACTION.",
     evidence: "The request, and then no write or word that did it, with one of these: a write that failed, the agent \
                saying that it cannot, a transfer that reached nobody, or the caller still asking as the call ends.",
     false_alarms: "It was done in words that no phrase list knows, or after the transcript ends, or the agent was right to refuse.",
@@ -30,6 +30,10 @@ fn run(evidence: &Evidence) -> Outcome {
     else {
         return Ok(Vec::new());
     };
+    // To a listener, "it is booked" when nothing was is one thing to hear and to mark.
+    if evidence.actions.claims.iter().any(|claim| claim.is_false() && claim.span.overlap_ms(span) > 0) {
+        return Ok(Vec::new());
+    }
     let message = format!("The caller said {} {}", quote_as_sentence(&request.words), outcome.why);
     let tool = outcome.tool_calls.first().map(|&call| evidence.call.tool_calls[call].name.as_str());
     let basis: &[Basis] = if tool.is_some() { &[Basis::Log, Basis::Transcript] } else { &[Basis::Transcript] };

@@ -4,6 +4,7 @@ use earwitness_model::call::CallEnd;
 
 use crate::checks::script::Script;
 use crate::checks::{Check, Severity};
+use crate::evidence::actions::Claim;
 use crate::evidence::service::Outcome;
 
 const TOOLS: &str = "find_slots; book_table; cancel_table; take_message; transfer_call; end_call";
@@ -24,7 +25,9 @@ fn assert_outcomes(tools: &str, rows: &[(Outcome, &str)]) {
         let found = &evidence.service.outcome;
         assert_eq!(found.outcome, *expected, "{steps}: {}", found.why);
         let hits = (super::request_not_met::CHECK.run)(&evidence).map(|hits| hits.len());
-        let agreeing = (*expected != Outcome::Unknown).then_some(usize::from(*expected == Outcome::NotDone));
+        let has_false_claim = evidence.actions.claims.iter().any(Claim::is_false);
+        let agreeing =
+            (*expected != Outcome::Unknown).then_some(usize::from(*expected == Outcome::NotDone && !has_false_claim));
         assert_eq!(hits.ok(), agreeing, "{steps}");
     }
 }
