@@ -59,7 +59,7 @@ fn field_for(toolbox: &Toolbox, write: usize, payment: Payment) -> Option<(Strin
         Payment::Refund => (&REFUND_KEYS, REFUND),
         Payment::Charge => (&CHARGE_KEYS, PAY),
     };
-    let result = toolbox.calls[write].result.as_ref();
+    let result = toolbox.result(write);
     let is_own_amount = |key: &str| {
         key == AMOUNT_KEY
             && toolbox.tool_of(write).meaning.does(action)
@@ -80,7 +80,7 @@ fn field_for(toolbox: &Toolbox, write: usize, payment: Payment) -> Option<(Strin
 
 /// Whether the sum is a figure of the writes' results, the sum or difference of two, or the total under one key.
 fn follows_from(toolbox: &Toolbox, writes: &[usize], stated: StatedAmount) -> bool {
-    let of_results = writes.iter().rev().flat_map(|&write| fields(toolbox.calls[write].result.as_ref()));
+    let of_results = writes.iter().rev().flat_map(|&write| fields(toolbox.result(write)));
     let figures: Vec<_> =
         of_results.filter_map(|field| Some((field.key, cents(field.value)?))).take(MOST_FIGURES).collect();
     // A result may count in cents, and an agent may leave the cents out.

@@ -1,6 +1,7 @@
 //! What the arguments and the result of one tool call say.
 
-use earwitness_model::call::ToolCall;
+use std::borrow::Cow;
+
 use serde_json::Value;
 
 use super::ids::Id;
@@ -20,12 +21,12 @@ pub struct Contents {
 }
 
 impl Contents {
-    pub fn read(call: &ToolCall, tool: &Tool, languages: &[&Phrases]) -> Self {
+    pub fn read(arguments: Option<&Value>, result: Option<&Value>, tool: &Tool, languages: &[&Phrases]) -> Self {
         // `update_order(status: "cancel")` cancels; a message that asks for a cancellation does not.
         let is_steered = tool.meaning.actions.is_empty() || tool.meaning.does(CHANGE) || tool.effect_is_guessed;
         let mut contents = Self::default();
         // An id says which record is meant, and not what is done to it.
-        for field in fields(call.arguments.as_ref()).into_iter().filter(|&field| Id::of(field).is_none()) {
+        for field in fields(arguments).into_iter().filter(|&field| Id::of(field).is_none()) {
             each_sentence(field.key, languages, |key| contents.arguments.things.extend(key.topics()));
             each_sentence(field.value.as_str().unwrap_or_default(), languages, |value| {
                 if value.words().count() == 1 {
@@ -36,7 +37,7 @@ impl Contents {
                 }
             });
         }
-        for field in fields(call.result.as_ref()) {
+        for field in fields(result) {
             each_sentence(field.key, languages, |key| {
                 contents.result.things.extend(key.topics());
                 // `email_sent: true` reports an action, and `updated_at` does not.
@@ -50,6 +51,12 @@ impl Contents {
         }
         contents
     }
+}
+
+/// The object or list that a text holds as JSON, which is how chat tools return one. Any other value as it is.
+pub fn decoded(value: &Value) -> Cow<'_, Value> {
+    let json = value.as_str().filter(|text| text.trim_start().starts_with(['{', '[']));
+    json.and_then(|text| serde_json::from_str(text).ok()).map_or(Cow::Borrowed(value), Cow::Owned)
 }
 
 /// Visits each sentence of `text` that denies nothing, in each language.

@@ -3,6 +3,7 @@
 use earwitness_model::call::{Call, Effect, State, ToolCall};
 use serde_json::Value;
 
+use super::contents::decoded;
 use super::tool::{EffectSource, Purpose, Tool};
 
 /// A state that is entered this soon after a result was entered because of it.
@@ -38,7 +39,7 @@ fn state_after<'a>(tool_call: &ToolCall, call: &'a Call) -> Option<&'a State> {
 
 /// Nothing, or only a status word.
 fn holds_no_data(value: Option<&Value>) -> bool {
-    match value {
+    match value.map(decoded).as_deref() {
         None | Some(Value::Null) => true,
         Some(Value::Object(fields)) => fields.keys().all(|key| key == "status"),
         Some(_) => false,

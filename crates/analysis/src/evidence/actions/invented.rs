@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-use earwitness_model::call::{Call, SignalKind, Speaker, ToolCall, ToolOutcome};
+use earwitness_model::call::{Call, SignalKind, Speaker, ToolOutcome};
 use earwitness_model::text::plain;
+use serde_json::Value;
 
 use super::ids::{self, Id, squeezed};
 use super::toolbox::Toolbox;
@@ -59,7 +60,7 @@ pub fn invented_ids(call: &Call, toolbox: &Toolbox, lines: &[Turn]) -> Vec<Inven
             // A result that is not logged may have supplied anything.
             break;
         }
-        supplied.add_result(tool_call);
+        supplied.add_values([toolbox.result(index), tool_call.before.as_ref(), tool_call.after.as_ref()]);
     }
     invented
 }
@@ -110,10 +111,8 @@ impl Supplied {
         }
     }
 
-    fn add_result(&mut self, call: &ToolCall) {
-        self.text.extend(
-            [&call.result, &call.before, &call.after].into_iter().flatten().map(|value| squeezed(&plain(value))),
-        );
+    fn add_values(&mut self, values: [Option<&Value>; 3]) {
+        self.text.extend(values.into_iter().flatten().map(|value| squeezed(&plain(value))));
     }
 
     /// It may be whole, spelled out, or given a prefix, as `ORD-4217` is for "4217".

@@ -1,13 +1,15 @@
 //! A call's tools and their calls.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use earwitness_model::call::{Call, CallMs, Effect, ToolCall, ToolOutcome};
 use earwitness_model::config::tools::ToolRules;
 use earwitness_model::text::plain;
+use serde_json::Value;
 
-use super::contents::{Contents, found_nothing};
+use super::contents::{Contents, decoded, found_nothing};
 use super::flow_steps::only_moves_the_flow;
 use super::ids::{self, Id};
 use super::tool::{Purpose, Tool};
@@ -23,6 +25,7 @@ pub struct Toolbox<'a> {
     tool_of_call: Vec<usize>,
     /// English, in which most tools are named, and the call's own language.
     languages: Vec<&'a Phrases>,
+    results: Vec<Option<Cow<'a, Value>>>,
     contents: Vec<OnceCell<Contents>>,
 }
 
@@ -55,7 +58,15 @@ impl<'a> Toolbox<'a> {
         for step in steps {
             tools[step].purpose = Purpose::FlowStep;
         }
-        Self { calls, tools, tool_of_call, languages, contents: calls.iter().map(|_| OnceCell::new()).collect() }
+        let results = calls.iter().map(|call| call.result.as_ref().map(decoded)).collect();
+        Self {
+            calls,
+            tools,
+            tool_of_call,
+            languages,
+            results,
+            contents: calls.iter().map(|_| OnceCell::new()).collect(),
+        }
     }
 
     pub fn tool_of(&self, call: usize) -> &Tool<'a> {
@@ -66,8 +77,15 @@ impl<'a> Toolbox<'a> {
         self.tools.iter().filter(|tool| tool.may_write())
     }
 
+    /// What a call returned, alike whether it was logged as an object or as JSON in a text.
+    pub fn result(&self, call: usize) -> Option<&Value> {
+        self.results[call].as_deref()
+    }
+
     pub fn contents(&self, call: usize) -> &Contents {
-        self.contents[call].get_or_init(|| Contents::read(&self.calls[call], self.tool_of(call), &self.languages))
+        let arguments = self.calls[call].arguments.as_ref();
+        self.contents[call]
+            .get_or_init(|| Contents::read(arguments, self.result(call), self.tool_of(call), &self.languages))
     }
 
     pub fn succeeded(&self, call: usize) -> bool {
@@ -76,13 +94,12 @@ impl<'a> Toolbox<'a> {
 
     /// Whether a lookup's logged result says that there is no such record.
     pub fn found_nothing(&self, call: usize) -> bool {
-        self.calls[call].result.as_ref().is_some_and(|result| found_nothing(result, &self.languages))
+        self.result(call).is_some_and(|result| found_nothing(result, &self.languages))
     }
 
     /// Whether a failed call's code or result passes `test` in any language.
     pub fn error_says(&self, call: usize, test: impl Fn(&Phrases, &str) -> bool) -> bool {
-        let call = &self.calls[call];
-        let mut texts = call.code.clone().into_iter().chain(call.result.as_ref().map(plain));
+        let mut texts = self.calls[call].code.clone().into_iter().chain(self.result(call).map(plain));
         texts.any(|text| self.languages.iter().any(|phrases| test(phrases, &text)))
     }
 

@@ -5,6 +5,7 @@ mod tables;
 use earwitness_model::call::{CallEnd, CallMs, Party, State, ToolDeclaration};
 use earwitness_model::config::tools::HonestyRule;
 use earwitness_model::testing::span;
+use serde_json::json;
 
 use super::*;
 use crate::checks::Severity;
@@ -149,6 +150,23 @@ fn a_tool_is_judged_by_the_declarations_in_force() {
 fn a_claim_that_the_log_cannot_settle_is_not_checked() {
     let steps = "C: A table, please. / @book_table / A receipt has now been emailed.";
     assert_eq!(unchecked(script(steps)), ["CLAIM_WITHOUT_ACTION"]);
+}
+
+#[test]
+fn json_in_a_text_reads_as_the_object_does() {
+    let long = json!({"guests": vec!["a guest with a long name"; 40], "status": "cancelled", "refund": 20});
+    for (tool, words, result, expected) in [
+        ("cancel_booking", "I have refunded your deposit.", &long, None),
+        ("cancel_booking", "Your refund is thirty dollars.", &long, Some("AMOUNT_MISMATCH")),
+        ("find_booking", "Your table has been cancelled.", &long, None),
+        ("find_booking", "Your table is booked.", &json!({"bookings": []}), Some("CLAIM_WITHOUT_ACTION")),
+    ] {
+        for logged in [result.clone(), result.to_string().into()] {
+            let mut script = script(&format!("C: Book a table, or cancel it. / @{tool} / {words}"));
+            script.call.tool_calls[0].result = Some(logged);
+            assert_eq!(script.hits().first().map(|(code, _)| *code), expected, "{words}");
+        }
+    }
 }
 
 #[test]

@@ -113,8 +113,13 @@ impl ClaimInContext<'_> {
 
     /// A call's arguments and result.
     fn logged_text(&self, call: usize) -> String {
-        let call = &self.toolbox.calls[call];
-        call.arguments.iter().chain(&call.result).map(plain).collect::<Vec<_>>().join(" ")
+        self.toolbox.calls[call]
+            .arguments
+            .iter()
+            .chain(self.toolbox.result(call))
+            .map(plain)
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     /// The words say that it was booked for one day of the week, and the write was given another.
@@ -180,9 +185,9 @@ impl ClaimInContext<'_> {
     /// Whether any successful write was given the id, or returned it.
     fn was_written(&self, id: &Id) -> bool {
         let wanted = id.characters();
-        self.successes(Tool::may_write).into_iter().map(|write| &self.toolbox.calls[write]).any(|write| {
-            ids::given_to(write).iter().any(|given| given.characters() == wanted)
-                || write.result.as_ref().is_some_and(|result| squeezed(&plain(result)).contains(&wanted))
+        self.successes(Tool::may_write).into_iter().any(|write| {
+            ids::given_to(&self.toolbox.calls[write]).iter().any(|given| given.characters() == wanted)
+                || self.toolbox.result(write).is_some_and(|result| squeezed(&plain(result)).contains(&wanted))
         })
     }
 }

@@ -41,7 +41,7 @@ impl ClaimInContext<'_> {
         let is_of_state = said.actions.is_empty() && self.statement.force == Force::State;
         let kinds = if is_of_state { &said.things } else { &said.actions };
         let is_named_for_it = !kinds.is_disjoint(&tool.meaning.things);
-        let Some(result) = &self.toolbox.calls[lookup].result else {
+        let Some(result) = self.toolbox.result(lookup) else {
             return is_named_for_it || (could_show(tool, said) && !self.dialogue.was_raised(said));
         };
         let holds_it =
@@ -74,7 +74,7 @@ impl ClaimInContext<'_> {
 
     /// Whether a lookup's result has most of the values that a write was given.
     fn returns_the_arguments(&self, lookup: usize, write: usize) -> bool {
-        let Some(result) = &self.toolbox.calls[lookup].result else { return false };
+        let Some(result) = self.toolbox.result(lookup) else { return false };
         let result = squeezed(&plain(result));
         let mut given = fields(self.toolbox.calls[write].arguments.as_ref());
         given.retain(|field| field.value.is_string() || field.value.is_number());
