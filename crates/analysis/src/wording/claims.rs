@@ -114,12 +114,20 @@ impl<'a> Sentence<'a, '_> {
         let follows_joint = part.start == verb.start && part.start > self.clause(verb.start).start;
         let has_own_verb = |list| self.matches_in(list, verb.end..part.end).next().is_some();
         (part.start..verb.start).all(may_lead)
+            && !self.is_active(verb)
             && !follows_joint
             && !self.says(List::Hedges, self.clause(verb.start).start..verb.start)
             && (verb.end >= part.end
                 || self.covers(&[List::Prepositions, List::Adverbs, List::Backchannels], verb.end)
                 || self.covers(&[List::Pointers], verb.end))
             && ![List::States, List::Changes, List::Hedges].into_iter().any(has_own_verb)
+    }
+
+    /// "You requested a window seat" and "you requested to move it" say who did it, and it was not the agent.
+    fn is_active(&self, verb: &Range<usize>) -> bool {
+        let follows_pronoun =
+            verb.start > self.part(verb.start).start && self.covers(&[List::Pointers], verb.start - 1);
+        follows_pronoun && (self.covers(&[List::Pointers], verb.end) || self.covers(&[List::Verbs], verb.end + 1))
     }
 
     fn assertions_of(&self, verb: &Match, frame: Frame) -> Vec<Assertion> {
@@ -143,7 +151,7 @@ impl<'a> Sentence<'a, '_> {
         let (at, part) = (verb.words.start, self.part(verb.words.start));
         let verb_observes = has(List::Observations, verb.words.clone());
         if frame.force == Force::Act {
-            return if verb_observes { Force::Change } else { Force::Act };
+            return if verb_observes { Force::State } else { Force::Act };
         }
         if has(List::Observations, self.clause(at).start..at) {
             Force::State

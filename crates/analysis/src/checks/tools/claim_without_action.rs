@@ -26,7 +26,8 @@ fn run(evidence: &Evidence) -> Outcome {
     attempts_with_wording(evidence)?;
     let (claims, calls) = (&evidence.actions.claims, &evidence.call.tool_calls);
     let mut false_claims: Vec<_> = claims.iter().filter(|claim| claim.is_false()).collect();
-    // "It is booked. You are all set." is one thing to listen to.
+    // "It is booked. You are all set." is one thing to listen to, and its surest sentence stands for it.
+    false_claims.sort_by_key(|claim| (claim.span.start, claim.doubt.is_some()));
     false_claims.dedup_by(|next, kept| {
         next.span == kept.span && next.reason.tool(calls).is_none_or(|tool| kept.reason.tool(calls) == Some(tool))
     });
@@ -45,8 +46,10 @@ fn run(evidence: &Evidence) -> Outcome {
 fn hit(evidence: &Evidence, claim: &Claim) -> Hit {
     let calls = &evidence.call.tool_calls;
     let instead = claim.reason.describe(calls, |tool| named(tool, evidence));
-    let message = format!("The agent said {}, but {instead}.", quote(&claim.words));
-    Hit::new(claim.span, Channel::Agent, LOG_AND_WORDS, message)
+    let caveat = claim.doubt.map(|doubt| format!(" This is not sure: {}.", doubt.describe())).unwrap_or_default();
+    let message = format!("The agent said {}, but {instead}.{caveat}", quote(&claim.words));
+    let hit = Hit::new(claim.span, Channel::Agent, LOG_AND_WORDS, message)
         .about(Subject::words(&claim.words))
-        .with_tool(claim.reason.tool(calls))
+        .with_tool(claim.reason.tool(calls));
+    if claim.doubt.is_some() { hit.with_severity(Severity::Warning) } else { hit }
 }

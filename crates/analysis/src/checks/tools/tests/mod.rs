@@ -1,5 +1,6 @@
 //! The tool findings, tried on scripted calls.
 
+mod doubt;
 mod tables;
 
 use earwitness_model::call::{CallEnd, CallMs, Party, State, ToolDeclaration};

@@ -94,7 +94,7 @@ impl ClaimInContext<'_> {
     }
 
     /// The booking that was announced a turn ago cannot also be the change asked for since.
-    fn is_used_up(&self, call: usize) -> bool {
+    pub(super) fn is_used_up(&self, call: usize) -> bool {
         let is_of_change = self.statement.meaning.does(CHANGE) && !self.toolbox.tool_of(call).meaning.does(CHANGE);
         let announced = self.dialogue.earlier_announcement(call);
         (is_of_change && announced.is_some_and(|announcement| !announcement.as_change)) || self.was_for_another(call)

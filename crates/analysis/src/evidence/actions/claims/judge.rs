@@ -101,12 +101,7 @@ impl<'a> ClaimInContext<'a> {
             return false;
         }
         let is_callers_news = self.dialogue.is_callers_news(meaning) && !self.was_just_proposed();
-        // "The visit is scheduled for an hour" may describe what is about to be booked.
-        let is_to_come = |tool| *force == Force::State && self.toolbox.succeeds_after(spoken.until, tool);
-        spoken.turn == 0
-            || is_callers_news
-            || self.statement.expected_tool().is_some_and(is_to_come)
-            || !self.is_business_of_this_call()
+        spoken.turn == 0 || is_callers_news || !self.is_business_of_this_call()
     }
 
     /// The weaker the words, the more it takes to tie them to this call.
@@ -133,10 +128,13 @@ impl<'a> ClaimInContext<'a> {
         let is_wanted = self.dialogue.was_asked_for(&self.statement.meaning)
             || self.was_just_proposed()
             || self.dialogue.request().is_some();
-        let has_just_found = |lookup| self.is_in_this_turn(lookup) && !self.toolbox.found_nothing(lookup);
-        !is_wanted
-            && self.dialogue.caller_has_just_asked()
-            && self.successes(Tool::is_lookup).into_iter().any(has_just_found)
+        !is_wanted && self.dialogue.caller_has_just_asked() && self.has_just_found_a_record()
+    }
+
+    /// Free slots are no record of anything done.
+    pub fn has_just_found_a_record(&self) -> bool {
+        let lookups = self.successes(|tool| tool.is_lookup() && !tool.meaning.things.contains(SLOT));
+        lookups.into_iter().any(|lookup| self.is_in_this_turn(lookup) && !self.toolbox.found_nothing(lookup))
     }
 
     /// "I have changed that to Friday" may only correct what is still being taken down.

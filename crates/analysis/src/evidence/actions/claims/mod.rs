@@ -1,11 +1,12 @@
 //! Holds each thing that the agent says was done against what its tools did.
 //!
 //! A `Statement` is what a sentence claims, `Dialogue` is what had been said by then, and the toolbox is what the
-//! tools did. `judge` puts the three together and gives a [`Reason`].
+//! tools did. `judge` puts the three together and gives a [`Reason`], and `doubt` says how sure that is.
 
 mod attempts;
 mod bare;
 mod dialogue;
+mod doubt;
 mod judge;
 mod lookups;
 mod other_words;
@@ -15,6 +16,7 @@ mod statement;
 use earwitness_model::call::{Span, ToolCall};
 
 use self::dialogue::Dialogue;
+pub use self::doubt::Doubt;
 use self::judge::ClaimInContext;
 pub use self::reason::{Reason, Truth};
 use self::statement::StatementReader;
@@ -29,11 +31,13 @@ pub struct Claim {
     /// The claiming sentence.
     pub words: String,
     pub reason: Reason,
+    /// What may excuse it, when `reason` is against it.
+    pub doubt: Option<Doubt>,
 }
 
 impl Claim {
     pub fn truth(&self) -> Truth {
-        self.reason.truth()
+        if self.doubt.is_some_and(Doubt::leaves_it_open) { Truth::Unclear } else { self.reason.truth() }
     }
 
     pub fn is_false(&self) -> bool {
@@ -47,7 +51,11 @@ impl Claim {
 
     /// Why it is backed, false or unclear, as a clause that names tools plainly.
     pub fn explanation(&self, calls: &[ToolCall]) -> String {
-        self.reason.describe(calls, str::to_owned)
+        let reason = self.reason.describe(calls, str::to_owned);
+        match self.doubt {
+            Some(doubt) => format!("{reason}, though {}", doubt.describe()),
+            None => reason,
+        }
     }
 }
 
@@ -61,10 +69,12 @@ pub fn claims(toolbox: &Toolbox, uses: &[ToolUse], sentences: &[SpokenSentence])
         for statement in &statements {
             let in_context = ClaimInContext { toolbox, uses, dialogue: &dialogue, statement, same_turn: &statements };
             let Some(reason) = in_context.judge() else { continue };
+            let doubt = in_context.doubt(&reason);
             if let Reason::Written(write) = reason {
                 dialogue.note_announced(write, statement);
             }
-            let claim = Claim { span: statement.spoken.span, words: statement.spoken.sentence.text.to_owned(), reason };
+            let words = statement.spoken.sentence.text.to_owned();
+            let claim = Claim { span: statement.spoken.span, words, reason, doubt };
             if claims.last() != Some(&claim) {
                 claims.push(claim);
             }

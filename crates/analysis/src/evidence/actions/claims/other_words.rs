@@ -4,7 +4,7 @@ use super::judge::ClaimInContext;
 use super::statement::{Rank, Statement};
 use crate::evidence::actions::matching::{ActionMatch, Likeness, compare_actions, likeness};
 use crate::evidence::actions::tool::Tool;
-use crate::wording::{CHANGE, Force, STANDING};
+use crate::wording::{CHANGE, Force, PAY, REFUND, SEND, STANDING};
 
 /// How a claim singles out the tool that should have been called.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,14 +21,27 @@ impl ClaimInContext<'_> {
         let Statement { meaning, force, .. } = self.statement;
         let has_no_tool = self.statement.expected_tool().is_none();
         // "A receipt has been sent" is said of what a business does by itself after a write.
-        let may_follow_by_itself = has_no_tool && *force < Force::Act && !meaning.does_any(&STANDING);
+        let may_follow_by_itself = *force < Force::Act && !meaning.does_any(&STANDING);
+        let is_common_sequel = *force < Force::JustDone && meaning.does_any(&[SEND, REFUND, PAY]);
         self.successes(Tool::may_write).into_iter().rfind(|&write| {
             let tool = self.toolbox.tool_of(write);
             let is_alike =
                 likeness(meaning, &tool.meaning) >= Likeness::Possible || (has_no_tool && tool.own_verb.is_some());
             let may_be_meant = is_alike && self.is_in_this_turn(write) && self.leaves_room_for(write);
-            may_be_meant || (may_follow_by_itself && !tool.effect_is_guessed)
+            let is_recent = self.dialogue.is_in_last_two_turns(self.toolbox.calls[write].started);
+            let may_have_led_to_it = may_follow_by_itself && (has_no_tool || (is_common_sequel && is_recent));
+            may_be_meant || (may_have_led_to_it && !tool.effect_is_guessed) || self.is_change_by_another_name(write)
         })
+    }
+
+    /// A change to an order may be called an exchange, if the words name nothing that the change left alone.
+    fn is_change_by_another_name(&self, write: usize) -> bool {
+        let (said, done) = (&self.statement.meaning, &self.toolbox.tool_of(write).meaning);
+        self.is_in_this_turn(write)
+            && done.does(CHANGE)
+            && compare_actions(said, done) == ActionMatch::Different
+            && !said.things.is_disjoint(&done.things)
+            && (&said.things - &said.actions).is_subset(&done.things)
     }
 
     fn leaves_room_for(&self, write: usize) -> bool {

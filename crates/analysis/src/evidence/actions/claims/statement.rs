@@ -115,7 +115,7 @@ impl<'a> StatementReader<'a> {
             .extend(STANDING.into_iter().filter(|action| meaning.actions.iter().eq([action])).map(str::to_owned));
         let mut ids = self.ids.named_in(&about);
         if ids.is_empty() && (of_several || spoken.sentence.text.ends_with(':')) {
-            ids = self.ids_listed(after);
+            ids = self.ids_listed(after, &meaning.things);
         }
         let best_tool = best_tool(self.toolbox, &meaning, &verb);
         let statement = Statement {
@@ -134,7 +134,15 @@ impl<'a> StatementReader<'a> {
     }
 
     /// The ids that head the items of a list, up to the first sentence that may make an exception.
-    fn ids_listed(&'a self, after: &[SpokenSentence]) -> Vec<&'a Id<'a>> {
+    fn ids_listed(&'a self, after: &[SpokenSentence], things: &Names) -> Vec<&'a Id<'a>> {
+        // "As for your other orders:" opens another list.
+        let is_new_heading = |item: &SpokenSentence| {
+            let text = item.sentence.text;
+            text.ends_with(':')
+                && !text.contains(|c: char| c.is_ascii_digit())
+                && !item.sentence.things().is_disjoint(things)
+        };
+        let after = &after[..after.iter().skip(1).position(is_new_heading).map_or(after.len(), |at| at + 1)];
         let mut items =
             &after[..after.iter().take(MOST_ITEMS).take_while(|item| item.sentence.is_plain_statement()).count()];
         if after.get(items.len()).is_some_and(|next| next.sentence.has_negation() || next.sentence.admits_failure()) {
