@@ -68,6 +68,11 @@ impl<'a> Sentence<'a, '_> {
         found
     }
 
+    /// Whether it asks the caller to confirm what was said.
+    pub fn reads_back(&self) -> bool {
+        self.has(List::ReadBacks)
+    }
+
     fn verbs(&self, own_verbs: &'a [String]) -> Vec<Match<'a>> {
         let is_verb = |found: &&Match| matches!(found.list, List::Done | List::Did | List::Verbs);
         let mut verbs: Vec<_> = self.matches.iter().filter(is_verb).cloned().collect();
@@ -178,7 +183,7 @@ impl<'a> Sentence<'a, '_> {
     fn passive(&self, verb: &Match, frame: Frame, force: Force) -> Option<Assertion> {
         let part = self.part(verb.words.start);
         let is_of_another_time = force < Force::JustDone && self.says(List::OtherTimes, part.clone());
-        let is_supposed = self.says(List::Conditions, 0..part.end) || self.has(List::ReadBacks);
+        let is_supposed = self.says(List::Conditions, 0..part.end) || self.reads_back();
         if is_of_another_time || (force == Force::State && is_supposed) {
             return None;
         }

@@ -61,6 +61,7 @@ fn a_real_doubt_leaves_the_claim_unclear() {
         "C: Good morning. / Your card is disabled.",
         "C: I disabled the rear light myself. / Good, so the light is now disabled.",
         "C: Book a repair. / A repair has been booked for noon, then. / C: Right. / @book_repair",
+        "C: Book a repair. / I have you down for noon. Is that right? / C: It is. / @book_repair",
         "C: Only the bell. / I've updated your order to just the bell. / C: Go ahead. / @exchange_order_items",
         "C: Please cancel it. / @cancel_order / Your order has been updated to show that.",
         "C: Exchange the bell. / @update_order_items / Your exchange has now been completed for that order.",

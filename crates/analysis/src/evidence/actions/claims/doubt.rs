@@ -100,9 +100,10 @@ impl ClaimInContext<'_> {
         self.statement.force == Force::State && !is_news
     }
 
-    /// The agent went on to do it, and its words did not insist that it had.
+    /// The agent went on to do it, and had either asked for a yes or not insisted that it was done.
     fn may_propose(&self, tool: &Tool) -> bool {
-        self.statement.force < Force::JustDone && self.toolbox.succeeds_after(self.statement.spoken.until, tool)
+        let Statement { force, spoken, asks_for_a_yes, .. } = self.statement;
+        (*force < Force::JustDone || *asks_for_a_yes) && self.toolbox.succeeds_after(spoken.until, tool)
     }
 
     /// Words that fit no one tool are false only if they announce an action, and no write could be that action.
@@ -123,7 +124,8 @@ impl ClaimInContext<'_> {
     /// Passive words may tell of anything that came of this turn's write.
     fn could_mean(&self, write: usize) -> bool {
         let is_alike = likeness(&self.statement.meaning, &self.toolbox.tool_of(write).meaning) >= Likeness::Possible;
-        (is_alike && !self.is_used_up(write)) || (self.statement.force != Force::Act && self.is_in_this_turn(write))
+        let may_have_followed = self.statement.force != Force::Act;
+        (is_alike && !self.is_used_up(write)) || (may_have_followed && self.is_in_this_turn(write))
     }
 
     fn announces_an_action(&self, tool: Option<&Tool>) -> bool {

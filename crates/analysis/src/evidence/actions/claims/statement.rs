@@ -28,6 +28,8 @@ pub struct Statement<'a> {
     pub is_of_unknown_thing: bool,
     /// It speaks of "both" or "all".
     pub of_several: bool,
+    /// The next sentence asks whether that is right.
+    pub asks_for_a_yes: bool,
     /// The ids that it names, or that the list after it does.
     pub ids: Vec<&'a Id<'a>>,
     /// The write that is most like it, with how well that ranks.
@@ -127,6 +129,7 @@ impl<'a> StatementReader<'a> {
             other_words,
             is_of_unknown_thing,
             of_several,
+            asks_for_a_yes: after.first().is_some_and(|next| next.sentence.reads_back()),
             ids,
             best_tool,
         };
