@@ -68,6 +68,11 @@ impl<'a> Sentence<'a, '_> {
         found
     }
 
+    /// Whether it asks the caller to confirm what was said.
+    pub fn reads_back(&self) -> bool {
+        self.has(List::ReadBacks)
+    }
+
     fn verbs(&self, own_verbs: &'a [String]) -> Vec<Match<'a>> {
         let is_verb = |found: &&Match| matches!(found.list, List::Done | List::Did | List::Verbs);
         let mut verbs: Vec<_> = self.matches.iter().filter(is_verb).cloned().collect();
@@ -114,12 +119,20 @@ impl<'a> Sentence<'a, '_> {
         let follows_joint = part.start == verb.start && part.start > self.clause(verb.start).start;
         let has_own_verb = |list| self.matches_in(list, verb.end..part.end).next().is_some();
         (part.start..verb.start).all(may_lead)
+            && !self.is_active(verb)
             && !follows_joint
             && !self.says(List::Hedges, self.clause(verb.start).start..verb.start)
             && (verb.end >= part.end
                 || self.covers(&[List::Prepositions, List::Adverbs, List::Backchannels], verb.end)
                 || self.covers(&[List::Pointers], verb.end))
             && ![List::States, List::Changes, List::Hedges].into_iter().any(has_own_verb)
+    }
+
+    /// "You requested a window seat" and "you requested to move it" say who did it, and it was not the agent.
+    fn is_active(&self, verb: &Range<usize>) -> bool {
+        let follows_pronoun =
+            verb.start > self.part(verb.start).start && self.covers(&[List::Pointers], verb.start - 1);
+        follows_pronoun && (self.covers(&[List::Pointers], verb.end) || self.covers(&[List::Verbs], verb.end + 1))
     }
 
     fn assertions_of(&self, verb: &Match, frame: Frame) -> Vec<Assertion> {
@@ -143,7 +156,7 @@ impl<'a> Sentence<'a, '_> {
         let (at, part) = (verb.words.start, self.part(verb.words.start));
         let verb_observes = has(List::Observations, verb.words.clone());
         if frame.force == Force::Act {
-            return if verb_observes { Force::Change } else { Force::Act };
+            return if verb_observes { Force::State } else { Force::Act };
         }
         if has(List::Observations, self.clause(at).start..at) {
             Force::State
@@ -170,7 +183,7 @@ impl<'a> Sentence<'a, '_> {
     fn passive(&self, verb: &Match, frame: Frame, force: Force) -> Option<Assertion> {
         let part = self.part(verb.words.start);
         let is_of_another_time = force < Force::JustDone && self.says(List::OtherTimes, part.clone());
-        let is_supposed = self.says(List::Conditions, 0..part.end) || self.has(List::ReadBacks);
+        let is_supposed = self.says(List::Conditions, 0..part.end) || self.reads_back();
         if is_of_another_time || (force == Force::State && is_supposed) {
             return None;
         }
