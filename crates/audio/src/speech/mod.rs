@@ -3,13 +3,15 @@
 //! This is the only place where a diagnosis reads samples. Each channel goes through these steps:
 //!
 //! 1. [`levels`] and [`room`] find what is quiet and what is loud, and [`echo`] takes out the other channel's copy.
-//! 2. [`burst`] finds the stretches that stand out from the room. [`timbre`] and [`waveform`] measure their samples.
+//! 2. [`burst`] finds the stretches that stand out from the room. [`timbre`] and [`waveform`] measure their samples,
+//!    and [`interleaving`] their levels.
 //! 3. [`voicing`] says which parts of a burst are a voice, and [`words`] which of those are the speaker's.
-//! 4. [`noise`] finds the loud sound that is left.
+//! 4. [`noise`] finds the loud sound that is left, and [`tones`] the keys, rings and beeps.
 
 mod burst;
 mod echo;
 mod frames;
+mod interleaving;
 mod levels;
 mod noise;
 mod room;
@@ -17,6 +19,7 @@ mod room;
 mod signals;
 mod speed;
 mod timbre;
+mod tones;
 mod voicing;
 mod waveform;
 mod words;
@@ -30,10 +33,12 @@ use earwitness_model::error::Result;
 use earwitness_model::panics::contained;
 pub use echo::Echo;
 use frames::Frames;
+pub use interleaving::Interleaved;
 pub use levels::Levels;
 use serde::{Deserialize, Serialize};
 pub use speed::{Manner, WrongSpeed};
 use timbre::TimbreMeter;
+pub use tones::Tones;
 use voicing::{LEAD_MS, VoiceFinder};
 use waveform::Peaks;
 
@@ -64,6 +69,9 @@ pub struct Activity {
     pub steady: Spans<RecMs>,
     /// Loud, level sound that has no pitch.
     pub hiss: Spans<RecMs>,
+    pub tones: Tones,
+    /// In order. Such sound may or may not pass for speech.
+    pub interleaved: Vec<Interleaved>,
     /// The other channel's copy on this one, and where it would have passed for speech.
     pub echo: Option<(Echo, Spans<RecMs>)>,
 }
@@ -134,11 +142,12 @@ fn audible_echo(recorded_db: &[f32], own: Frames, limits: &Thresholds) -> Spans<
 fn activity(lane: &Lane, frames: Frames, limits: &Thresholds) -> Result<Activity> {
     let (mut reader, mut meter) = (lane.reader()?, TimbreMeter::new());
     let mut finder = VoiceFinder::default();
-    let (mut phrases, mut bursts) = (Vec::new(), Vec::new());
+    let (mut phrases, mut bursts, mut interleaved) = (Vec::new(), Vec::new(), Vec::new());
     for span in burst::find(frames) {
         let samples = reader.read_at_rate(span.padded(LEAD_MS, TAIL_MS), RATE_HZ)?;
         let (own_samples, levels_db) = (&samples[sample_count(LEAD_MS)..], frames.within(span));
         let burst = Burst::new(span, levels_db, meter.measure(own_samples, levels_db));
+        interleaved.extend(Interleaved::of(&burst, frames));
         let spoken = words::find(span, &finder.voiced(&burst, &samples, frames), frames, limits);
         if !spoken.is_empty() {
             bursts.push(burst.with_damage(&Peaks::of(own_samples), &spoken, frames.levels.floor_db));
@@ -148,9 +157,22 @@ fn activity(lane: &Lane, frames: Frames, limits: &Thresholds) -> Result<Activity
     let hiss = hiss(&mut reader, frames, &mut meter)?;
     let speech = Spans::joined(phrases, CONSONANT_MS).without(&hiss);
     let steady = noise::steady(frames, &speech);
+    let tones = Tones::find(&mut reader, frames, &speech)?;
+    // The two pitches of a ring beat, which also moves its level back and forth.
+    interleaved.retain(|sound| tones.rings.covered_ms(sound.span) == 0);
     let spoken_bursts = bursts.into_iter().filter_map(|burst| burst.spoken_part(&speech, frames)).collect();
     let sound = speech.union(&steady).union(&hiss).union(&strong_sound(frames, limits));
-    Ok(Activity { levels: frames.levels.clone(), sound, speech, spoken_bursts, steady, hiss, echo: None })
+    Ok(Activity {
+        levels: frames.levels.clone(),
+        sound,
+        speech,
+        spoken_bursts,
+        steady,
+        hiss,
+        tones,
+        interleaved,
+        echo: None,
+    })
 }
 
 fn sample_count(ms: i64) -> usize {
