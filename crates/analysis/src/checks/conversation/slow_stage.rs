@@ -6,6 +6,7 @@ use earwitness_model::text::{duration, quote};
 use crate::checks::blame::what_to_log;
 use crate::checks::{Hit, Stage};
 use crate::evidence::Evidence;
+use crate::evidence::deliveries::LONGEST_TRAVEL_MS;
 use crate::evidence::unanswered::Halt;
 use crate::evidence::waits::{WAIT_STAGES, Wait};
 
@@ -14,6 +15,9 @@ const LEAST_SHOWN_MS: i64 = 100;
 
 /// Adds to a hit on a silence where its time went or why no reply came, the stage to blame, and the fix.
 pub fn blame(hit: Hit, wait: &Wait, halt: Option<Halt>, evidence: &Evidence) -> Hit {
+    if let Some(held_ms) = held_after_sending_ms(wait, evidence) {
+        return blame_the_way_out(hit, held_ms);
+    }
     let error = match halt {
         Some(Halt::Error(error)) => Some(error),
         _ => logged_error(wait, evidence),
@@ -39,6 +43,23 @@ pub fn blame(hit: Hit, wait: &Wait, halt: Option<Halt>, evidence: &Evidence) -> 
         _ => wait.tool.as_deref(),
     };
     Hit { message, fix: Some(fix), ..hit.blaming(&stages).with_tool(tool) }
+}
+
+/// How long the reply that ends the wait took from being sent to being heard, if that is most of the wait.
+fn held_after_sending_ms(wait: &Wait, evidence: &Evidence) -> Option<i64> {
+    let sent_by_then = &evidence.deliveries[..evidence.deliveries.partition_point(|it| it.span.start < wait.span.end)];
+    let reply = sent_by_then.last().filter(|it| it.is_pushed() && it.span.start >= wait.span.start)?;
+    let heard = reply.recorded.filter(|sound| (sound.start - wait.span.end).abs() <= LONGEST_TRAVEL_MS)?;
+    // A reply of which only the end is heard was not held up.
+    let is_whole = heard.end - reply.span.end > LONGEST_TRAVEL_MS;
+    Some(heard.start - reply.span.start).filter(|held_ms| is_whole && held_ms * 2 > wait.span.len_ms())
+}
+
+fn blame_the_way_out(hit: Hit, held_ms: i64) -> Hit {
+    let message = format!("{} The reply reached the recording {} after it was sent.", hit.message, duration(held_ms));
+    let fix =
+        "Find the buffer after the agent that holds its audio. If the delay grows, audio is sent faster than it plays.";
+    Hit { message, fix: Some(fix.to_owned()), ..hit.blaming(&[Stage::Transport, Stage::Carrier]) }
 }
 
 /// What the log shows, and the fix. An error and a slow tool have words of their own.

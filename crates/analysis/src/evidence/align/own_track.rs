@@ -35,7 +35,7 @@ impl Aligner<'_> {
         // A caller whose times are loose fits the agent's offset too, and then the whole recording was moved.
         let (together, apart) = (self.assess(agent.map.clone()), self.assess_maps(caller.map, Some(agent.map)));
         let is_apart = missed(&apart) + FEWEST_TURNS <= missed(&together);
-        let comes_early = self.agent_comes_early(&apart, tolerance_ms);
+        let comes_early = self.agent_comes_early(&apart, tolerance_ms) && !self.is_off_by_a_turn(&apart);
         Some(if is_apart { apart } else { together })
             .filter(|best| comes_early && missed(best) + FEWEST_TURNS <= missed_jointly)
     }
@@ -50,6 +50,21 @@ impl Aligner<'_> {
         let leads_ms: Vec<i64> = self.anchors.iter().filter(timed_exactly).filter_map(lead_ms).collect();
         leads_ms.iter().filter(|&&lead_ms| lead_ms > tolerance_ms).count() >= FEWEST_TURNS
             && leads_ms.iter().all(|&lead_ms| lead_ms >= -tolerance_ms)
+    }
+
+    /// Replies that come ever later can each fit the next one's place in the log, and so seem early. That leaves a
+    /// logged reply with no sound before the move, and a sound with no reply after the last. A moved track leaves neither.
+    fn is_off_by_a_turn(&self, alignment: &Alignment) -> bool {
+        let map = alignment.map_of(Speaker::Agent);
+        let replies: Vec<&Anchor> = self.anchors.iter().filter(|anchor| anchor.speaker == Speaker::Agent).collect();
+        let is_moved = |reply: &Anchor| reply.offset_in(map) < reply.offset_in(&alignment.map);
+        let is_early = |reply: &Anchor| is_moved(reply) && self.is_found(reply, alignment);
+        let skips_a_reply = replies.windows(2).any(|pair| !self.is_found(pair[0], alignment) && is_early(pair[1]));
+        let last_early = replies.iter().rfind(|reply| is_early(reply)).and_then(|reply| map.to_rec(reply.span).last());
+        let next_sound =
+            last_early.and_then(|last| self.profiles[Speaker::Agent as usize].utterances().next_from(last.end));
+        let is_logged = |sound| replies.iter().flat_map(|it| map.to_rec(it.span)).any(|it| it.overlap_ms(sound) > 0);
+        skips_a_reply && next_sound.is_some_and(|sound| !is_logged(sound))
     }
 
     fn only(&self, speaker: Speaker) -> Self {

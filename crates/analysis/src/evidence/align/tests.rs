@@ -54,6 +54,25 @@ fn an_agent_track_that_comes_early_alone_gets_its_own_map() {
 }
 
 #[test]
+fn replies_that_come_ever_later_are_not_taken_for_the_next_ones_come_early() {
+    let turn = |speaker, at_ms, ms| Anchor {
+        speaker,
+        span: span(at_ms, at_ms + ms),
+        start_known: true,
+        end_known: true,
+        slack_ms: 0,
+    };
+    // Each reply is heard 3 s before the next is sent.
+    let sent_ms = [0, 6000, 11_000, 17_000, 24_000, 32_000];
+    let heard_ms = [0, 8000, 14_000, 21_000, 29_000, 38_000];
+    let exchange =
+        |nth: usize| [turn(Speaker::Agent, sent_ms[nth], 1200), turn(Speaker::Caller, heard_ms[nth] + 1500, 900)];
+    let anchors: Vec<Anchor> = (0..sent_ms.len()).flat_map(exchange).collect();
+    let fit = estimate(&anchors, |at| Some(if at % 2 == 0 { heard_ms[at / 2] - sent_ms[at / 2] } else { 0 }));
+    assert_eq!((offsets(&fit), fit.agent_map), (vec![0], None));
+}
+
+#[test]
 fn a_loosely_timed_caller_moves_with_the_agent() {
     let loosened =
         |anchor: Anchor| Anchor { slack_ms: if anchor.speaker == Speaker::Caller { 800 } else { 0 }, ..anchor };
