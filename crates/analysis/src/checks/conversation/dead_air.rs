@@ -18,7 +18,7 @@ pub const CHECK: Check = Check {
     owner: "agent pipeline",
     stages: &[Stage::TurnDetection, Stage::Transcription, Stage::Model, Stage::Tool, Stage::Tts],
     meaning: "The agent owed the turn and 4 s passed in silence: 10 s once it had asked for a moment, and 2 s if the caller then asked whether anyone was there. It is an error when the caller was never answered: they spoke again or the call ended after 8 s, or the log shows that no reply was coming. With no log, a silent tail is info.",
-    evidence: "No speech on either channel after the caller spoke, while a tool ran, or after an announced wait. Typing is silence; hold music is not. On a mono mix with no words, any silence of 10 s.",
+    evidence: "No speech on either channel after the caller spoke or pressed a key, while a tool ran, or after an announced wait. Typing is silence; hold music is not. On a mono mix with no words, any silence of 10 s.",
     false_alarms: "With no transcript, a caller who said that they needed a moment, or a wait that the agent had announced.",
     fix: "Find the step that holds the reply up, and have the agent say something while the caller waits.",
     run,
@@ -63,8 +63,7 @@ fn run(evidence: &Evidence) -> Outcome {
     let Some(audio) = &evidence.audio else { return by_the_log_alone(evidence) };
     needs::lined_up(evidence, audio)?;
     needs::caller_turns(audio)?;
-    let presses = deliveries::times(&evidence.call, SignalKind::Dtmf).into_iter();
-    let keys = Spans::joined(presses.map(|at| Span::new(at, at + KEY_PRESS_MS)), 0);
+    let keys = key_presses(evidence);
     let judge =
         SilenceJudge { evidence, audio, keys, splitter: WaitSplitter::new(evidence.joined(), &evidence.conversation) };
     if audio.is_mixed() && !evidence.conversation.said().any(|turn| turn.timed) {
@@ -73,6 +72,13 @@ fn run(evidence: &Evidence) -> Outcome {
     let hits: Vec<Hit> = judge.silences().filter_map(|silence| judge.hit(silence)).collect();
     needs::that(!hits.is_empty() || !audio.agent().speech.is_empty(), "a recording that holds the agent's voice")?;
     Ok(hits)
+}
+
+/// Logged, or heard as tones. On a mix a tone may be either party's.
+fn key_presses(evidence: &Evidence) -> Spans {
+    let logged = deliveries::times(&evidence.call, SignalKind::Dtmf).into_iter();
+    let heard = evidence.separate_audio().map(|audio| audio.map().spans_to_call(&audio.caller().activity.tones.keys));
+    Spans::joined(logged.map(|at| Span::new(at, at + KEY_PRESS_MS)), 0).union(&heard.unwrap_or_default())
 }
 
 /// With no recording, only a logged failure of the model proves a silence, and finding none proves nothing.
@@ -112,10 +118,23 @@ impl SilenceJudge<'_> {
     fn silences(&self) -> impl Iterator<Item = Span> {
         let (audio, limits) = (self.audio, &self.evidence.limits);
         let steady = audio.map_of(Speaker::Agent).spans_to_call(&audio.agent().activity.steady);
-        let busy = audio.agent().turns.union(&audio.caller().turns).union(&self.keys).union(&steady);
+        let voiced = audio.agent().turns.union(&audio.caller().turns).union(&steady);
+        let busy = voiced.union(&self.keys);
         let shortest_ms = i64::from(limits.dead_air_ms.min(limits.noticed_silence_ms));
         let gaps = audio.recorded.within(self.evidence.span()).flat_map(move |recorded| busy.gaps(recorded));
-        gaps.filter(move |gap| gap.len_ms() >= shortest_ms)
+        let mut silences: Vec<Span> = gaps.filter(|gap| gap.len_ms() >= shortest_ms).collect();
+        // A caller who tries the key again, because nothing came of it, is still in the same wait.
+        silences.dedup_by(|next, kept| {
+            let is_same_wait = self.pressed_key_last(*kept)
+                && kept.len_ms() >= limits.dead_air_ms.into()
+                && next.start - kept.end < shortest_ms
+                && voiced.covered_ms(Span::new(kept.end, next.start)) == 0;
+            if is_same_wait {
+                kept.end = next.end;
+            }
+            is_same_wait
+        });
+        silences.into_iter()
     }
 
     /// With no way to tell the speakers apart, only a very long silence is a fault, and finding none proves nothing.
@@ -168,7 +187,8 @@ impl SilenceJudge<'_> {
             || ending.caller_checked
             || ending.halt.is_some();
         let basis: &[Basis] = if rests_on_log { &[Basis::Log, Basis::Recording] } else { &[Basis::Recording] };
-        let hit = Hit::new(silence, Channel::Both, basis, message(silence, owed, ending, severity));
+        let again = if self.keys.covered_ms(silence) > 0 { " They pressed again meanwhile." } else { "" };
+        let hit = Hit::new(silence, Channel::Both, basis, message(silence, owed, ending, severity) + again);
         let hit = slow_stage::blame(hit, &wait, ending.halt, evidence);
         Some(Hit { severity, ..hit.in_row(evidence.row_at(silence.start + silence.len_ms() / 2)) })
     }

@@ -1,6 +1,6 @@
 //! Holes and clicks in the middle of the agent's speech.
 
-use earwitness_audio::speech::Burst;
+use earwitness_audio::speech::{Burst, Interleaved};
 use earwitness_model::call::{RecMs, RecordingId, Span};
 use earwitness_model::text::duration;
 
@@ -13,8 +13,8 @@ pub const CHECK: Check = Check {
     severity: Severity::Warning,
     owner: "transport/audio pacing",
     stages: &[Stage::Tts, Stage::Pipeline, Stage::Transport, Stage::Carrier],
-    meaning: "The agent's voice drops out or clicks again and again inside one utterance.",
-    evidence: "Three or more holes close together that cut into the voice, where a pause or a stop consonant would fade. Or five or more clicks or tiny gaps, as the edges of chunks give.",
+    meaning: "The agent's voice drops out or clicks again and again inside one utterance, or two replies share the line.",
+    evidence: "Three or more holes close together that cut into the voice, where a pause or a stop consonant would fade. Or five or more clicks or tiny gaps, as the edges of chunks give. Or a level that switches back and forth with every packet.",
     false_alarms: "Holes that the recorder made, and the caller never heard.",
     fix: "Buffer more audio before sending, and look for late packets or a starved event loop. For clicks, strip each chunk's header and resample across chunks.",
     run,
@@ -63,7 +63,8 @@ fn in_recording(audio: &Audio, evidence: &Evidence) -> Vec<Hit> {
         .filter(in_speech)
         .collect();
     let clicking = clicks.chunk_by(|&earlier, &later| later - earlier <= CLICKS_APART_MS);
-    for hit in clicking.filter(|clicks| clicks.len() >= FEWEST_CLICKS).filter_map(|clicks| clicks_hit(audio, clicks)) {
+    let clicking = clicking.filter(|clicks| clicks.len() >= FEWEST_CLICKS).filter_map(|it| clicks_hit(audio, it));
+    for hit in activity.interleaved.iter().filter_map(|&sound| interleaved_hit(audio, sound)).chain(clicking) {
         if hits.iter().all(|known| known.span.overlap_ms(hit.span) == 0) {
             hits.push(hit);
         }
@@ -80,6 +81,16 @@ fn dropouts_hit(audio: &Audio, holes: &[Span<RecMs>]) -> Option<Hit> {
         duration(holes.iter().map(|hole| hole.len_ms()).sum())
     );
     super::agent_hit(audio, span, message)
+}
+
+fn interleaved_hit(audio: &Audio, Interleaved { span, packet_ms }: Interleaved) -> Option<Hit> {
+    let message = format!(
+        "For {} the agent's channel switches between two sounds every {packet_ms} ms, as when two replies are sent at once.",
+        duration(span.len_ms())
+    );
+    let fix = "Let one reply at a time write to the line: cancel or queue the first before the second starts.";
+    let hit = super::agent_hit(audio, span, message)?.blaming(&[Stage::Pipeline, Stage::Transport]);
+    Some(Hit { fix: Some(fix.to_owned()), ..hit })
 }
 
 fn clicks_hit(audio: &Audio, clicks: &[RecMs]) -> Option<Hit> {

@@ -10,6 +10,7 @@ use regex::Regex;
 use super::attempts;
 use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, Subject, needs};
 use crate::evidence::{Evidence, Turn};
+use crate::wording::words;
 
 pub const CHECK: Check = Check {
     code: Code::ToolSyntaxSpoken,
@@ -17,8 +18,8 @@ pub const CHECK: Check = Check {
     severity: Severity::Warning,
     owner: "orchestration",
     stages: &[Stage::Model],
-    meaning: "Tool-call markup, JSON or an unfilled placeholder was sent to speech. Markdown is only information.",
-    evidence: "A tool-call tag, a JSON object, a tool's name in code form, a `{{placeholder}}` or Markdown marks among the agent's words.",
+    meaning: "Tool-call markup, JSON, a model's reasoning or an unfilled placeholder was sent to speech. Markdown is only information.",
+    evidence: "A tool-call tag, a `<think>` tag, a JSON object, a tool's name in code form, a `{{placeholder}}` or Markdown marks among the agent's words.",
     false_alarms: "The markup is removed after the text is logged and before it is synthesised.",
     fix: "Use the provider's own tool calling, and strip markup from the text on its way to speech.",
     run,
@@ -40,6 +41,11 @@ static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
 static MARKDOWN: LazyLock<Regex> = LazyLock::new(|| {
     built_in(Regex::new(r"(?m)\*\*[^*\n]+\*\*|`[^`\n]+`|^#{1,6} |^ *[-*] +[^ ].*\n *[-*] |\]\(https?:"))
 });
+/// In angle brackets only: `[thinking]` tells some synthesisers how to sound.
+static REASONING: LazyLock<Regex> =
+    LazyLock::new(|| built_in(Regex::new(r"(?i-u)</?(think|thinking|thoughts?|reasoning|reflection|scratchpad)>")));
+/// No synthesiser speaks faster.
+const LEAST_MS_PER_WORD: i64 = 200;
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| built_in(Regex::new(r"\{\{[^{}]+\}\}")));
 
 fn run(evidence: &Evidence) -> Outcome {
@@ -50,6 +56,8 @@ fn run(evidence: &Evidence) -> Outcome {
         let text = line.text.as_str();
         if names.iter().any(|name| text.contains(name.as_str())) || has_markup(text) {
             hits.push(hit(line, "Tool syntax was sent to speech"));
+        } else if text.contains('<') && REASONING.is_match(text) && had_time_for_every_word(line) {
+            hits.push(hit(line, "The model's reasoning was sent to speech"));
         } else if text.contains("{{") && PLACEHOLDER.is_match(text) {
             hits.push(hit(line, "An unfilled placeholder was sent to speech"));
         } else if text.contains(['*', '`', '#', '\n', ']']) && MARKDOWN.is_match(text) {
@@ -73,6 +81,12 @@ fn is_code(name: &str) -> bool {
 fn has_markup(text: &str) -> bool {
     let has_signs = text.contains(['<', '[', '{', '(', '`', '=', '_']) || text.contains("functions.");
     has_signs && MARKUP.is_match(text)
+}
+
+/// Many pipelines log the reasoning and then strip it, which leaves audio too short to hold it.
+fn had_time_for_every_word(line: &Turn) -> bool {
+    let spoken_words = words(&REASONING.replace_all(&line.text, " ")).len() as i64;
+    line.delivery.is_none() || line.span.len_ms() >= spoken_words * LEAST_MS_PER_WORD
 }
 
 fn hit(line: &Turn, what: &str) -> Hit {
