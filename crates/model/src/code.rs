@@ -47,6 +47,9 @@ pub enum Code {
     FalseBargeIn,
     ReplyCutOff,
     RepeatedLine,
+    CallerMisheard,
+    WrongLanguage,
+    SpokeToNobody,
 
     HungUpOnCaller,
     TransferFailed,

@@ -139,7 +139,7 @@ fn a_dead_agent_channel_is_the_recorders_fault_only_if_the_caller_still_heard() 
 
 #[test]
 fn a_tone_in_place_of_a_prompt_is_not_that_prompt() {
-    let call = long_call(Some("day")).sound(Speaker::Agent, 20_900..23_300, Sound::Tone);
+    let call = long_call(Some("day")).sound(Speaker::Agent, 20_900..23_300, Sound::TONE);
     let report = report(&call, &call.tape(Line::PHONE));
     assert_eq!(
         (&report["states"][4]["verdict"], &report["summary"]["verdict"]),

@@ -44,6 +44,7 @@ pub fn cases() -> Vec<Case> {
             (4600..8900).step_by(130).fold(speech(), |call, at| call.sound(Agent, at..at + 60, Sound::Dropout))),
         Case::fires("CHOPPY_AUDIO", 6500, "a click at each chunk's edge", clicking),
         Case::fires("CHOPPY_AUDIO", 6500, "a hole every 400 ms", with_holes(&[5000, 5400, 5800, 6200, 6600, 7000, 7400, 7800, 8200])),
+        Case::fires("CHOPPY_AUDIO", 11_500, "two replies share the line", second_reply(Sound::Interleaved)),
         Case::quiet("CHOPPY_AUDIO", "two stops", with_holes(&[5400, 7400])),
 
         Case::fires("GARBLED_AUDIO", 6000, "hiss", opening(8000).sends(4500..7500, SPEECH).sound(Agent, 4500..7500, Hiss(-3.0))),

@@ -31,8 +31,10 @@ pub enum Sound {
     VoiceAtSpeed(f32),
     /// Speech whose peaks are cut flat.
     Clipped,
-    /// One steady pitch.
-    Tone,
+    /// Steady pitches in hertz, as a key, a ringing line or a beep has.
+    Pitches(&'static [f32]),
+    /// Two stretches of speech that take turns, 20 ms each.
+    Interleaved,
     /// From its start on, the channel has not even line noise.
     Dead,
     /// One pitch in hertz, by which a test knows it. It swells in syllables, since a steady tone is not speech.
@@ -47,6 +49,7 @@ pub enum Sound {
 
 impl Sound {
     pub const VOICE: Self = Self::Voice(0.0);
+    pub const TONE: Self = Self::Pitches(&[440.0]);
 }
 
 const LINE_NOISE_DBFS: f32 = -66.0;
@@ -124,7 +127,15 @@ impl Tape {
                     voice(speaker, length, rate_hz, 1.0, seed).into_iter().map(|sample| sample * gain(26.0));
                 (overdriven.map(|sample| sample.clamp(-1.0, 1.0)).collect(), level)
             }
-            Sound::Tone => ((0..length).map(|at| (TAU * 440.0 * at as f32 / rate_hz).sin()).collect(), level - 6.0),
+            Sound::Pitches(pitches_hz) => {
+                let sample = |at: usize| pitches_hz.iter().map(|hz| (TAU * hz * at as f32 / rate_hz).sin()).sum();
+                ((0..length).map(sample).collect(), level - 6.0)
+            }
+            Sound::Interleaved => {
+                let [one, other] = [seed, seed + 9000].map(|seed| voice(speaker, length / 2, rate_hz, 1.0, seed));
+                let packets = one.chunks(self.frame(20)).zip(other.chunks(self.frame(20)));
+                (packets.flat_map(|(one, other)| [one, other].concat()).collect(), level)
+            }
             Sound::Dead => return self.dead_from[own] = start,
             Sound::Whistle(hz) => (whistle(hz), level),
             Sound::Hiss(db) => (noise(seed).take(length).collect(), level + db),

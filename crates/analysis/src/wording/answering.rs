@@ -2,8 +2,8 @@
 
 use earwitness_model::call::Speaker;
 
-use super::Phrases;
 use super::list::List;
+use super::{Phrases, Sentence};
 
 /// The lists that are read here, in the order in which they must be added.
 pub(super) const OPENING_LISTS: [List; 8] = [
@@ -34,12 +34,7 @@ impl Phrases {
     pub fn who_answers<'a>(&self, lines: impl Iterator<Item = (Speaker, &'a str)>) -> Option<Speaker> {
         let mut uses = [0; 2];
         for (speaker, text) in lines {
-            for sentence in self.read(text) {
-                // Phrases with optional words match more than once in one place.
-                let mut matches: Vec<_> = sentence.matches_of(List::Answering).collect();
-                matches.dedup_by(|next, kept| next.words.start < kept.words.end);
-                uses[speaker as usize] += matches.len();
-            }
+            uses[speaker as usize] += self.read(text).iter().map(|it| it.places_of(List::Answering)).sum::<usize>();
         }
         Speaker::BOTH.into_iter().find(|&speaker| uses[speaker as usize] > CLEAR_RATIO * uses[speaker.other() as usize])
     }
@@ -57,6 +52,12 @@ impl Phrases {
         found.map_or(Opening::Other, |(_, kind)| kind)
     }
 
+    /// How many of a mailbox's phrases `text` has. A wary person's are questions, and do not count.
+    pub fn mailbox_phrases(&self, text: &str) -> usize {
+        let sentences = self.read(text);
+        sentences.iter().filter(|sentence| !sentence.asks()).map(|it| it.places_of(List::Screening)).sum()
+    }
+
     /// Each word, and whether it is the speaker's own and no part of a phrase that anyone would say.
     pub fn own_words(&self, text: &str) -> Vec<(String, bool)> {
         let mut words = Vec::new();
@@ -66,6 +67,15 @@ impl Phrases {
             );
         }
         words
+    }
+}
+
+impl Sentence<'_, '_> {
+    /// How many places have a phrase of `list`. Phrases with optional words match more than once in one place.
+    fn places_of(&self, list: List) -> usize {
+        let mut matches: Vec<_> = self.matches_of(list).collect();
+        matches.dedup_by(|next, kept| next.words.start < kept.words.end);
+        matches.len()
     }
 }
 
@@ -85,6 +95,12 @@ mod tests {
             assert_eq!(who_answers("", greeting, "It squeals."), Some(Speaker::Caller), "{greeting}");
             assert_eq!(who_answers("", greeting, "Am I speaking with Odile?"), None, "{greeting}");
         }
+    }
+
+    #[test]
+    fn a_mailbox_says_several_of_its_phrases_and_a_wary_person_none() {
+        let count = |text| Phrases::built_in("en").unwrap().mailbox_phrases(text);
+        assert_eq!([count("This is my voicemail. Speak after the beep."), count("Hello? Who is calling?")], [2, 0]);
     }
 
     #[test]

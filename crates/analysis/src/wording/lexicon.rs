@@ -17,7 +17,7 @@ const BUILT_IN: [(&str, &[&str], &str); 3] = [
 ];
 
 /// The lists know about half of what is said in their own language, and few words of another.
-const OWN_KNOWN_PERCENT: usize = 30;
+pub(super) const OWN_KNOWN_PERCENT: usize = 30;
 const FOREIGN_KNOWN_PERCENT: usize = 15;
 /// Fewer words than this may be all names and numbers.
 const WORDS_TO_TELL: usize = 20;

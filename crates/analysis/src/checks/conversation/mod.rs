@@ -3,17 +3,20 @@
 mod cut_off;
 mod dead_air;
 mod false_barge_in;
+mod misheard;
 mod no_yield;
 mod not_heard;
 mod repeated;
 mod slow_stage;
+mod spoke_to_nobody;
 mod talked_over;
+mod wrong_language;
 
-use earwitness_model::call::{Span, Speaker};
+use earwitness_model::call::{Span, Speaker, Timing, TranscriptSource, Utterance};
 
 use super::{Check, Missing, needs};
 use crate::evidence::overlap::{Overlap, OverlapKind, overlaps};
-use crate::evidence::{Audio, Evidence};
+use crate::evidence::{Audio, Evidence, Turn};
 
 pub const ALL: &[Check] = &[
     dead_air::CHECK,
@@ -23,12 +26,30 @@ pub const ALL: &[Check] = &[
     false_barge_in::CHECK,
     cut_off::CHECK,
     repeated::CHECK,
+    misheard::CHECK,
+    wrong_language::CHECK,
+    spoke_to_nobody::CHECK,
 ];
 
 /// A voice far under its channel's usual level is someone else, or not meant for the other side.
 fn is_aside(audio: &Audio, speaker: Speaker, span: Span) -> bool {
     const ASIDE_DB: f32 = 18.0;
     audio.peak_db(speaker, span) <= Some(audio.voice(speaker).activity.levels.peak_db - ASIDE_DB)
+}
+
+fn is_live_caller(line: &Turn) -> bool {
+    line.is_by(Speaker::Caller) && line.source == TranscriptSource::Live
+}
+
+/// What the pipeline itself heard of the caller, provided that it can be laid beside their channel.
+fn live_caller_lines<'a>(evidence: &'a Evidence, audio: &Audio) -> Result<Vec<&'a Turn>, Missing> {
+    let live: Vec<&Turn> = evidence.conversation.said().filter(|line| is_live_caller(line)).collect();
+    needs::that(!live.is_empty() && live.iter().all(|line| line.timed), "a timed live transcript of the caller")?;
+    let is_placed = |line: &Utterance| matches!(line.timing, Timing::Placed(_));
+    needs::that(!evidence.call.utterances.iter().any(is_placed), "the times at which the agent heard the caller")?;
+    needs::lined_up(evidence, audio)?;
+    needs::caller_turns(audio)?;
+    Ok(live)
 }
 
 /// Overlaps of `kind` that last over its limit and are really two voices; one for each caller turn.

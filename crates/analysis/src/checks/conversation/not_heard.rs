@@ -1,6 +1,6 @@
 //! Caller speech that never became a turn.
 
-use earwitness_model::call::{Channel, RecordingId, SignalKind, Span, Speaker, Timing, TranscriptSource, Utterance};
+use earwitness_model::call::{Channel, RecordingId, SignalKind, Span, Speaker};
 use earwitness_model::text::{duration, quote};
 
 use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, needs, with_further};
@@ -39,19 +39,13 @@ fn run(evidence: &Evidence) -> Outcome {
 
 fn on_recording(evidence: &Evidence) -> Outcome {
     let audio = needs::channels(evidence)?;
-    let is_live_caller = |line: &&Turn| line.is_by(Speaker::Caller) && line.source == TranscriptSource::Live;
-    let live: Vec<&Turn> = evidence.conversation.said().filter(is_live_caller).collect();
-    needs::that(!live.is_empty() && live.iter().all(|line| line.timed), "a timed live transcript of the caller")?;
-    let is_placed = |line: &Utterance| matches!(line.timing, Timing::Placed(_));
-    needs::that(!evidence.call.utterances.iter().any(is_placed), "the times at which the agent heard the caller")?;
-    needs::lined_up(evidence, audio)?;
-    needs::caller_turns(audio)?;
+    super::live_caller_lines(evidence, audio)?;
     let keys = deliveries::times(&evidence.call, SignalKind::Dtmf);
     let attempts = audio.caller().turns.bridged(SAME_ATTEMPT_MS);
     let is_registered = |attempt: Span| {
         let near = attempt.padded(700, 1500);
         let has_line = |line: &Turn| {
-            is_live_caller(&line) && line.span.padded(line.slack_ms, line.slack_ms).intersect(near).is_some()
+            super::is_live_caller(line) && line.span.padded(line.slack_ms, line.slack_ms).intersect(near).is_some()
         };
         let routes = evidence.routes(evidence.row_at(attempt.end));
         evidence.conversation.said_in(near.padded(3000, 3000)).any(has_line)
