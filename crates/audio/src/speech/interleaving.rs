@@ -63,7 +63,7 @@ mod tests {
     }
 
     fn two_voices(packet_frames: usize) -> Vec<f32> {
-        let level = |frame: usize| voice([19.0, 27.0][frame / packet_frames % 2], frame / 2);
+        let level = |frame: usize| voice([25.0, 33.0][frame / packet_frames % 2], frame / 2);
         (0..400).map(level).collect()
     }
 

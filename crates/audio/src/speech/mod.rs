@@ -157,7 +157,7 @@ fn activity(lane: &Lane, frames: Frames, limits: &Thresholds) -> Result<Activity
     let hiss = hiss(&mut reader, frames, &mut meter)?;
     let speech = Spans::joined(phrases, CONSONANT_MS).without(&hiss);
     let steady = noise::steady(frames, &speech);
-    let tones = Tones::find(&mut reader, frames, &speech)?;
+    let tones = Tones::find(lane, frames, &speech)?;
     // The two pitches of a ring beat, which also moves its level back and forth.
     interleaved.retain(|sound| tones.rings.covered_ms(sound.span) == 0);
     let spoken_bursts = bursts.into_iter().filter_map(|burst| burst.spoken_part(&speech, frames)).collect();

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::RATE_HZ;
 use super::frames::Frames;
 use crate::signal::Spectrum;
-use crate::{FRAME_MS, LaneReader};
+use crate::{FRAME_MS, Lane};
 
 /// A key sounds one pitch for its row and one for its column (ITU-T Q.23).
 const ROWS_HZ: [f32; 4] = [697.0, 770.0, 852.0, 941.0];
@@ -50,9 +50,10 @@ enum Tone {
 }
 
 impl Tones {
-    pub(super) fn find(reader: &mut LaneReader, frames: Frames, speech: &Spans<RecMs>) -> Result<Self> {
+    pub(super) fn find(lane: &Lane, frames: Frames, speech: &Spans<RecMs>) -> Result<Self> {
         let sounds = frames.over(frames.whole(), |_| frames.levels.clear_db).without(speech);
-        let mut found = Vec::new();
+        // A reader of its own, since a damaged file may only be readable forwards.
+        let (mut reader, mut found) = (lane.reader()?, Vec::new());
         for &sound in sounds.iter().filter(|sound| sound.len_ms() >= SHORTEST_KEY_MS) {
             // The first and last frame are only partly filled.
             let inside = sound.padded(-FRAME_MS, -FRAME_MS);
