@@ -62,7 +62,7 @@ impl Hearing<'_> {
         let is_channel_alive = |line: &&Turn| self.audio.caller().speech.next_from(line.span.end).is_some();
         let hit = |line: &Turn| {
             let message = format!(
-                "The live transcript has the caller saying {}, but their channel is silent there. The recogniser made the words up.",
+                "The live transcript has the caller saying {}, but their channel is silent there, so the recogniser seems to have made the words up.",
                 quote(&line.text)
             );
             Hit::new(line.span, Channel::Caller, BASIS, message).about(Subject::words(&line.text))
