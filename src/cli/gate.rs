@@ -135,6 +135,6 @@ fn refuse_unknown_names(args: &Args, rules: &BTreeSet<String>) -> Result<(), Fai
     let ids: Vec<&str> = rules.iter().map(String::as_str).collect();
     let of_rules = if ids.is_empty() { String::new() } else { format!(", and the rules are {}", ids.join(", ")) };
     Err(Failure::Usage(format!(
-        "no finding or rule is called {unknown}; `earwitness explain` lists the findings{of_rules}"
+        "no finding or rule is called {unknown}; `earwitness explain` lists the findings{of_rules}. --max-rate also takes an outcome, such as not_done"
     )))
 }

@@ -172,7 +172,9 @@ fn preview_lines(call: &ListedCall, filter: &str, area: Rect) -> Vec<Line<'stati
 fn facts(summary: &CallSummary, room: usize) -> Line<'static> {
     let grade = summary.grade.as_ref().map(|grade| format!("its own grade: {}", grade.words));
     let mut line = Line::default();
-    for fact in summary.ending.iter().chain(&grade).chain(&summary.labels) {
+    let by_ear = heard(summary).0.map(|heard| format!("by ear: {heard}"));
+    let facts = [Some(length(summary.duration_ms)), by_ear, summary.ending.clone(), grade];
+    for fact in facts.iter().flatten().chain(&summary.labels) {
         let fact = text(format!(" {fact} "), FAINT);
         if line.width() + fact.width() <= room {
             line.push_span(fact);

@@ -39,11 +39,11 @@ impl Layout {
 pub fn columns(list: &CallList, width: u16) -> Vec<(Column, usize)> {
     let width = usize::from(width);
     let wanted = Column::ALL.map(|column| wanted_width(list, column, width));
-    let mut shown = vec![Column::Call, Column::Outcome, Column::Verdict, Column::Heard, list.order.column];
+    let mut shown = vec![Column::Call, Column::Outcome, Column::Verdict, list.order.column];
     let used = |shown: &[Column]| -> usize {
         Column::ALL.iter().filter(|column| shown.contains(column)).map(|&column| wanted[column as usize]).sum()
     };
-    for optional in [Column::Length, Column::Grade, Column::Ending, Column::Started] {
+    for optional in [Column::Heard, Column::Length, Column::Grade, Column::Ending, Column::Started] {
         if MARGIN + used(&shown) + wanted[optional as usize] + LEAST_FOR_WHAT_HAPPENED <= width {
             shown.push(optional);
         }

@@ -50,8 +50,11 @@ pub fn call_entry(context: EntryContext, index: usize) -> Line<'static> {
     let took = tool.ended.map(|_| text(format!(" {}", duration(tool.span().len_ms())), FAINT));
     let mut line = Line::from(vec![context.time(tool.started), text(&tool.name, context.name)]);
     line.push_span(text(format!("  {outcome}"), style));
-    let wrong =
-        wrong_details(evidence, index).next().map(|(_, saved)| text(format!(", with {} wrong", saved.argument), BAD));
+    let wrong = evidence
+        .service
+        .wrongly_saved_by(index)
+        .next()
+        .map(|(_, saved)| text(format!(", wrong {}", saved.argument), BAD));
     line.extend(wrong.or_else(|| sequel(evidence, index)).or(took));
     line
 }
@@ -75,7 +78,7 @@ pub fn call_details(view: &View, index: usize, width: usize, detail: Detail) -> 
     let tool = &evidence.call.tool_calls[index];
     let code = tool.code.clone().map(serde_json::Value::from);
     let mut lines: Vec<_> =
-        wrong_details(evidence, index).flat_map(|(wrong, saved)| side_by_side(wrong, saved, width)).collect();
+        evidence.service.wrongly_saved_by(index).flat_map(|(wrong, saved)| side_by_side(wrong, saved, width)).collect();
     for (heading, value) in [("code", &code), ("given", &tool.arguments), ("result", &tool.result)] {
         lines.extend(value.iter().flat_map(|value| json::table(heading, value, width, detail)));
     }
@@ -89,29 +92,28 @@ pub fn call_details(view: &View, index: usize, width: usize, detail: Detail) -> 
     lines
 }
 
-fn wrong_details(evidence: &Evidence, index: usize) -> impl Iterator<Item = (&WrongDetail, &SavedValue)> {
-    let saved = evidence.service.wrong_details.iter().filter_map(|wrong| Some((wrong, wrong.saved.as_ref()?)));
-    saved.filter(move |(_, saved)| saved.tool_call == index)
-}
-
 /// One value in three columns, as the caller said it, as the agent read it back and as the tool was given it.
 fn side_by_side(wrong: &WrongDetail, saved: &SavedValue, width: usize) -> Vec<Line<'static>> {
     const GAP: usize = 2;
     let column_width = width / 3;
-    let words = |quote: &Option<Quote>| quote.as_ref().map_or("(nothing)", |it| &it.words).to_owned();
+    let words = |quote: &Option<Quote>| {
+        quote.as_ref().map_or("(nothing)", |it| it.digits.as_ref().unwrap_or(&it.words)).to_owned()
+    };
     let columns = [
-        ("caller said".to_owned(), words(&wrong.said), PLAIN),
-        ("agent read back".to_owned(), words(&wrong.read_back), PLAIN),
-        (format!("saved as {}", saved.argument), saved.value.clone(), DIFFERS),
+        ("caller said", words(&wrong.said), PLAIN),
+        ("agent read back", words(&wrong.read_back), PLAIN),
+        ("tool was given", saved.value.clone(), DIFFERS),
     ];
     let columns =
         columns.map(|(heading, value, style)| (heading, wrap(&value, column_width.saturating_sub(GAP).max(1)), style));
     let headings = columns.iter().map(|(heading, ..)| cell(heading, column_width, FAINT)).collect();
     let row = |row: usize| {
-        columns
-            .iter()
-            .map(|(_, parts, style)| cell(parts.get(row).map_or("", String::as_str), column_width, *style))
-            .collect()
+        let padded = |(_, parts, style): &(&str, Vec<String>, Style)| {
+            let part = text(parts.get(row).map_or("", String::as_str), *style);
+            let room = cell("", column_width.saturating_sub(part.width()), PLAIN);
+            [part, room]
+        };
+        columns.iter().flat_map(padded).collect()
     };
     let rows = columns.iter().map(|(_, parts, _)| parts.len()).max().unwrap_or(0);
     [headings].into_iter().chain((0..rows).map(row)).collect()

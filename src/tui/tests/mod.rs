@@ -208,3 +208,31 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn the_outcome_leads_the_list_and_the_call_and_can_be_filtered_on() {
+    let mut tui = Harness::demo(&["blocked-then-saved", "false-claim"]);
+    tui.shows("Outcomes  1 done  1 not done").press("/outcome:not\n").shows("1 of 2 calls");
+    tui.press("\n").shows("false-claim  not done");
+}
+
+#[test]
+fn a_value_that_was_saved_wrongly_stands_beside_what_was_said() {
+    let scratch = scratch::Scratch::with(&["slow-and-deaf"]);
+    scratch.edit_log("slow-and-deaf", |events| {
+        for event in events {
+            match event["event"].as_str() {
+                Some("transcript") if event["t_ms"] == 4573 => event["text"] = "Ring four one five, 555 0172.".into(),
+                Some("tool_call") => {
+                    event["name"] = "save_callback".into();
+                    event["arguments"] = serde_json::json!({"phone": "4155550127"});
+                }
+                _ => {}
+            }
+        }
+    });
+    let mut tui = scratch.open();
+    let screen = tui.press("\t\t").shows("ok, wrong phone").shows("mark DETAIL_WRONG").screen();
+    let values = screen.lines().skip_while(|line| !line.contains("agent read back")).nth(1).unwrap();
+    assert!(values.split_whitespace().rev().take(3).eq(["4155550127", "(nothing)", "4155550172"]), "{screen}");
+}

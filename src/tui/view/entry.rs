@@ -1,8 +1,8 @@
 //! The panes of a call, and the entries that each one lists.
 
 use earwitness_analysis::diagnosis::{Diagnosis, Markable};
-use earwitness_analysis::evidence::Evidence;
 use earwitness_analysis::evidence::latency::Measure;
+use earwitness_analysis::evidence::{Evidence, Turn};
 use earwitness_model::call::{Channel, Span};
 
 use super::outline::Outline;
@@ -81,6 +81,12 @@ fn calls_and_claims(evidence: &Evidence) -> Vec<Entry> {
     entries.into_iter().map(|(_, entry)| entry).collect()
 }
 
+/// A write that was given a wrong value is heard where the right one was said.
+fn turn_of_a_wrong_value(evidence: &Evidence, tool: usize) -> Option<&Turn> {
+    let (wrong, _) = evidence.service.wrongly_saved_by(tool).next()?;
+    Some(&evidence.conversation.turns[wrong.read_back.as_ref().or(wrong.said.as_ref())?.turn])
+}
+
 fn measures_and_samples(diagnosis: &Diagnosis) -> Vec<Entry> {
     let mut entries = Vec::new();
     for (&measure, samples) in &diagnosis.analysis.latency {
@@ -97,6 +103,7 @@ impl Entry {
         match self {
             Self::Row(row) => diagnosis.window(Markable::Row(row)),
             Self::Finding(finding) => diagnosis.window(Markable::Finding(finding)),
+            Self::Tool(tool) if let Some(turn) = turn_of_a_wrong_value(evidence, tool) => (turn.span, Channel::Both),
             Self::Tool(tool) => match evidence.actions.uses[tool].spoken_of {
                 Some(line) => (line, Channel::Agent),
                 None => (evidence.call.tool_calls[tool].span().padded(0, AFTER_TOOL_MS), Channel::Both),

@@ -9,7 +9,7 @@ mod gate;
 mod many_calls;
 mod missing_evidence;
 mod old_reports;
-mod outcomes;
+pub mod outcomes;
 mod own_files;
 mod page;
 mod redaction;

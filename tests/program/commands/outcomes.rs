@@ -23,7 +23,7 @@ fn served(name: &str) -> Call {
     booking(name, "Your repair is booked.").tool(20_600..20_800, "book_repair")
 }
 
-fn turned_away(name: &str) -> Call {
+pub fn turned_away(name: &str) -> Call {
     booking(name, "I can't do that right now.")
 }
 

@@ -19,8 +19,17 @@ const SECRETS: [&str; 5] = [
 const TRACES: [&str; 3] = ["0199", "quarrel", "one nine nine"];
 /// The manual says that these stay, since they join a report to its states, rules and marks. A session id is masked, but
 /// one that an importer has squeezed into a single word is beyond recognition, so those have a test of their own.
-const ID_KEYS: [&str; 8] =
-    ["session_id", "identity", "explained_by", "state_id", "previous_state_id", "transition", "id", "rule"];
+const ID_KEYS: [&str; 9] = [
+    "outcome_evidence.tool_calls",
+    "session_id",
+    "identity",
+    "explained_by",
+    "state_id",
+    "previous_state_id",
+    "transition",
+    "id",
+    "rule",
+];
 const OUTPUTS: [&str; 14] = [
     "report calls --full",
     "report calls --format markdown",

@@ -77,3 +77,11 @@ fn a_paste_is_text_and_never_keys() {
     let marks = marks(&workdir, "calls/unsent/unsent.tester.marks.jsonl");
     assert_eq!((marks.len(), &marks[0]["note"]), (1, &json!("one\nyes")));
 }
+
+#[test]
+fn slow_replies_are_one_line_until_the_cursor_reaches_them() {
+    let workdir = Workdir::with(&[crate::commands::outcomes::turned_away("away")]);
+    let mut terminal = Terminal::open(&workdir, "calls");
+    terminal.wait_for("mark REQUEST_NOT_MET").wait_for("2 slow replies");
+    terminal.press("n").wait_for("A slow reply, 5.0 s").wait_for("mark DEAD_AIR");
+}

@@ -1,7 +1,7 @@
 //! Transfers, openings, and the details that an agent asks for.
 
 use super::list::List;
-use super::meaning::Names;
+use super::meaning::{NOUNS, Names};
 use super::sentence::Sentence;
 use super::{Phrases, words};
 
@@ -18,6 +18,11 @@ impl Phrases {
 
     pub fn weekdays_in(&self, text: &str) -> Names {
         self.read(text).iter().flat_map(Sentence::weekdays).collect()
+    }
+
+    /// The words take something back: "no", "sorry", "I meant".
+    pub fn corrects(&self, text: &str) -> bool {
+        self.test_line(text, |sentences| sentences.iter().any(Sentence::corrects))
     }
 
     pub fn negates(&self, text: &str) -> bool {
@@ -52,7 +57,9 @@ impl<'t> Sentence<'_, 't> {
     }
 
     pub fn is_from_a_mailbox(&self) -> bool {
-        self.has(List::Screening) && !self.asks()
+        // An agent may say "if nobody answers, you can leave a message".
+        let is_plain = |at: usize| !self.says(List::Conditions, 0..at) && !self.is_hedged(at);
+        self.matches_of(List::Screening).any(|found| is_plain(found.words.start)) && !self.asks()
     }
 
     /// It has a goodbye anywhere in it.
@@ -96,8 +103,13 @@ impl<'t> Sentence<'_, 't> {
         if self.says(List::Conditions, 0..from) || self.is_negated(from) {
             return Names::new();
         }
-        // "The name of the pharmacy" is not the caller's.
-        let is_anothers = |end: usize| self.tokens.get(end).is_some_and(|next| next.word == "of");
+        // "The number of the pharmacy" and "a number for your next of kin" are not the caller's.
+        let is_anothers = |end: usize| {
+            self.covers(&[List::Prepositions], end)
+                && self.covers(&[List::Pointers], end + 1)
+                && end + 2 < self.tokens.len()
+                && !self.covers(NOUNS, end + 2)
+        };
         let details = self.matches_in(List::Details, from..self.tokens.len()).filter(|it| !is_anothers(it.words.end));
         let spelling = self.matches_in(List::Spelling, from..self.tokens.len()).next().map(|_| SPELLING.to_owned());
         details.flat_map(|detail| detail.names).cloned().chain(spelling).collect()

@@ -75,6 +75,7 @@ pub enum List {
     Withdrawals,
     OutOfScope,
     Offers,
+    NoRoom,
     MoreHelp,
     Disputes,
     Corrections,

@@ -153,6 +153,16 @@ impl Sentence<'_, '_> {
         self.has_negation() || self.has(List::Corrections)
     }
 
+    /// Straight after a statement, it says that this is not so: "No, it hasn't", "It did not work".
+    pub fn contradicts(&self) -> bool {
+        self.disputes() || (self.admits_failure() && !self.asks())
+    }
+
+    /// It opens with "no", whatever follows.
+    pub fn opens_with_no(&self) -> bool {
+        self.says(List::Negations, 0..1)
+    }
+
     pub fn owns_a_mistake(&self) -> bool {
         self.has(List::OwnMistakes)
     }
@@ -206,7 +216,8 @@ impl Sentence<'_, '_> {
     }
 
     pub fn has_no_slot(&self) -> bool {
-        self.has_negation() && self.things().contains(SLOT) && !self.has(List::Conditions)
+        let has_none = self.has_negation() && self.things().contains(SLOT);
+        (has_none || self.has(List::NoRoom)) && !self.has(List::Conditions)
     }
 
     /// "You already have one booked."

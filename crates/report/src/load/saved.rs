@@ -85,7 +85,7 @@ impl SavedReport {
         let tool_call = |id: &String| evidence.call.tool_calls.iter().position(|call| call.id == *id);
         let request = summary.request.as_ref().and_then(turn).zip(shown.asked.clone());
         CallOutcome {
-            request: request.map(|(turn, words)| Quote { turn, words }),
+            request: request.map(|(turn, words)| Quote::new(turn, words)),
             turns: shown.turns.iter().filter_map(turn).collect(),
             tool_calls: shown.tool_calls.iter().filter_map(tool_call).collect(),
             ..CallOutcome::new(summary.outcome, &shown.why)

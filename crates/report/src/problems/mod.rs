@@ -106,11 +106,11 @@ impl Problems {
             let examples = problem.examples.iter_mut().chain(&mut problem.listening_order);
             examples.for_each(|example| example.call = places[example.call]);
         }
-        // No number of slow replies comes before a caller who was not served.
+        // No number of slow replies comes before a caller who was not served, unless listeners mostly reject that.
         let tier = |problem: &Problem| match Harm::of(problem.key.code, problem.severity) {
-            Harm::Error | Harm::Unserved => Harm::Unserved,
-            Harm::Friction | Harm::SlowReply => Harm::Friction,
+            Harm::Error | Harm::Unserved if problem.heard.rejected <= problem.heard.confirmed => Harm::Unserved,
             Harm::None => Harm::None,
+            _ => Harm::Friction,
         };
         let rank = |problem: &Problem| (tier(problem), problem.harm);
         problems.sort_by(|one, other| rank(other).partial_cmp(&rank(one)).unwrap_or(std::cmp::Ordering::Equal));

@@ -72,7 +72,7 @@ fn message(evidence: &Evidence, detail: &WrongDetail) -> String {
     let places = places.into_iter().flatten().collect::<Vec<_>>().join("; ");
     let mended = |is_mended| if is_mended { " It was then put right." } else { "" };
     match detail.fault {
-        DetailFault::Saved => format!("Another {} was saved than was said: {places}.", detail.noun),
+        DetailFault::Saved => format!("The {} that was saved is not the one that was said: {places}.", detail.noun),
         DetailFault::SavedAsSpoken => format!("The {} was saved as spoken words: {places}.", detail.noun),
         DetailFault::ReadBack { is_mended, .. } => {
             format!("The {} was read back wrong: {places}.{}", detail.noun, mended(is_mended))

@@ -14,7 +14,7 @@ pub const CHECK: Check = Check {
     severity: Severity::Error,
     owner: "model",
     stages: &[Stage::Model],
-    meaning: "The agent said that an action was done, and no matching write had succeeded.",
+    meaning: "The agent said that an action was done, and no matching write had succeeded. It is a warning when the words do not plainly name one tool's work.",
     evidence: "The agent's words, read with the language's phrase lists, against the tool calls before them.",
     false_alarms: "The action is done outside the logged tools, a write is taken for a read because of its name, \
                    or the transcript is wrong.",

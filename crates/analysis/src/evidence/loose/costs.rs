@@ -77,7 +77,8 @@ pub fn unused_stamps(count: usize) -> f32 {
 
 fn missed_stamp(error_ms: i64) -> f32 {
     let spreads = error_ms as f32 / STAMP_SPREAD_MS;
-    STAMP_WEIGHT * (spreads * spreads).ln_1p()
+    // `ln_1p` is more exact than a cost needs, and much slower. This is the search's innermost step.
+    STAMP_WEIGHT * (1.0 + spreads * spreads).ln()
 }
 
 pub fn edge(pause_ms: i64) -> f32 {

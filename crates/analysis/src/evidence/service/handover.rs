@@ -1,7 +1,7 @@
 //! Whether the caller was passed on, and whether they reached anybody.
 
 use earwitness_model::call::{CallMs, Party, Span, Speaker, ToolOutcome};
-use earwitness_model::text::quote;
+use earwitness_model::text::{quote, quote_as_sentence};
 
 use super::speech::{Remark, Speech, remarks_by};
 use crate::evidence::Evidence;
@@ -41,7 +41,8 @@ pub struct FailedTransfer {
 impl Handover {
     pub fn of(evidence: &Evidence, talk: &[Speech]) -> Self {
         if evidence.was_handed_over() {
-            return left_calling_out(evidence).map_or(Self::Logged(evidence.last_handover_index()), Self::Failed);
+            let failed = left_calling_out(evidence).or_else(|| left_with_a_mailbox(evidence, talk));
+            return failed.map_or(Self::Logged(evidence.last_handover_index()), Self::Failed);
         }
         if let Some(failed) = failed_attempt(evidence) {
             return Self::Failed(failed);
@@ -98,6 +99,23 @@ fn left_calling_out(evidence: &Evidence) -> Option<FailedTransfer> {
     })
 }
 
+/// A transfer that the log has as made, after which a mailbox is heard.
+fn left_with_a_mailbox(evidence: &Evidence, talk: &[Speech]) -> Option<FailedTransfer> {
+    let begun = evidence
+        .last_handover()
+        .map(|call| call.started)
+        .or_else(|| Some(transfers::events(&evidence.call).pop()?.at))?;
+    let mut later = talk.iter().flat_map(|speech| &speech.remarks).filter(|remark| remark.at > begun);
+    let mailbox = later.find(|remark| remark.sentence.is_from_a_mailbox() && remark.wish.is_none())?;
+    Some(FailedTransfer {
+        span: evidence.conversation.turns[mailbox.turn].span,
+        story: format!("The transfer reached a mailbox, which said {}", quote_as_sentence(mailbox.sentence.text)),
+        tool_call: evidence.last_handover_index(),
+        announcement: None,
+        is_admitted: false,
+    })
+}
+
 /// What followed the announcement of a transfer that the log does not show.
 struct Aftermath<'s, 'a> {
     announcement: &'s Remark<'a>,
@@ -122,7 +140,10 @@ impl<'s, 'a> Aftermath<'s, 'a> {
     }
 
     fn is_mailbox(&self) -> bool {
-        self.has(Sentence::is_from_a_mailbox) && (self.has(Sentence::greets) || !self.has(Sentence::asks))
+        let is_at_far_end =
+            self.has(Sentence::is_from_a_mailbox) && (self.has(Sentence::greets) || !self.has(Sentence::asks));
+        // Once the agent has left, a transcript may give the far end's words to the caller.
+        is_at_far_end || self.unanswered.iter().any(|remark| remark.sentence.is_from_a_mailbox())
     }
 
     /// Whoever takes a call over talks with the caller. A recording says its piece and asks nothing.

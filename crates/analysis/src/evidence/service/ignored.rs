@@ -63,7 +63,8 @@ fn note<'a>(open: &mut Vec<Asked<'a>>, remark: &'a Remark) {
     let (about, words) = (remark.sentence.content_words(), remark.sentence.text);
     let is_the_same = |asked: &&mut Asked| {
         let shared = asked.about.intersection(&about).count();
-        let is_alike = shared >= FEWEST_SHARED_WORDS && is_mostly_shared(&asked.about, &about);
+        let is_alike =
+            asked.about == about || (shared >= FEWEST_SHARED_WORDS && is_mostly_shared(&asked.about, &about));
         asked.wish == wish && (*wish == Wish::Person || is_alike)
     };
     match open.iter_mut().find(is_the_same) {
@@ -96,10 +97,8 @@ impl Asked<'_> {
         if *self.wish == Wish::Person {
             return is_direct || reply.has(Sentence::speaks_of_people);
         }
-        // A statement straight after the question may answer it in other words.
-        let only_states = !reply.has(Sentence::invites_an_answer) && !reply.passage.acts.says_nothing_yet();
         let says_yes_or_no = reply.remarks.first().is_some_and(|first| first.sentence.says_yes_or_no());
-        (self.is_waiting() && (is_direct || says_yes_or_no || only_states))
+        (self.is_waiting() && (is_direct || says_yes_or_no))
             || !reply.names(Sentence::content_words).is_disjoint(&self.about)
     }
 

@@ -28,14 +28,22 @@ pub struct Service {
 }
 
 impl Service {
+    /// The values that one tool call was given wrongly.
+    pub fn wrongly_saved_by(&self, tool_call: usize) -> impl Iterator<Item = (&WrongDetail, &SavedValue)> {
+        let saved = self.wrong_details.iter().filter_map(|wrong| Some((wrong, wrong.saved.as_ref()?)));
+        saved.filter(move |(_, saved)| saved.tool_call == tool_call)
+    }
+
     pub fn of(evidence: &Evidence) -> Self {
         let talk = Speech::all(&evidence.conversation);
         let handover = Handover::of(evidence, &talk);
         let ignored = ignored::find(evidence, &talk);
+        let asked_again = asked_again::find(evidence, &talk);
+        let was_a_struggle = !ignored.is_empty() || !asked_again.is_empty();
         Self {
-            outcome: CallOutcome::of(evidence, &talk, &handover, &ignored),
+            outcome: CallOutcome::of(evidence, &talk, &handover, &ignored, was_a_struggle),
             wrong_details: details::find(evidence, &talk),
-            asked_again: asked_again::find(evidence, &talk),
+            asked_again,
             handover,
             ignored,
         }

@@ -3,7 +3,8 @@
 use earwitness_model::call::Speaker;
 
 use super::speech::{Remark, Speech, is_mostly_shared};
-use crate::wording::{Act, Meaning, Wish};
+use crate::evidence::Evidence;
+use crate::wording::{Act, Meaning, Sentence, Wish};
 
 /// With fewer words of content, a sentence is a name, a greeting or a courtesy.
 const FEWEST_WORDS: usize = 2;
@@ -16,7 +17,7 @@ pub struct Request<'a> {
 }
 
 /// What the call was for, and any request for a person. The more telling of the two comes last.
-pub fn requests<'a>(talk: &'a [Speech<'a>]) -> Vec<Request<'a>> {
+pub fn requests<'a>(evidence: &Evidence, talk: &'a [Speech<'a>]) -> Vec<Request<'a>> {
     let first = |is_wanted: &dyn Fn(usize, &Remark) -> bool| {
         talk.iter().enumerate().find_map(|(place, speech)| {
             let remark = speech.remarks.iter().find(|remark| remark.wish.is_some() && is_wanted(place, remark))?;
@@ -30,7 +31,10 @@ pub fn requests<'a>(talk: &'a [Speech<'a>]) -> Vec<Request<'a>> {
         [asked, stated_trouble(talk)].into_iter().flatten().min_by_key(|it| it.remark.turn)
     };
     // People ask a question or two on their way to a booking.
-    let main = first(&|_, it| it.wish.as_ref().is_some_and(Wish::names_an_action)).or_else(first_of_any_kind);
+    let main = first(&|_, it| it.wish.as_ref().is_some_and(Wish::names_an_action))
+        .or_else(first_of_any_kind)
+        .or_else(|| first(&|_, it| !is_for_a_person(it)))
+        .or_else(|| reason_for_a_write(evidence, talk));
     // Taking up the agent's own offer of a transfer is not what the caller rang for.
     let offers_a_person = |it: &Speech| {
         it.is_by(Speaker::Agent) && it.has(|it| it.speaks_of_people() && !it.answers_the_phone() && !it.greets())
@@ -49,8 +53,23 @@ fn stated_trouble<'a>(talk: &'a [Speech<'a>]) -> Option<Request<'a>> {
     let place = talk.iter().position(|speech| speech.is_by(Speaker::Agent) && invites(speech))? + 1;
     let answer =
         talk.get(place).filter(|it| it.remarks.iter().all(|it| it.wish.is_none()) && !it.does(Act::Finished))?;
-    let remark = answer.find(|it| it.details_offered().is_empty() && it.content_words().len() >= FEWEST_WORDS)?;
+    let remark = answer.find(is_of_weight)?;
     Some(Request { wish: Wish::Action(Meaning::default()), remark, since: &talk[place + 1..] })
+}
+
+/// Where something was saved, the caller's first words of any weight are taken to have asked for it: "table for four".
+fn reason_for_a_write<'a>(evidence: &Evidence, talk: &'a [Speech<'a>]) -> Option<Request<'a>> {
+    let (place, remark) =
+        talk.iter().enumerate().filter(|(_, speech)| speech.is_by(Speaker::Caller)).find_map(|(place, speech)| {
+            Some((place, speech.remarks.iter().find(|it| it.wish.is_none() && is_of_weight(&it.sentence))?))
+        })?;
+    let mut calls = evidence.call.tool_calls.iter().zip(&evidence.actions.uses);
+    let is_saved = calls.any(|(call, usage)| usage.saves() && call.started >= remark.at);
+    is_saved.then(|| Request { wish: Wish::Action(Meaning::default()), remark, since: &talk[place + 1..] })
+}
+
+fn is_of_weight(sentence: &Sentence) -> bool {
+    sentence.details_offered().is_empty() && sentence.content_words().len() >= FEWEST_WORDS
 }
 
 impl Request<'_> {

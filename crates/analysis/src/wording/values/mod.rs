@@ -96,12 +96,11 @@ impl Value {
     /// What to call it in a sentence.
     pub fn noun(&self) -> &'static str {
         match self {
-            Self::Digits(_) => "number",
+            Self::Digits(_) | Self::Count(..) => "number",
             Self::Date(_) | Self::Day(_) => "date",
             Self::Time(_) => "time",
             Self::Spelled(_) => "spelling",
             Self::Email(_) => "e-mail address",
-            Self::Count(..) => "count",
         }
     }
 }
@@ -173,9 +172,9 @@ fn runs_of_digits(text: &str, known: &[Mention]) -> Vec<Mention> {
 fn count(atoms: &[Atom]) -> Option<Mention> {
     let first = atoms.first()?;
     let (Kind::Number(number) | Kind::Ordinal(number)) = first.kind else { return None };
-    let noun = atoms
-        .get(1)
-        .filter(|next| first.number().is_some() && matches!(next.kind, Kind::Word | Kind::Part(Part::People)));
+    let noun = atoms.get(1).filter(|next| {
+        first.number().is_some() && matches!(next.kind, Kind::Word | Kind::Part(Part::People | Part::Relative))
+    });
     let bytes = first.bytes.start..noun.unwrap_or(first).bytes.end;
     Some(Mention { value: Value::Count(number, noun.map(thing)), bytes })
 }

@@ -77,6 +77,6 @@ fn neighbouring_values_are_kept_apart() {
     let nouns = |text| values(text).iter().map(Value::noun).collect::<Vec<_>>().join(", ");
     assert_eq!(nouns("June 23, 1984, and 415 555 0172"), "date, number");
     assert_eq!(nouns("J-O-E L-E-E, on May 2 at 9"), "spelling, spelling, date, time");
-    assert_eq!(nouns("one night at 10 Mill Lane"), "count, count");
+    assert_eq!(nouns("one night at 10 Mill Lane"), "number, number");
     assert_eq!(nouns("I may, if I am at home. Is it a U.S. number?"), "");
 }

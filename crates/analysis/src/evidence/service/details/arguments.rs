@@ -11,14 +11,18 @@ use crate::wording::{Phrases, words};
 
 /// A longer argument is free text, which may mention anything.
 const LONGEST_BYTES: usize = 80;
-/// Each is compared with all that was said, so a runaway call is followed only this far.
-const MOST_ARGUMENTS: usize = 500;
+/// Each is compared with all the others, so a runaway call is followed only this far.
+const MOST_ARGUMENTS: usize = 100;
+
+const END_WORDS: [&str; 9] = ["end", "to", "until", "out", "checkout", "return", "dropoff", "due", "expiry"];
 
 pub struct Argument {
     pub saved: SavedValue,
     pub value: Value,
     /// It is an e-mail address that is still in words.
     pub is_spoken_form: bool,
+    /// It is where a stay or a hire ends, which may have been worked out from its length.
+    pub is_an_end: bool,
 }
 
 pub fn of_writes(evidence: &Evidence) -> Vec<Argument> {
@@ -38,6 +42,7 @@ fn of_field(tool_call: usize, field: Field, phrases: &Phrases) -> Vec<Argument> 
     };
     let key = name_words(field.key);
     let argument = |value: Value| Argument {
+        is_an_end: key.iter().any(|word| END_WORDS.contains(&word.as_str())),
         is_spoken_form: matches!(value, Value::Email(_)) && !text.contains('@'),
         saved: SavedValue { tool_call, argument: field.key.to_owned(), value: text.clone() },
         value,
@@ -69,6 +74,8 @@ fn values(key: &[String], text: &str, phrases: &Phrases) -> Vec<Value> {
             Value::Count(number, None) if is_all_of_it && !key_has("total") => {
                 Some(key.iter().map(|word| Value::Count(number, Some(phrases.counted_thing(word)))).collect())
             }
+            // A house number is known by the word after it.
+            value @ Value::Count(_, Some(_)) if key_has("address") || key_has("street") => Some(vec![value]),
             value @ (Value::Date(_) | Value::Time(_)) => Some(vec![value]),
             value @ Value::Digits(_) => is_all_of_it.then(|| vec![value]),
             value @ Value::Email(_) => key_has("mail").then(|| vec![value]),

@@ -41,6 +41,14 @@ pub enum DetailFault {
 pub struct Quote {
     pub turn: usize,
     pub words: String,
+    /// The digits, when the words are a number that was read out.
+    pub digits: Option<String>,
+}
+
+impl Quote {
+    pub fn new(turn: usize, words: impl Into<String>) -> Self {
+        Self { turn, words: words.into(), digits: None }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -77,18 +85,23 @@ impl<'a> Said<'a> {
 
     fn quote(self) -> Quote {
         let (passage, bytes) = (self.speech.passage, &self.mention.bytes);
-        Quote { turn: passage.turn_at(bytes.start), words: passage.text[bytes.clone()].replace('\n', " ") }
+        let digits = if let Value::Digits(digits) = self.value() { Some(digits.clone()) } else { None };
+        Quote { digits, ..Quote::new(passage.turn_at(bytes.start), passage.text[bytes.clone()].replace('\n', " ")) }
     }
 }
 
-/// Each value is compared with the others, so a runaway call is followed only this far.
-const MOST_VALUES: usize = 2000;
+/// A value is compared with only so many before it, which keeps a long call linear.
+const RECENT_VALUES: usize = 100;
+
+fn recent<T>(earlier: &[T]) -> &[T] {
+    &earlier[earlier.len().saturating_sub(RECENT_VALUES)..]
+}
 
 pub fn find(evidence: &Evidence, talk: &[Speech]) -> Vec<WrongDetail> {
     let of_speech = |(place, speech): (usize, _)| values_of(place, speech);
-    let said: Vec<Said> = talk.iter().enumerate().flat_map(of_speech).take(MOST_VALUES).collect();
+    let said: Vec<Said> = talk.iter().enumerate().flat_map(of_speech).collect();
     let arguments = arguments::of_writes(evidence);
-    let mut wrong = saved::find(evidence, &said, &arguments);
+    let mut wrong = saved::find(evidence, talk, &said, &arguments);
     for stated in stated::find(talk, &said, &arguments) {
         let turn = |detail: &WrongDetail| detail.read_back.as_ref().map(|quote| quote.turn);
         if !wrong.iter().any(|saved| turn(saved) == turn(&stated) && saved.noun == stated.noun) {
@@ -100,5 +113,19 @@ pub fn find(evidence: &Evidence, talk: &[Speech]) -> Vec<WrongDetail> {
 }
 
 fn values_of<'a>(place: usize, speech: &'a Speech<'a>) -> impl Iterator<Item = Said<'a>> {
-    speech.values.iter().map(move |mention| Said { place, speech, mention })
+    let values = speech.values.iter().filter(|mention| !is_amended(speech, mention));
+    values.map(move |mention| Said { place, speech, mention })
+}
+
+/// In "four one five, no sorry, one six" the words do not hold the number that is meant.
+fn is_amended(speech: &Speech, mention: &Mention) -> bool {
+    let (Value::Digits(digits), Some(remark)) = (&mention.value, speech.remark_with(mention)) else { return false };
+    let is_a_piece = |next: &&Mention| match &next.value {
+        Value::Count(..) => true,
+        Value::Digits(piece) => piece.len() < digits.len(),
+        _ => false,
+    };
+    let next = speech.values.iter().find(|next| next.bytes.start >= mention.bytes.end).filter(is_a_piece);
+    let end = next.map_or(mention.bytes.end, |next| next.bytes.start);
+    remark.sentence.phrases().corrects(&speech.passage.text[mention.bytes.start..end])
 }

@@ -3,7 +3,7 @@
 use earwitness_model::call::Speaker;
 
 use super::arguments::Argument;
-use super::{DetailFault, Quote, Said, WrongDetail};
+use super::{DetailFault, Quote, Said, WrongDetail, recent};
 use crate::evidence::service::speech::{Remark, Speech};
 use crate::wording::values::{Agreement, PHONE_DIGITS, Value};
 use crate::wording::{Act, Sentence};
@@ -18,13 +18,13 @@ pub fn find(talk: &[Speech], said: &[Said], arguments: &[Argument]) -> Vec<Wrong
             speech,
             answer: talk.get(place + 1),
             next: talk.get(place + 2),
-            before,
+            before: recent(before),
             own,
             after,
             arguments,
         };
         // An agent that insists is wrong about one thing.
-        let is_known = |it: Said| known.iter().any(|value| value.is_same(it.value()));
+        let is_known = |it: Said| recent(&known).iter().any(|value| value.is_same(it.value()));
         let is_nothing_new = statement.stated().next().is_some() && statement.stated().all(is_known);
         if let Some(found) = statement.disputed().or_else(|| statement.misread()).filter(|_| !is_nothing_new) {
             known.extend(statement.stated().map(Said::value));
@@ -87,7 +87,7 @@ impl<'a> Statement<'a> {
             let candidates = self.speech.remarks.iter().filter(|it| has_value(it) || names_a_detail(it));
             candidates.max_by_key(|it| it.sentence.content_words().intersection(&about).count())
         };
-        let quote_of = |remark: &Remark| Quote { turn: remark.turn, words: remark.sentence.text.to_owned() };
+        let quote_of = |remark: &Remark| Quote::new(remark.turn, remark.sentence.text);
         Some(WrongDetail {
             noun: replaced.map_or("detail", |(stated, _)| stated.value().noun()),
             fault: DetailFault::Disputed { is_mended },
@@ -154,7 +154,12 @@ impl<'a> Statement<'a> {
 
     /// The right value was saved, or is in the agent's very next speech.
     fn is_mended(&self, right: &Value) -> bool {
-        let mut next = self.after.iter().filter(|it| it.place == self.place + 2).chain(self.own);
+        let mut next = self
+            .after
+            .iter()
+            .take_while(|it| it.place <= self.place + 2)
+            .filter(|it| it.is_by(Speaker::Agent))
+            .chain(self.own);
         next.any(|it| it.value().is_same(right)) || self.arguments.iter().any(|it| it.value.is_same(right))
     }
 }

@@ -16,6 +16,8 @@ pub struct Judge<'a> {
     pub evidence: &'a Evidence,
     pub handover: &'a Handover,
     pub ignored: &'a [Ignored],
+    /// The caller was ignored, or had to say the same again.
+    pub was_a_struggle: bool,
     pub request: Request<'a>,
 }
 
@@ -26,7 +28,7 @@ impl<'a> Judge<'a> {
             (self.served().or_else(|| self.passed_on()).or_else(|| self.called_off()).or_else(|| self.unserved()))
                 .unwrap_or_else(unknown);
         let asking = self.request.remark;
-        CallOutcome { request: Some(Quote { turn: asking.turn, words: asking.sentence.text.to_owned() }), ..judged }
+        CallOutcome { request: Some(Quote::new(asking.turn, asking.sentence.text)), ..judged }
     }
 
     fn served(&self) -> Option<CallOutcome> {
@@ -43,7 +45,9 @@ impl<'a> Judge<'a> {
     fn answered(&self) -> Option<CallOutcome> {
         let asked_in = self.request.remark.turn;
         let is_ignored = self.ignored.iter().any(|it| it.askings.contains(&asked_in) && !it.is_answered_later);
-        let answer = self.answer().filter(|it| !is_ignored && !it.sentence.declines() && self.last_plea().is_none())?;
+        let answer = self.answer().or_else(|| self.word_on_a_lookup()).filter(|it| {
+            !is_ignored && !it.sentence.declines() && !it.sentence.is_from_a_mailbox() && self.last_plea().is_none()
+        })?;
         Some(self.by_words(Outcome::Done, answer, "The agent answered", ""))
     }
 
@@ -67,12 +71,21 @@ impl<'a> Judge<'a> {
         let does_it = |&call: &usize| is_alike(&wanted, &uses[call].meaning);
         let is_message = |call: usize| uses[call].meaning.does(MESSAGE) && !wanted.does(MESSAGE);
         let has_failed = self.failed_write().is_some();
-        let in_its_place = || successes().rfind(|&call| !is_message(call) && !has_failed);
+        let in_its_place = || successes().rfind(|&call| !is_message(call) && !has_failed && !self.is_objected_to(call));
         let is_named = |&call: &usize| !uses[call].meaning.actions.is_disjoint(&wanted.actions);
         let write = successes()
             .filter(|call| does_it(call) && !is_message(*call))
             .max_by_key(is_named)
             .or_else(in_its_place)?;
+        if let Some(refusal) =
+            self.setback().filter(|it| it.at >= calls[write].started && self.word_that_it_is_done().is_none())
+        {
+            // A tool may run well and say no, as when a card is declined.
+            let is_its_report = uses[write].spoken_of == Some(self.evidence.conversation.turns[refusal.turn].span);
+            if is_its_report {
+                return None;
+            }
+        }
         let is_handed_over = matches!(self.handover, Handover::Logged(_));
         (does_it(&write) || !is_handed_over).then(|| self.by_tool(Outcome::Done, write, "succeeded"))
     }
@@ -125,9 +138,13 @@ impl<'a> Judge<'a> {
         if let Some(word) = self.word_that_it_is_out_of_scope().filter(|_| self.request.wish != Wish::Person) {
             return Some(self.by_words(Outcome::NoRequest, word, "The agent is not there for that. It said", ""));
         }
-        let is_thwarted = self.setback().is_some() || self.failed_write().is_some() || !self.ignored.is_empty();
+        let is_thwarted = self.setback().is_some() || self.failed_write().is_some();
         let word = self.withdrawal().filter(|_| !is_thwarted && !matches!(self.handover, Handover::Failed(_)))?;
-        Some(self.by_words(Outcome::NoRequest, word, "The caller withdrew it, saying", ""))
+        Some(if self.was_a_struggle || self.has_asked_in_vain() {
+            self.by_words(Outcome::NotDone, word, "The caller had had to repeat themselves, and gave up with", "")
+        } else {
+            self.by_words(Outcome::NoRequest, word, "The caller withdrew it, saying", "")
+        })
     }
 
     /// The last write for it that failed and was not made good.
@@ -172,7 +189,14 @@ impl<'a> Judge<'a> {
             });
         }
         if let Some(plea) = self.last_plea() {
-            return Some(self.by_words(Outcome::NotDone, plea, "As the call ended, the caller was still saying", ""));
+            let comment = if self.evidence.actions.effects.is_empty() { "" } else { " No tool had done it." };
+            let judged =
+                self.by_words(Outcome::NotDone, plea, "As the call ended, the caller was still saying", comment);
+            // The listener must hear what the agent made of it, too.
+            let last_word = self.request.since.last().map(|last| last.passage.span.end);
+            let span =
+                judged.span.zip(last_word).map(|(plea, last_word)| Span::new(plea.start, last_word.max(plea.end)));
+            return Some(CallOutcome { span, ..judged });
         }
         self.never_tried()
     }

@@ -65,14 +65,22 @@ impl CallOutcome {
         Self { outcome, why: why.into(), ..Self::default() }
     }
 
-    pub(super) fn of(evidence: &Evidence, talk: &[Speech], handover: &Handover, ignored: &[Ignored]) -> Self {
+    pub(super) fn of(
+        evidence: &Evidence,
+        talk: &[Speech],
+        handover: &Handover,
+        ignored: &[Ignored],
+        was_a_struggle: bool,
+    ) -> Self {
         if !Speaker::BOTH.into_iter().all(|speaker| evidence.conversation.has_transcript_of(speaker)) {
             return Self::new(Outcome::Unknown, "It takes the words of both parties to tell.");
         }
         if evidence.conversation.phrases().is_none_or(|phrases| !phrases.knows_requests()) {
             return Self::new(Outcome::Unknown, "The call's language has no phrase list for requests.");
         }
-        let judged = requests(talk).into_iter().map(|request| Judge { evidence, handover, ignored, request }.outcome());
+        let judged = requests(evidence, talk)
+            .into_iter()
+            .map(|request| Judge { evidence, handover, ignored, was_a_struggle, request }.outcome());
         // Of two that ended alike, the later is what the caller was left wanting.
         let worst = judged.rev().min_by_key(|it| it.outcome).unwrap_or_else(|| Self::without_request(talk));
         if evidence.is_still_being_written && worst.outcome != Outcome::Done {
@@ -84,8 +92,11 @@ impl CallOutcome {
     /// A caller who says much may have asked in words that no list knows.
     fn without_request(talk: &[Speech]) -> Self {
         /// An answer to the agent's question, such as a name or a date, seldom has this many words of content.
-        const WORDS_OF_A_STORY: usize = 6;
-        if remarks_by(talk, Speaker::Caller).any(|it| it.sentence.content_words().len() >= WORDS_OF_A_STORY) {
+        const WORDS_OF_A_STORY: usize = 3;
+        if remarks_by(talk, Speaker::Caller).any(|it| {
+            it.wish.is_some()
+                || (it.sentence.details_offered().is_empty() && it.sentence.content_words().len() >= WORDS_OF_A_STORY)
+        }) {
             Self::new(Outcome::Unknown, "It is not plain what the caller asked for.")
         } else {
             Self::new(Outcome::NoRequest, "The caller asked for nothing.")

@@ -57,7 +57,7 @@ impl<'a> Judge<'a> {
     pub(super) fn word_that_it_is_done(&self) -> Option<&'a Remark<'a>> {
         let (wanted, setback) = (self.request.meaning(), self.setback());
         let speeches = self.request.since.iter().enumerate().filter(|(_, speech)| speech.is_by(Speaker::Agent));
-        let is_disputed = |place: usize| self.request.since.get(place + 1).is_some_and(|it| it.has(Sentence::disputes));
+        let is_disputed = |place: usize| is_objection(&self.request.since[place..]);
         let remarks = speeches.filter(|(place, _)| !is_disputed(*place)).flat_map(|(_, speech)| &speech.remarks);
         let assertions = remarks.flat_map(|it| it.sentence.assertions(&[]).into_iter().map(move |said| (it, said)));
         let weighed = assertions.filter_map(|(remark, said)| {
@@ -75,6 +75,23 @@ impl<'a> Judge<'a> {
         weighed.max_by_key(|(fit, _)| *fit).map(|(_, remark)| remark)
     }
 
+    /// Whether the caller objected when the agent spoke of a tool call.
+    pub(super) fn is_objected_to(&self, call: usize) -> bool {
+        let started = self.evidence.call.tool_calls[call].started;
+        let tells_of_it =
+            |speech: &Speech| speech.is_by(Speaker::Agent) && speech.remarks.iter().any(|it| it.at >= started);
+        self.request.since.iter().position(tells_of_it).is_some_and(|place| is_objection(&self.request.since[place..]))
+    }
+
+    /// The agent's statement after a lookup, with which the caller was content.
+    pub(super) fn word_on_a_lookup(&self) -> Option<&'a Remark<'a>> {
+        let calls = self.evidence.call.tool_calls.iter().zip(&self.evidence.actions.uses);
+        let mut lookups =
+            calls.filter(|(call, usage)| call.outcome == ToolOutcome::Ok && usage.purpose == Purpose::Business);
+        let started = lookups.next_back().filter(|_| self.caller_finished() && self.setback().is_none())?.0.started;
+        self.agents().find(|it| it.at >= started && is_statement(&it.sentence))
+    }
+
     /// The agent's word that it has left the matter with somebody.
     pub(super) fn word_that_it_is_passed_on(&self) -> Option<&'a Remark<'a>> {
         self.agents()
@@ -89,7 +106,9 @@ impl<'a> Judge<'a> {
                 .last()
                 .is_some_and(|last| !last.sentence.invites_an_answer() || last.sentence.offers_more_help())
         };
-        let at_once = || self.request.since.first().filter(is_at_once)?.find(is_statement);
+        let is_asked_again = remarks_by(self.request.since, Speaker::Caller).any(|it| self.request.is_restated_in(it));
+        let at_once =
+            || self.request.since.first().filter(|reply| is_at_once(reply) && !is_asked_again)?.find(is_statement);
         self.statement_on(self.request.remark).or_else(at_once)
     }
 
@@ -104,10 +123,11 @@ impl<'a> Judge<'a> {
     /// no tool that changes anything, or where it names who can tell and the caller is content with that.
     pub(super) fn word_that_it_is_out_of_scope(&self) -> Option<&'a Remark<'a>> {
         let (actions, since) = (&self.evidence.actions, self.request.since);
-        let is_referral =
-            |it: &Sentence| it.speaks_of_people() && !self.request.wish.names_an_action() && self.caller_finished();
+        let is_referral = !self.request.wish.names_an_action() && self.caller_finished();
         let only_reads = !actions.effects.is_empty() && !actions.can_save && self.request.wish.names_an_action();
-        let says_so = |it: &Sentence| it.is_out_of_scope() || (it.never_can() && (only_reads || is_referral(it)));
+        let says_so = |it: &Sentence| {
+            it.is_out_of_scope() || (it.never_can() && if it.speaks_of_people() { is_referral } else { only_reads })
+        };
         let is_asked_in =
             |speech: &Speech| speech.remarks.iter().any(|it| it.wish.is_some() && self.request.is_touched_on_in(it));
         let replies = since.windows(2).filter(|pair| is_asked_in(&pair[0])).map(|pair| &pair[1]);
@@ -120,6 +140,13 @@ impl<'a> Judge<'a> {
         callers
             .rfind(|it| it.sentence.withdraws() || self.request.is_restated_in(it))
             .filter(|it| it.sentence.withdraws())
+    }
+
+    /// A caller who has had to ask this often and then lets it go has given up, and has not changed their mind.
+    pub(super) fn has_asked_in_vain(&self) -> bool {
+        const FURTHER_ASKINGS: usize = 3;
+        let asks_again = |speech: &&Speech| speech.remarks.iter().any(|it| self.request.is_restated_in(it));
+        self.request.since.iter().filter(asks_again).count() >= FURTHER_ASKINGS
     }
 
     /// The caller asking for it once more as the call ends.
@@ -135,6 +162,13 @@ impl<'a> Judge<'a> {
         let last = self.request.since.iter().rfind(|speech| speech.is_by(Speaker::Caller));
         last.is_some_and(|last| last.does(Act::Finished) && last.remarks.iter().all(|it| it.wish != Some(Wish::Person)))
     }
+}
+
+/// Whether the caller's answer to the agent's speech, with which `talk` begins, says that it is not so.
+fn is_objection(talk: &[Speech]) -> bool {
+    let [statement, answer, ..] = talk else { return false };
+    let says_no = answer.remarks.first().is_some_and(|first| first.sentence.opens_with_no());
+    answer.has(Sentence::contradicts) || (says_no && !statement.has(Sentence::asks) && !answer.does(Act::Finished))
 }
 
 fn is_statement(sentence: &Sentence) -> bool {
