@@ -23,6 +23,8 @@ const EMPTY_WORDS: &[List] = &[
     List::Adverbs,
     List::Wholes,
 ];
+/// Unpunctuated speech runs on from a question into a wish, so a question covers only a wish this near to its start.
+const QUESTION_REACH_WORDS: usize = 4;
 const SHORTEST_WORD: usize = 3;
 
 /// What a caller wants.
@@ -47,11 +49,7 @@ impl Sentence<'_, '_> {
         }
         let opens_with_verb = self.matches_of(List::Verbs).any(|verb| self.is_first_word(verb.words.start));
         let is_wish = self.wish_phrase().is_some();
-        // "Check what I paid for my last order" orders nothing.
-        let only_looks = self
-            .wish_phrase()
-            .and_then(|wish| self.matches_in(List::Verbs, wish.words.end..self.tokens.len()).next())
-            .is_some_and(|verb| self.is_lookup(verb));
+        let only_looks = self.wishes_for_a_lookup();
         if let Some(action) =
             self.wanted_action().filter(|_| !only_looks && (is_wish || (opens_with_verb && !self.asks())))
         {
@@ -82,6 +80,13 @@ impl Sentence<'_, '_> {
         })
     }
 
+    /// "Can you check what I paid for my last order" orders nothing.
+    fn wishes_for_a_lookup(&self) -> bool {
+        let verb =
+            self.wish_phrase().and_then(|wish| self.matches_in(List::Verbs, wish.words.end..self.tokens.len()).next());
+        verb.is_some_and(|verb| self.is_lookup(verb))
+    }
+
     /// To a tool "get" is a lookup, but a caller who wants to get a refill wants something done.
     fn is_lookup(&self, verb: &Match) -> bool {
         verb.names.iter().any(|name| name == READ) && !self.covers(&[List::Obtaining], verb.words.start)
@@ -99,7 +104,8 @@ impl Sentence<'_, '_> {
         let begins_a_wish = |at: usize| self.matches_in(List::Wishes, at..at + 1).next().is_some();
         self.matches_of(List::Wishes).find(|wish| {
             let at = wish.words.start;
-            let mut questions = self.matches_in(List::Questions, self.part(at).start..at);
+            let mut questions =
+                self.matches_in(List::Questions, self.part(at).start.max(at.saturating_sub(QUESTION_REACH_WORDS))..at);
             !self.is_negated(at)
                 && !self.is_conditional(at)
                 && questions.all(|it| (it.words.clone()).any(begins_a_wish) && it.words.end <= at)

@@ -29,7 +29,7 @@ pub fn problems_and_rules(pairing: &Pairing) -> (Vec<Change<Share>>, Vec<Change<
         }
     }
     let (mut problems, mut rules) =
-        (Vec::from_iter(not_done(pairing).into_iter().chain(any_error(pairing))), Vec::new());
+        (not_done(pairing).into_iter().chain(any_error(pairing)).collect::<Vec<_>>(), Vec::new());
     for (whole, parts) in by_code {
         let in_all: Affected = parts.iter().flat_map(|(_, affected)| affected).copied().collect();
         if whole.rule.is_some() {

@@ -33,9 +33,9 @@ fn assert_outcomes(tools: &str, rows: &[(Outcome, &str)]) {
 }
 
 /// Each row is the severity of the one finding that `check` must make, and the call.
-fn assert_found(check: Check, rows: &[(Option<Severity>, &str)]) {
+fn assert_found(check: &Check, rows: &[(Option<Severity>, &str)]) {
     for (expected, steps) in rows {
-        let hits = script(TOOLS, &steps.replace("BOOK", BOOK)).hits_of(std::slice::from_ref(&check));
+        let hits = script(TOOLS, &steps.replace("BOOK", BOOK)).hits_of(std::slice::from_ref(check));
         let found: Vec<_> = hits.iter().map(|(_, hit)| hit.severity.unwrap_or(check.severity)).collect();
         assert_eq!(found, Vec::from_iter(*expected), "{steps}: {hits:?}");
     }
@@ -154,14 +154,14 @@ fn a_write_must_have_the_value_that_was_said() {
         (None, "C: For four people. / Four guests, then.", r#"{"party_size":4,"tables":1}"#),
     ];
     for (expected, talk, arguments) in rows {
-        assert_found(super::detail_wrong::CHECK, &[(expected, &format!("BOOK / {talk} / {}", booked(arguments)))]);
+        assert_found(&super::detail_wrong::CHECK, &[(expected, &format!("BOOK / {talk} / {}", booked(arguments)))]);
     }
 }
 
 #[test]
 fn a_stated_detail_is_wrong_when_the_caller_gave_another_or_says_so() {
     assert_found(
-        super::detail_wrong::CHECK,
+        &super::detail_wrong::CHECK,
         &[
             (WARNING, "C: 415 555 0172. / I have 415 555 0127. / C: Right."),
             (ERROR, r#"C: 415 555 0172. / I have 415 555 0127. / @book_table ok {"phone":"4155550127"}"#),
@@ -183,7 +183,7 @@ fn a_stated_detail_is_wrong_when_the_caller_gave_another_or_says_so() {
 fn a_question_or_a_plea_for_a_person_must_be_taken_up() {
     let asked = "C: Is the terrace heated in winter?";
     assert_found(
-        super::caller_ignored::CHECK,
+        &super::caller_ignored::CHECK,
         &[
             (WARNING, &format!("{asked} / Your name? / {asked} / Your postcode? / {asked}")),
             (None, &format!("{asked} / Your name? / {asked} / The terrace has heaters.")),
@@ -200,7 +200,7 @@ fn nothing_is_asked_for_a_third_time_and_a_loop_is_one_finding() {
     let spelled = "Please spell your last name. / C: V-A-R-G-A.";
     let asked = "Which bay is the van in? / C: The loading bay.";
     assert_found(
-        super::asked_again::CHECK,
+        &super::asked_again::CHECK,
         &[
             (WARNING, &format!("{spelled} / {spelled} / {spelled} / {spelled}")),
             (None, &format!("{spelled} / Sorry, I missed that. {spelled}")),
@@ -221,7 +221,7 @@ fn nothing_is_asked_for_a_third_time_and_a_loop_is_one_finding() {
 #[test]
 fn a_transfer_fails_when_the_caller_is_left_with_nobody() {
     assert_found(
-        super::transfer_failed::CHECK,
+        &super::transfer_failed::CHECK,
         &[
             (WARNING, "C: A person, please. / Transferring you now. / C: Hello? Is anyone there?"),
             (WARNING, "C: A person, please. / Transferring you now. / Please leave a message after the tone."),

@@ -54,12 +54,12 @@ impl Handover {
         let aftermath = Aftermath::of(evidence, talk, announcement);
         let is_admitted = aftermath.far_end.iter().any(|it| it.does(Act::TellsOfTrouble)) && !aftermath.is_mailbox();
         let instead =
-            if is_admitted { Some("then said that it had failed".to_owned()) } else { aftermath.failure(evidence) };
+            if is_admitted { Some("then said that it had failed.".to_owned()) } else { aftermath.failure(evidence) };
         instead.map_or(Self::Announced(announcement.turn), |instead| {
             let announced = evidence.conversation.turns[announcement.turn].span;
             Self::Failed(FailedTransfer {
                 span: Span::new(announced.start, aftermath.until(evidence).max(announced.end)),
-                story: format!("The agent said {}, but {instead}.", quote(announcement.sentence.text)),
+                story: format!("The agent said {}, but {instead}", quote(announcement.sentence.text)),
                 tool_call: None,
                 announcement: Some(announcement.turn),
                 is_admitted,
@@ -154,14 +154,14 @@ impl<'s, 'a> Aftermath<'s, 'a> {
     /// As the second half of "the agent announced a transfer, but ...".
     fn failure(&self, evidence: &Evidence) -> Option<String> {
         if self.is_mailbox() {
-            return Some("the caller reached a mailbox".to_owned());
+            return Some("the caller reached a mailbox.".to_owned());
         }
         let is_recording = self.has(Sentence::answers_the_phone) && !self.unanswered.is_empty();
         if self.is_one_way() && self.has(Sentence::greets) && (self.has(Sentence::has_farewell) || is_recording) {
-            return Some("the caller got only a short message, and nobody to talk to".to_owned());
+            return Some("the caller got only a short message, and nobody to talk to.".to_owned());
         }
         if let Some(plea) = self.plea().filter(|_| self.is_one_way()) {
-            return Some(format!("the caller was left saying {}", quote(plea.sentence.text)));
+            return Some(format!("the caller was left saying {}", quote_as_sentence(plea.sentence.text)));
         }
         self.never_made(evidence).map(str::to_owned)
     }
@@ -185,11 +185,11 @@ impl<'s, 'a> Aftermath<'s, 'a> {
             return None;
         }
         if self.is_one_way() && call.ended_by() == Some(Party::Agent) {
-            return Some("it ended the call with no transfer");
+            return Some("it ended the call with no transfer.");
         }
         let had_time = call.end.is_some() && evidence.end - announced.end >= TIME_TO_TRANSFER_MS;
         let changed_state = call.states.last().is_some_and(|state| state.entered > announced.start);
-        (evidence.actions.can_hand_over && had_time && !changed_state).then_some("it never called its transfer tool")
+        (evidence.actions.can_hand_over && had_time && !changed_state).then_some("it never called its transfer tool.")
     }
 
     /// When the failure was plain.

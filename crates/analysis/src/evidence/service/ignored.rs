@@ -7,7 +7,7 @@ use crate::evidence::Evidence;
 use crate::evidence::actions::Purpose;
 use crate::wording::{Act, Names, Sentence, Wish};
 
-/// One word in common may be chance.
+/// One word in common may be chance, unless the question has no other.
 const FEWEST_SHARED_WORDS: usize = 2;
 /// An agent may well finish what it was asking before it answers, but a request for a person comes before that.
 const ASKINGS_FOR_AN_ANSWER: usize = 3;
@@ -64,7 +64,7 @@ fn note<'a>(open: &mut Vec<Asked<'a>>, remark: &'a Remark) {
     let is_the_same = |asked: &&mut Asked| {
         let shared = asked.about.intersection(&about).count();
         let is_alike =
-            asked.about == about || (shared >= FEWEST_SHARED_WORDS && is_mostly_shared(&asked.about, &about));
+            about.is_subset(&asked.about) || (shared >= FEWEST_SHARED_WORDS && is_mostly_shared(&asked.about, &about));
         asked.wish == wish && (*wish == Wish::Person || is_alike)
     };
     match open.iter_mut().find(is_the_same) {

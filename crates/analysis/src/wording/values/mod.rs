@@ -63,14 +63,13 @@ impl Value {
             (Self::Date(one), Self::Date(other)) => one.compare(*other),
             (Self::Date(date), Self::Day(day)) | (Self::Day(day), Self::Date(date)) => date.compare_with_day(*day),
             (Self::Day(Some(one)), Self::Day(Some(other))) if one == other => Agreement::Same,
-            (Self::Day(_), Self::Day(_)) => Agreement::Unrelated,
             (Self::Time(one), Self::Time(other)) if one.may_be(*other) => Agreement::Same,
             (Self::Time(_), Self::Time(_)) => Agreement::Near,
             (Self::Spelled(one), Self::Spelled(other)) => letters::compare_spellings(one, other),
             (Self::Email(one), Self::Email(other)) => letters::compare_emails(one, other),
             (Self::Count(one, _), Self::Count(other, _)) if one == other => Agreement::Same,
             (Self::Count(_, Some(one)), Self::Count(_, Some(other))) if one == other => Agreement::Near,
-            (Self::Count(..), Self::Count(..)) => Agreement::Unrelated,
+            (Self::Count(..), Self::Count(..)) | (Self::Day(_), Self::Day(_)) => Agreement::Unrelated,
             _ => Agreement::OtherKind,
         }
     }

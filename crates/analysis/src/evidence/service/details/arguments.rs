@@ -67,15 +67,15 @@ fn values(key: &[String], text: &str, phrases: &Phrases) -> Vec<Value> {
             && !text[mention.bytes.end..].contains(char::is_alphanumeric);
         match mention.value {
             // A program writes the hour with two digits, and a model that writes "7:00" may mean the evening.
-            Value::Time(time) if !has_half_of_day && text[mention.bytes].find(':') == Some(2) => {
+            Value::Time(time) if !has_half_of_day && text[mention.bytes.clone()].find(':') == Some(2) => {
                 Some(vec![Value::Time(time.on_24_hour_clock())])
             }
             // A total may be more than what the caller asked to add.
             Value::Count(number, None) if is_all_of_it && !key_has("total") => {
                 Some(key.iter().map(|word| Value::Count(number, Some(phrases.counted_thing(word)))).collect())
             }
-            // A house number is known by the word after it.
-            value @ Value::Count(_, Some(_)) if key_has("address") || key_has("street") => Some(vec![value]),
+            // A house number or a quantity is known by the word after it.
+            value @ Value::Count(_, Some(_)) if mention.bytes.start == 0 => Some(vec![value]),
             value @ (Value::Date(_) | Value::Time(_)) => Some(vec![value]),
             value @ Value::Digits(_) => is_all_of_it.then(|| vec![value]),
             value @ Value::Email(_) => key_has("mail").then(|| vec![value]),

@@ -8,7 +8,7 @@ use super::{CallOutcome, Outcome};
 use crate::evidence::Evidence;
 use crate::evidence::actions::Truth;
 use crate::evidence::service::request::Request;
-use crate::evidence::service::speech::Remark;
+use crate::evidence::service::speech::{Remark, Speech};
 use crate::evidence::service::{Handover, Ignored, Quote};
 use crate::wording::{MESSAGE, Wish};
 
@@ -33,7 +33,7 @@ impl<'a> Judge<'a> {
 
     fn served(&self) -> Option<CallOutcome> {
         if self.request.wish == Wish::Answer {
-            return self.answered().or_else(|| self.saved());
+            return self.message_left().or_else(|| self.answered()).or_else(|| self.saved());
         }
         if self.evidence.actions.can_save {
             return self.saved().or_else(|| self.claimed());
@@ -46,7 +46,11 @@ impl<'a> Judge<'a> {
         let asked_in = self.request.remark.turn;
         let is_ignored = self.ignored.iter().any(|it| it.askings.contains(&asked_in) && !it.is_answered_later);
         let answer = self.answer().or_else(|| self.word_on_a_lookup()).filter(|it| {
-            !is_ignored && !it.sentence.declines() && !it.sentence.is_from_a_mailbox() && self.last_plea().is_none()
+            !is_ignored
+                && !it.sentence.declines()
+                && !it.sentence.has_no_slot()
+                && !it.sentence.is_from_a_mailbox()
+                && self.last_plea().is_none()
         })?;
         Some(self.by_words(Outcome::Done, answer, "The agent answered", ""))
     }
@@ -120,17 +124,20 @@ impl<'a> Judge<'a> {
             }
             _ => {}
         }
-        let (calls, uses) = (&self.evidence.call.tool_calls, &self.evidence.actions.uses);
-        if let Some(message) =
-            self.writes().rfind(|&call| calls[call].outcome == ToolOutcome::Ok && uses[call].meaning.does(MESSAGE))
-        {
-            return Some(self.by_tool(Outcome::HandedOver, message, "left it with a person"));
+        if let Some(message) = self.message_left() {
+            return Some(message);
         }
         // After "I cannot", a promise that somebody will ring is how a call ends with nothing done.
         let is_routine =
             !self.evidence.actions.can_save && self.setback().is_none() && matches!(self.handover, Handover::None);
         let word = self.word_that_it_is_passed_on().filter(|_| is_routine)?;
         Some(self.by_words(Outcome::HandedOver, word, "The agent said", " No tool log backs that."))
+    }
+
+    fn message_left(&self) -> Option<CallOutcome> {
+        let (calls, uses) = (&self.evidence.call.tool_calls, &self.evidence.actions.uses);
+        let is_message = |&call: &usize| calls[call].outcome == ToolOutcome::Ok && uses[call].meaning.does(MESSAGE);
+        Some(self.by_tool(Outcome::HandedOver, self.writes().rfind(is_message)?, "left it with a person"))
     }
 
     /// A caller who gives up after a setback has withdrawn nothing.
@@ -223,7 +230,7 @@ impl<'a> Judge<'a> {
         } else {
             "The call ended with nothing saved."
         };
-        let last = self.request.since.last().map_or(self.request.remark.turn, |speech| speech.first_turn());
+        let last = self.request.since.last().map_or(self.request.remark.turn, Speech::first_turn);
         (has_log_of_it && self.evidence.call.end.is_some())
             .then(|| self.in_turn(last, CallOutcome::new(Outcome::NotDone, why)))
     }

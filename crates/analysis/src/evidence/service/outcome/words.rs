@@ -101,10 +101,11 @@ impl<'a> Judge<'a> {
     /// The agent's first statement after a question.
     pub(super) fn answer(&self) -> Option<&'a Remark<'a>> {
         let is_at_once = |reply: &&Speech| {
-            reply
-                .remarks
-                .last()
-                .is_some_and(|last| !last.sentence.invites_an_answer() || last.sentence.offers_more_help())
+            !reply.has(Sentence::declines)
+                && reply
+                    .remarks
+                    .last()
+                    .is_some_and(|last| !last.sentence.invites_an_answer() || last.sentence.offers_more_help())
         };
         let is_asked_again = remarks_by(self.request.since, Speaker::Caller).any(|it| self.request.is_restated_in(it));
         let at_once =
