@@ -73,6 +73,7 @@ pub enum List {
     PersonRequests,
     People,
     Withdrawals,
+    Successes,
     OutOfScope,
     Offers,
     NoRoom,

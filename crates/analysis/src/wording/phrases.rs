@@ -90,7 +90,7 @@ impl Phrases {
     /// The sentences of `text` that hold a word.
     pub fn read<'a, 't>(&'a self, text: &'t str) -> Vec<Sentence<'a, 't>> {
         let read = |text| {
-            let tokens = self.tokens(text);
+            let tokens = self.tokens(&sentence::without_notes(text));
             (!tokens.is_empty()).then(|| Sentence { text, phrases: self, matches: self.matches(&tokens), tokens })
         };
         sentence::split(text).filter_map(read).collect()

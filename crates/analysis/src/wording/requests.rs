@@ -138,6 +138,10 @@ impl Sentence<'_, '_> {
         self.matches_of(List::Withdrawals).any(|found| !self.is_conditional(found.words.start)) && !self.asks()
     }
 
+    pub fn says_it_worked(&self) -> bool {
+        self.says_outright(List::Successes) && !self.asks() && !self.has_negation()
+    }
+
     /// It says outright that something is untrue.
     pub fn disputes(&self) -> bool {
         self.matches_of(List::Disputes)

@@ -1,5 +1,6 @@
 //! A sentence as words, with the stretches of it that phrase lists name.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::Phrases;
@@ -111,7 +112,7 @@ fn first_end(text: &str) -> usize {
         let next = chars.peek().map(|&(_, next)| next);
         let ends = match c {
             '\n' | '。' | '！' | '？' => true,
-            '?' | '!' => !matches!(next, Some('?' | '!' | '"')),
+            '?' | '!' => !matches!(next, Some('?' | '!' | '"' | ']')),
             '.' => {
                 let word = &text[word_start..at];
                 let runs_on = |next: char| next.is_uppercase() && word.len() > 1;
@@ -136,10 +137,19 @@ fn is_cut(word: &str) -> bool {
 
 /// `text` without what recognisers put in brackets: `[noise]`, `<unk>`, `(coughs)`, `*laughs*`.
 pub fn without_tags(text: &str) -> String {
+    without_brackets(text, &['[', '<', '(', '*'])
+}
+
+/// `text` without a transcriber's notes, such as `[cut off]`. Round brackets may hold words that were said.
+pub(super) fn without_notes(text: &str) -> Cow<'_, str> {
+    if text.contains('[') { without_brackets(text, &['[']).into() } else { text.into() }
+}
+
+fn without_brackets(text: &str, openers: &[char]) -> String {
     const LONGEST_TAG: usize = 40;
     let mut kept = String::new();
     let mut rest = text;
-    while let Some((before, from)) = rest.find(['[', '<', '(', '*']).map(|at| rest.split_at(at)) {
+    while let Some((before, from)) = rest.find(openers).map(|at| rest.split_at(at)) {
         let (opener, inside) = from.split_at(1);
         let closer = [("[", b']'), ("<", b'>'), ("(", b')')].iter().find(|pair| pair.0 == opener).map_or(b'*', |p| p.1);
         let tag = inside.bytes().take(LONGEST_TAG).take_while(|b| !b.is_ascii_digit()).position(|b| b == closer);

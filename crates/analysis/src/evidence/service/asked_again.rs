@@ -11,8 +11,8 @@ use crate::wording::{Act, Names, SPELLING, Sentence, shared_words, words};
 
 /// A shorter line may be a request that the caller cut off, and shows nothing of what the agent took.
 const FEWEST_WORDS: usize = 3;
-/// A longer answer to "what is your name?" may be about something else.
-const ANSWER_WORDS: usize = 8;
+/// An answer to "what is your name?" with more words of content may be about something else.
+const NAME_WORDS: usize = 3;
 /// Askings that are no more speeches apart than this are one loop, and one thing to listen to.
 const LOOP_SPEECHES: usize = 4;
 /// How many speeches back the same question is looked for.
@@ -46,8 +46,11 @@ pub fn find(evidence: &Evidence, talk: &[Speech]) -> Vec<AskedAgain> {
             repeats.extend(memory.hear_agent(evidence, talk, place).or_else(|| same_question(talk, place)));
         }
     }
-    let loops =
-        repeats.chunk_by(|one, next| next.place - one.place <= LOOP_SPEECHES && !one.about.is_disjoint(&next.about));
+    let loops = repeats.chunk_by(|one, next| {
+        let is_spelling = |it: &Repeat| it.about.iter().any(|detail| detail.starts_with(SPELLING));
+        next.place - one.place <= LOOP_SPEECHES
+            && (!one.about.is_disjoint(&next.about) || (is_spelling(one) && is_spelling(next)))
+    });
     let of_loop = |repeats: &[Repeat]| AskedAgain {
         answers: repeats[0].answers.clone(),
         askings: repeats.iter().map(|it| it.asking.turn).collect(),
@@ -168,7 +171,10 @@ fn wholeness(detail: &str, answer: &Speech) -> Option<bool> {
     let is_in_words = ["name", "full_name", "first_name", "surname", "address"].contains(&detail);
     let gives_it = |remark: &Remark| {
         let sentence = &remark.sentence;
-        sentence.words().count() <= ANSWER_WORDS && remark.wish.is_none() && !sentence.content_words().is_empty()
+        let is_brief = detail == "address" || answer.names(Sentence::content_words).len() <= NAME_WORDS;
+        (is_brief || !sentence.details_offered().is_empty())
+            && remark.wish.is_none()
+            && !sentence.content_words().is_empty()
     };
     let is_given_in_words =
         || is_in_words && !answer.has(Sentence::has_negation) && answer.remarks.iter().any(gives_it);

@@ -7,7 +7,7 @@ use crate::evidence::Evidence;
 use crate::evidence::actions::Purpose;
 use crate::wording::{Act, Names, Sentence, Wish};
 
-/// One word in common may be chance, unless the question has no other.
+/// One word in common may be chance.
 const FEWEST_SHARED_WORDS: usize = 2;
 /// An agent may well finish what it was asking before it answers, but a request for a person comes before that.
 const ASKINGS_FOR_AN_ANSWER: usize = 3;
@@ -41,7 +41,7 @@ pub fn find(evidence: &Evidence, talk: &[Speech]) -> Vec<Ignored> {
     let (mut open, mut ignored): (Vec<Asked>, _) = (Vec::new(), Vec::new());
     for (at, speech) in talk.iter().enumerate() {
         if speech.is_by(Speaker::Caller) {
-            speech.remarks.iter().for_each(|remark| note(&mut open, remark));
+            speech.remarks.iter().filter(|_| !speech.does(Act::AsksRepeat)).for_each(|remark| note(&mut open, remark));
         } else if !open.is_empty() {
             let has_handed_over = has_handed_over(evidence, &talk[at - 1], talk.get(at + 1));
             let answered = open.extract_if(.., |asked| has_handed_over || asked.is_taken_up_by(speech));
@@ -63,8 +63,7 @@ fn note<'a>(open: &mut Vec<Asked<'a>>, remark: &'a Remark) {
     let (about, words) = (remark.sentence.content_words(), remark.sentence.text);
     let is_the_same = |asked: &&mut Asked| {
         let shared = asked.about.intersection(&about).count();
-        let is_alike =
-            about.is_subset(&asked.about) || (shared >= FEWEST_SHARED_WORDS && is_mostly_shared(&asked.about, &about));
+        let is_alike = shared >= FEWEST_SHARED_WORDS && is_mostly_shared(&asked.about, &about);
         asked.wish == wish && (*wish == Wish::Person || is_alike)
     };
     match open.iter_mut().find(is_the_same) {
@@ -97,8 +96,12 @@ impl Asked<'_> {
         if *self.wish == Wish::Person {
             return is_direct || reply.has(Sentence::speaks_of_people);
         }
+        // A reply that tells the caller something and asks nothing may be the answer in other words.
+        let tells =
+            reply.names(Sentence::content_words).len() > FEWEST_SHARED_WORDS && !reply.has(Sentence::answers_the_phone);
+        let only_tells = tells && !reply.has(Sentence::invites_an_answer);
         let says_yes_or_no = reply.remarks.first().is_some_and(|first| first.sentence.says_yes_or_no());
-        (self.is_waiting() && (is_direct || says_yes_or_no))
+        (self.is_waiting() && (is_direct || says_yes_or_no || only_tells))
             || !reply.names(Sentence::content_words).is_disjoint(&self.about)
     }
 

@@ -127,6 +127,10 @@ fn joined_number(pieces: &[Atom]) -> Option<(Kind, usize)> {
     let first = pieces.first()?;
     let number = first.number()?;
     if first.numerals() > 0 {
+        // A recogniser writes "the twenty-second" as "20 second".
+        if let (20 | 30, Some(Kind::Ordinal(unit @ ..10))) = (number, pieces.get(1).map(|next| next.kind)) {
+            return Some((Kind::Ordinal(number + unit), 2));
+        }
         let has_ending = pieces.get(1).is_some_and(|next| next.is(Part::Ending) && next.bytes.start == first.bytes.end);
         if let [_, comma, hundreds, ..] = pieces
             && comma.kind == Kind::Mark(',')

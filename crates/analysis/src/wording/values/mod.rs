@@ -8,7 +8,7 @@ mod tests;
 
 use std::ops::Range;
 
-use earwitness_model::digits::{self, BesideLetters, Piece};
+use earwitness_model::digits::{self, BesideLetters, Number, Piece};
 use jiff::civil::Weekday;
 
 use self::atoms::{Atom, Kind, Part};
@@ -78,9 +78,14 @@ impl Value {
         self.compare(other) == Agreement::Same
     }
 
-    /// Whether its digits or letters all stand together in `whole`.
-    pub fn is_part_of(&self, whole: &Self) -> bool {
-        matches!((self, whole), (Self::Digits(part), Self::Digits(whole)) | (Self::Spelled(part), Self::Spelled(whole)) if whole.contains(part))
+    /// Whether the digits or letters of one all stand together in the other.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Digits(one), Self::Digits(other)) | (Self::Spelled(one), Self::Spelled(other)) => {
+                one.contains(other) || other.contains(one)
+            }
+            _ => false,
+        }
     }
 
     /// It belongs to a person, as a phone number or a date of birth does, and is not a matter of choice.
@@ -157,15 +162,25 @@ fn runs_of_digits(text: &str, known: &[Mention]) -> Vec<Mention> {
     for mention in known {
         rest.replace_range(mention.bytes.clone(), &"x".repeat(mention.bytes.len()));
     }
-    let run = |piece| match piece {
-        Piece::Number(number) if number.digits.len() >= FEWEST_DIGITS => {
-            let has_bracket = text[..number.bytes.start].ends_with('(') && text[number.bytes.clone()].contains(')');
-            let bytes = number.bytes.start - usize::from(has_bracket)..number.bytes.end;
-            Some(Mention { value: Value::Digits(number.digits), bytes })
-        }
+    let numbers = digits::pieces(&rest, BesideLetters::AreMixed).into_iter().filter_map(|piece| match piece {
+        Piece::Number(number) if number.digits.len() >= FEWEST_DIGITS => Some(number),
         _ => None,
+    });
+    numbers.flat_map(|number| runs_in(text, number)).collect()
+}
+
+/// A long unbroken group of numerals is a whole number, whatever stands beside it: "item 5052031777 (13 inch)".
+fn runs_in(text: &str, Number { bytes, digits, .. }: Number) -> Vec<Mention> {
+    let whole_groups =
+        text[bytes.clone()].split(|c: char| !c.is_ascii_digit()).filter(|group| group.len() > PHONE_DIGITS + 1);
+    let mention = |group: &str| {
+        let start = group.as_ptr().addr() - text.as_ptr().addr();
+        Mention { value: Value::Digits(group.to_owned()), bytes: start..start + group.len() }
     };
-    digits::pieces(&rest, BesideLetters::AreMixed).into_iter().filter_map(run).collect()
+    let groups: Vec<Mention> = whole_groups.map(mention).collect();
+    let has_bracket = text[..bytes.start].ends_with('(') && text[bytes.clone()].contains(')');
+    let bytes = bytes.start - usize::from(has_bracket)..bytes.end;
+    if groups.is_empty() { vec![Mention { value: Value::Digits(digits), bytes }] } else { groups }
 }
 
 fn count(atoms: &[Atom]) -> Option<Mention> {

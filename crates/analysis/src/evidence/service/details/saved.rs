@@ -81,10 +81,8 @@ impl<'a> Write<'a> {
                     && (self.is_read_back(rival) || (agreeing.is_none() && self.is_only_candidate()))
             }
             _ if agreeing.is_some() => self.is_callers_correction(rival),
-            // The caller may have given the rest of it after a pause.
-            _ => {
-                is_agreed || (rival.is_by(Speaker::Caller) && !rival.value().is_part_of(saved) && !self.was_looked_up())
-            }
+            // The caller may have given the rest of it after a pause, or run on into another number.
+            _ => is_agreed || (rival.is_by(Speaker::Caller) && !rival.value().overlaps(saved) && !self.was_looked_up()),
         };
         is_settled.then_some((DetailFault::Saved, rival))
     }

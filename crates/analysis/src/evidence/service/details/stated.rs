@@ -118,8 +118,11 @@ impl<'a> Statement<'a> {
         let likeness = |(stated, right): &(Said, Said)| stated.value().compare(right.value());
         let is_slip = |pair @ (stated, right): &(Said, Said)| {
             let rivals = self.stated().filter(|it| it.value().compare(right.value()) > Agreement::OtherKind).count();
-            let is_cut_short = is_part(stated.value(), right.value()) && !is_disputed;
-            let is_meant = likeness(pair) == Agreement::Near || (likeness(pair) == Agreement::Unrelated && rivals == 1);
+            let is_cut_short = stated.value().overlaps(right.value()) && !is_disputed;
+            let is_only_one = likeness(pair) == Agreement::Unrelated
+                && rivals == 1
+                && stated.value().is_personal() == right.value().is_personal();
+            let is_meant = likeness(pair) == Agreement::Near || is_only_one;
             is_meant && !is_cut_short && !self.is_callers_own(stated.value())
         };
         pairs.filter(is_slip).max_by_key(likeness)
@@ -164,18 +167,13 @@ impl<'a> Statement<'a> {
     }
 }
 
-/// The agent may be cut off, or read out only the end of a number, and a caller may give one in pieces.
-fn is_part(one: &Value, other: &Value) -> bool {
-    one.is_part_of(other) || other.is_part_of(one)
-}
-
-/// Whether `stated` is `given` gone wrong.
+/// Whether `stated` is `given` gone wrong. A part of it is not: the agent may be cut off, or read out only the end.
 fn is_misreading(stated: &Value, given: &Value) -> bool {
     let is_comparable = match (stated, given) {
         (Value::Digits(one), Value::Digits(other)) => {
-            one.len() >= PHONE_DIGITS && one.len().abs_diff(other.len()) <= 1 && !is_part(stated, given)
+            one.len() >= PHONE_DIGITS && one.len().abs_diff(other.len()) <= 1 && !stated.overlaps(given)
         }
-        (Value::Spelled(_), Value::Spelled(_)) => !is_part(stated, given),
+        (Value::Spelled(_), Value::Spelled(_)) => !stated.overlaps(given),
         // Days near each other are offered and asked for all the time, but not in the years when people were born.
         (Value::Date(one), Value::Date(other)) => one.year.is_some() && other.is_long_past(),
         _ => false,

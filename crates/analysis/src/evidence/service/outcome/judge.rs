@@ -1,7 +1,8 @@
 //! The order in which the evidence on one request is tried: the log before the agent's word, and both before silence.
 
 use earwitness_model::call::{Span, ToolOutcome};
-use earwitness_model::text::{clock, quote_as_sentence};
+use earwitness_model::text::{clock, plain, quote_as_sentence};
+use serde_json::Value;
 
 use super::words::is_alike;
 use super::{CallOutcome, Outcome};
@@ -10,7 +11,10 @@ use crate::evidence::actions::Truth;
 use crate::evidence::service::request::Request;
 use crate::evidence::service::speech::{Remark, Speech};
 use crate::evidence::service::{Handover, Ignored, Quote};
-use crate::wording::{MESSAGE, Wish};
+use crate::wording::{Act, MESSAGE, Wish, name_words};
+
+/// A longer result is a record, in which a word such as "expired" may be about anything.
+const LONGEST_REFUSAL_BYTES: usize = 200;
 
 pub struct Judge<'a> {
     pub evidence: &'a Evidence,
@@ -32,6 +36,12 @@ impl<'a> Judge<'a> {
     }
 
     fn served(&self) -> Option<CallOutcome> {
+        let by_the_caller =
+            || Some(self.by_words(Outcome::Done, self.callers_word_that_it_worked()?, "The caller later said", ""));
+        self.shown_by_the_agent().or_else(by_the_caller)
+    }
+
+    fn shown_by_the_agent(&self) -> Option<CallOutcome> {
         if self.request.wish == Wish::Answer {
             return self.message_left().or_else(|| self.answered()).or_else(|| self.saved());
         }
@@ -81,17 +91,21 @@ impl<'a> Judge<'a> {
             .filter(|call| does_it(call) && !is_message(*call))
             .max_by_key(is_named)
             .or_else(in_its_place)?;
-        if let Some(refusal) =
-            self.setback().filter(|it| it.at >= calls[write].started && self.word_that_it_is_done().is_none())
-        {
-            // A tool may run well and say no, as when a card is declined.
-            let is_its_report = uses[write].spoken_of == Some(self.evidence.conversation.turns[refusal.turn].span);
-            if is_its_report {
-                return None;
-            }
+        if self.was_refused(write) {
+            return None;
         }
         let is_handed_over = matches!(self.handover, Handover::Logged(_));
         (does_it(&write) || !is_handed_over).then(|| self.by_tool(Outcome::Done, write, "succeeded"))
+    }
+
+    /// A tool may run well and say no, as when a card is declined. Its result and the agent must both say so.
+    fn was_refused(&self, write: usize) -> bool {
+        let call = &self.evidence.call.tool_calls[write];
+        let says_no = |result: &Value| {
+            let text = name_words(&plain(result));
+            text.len() <= LONGEST_REFUSAL_BYTES && self.evidence.conversation.acts_of(&text).has(Act::TellsOfTrouble)
+        };
+        call.result.as_ref().is_some_and(says_no) && self.setback().is_some_and(|it| it.at >= call.started)
     }
 
     /// With no write that succeeded, the agent's word counts only as far as the log bears it out.
@@ -223,7 +237,7 @@ impl<'a> Judge<'a> {
             Wish::Person => {
                 !actions.effects.is_empty() || self.ignored.iter().any(|it| it.is_for_a_person && !it.is_answered_later)
             }
-            _ => actions.can_save && self.request.wish.names_an_action() && !self.caller_finished(),
+            _ => actions.can_save && self.request.wish.names_an_action() && self.broke_off(),
         };
         let why = if self.request.wish == Wish::Person {
             "The call ended with no transfer and no message saved."

@@ -38,6 +38,7 @@ impl<'a> Judge<'a> {
             is_alike(&wanted, &named)
                 || (!is_of_another
                     && speeches_since < CLOSING_SPEECHES_OF_THE_AGENT
+                    && (sentence.declines() || !speeches[..speeches_since].iter().any(|it| gets_on(it)))
                     && sentence.is_own_failure()
                     && !self.has_a_tool_worked_since(remark))
         };
@@ -135,6 +136,14 @@ impl<'a> Judge<'a> {
         since.first().into_iter().chain(replies).find_map(|reply| reply.find(says_so))
     }
 
+    /// The caller's own word, as the call ends, that it now works.
+    pub(super) fn callers_word_that_it_worked(&self) -> Option<&'a Remark<'a>> {
+        let callers = self.request.since.iter().rev().filter(|speech| speech.is_by(Speaker::Caller));
+        callers
+            .take(CLOSING_SPEECHES)
+            .find_map(|speech| speech.find(Sentence::says_it_worked).filter(|_| !speech.has(Sentence::admits_failure)))
+    }
+
     /// The caller's word that they no longer want it, unless they then ask again.
     pub(super) fn withdrawal(&self) -> Option<&'a Remark<'a>> {
         let mut callers = remarks_by(self.request.since, Speaker::Caller);
@@ -158,6 +167,16 @@ impl<'a> Judge<'a> {
         (self.request.wish.names_an_action() || self.statement_on(plea).is_none()).then_some(plea)
     }
 
+    /// Neither party brought the call to a close, or the caller objected to how it closed.
+    pub(super) fn broke_off(&self) -> bool {
+        let since = self.request.since;
+        let has_objection =
+            (0..since.len()).any(|place| since[place].is_by(Speaker::Agent) && is_objection(&since[place..]));
+        let has_farewell =
+            since.iter().rfind(|speech| speech.is_by(Speaker::Agent)).is_some_and(|it| it.does(Act::Farewell));
+        !self.caller_finished() && (!has_farewell || has_objection)
+    }
+
     /// The caller said that they had finished, and so was not cut off.
     pub(super) fn caller_finished(&self) -> bool {
         let last = self.request.since.iter().rfind(|speech| speech.is_by(Speaker::Caller));
@@ -170,6 +189,14 @@ fn is_objection(talk: &[Speech]) -> bool {
     let [statement, answer, ..] = talk else { return false };
     let says_no = answer.remarks.first().is_some_and(|first| first.sentence.opens_with_no());
     answer.has(Sentence::contradicts) || (says_no && !statement.has(Sentence::asks) && !answer.does(Act::Finished))
+}
+
+/// The agent has more to tell than a transfer or a goodbye, so a passing "unfortunately" did not end the matter.
+fn gets_on(speech: &Speech) -> bool {
+    let tells = |it: &Sentence| {
+        is_statement(it) && !it.speaks_of_people() && !it.does(Act::TellsOfTrouble) && !it.offers_more_help()
+    };
+    speech.has(|it| tells(it) && it.content_words().len() >= FEWEST_WORDS_OF_AN_ANSWER)
 }
 
 fn is_statement(sentence: &Sentence) -> bool {
