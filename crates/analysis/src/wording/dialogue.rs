@@ -38,7 +38,7 @@ impl Phrases {
 impl<'t> Sentence<'_, 't> {
     /// What follows its announcement of a transfer. Speech with no punctuation runs on into whoever answers.
     pub fn after_transfer(&self) -> &'t str {
-        let end = self.matches_of(List::Transfers).map(|found| found.words.end).max().unwrap_or(0);
+        let end = self.matches_of(List::Transfers).map(|found| found.words.end).max().unwrap_or(self.tokens.len());
         let after = words::split(self.text).rev().take(self.tokens.len() - end).last();
         after.map_or("", |first| &self.text[first.as_ptr().addr() - self.text.as_ptr().addr()..])
     }

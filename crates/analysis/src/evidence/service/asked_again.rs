@@ -124,8 +124,9 @@ impl Memory {
                 asking,
             })
         });
-        let invitations =
-            speech.remarks.iter().filter(|remark| !is_read_back(remark) && remark.sentence.may_ask_for_details());
+        let invitations = speech.remarks.iter().filter(|remark| {
+            !is_read_back(remark) && (remark.sentence.may_ask_for_details() || speech.remarks.len() == 1)
+        });
         self.invited = invitations.flat_map(|remark| apart_from_spelling(remark.sentence.details())).collect();
         // After a transfer or a new greeting, another agent is asking.
         if speech.does(Act::AnnouncesTransfer)

@@ -14,6 +14,7 @@ const AFTERMATH_MS: i64 = 4000;
 const TIME_TO_TRANSFER_MS: i64 = 10_000;
 /// A recorded message that turns the caller away is no longer than this.
 const DEAD_END_WORDS: usize = 30;
+const DEAD_END: &str = "the caller got only a short message, and nobody to talk to.";
 
 #[derive(Clone, Debug, Default)]
 pub enum Handover {
@@ -49,22 +50,23 @@ impl Handover {
         }
         let agents = remarks_by(talk, Speaker::Agent);
         let Some(announcement) = agents.rev().find(|remark| remark.sentence.does(Act::AnnouncesTransfer)) else {
-            return Self::None;
+            return Self::after_an_offer(evidence, talk);
         };
         let aftermath = Aftermath::of(evidence, talk, announcement);
         let is_admitted = aftermath.far_end.iter().any(|it| it.does(Act::TellsOfTrouble)) && !aftermath.is_mailbox();
         let instead =
             if is_admitted { Some("then said that it had failed.".to_owned()) } else { aftermath.failure(evidence) };
         instead.map_or(Self::Announced(announcement.turn), |instead| {
-            let announced = evidence.conversation.turns[announcement.turn].span;
-            Self::Failed(FailedTransfer {
-                span: Span::new(announced.start, aftermath.until(evidence).max(announced.end)),
-                story: format!("The agent said {}, but {instead}", quote(announcement.sentence.text)),
-                tool_call: None,
-                announcement: Some(announcement.turn),
-                is_admitted,
-            })
+            Self::Failed(FailedTransfer { is_admitted, ..aftermath.failed(evidence, &instead) })
         })
+    }
+
+    /// A transcript may lose the announcement. An offer of a person and then a dead end still show what happened.
+    fn after_an_offer(evidence: &Evidence, talk: &[Speech]) -> Self {
+        let offer = remarks_by(talk, Speaker::Agent).rfind(|it| it.sentence.asks() && it.sentence.speaks_of_people());
+        let aftermath = offer.map(|offer| Aftermath::of(evidence, talk, offer));
+        let dead_end = aftermath.filter(|it| it.is_dead_end() && it.has(Sentence::answers_the_phone));
+        dead_end.map_or(Self::None, |it| Self::Failed(it.failed(evidence, DEAD_END)))
     }
 }
 
@@ -151,14 +153,29 @@ impl<'s, 'a> Aftermath<'s, 'a> {
         self.far_end.iter().map(|it| it.words().count()).sum::<usize>() <= DEAD_END_WORDS && !self.has(Sentence::asks)
     }
 
+    fn is_dead_end(&self) -> bool {
+        let is_recording = self.has(Sentence::answers_the_phone) && !self.unanswered.is_empty();
+        self.is_one_way() && self.has(Sentence::greets) && (self.has(Sentence::has_farewell) || is_recording)
+    }
+
+    fn failed(&self, evidence: &Evidence, instead: &str) -> FailedTransfer {
+        let announced = evidence.conversation.turns[self.announcement.turn].span;
+        FailedTransfer {
+            span: Span::new(announced.start, self.until(evidence).max(announced.end)),
+            story: format!("The agent said {}, but {instead}", quote(self.announcement.sentence.text)),
+            tool_call: None,
+            announcement: Some(self.announcement.turn),
+            is_admitted: false,
+        }
+    }
+
     /// As the second half of "the agent announced a transfer, but ...".
     fn failure(&self, evidence: &Evidence) -> Option<String> {
         if self.is_mailbox() {
             return Some("the caller reached a mailbox.".to_owned());
         }
-        let is_recording = self.has(Sentence::answers_the_phone) && !self.unanswered.is_empty();
-        if self.is_one_way() && self.has(Sentence::greets) && (self.has(Sentence::has_farewell) || is_recording) {
-            return Some("the caller got only a short message, and nobody to talk to.".to_owned());
+        if self.is_dead_end() {
+            return Some(DEAD_END.to_owned());
         }
         if let Some(plea) = self.plea().filter(|_| self.is_one_way()) {
             return Some(format!("the caller was left saying {}", quote_as_sentence(plea.sentence.text)));

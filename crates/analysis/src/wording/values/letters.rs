@@ -73,7 +73,9 @@ pub fn emails(text: &str, atoms: &[Atom]) -> Vec<Mention> {
         let belongs = |place: usize, neighbour: usize| {
             let (one, next) = (&atoms[place.min(neighbour)], &atoms[place.max(neighbour)]);
             let is_inner_mark = matches!(atoms[place].kind, Kind::Mark('.' | '-' | '_' | '+'))
-                && atoms.get(place + 1).is_some_and(|after| touches(&atoms[place], after));
+                && atoms
+                    .get(place + 1)
+                    .is_some_and(|after| touches(&atoms[place], after) && !matches!(after.kind, Kind::Mark(_)));
             (is_inner_mark || !matches!(atoms[place].kind, Kind::Mark(_))) && (!is_written || touches(one, next))
         };
         let before = (0..at).rev().take(MOST_ATOMS_OF_A_SIDE).take_while(|&place| belongs(place, place + 1));

@@ -34,6 +34,7 @@ fn a_value_is_the_same_however_it_is_put() {
             ("l, double e", "L. E. E."),
             ("o d i l e v a r g a", "V-A-R-G-A"),
             ("It is odile dot v, no, o varga forty two at post box dot co dot uk thanks", "ovarga42@postbox.co.uk"),
+            ("\"Write to odile@postbox.org.\"", "odile@postbox.org"),
             ("a dozen, so twelve people", "12 guests"),
         ],
     );

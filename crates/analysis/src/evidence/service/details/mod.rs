@@ -11,6 +11,7 @@ use jiff::civil::Weekday;
 use super::speech::{Remark, Speech};
 use crate::evidence::Evidence;
 use crate::wording::values::{Mention, Value};
+use crate::wording::words;
 
 /// One value in the three places where it may differ. Each is `None` where it did not occur.
 #[derive(Clone, Debug)]
@@ -119,13 +120,18 @@ fn values_of<'a>(place: usize, speech: &'a Speech<'a>) -> impl Iterator<Item = S
 
 /// In "four one five, no sorry, one six" the words do not hold the number that is meant.
 fn is_amended(speech: &Speech, mention: &Mention) -> bool {
+    /// "No, sorry" or "I mean".
+    const CORRECTION_WORDS: usize = 2;
     let (Value::Digits(digits), Some(remark)) = (&mention.value, speech.remark_with(mention)) else { return false };
     let is_a_piece = |next: &&Mention| match &next.value {
         Value::Count(..) => true,
         Value::Digits(piece) => piece.len() < digits.len(),
         _ => false,
     };
-    let next = speech.values.iter().find(|next| next.bytes.start >= mention.bytes.end).filter(is_a_piece);
+    let is_close =
+        |next: &&Mention| words(&speech.passage.text[mention.bytes.end..next.bytes.start]).len() <= CORRECTION_WORDS;
+    let next =
+        speech.values.iter().find(|next| next.bytes.start >= mention.bytes.end).filter(is_a_piece).filter(is_close);
     let end = next.map_or(mention.bytes.end, |next| next.bytes.start);
     remark.sentence.phrases().corrects(&speech.passage.text[mention.bytes.start..end])
 }

@@ -81,8 +81,10 @@ impl<'a> Statement<'a> {
         // Where the caller gives no value in its place, it is not known which part of the sentence is wrong.
         let stating = || {
             let has_value = |remark: &Remark| self.stated().filter_map(Said::remark).any(|it| std::ptr::eq(it, remark));
-            let names_a_detail =
-                |remark: &Remark| !remark.sentence.invites_an_answer() && !remark.sentence.details().is_empty();
+            let names_a_detail = |remark: &Remark| {
+                let sentence = &remark.sentence;
+                !sentence.invites_an_answer() && (!sentence.details().is_empty() || sentence.tells_what_already_stood())
+            };
             let about = answer.names(Sentence::content_words);
             let candidates = self.speech.remarks.iter().filter(|it| has_value(it) || names_a_detail(it));
             candidates.max_by_key(|it| it.sentence.content_words().intersection(&about).count())
@@ -106,15 +108,19 @@ impl<'a> Statement<'a> {
     /// A stated value, and the one that the caller's answer puts in its place. One that the caller had given is a change
     /// of mind, and so is any in a request.
     fn replaced(&self, is_disputed: bool) -> Option<(Said<'a>, Said<'a>)> {
-        let corrects = |right: &Said| {
+        let corrects = |(stated, right): &(Said, Said)| {
             let says_no = right.speech.remarks.first().is_some_and(|first| first.sentence.denies());
-            right.remark().is_some_and(|it| {
-                it.wish.is_none()
-                    && (is_disputed || (right.value().is_personal() && (says_no || it.sentence.corrects())))
+            let is_near = stated.value().compare(right.value()) == Agreement::Near;
+            right.remark().filter(|it| it.wish.is_none()).is_some_and(|it| {
+                let is_personal = right.value().is_personal() && (says_no || is_near || it.sentence.corrects());
+                // "No, my table was for Tuesday" is about the record, and is no new choice.
+                is_disputed
+                    || is_personal
+                    || (says_no && it.sentence.has_owner() && self.speech.has(Sentence::tells_what_already_stood))
             })
         };
         let pairs =
-            self.new_values().filter(corrects).flat_map(|right| self.stated().map(move |stated| (stated, right)));
+            self.new_values().flat_map(|right| self.stated().map(move |stated| (stated, right))).filter(corrects);
         let likeness = |(stated, right): &(Said, Said)| stated.value().compare(right.value());
         let is_slip = |pair @ (stated, right): &(Said, Said)| {
             let rivals = self.stated().filter(|it| it.value().compare(right.value()) > Agreement::OtherKind).count();
