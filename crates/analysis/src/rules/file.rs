@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use earwitness_model::call::Speaker;
+use earwitness_model::call::time::MAX_CALL_MS;
 use earwitness_model::error::{FileError, Result};
 use earwitness_model::text::plain;
 use serde::Deserialize;
@@ -40,6 +41,7 @@ struct Written {
     assessment: Option<String>,
     before_call: Option<Spanned<Texts>>,
     after_caller_says: Option<Spanned<Texts>>,
+    within_s: Option<f64>,
     #[serde(default)]
     labels: toml::Table,
     state: Option<String>,
@@ -99,6 +101,7 @@ impl Written {
             labels,
             state: self.state.clone(),
             after: self.after_caller_says.as_ref().map(|texts| speech(texts, Speaker::Caller)).transpose()?,
+            within_ms: self.within_s.map(|seconds| (seconds * 1000.0).round() as i64),
             before: self.before_call.as_ref().map(|texts| tools(texts, None)).transpose()?,
         };
         let severity = self.severity.unwrap_or(Severity::Error);
@@ -114,6 +117,10 @@ impl Written {
             Some("has `speaker`, which goes only with never_say or must_say")
         } else if self.arguments.is_some() && self.never_call.is_none() && self.must_call.is_none() {
             Some("has `arguments`, which goes only with never_call or must_call")
+        } else if self.within_s.is_some() && self.after_caller_says.is_none() {
+            Some("has `within_s`, which goes only with after_caller_says")
+        } else if self.within_s.is_some_and(|seconds| !(seconds > 0.0 && seconds * 1000.0 <= MAX_CALL_MS as f64)) {
+            Some("needs a `within_s` that is above 0 and no longer than a call can be")
         } else {
             None
         }
@@ -185,6 +192,8 @@ mod tests {
             ("about = ''\nmust_say = ['a||b']", 4, "a||b"),
             ("must_call = 'a'\nspeaker = 'caller'", 1, "`speaker`"),
             ("must_say = 'a'\narguments = { b = 1 }", 1, "`arguments`"),
+            ("must_say = 'a'\nwithin_s = 5", 1, "only with after_caller_says"),
+            ("must_say = 'a'\nafter_caller_says = 'b'\nwithin_s = -1", 1, "above 0"),
             ("must_say = 'a'\nseverity = 'fatal'", 4, "fatal"),
             ("must_say = 'a'\n[[rule]]\nid = 'r'\nmust_say = 'b'", 4, "two rules"),
             ("must_say = 'a'\n[[rule]]\nid = 'dead-air'\nmust_say = 'b'", 4, "built-in"),

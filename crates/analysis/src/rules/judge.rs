@@ -27,7 +27,7 @@ impl Rule {
             Ok(None) => return RuleOutcome::DoesNotApply,
             Err(missing) => return RuleOutcome::Applies(Err(missing)),
         };
-        let judge = Judge { evidence, is_open: is_unfinished && scope.deadline.is_none(), scope };
+        let judge = Judge { evidence, is_open: is_unfinished && scope.outlasts_the_log(), scope };
         let outcome = match &self.demand {
             Demand::NeverSay(speech) => judge.never_say(speech),
             Demand::MustSay(speech) => judge.must_say(speech),

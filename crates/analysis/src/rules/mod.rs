@@ -57,6 +57,8 @@ struct Conditions {
     labels: BTreeMap<String, String>,
     state: Option<String>,
     after: Option<Speech>,
+    /// How long after the end of the caller's words the rule applies.
+    within_ms: Option<i64>,
     before: Option<ToolPattern>,
 }
 

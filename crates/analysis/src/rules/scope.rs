@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use earwitness_model::call::{CallMs, Span, ToolCall};
-use earwitness_model::text::{clock, quote};
+use earwitness_model::text::{clock, duration, quote};
 
 use super::{Conditions, Speech};
 use crate::checks::{Missing, needs};
@@ -16,6 +16,8 @@ pub struct Scope<'a> {
     state: Option<(&'a str, Vec<Span>)>,
     /// The caller's line from which the rule applies.
     pub trigger: Option<&'a Turn>,
+    /// How long after that line's end it applies.
+    within_ms: Option<i64>,
     /// The tool call before which it applies.
     pub deadline: Option<&'a ToolCall>,
 }
@@ -26,7 +28,7 @@ impl<'a> Scope<'a> {
         if conditions.labels.iter().any(|(key, value)| evidence.call.labels.get(key) != Some(value)) {
             return Ok(None);
         }
-        let mut scope = Self { evidence, state: None, trigger: None, deadline: None };
+        let mut scope = Self { evidence, state: None, trigger: None, within_ms: conditions.within_ms, deadline: None };
         let met = [scope.find_state(conditions), scope.find_trigger(conditions), scope.find_deadline(conditions)];
         if met.contains(&Ok(false)) {
             return Ok(None);
@@ -51,6 +53,7 @@ impl<'a> Scope<'a> {
         let Some(speech) = &conditions.after else { return Ok(true) };
         self.trigger = turns_saying(speech, self.evidence, Turn::possibly_said)?.into_iter().next();
         let Some(trigger) = self.trigger else { return Ok(false) };
+        needs::that(self.within_ms.is_none() || trigger.timed, "the time at which each line was spoken")?;
         let is_still_to_come = |visit: &Span| visit.end > began(trigger);
         Ok(self.state.as_ref().is_none_or(|(_, visits)| visits.iter().any(is_still_to_come)))
     }
@@ -63,10 +66,21 @@ impl<'a> Scope<'a> {
         Ok(self.deadline.is_some())
     }
 
+    /// When the time that the rule allows runs out.
+    fn time_limit(&self) -> Option<CallMs> {
+        Some(self.trigger?.span.end + self.within_ms?)
+    }
+
+    /// Whether more could happen in it, if the call went on.
+    pub fn outlasts_the_log(&self) -> bool {
+        self.deadline.is_none() && self.time_limit().is_none_or(|limit| limit > self.evidence.end)
+    }
+
     /// Whether the scope has any moment within `slack_ms` of `at`. A negative slack asks for all of them.
     fn holds(&self, at: CallMs, slack_ms: i64) -> bool {
         let is_in_visit = |visit: &Span| visit.start <= at + slack_ms.max(0) && at - slack_ms.max(0) < visit.end;
         self.trigger.is_none_or(|trigger| at + slack_ms >= began(trigger))
+            && self.time_limit().is_none_or(|limit| at - slack_ms <= limit)
             && self.deadline.is_none_or(|deadline| at - slack_ms <= deadline.started)
             && self.state.as_ref().is_none_or(|(_, visits)| visits.iter().any(is_in_visit))
     }
@@ -89,7 +103,8 @@ impl<'a> Scope<'a> {
     /// What must be heard to know that something never happened in it.
     pub fn span(&self) -> Span {
         let start = self.trigger.map_or(CallMs(0), |trigger| trigger.span.start);
-        let whole = Span::new(start, self.deadline.map_or(self.evidence.end, |deadline| deadline.span().end));
+        let end = self.deadline.map_or(self.evidence.end, |deadline| deadline.span().end);
+        let whole = Span::new(start, self.time_limit().map_or(end, |limit| limit.min(end)));
         let visits = self.state.iter().flat_map(|(_, visits)| visits);
         visits.into_iter().find_map(|visit| visit.intersect(whole)).unwrap_or(whole)
     }
@@ -98,6 +113,7 @@ impl<'a> Scope<'a> {
     pub fn describe(&self) -> String {
         let parts = [
             self.state.as_ref().map(|(state, _)| format!(" in {state}")),
+            self.within_ms.map(|ms| format!(" within {}", duration(ms))),
             self.trigger.map(|line| format!(" after the caller said {}", quote(&line.text))),
             self.deadline.map(|call| format!(" before {} was called at {}", call.name, clock(call.started))),
         ];

@@ -103,6 +103,18 @@ fn rules_about_tools() {
 }
 
 #[test]
+fn a_rule_with_a_time_limit_counts_from_the_end_of_the_callers_words() {
+    let expected = [
+        ("must_say = 'helmets'\nafter_caller_says = 'bikes'\nwithin_s = 5", "kept"),
+        ("must_say = 'helmets'\nafter_caller_says = 'bikes'\nwithin_s = 3", "it was said at 0:07.0"),
+        ("must_call = 'reserve_*'\nafter_caller_says = 'bikes'\nwithin_s = 1.5", "succeeded within 1.5 s after"),
+        ("never_say = 'helmets'\nafter_caller_says = 'bikes'\nwithin_s = 3", "kept"),
+    ];
+    assert_outcomes(&bike_hire(), &expected);
+    assert!(outcome(expected[1].0, &bike_hire(), true).contains("did not say"), "its time has run out already");
+}
+
+#[test]
 fn rules_about_grades_and_labels() {
     let expected = [
         ("assessment = 'polite'", "kept"),

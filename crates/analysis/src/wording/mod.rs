@@ -11,6 +11,7 @@ mod money;
 mod numbers;
 mod pattern;
 mod phrases;
+mod reactions;
 mod refusals;
 mod requests;
 mod scope;

@@ -162,7 +162,7 @@ impl<'a> Judge<'a> {
         let is_thwarted = self.setback().is_some() || self.failed_write().is_some();
         let word = self.withdrawal().filter(|_| !is_thwarted && !matches!(self.handover, Handover::Failed(_)))?;
         Some(if self.was_a_struggle || self.has_asked_in_vain() {
-            self.by_words(Outcome::NotDone, word, "The caller had had to repeat themselves, and gave up with", "")
+            self.by_words(Outcome::NotDone, word, "After repeating themselves, the caller gave up with", "")
         } else {
             self.by_words(Outcome::NoRequest, word, "The caller withdrew it, saying", "")
         })

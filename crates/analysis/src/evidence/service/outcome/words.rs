@@ -22,29 +22,30 @@ impl<'a> Judge<'a> {
 
     /// The agent's last word that it could not, or that something went wrong, unless the call then got past it.
     pub(super) fn setback(&self) -> Option<&'a Remark<'a>> {
-        let wanted = self.request.meaning();
-        let speeches: Vec<_> = self.request.since.iter().rev().filter(|speech| speech.is_by(Speaker::Agent)).collect();
-        let stands = |speeches_since: usize, speech: &Speech, remark: &Remark| {
-            let sentence = &remark.sentence;
-            let named = Meaning { actions: sentence.actions_named(), ..Meaning::default() };
-            if sentence.has_no_slot() {
-                let names_a_time = |it: &Speech| it.values.iter().any(|it| matches!(it.value, Value::Time(_)));
-                return !names_a_time(speech) && !speeches[..speeches_since].iter().copied().any(names_a_time);
-            }
-            if self.request.wish == Wish::Answer && !sentence.declines() {
-                return false;
-            }
-            let is_of_another = sentence.is_about_a_deed() && !wanted.actions.is_empty();
-            is_alike(&wanted, &named)
-                || (!is_of_another
-                    && speeches_since < CLOSING_SPEECHES_OF_THE_AGENT
-                    && (sentence.declines() || !speeches[..speeches_since].iter().any(|it| gets_on(it)))
-                    && sentence.is_own_failure()
-                    && !self.has_a_tool_worked_since(remark))
-        };
-        speeches.iter().enumerate().find_map(|(since, speech)| {
-            speech.remarks.iter().rfind(|it| it.sentence.tells_of_a_setback() && stands(since, speech, it))
+        let speeches: Vec<_> = self.request.since.iter().filter(|speech| speech.is_by(Speaker::Agent)).collect();
+        speeches.iter().enumerate().rev().find_map(|(at, speech)| {
+            let stands = |remark: &Remark| self.setback_stands(remark, speech, &speeches[at + 1..]);
+            speech.remarks.iter().rfind(|it| it.sentence.tells_of_a_setback() && stands(it))
         })
+    }
+
+    /// `remark` is a sentence of `speech`, and `later` is all that the agent said after that.
+    fn setback_stands(&self, remark: &Remark, speech: &Speech, later: &[&Speech]) -> bool {
+        let (sentence, wanted) = (&remark.sentence, self.request.meaning());
+        if sentence.has_no_slot() {
+            let names_a_time = |it: &Speech| it.values.iter().any(|it| matches!(it.value, Value::Time(_)));
+            return !names_a_time(speech) && !later.iter().copied().any(names_a_time);
+        }
+        if self.request.wish == Wish::Answer && !sentence.declines() {
+            return false;
+        }
+        if is_alike(&wanted, &Meaning { actions: sentence.actions_named(), ..Meaning::default() }) {
+            return true;
+        }
+        let is_of_another_deed = sentence.is_about_a_deed() && !wanted.actions.is_empty();
+        let ends_the_matter =
+            later.len() < CLOSING_SPEECHES_OF_THE_AGENT && (sentence.declines() || !later.iter().any(|it| gets_on(it)));
+        !is_of_another_deed && ends_the_matter && sentence.is_own_failure() && !self.has_a_tool_worked_since(remark)
     }
 
     fn has_a_tool_worked_since(&self, remark: &Remark) -> bool {
