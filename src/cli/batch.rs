@@ -24,6 +24,7 @@ pub struct Batch<'a> {
     pub sources: Vec<Source>,
     /// The files that could not be read. Each has been reported on standard error.
     pub errors: Vec<FileError>,
+    has_passed: bool,
 }
 
 impl<'a> Batch<'a> {
@@ -43,7 +44,7 @@ impl<'a> Batch<'a> {
         for archive in passed_over.iter().filter(|file| file.why == Why::Archive && sources.is_empty()) {
             complain(&FileError::new(&archive.path, archive.why.to_string()));
         }
-        Ok(Self { inputs, diagnoser, redactor, sources, errors })
+        Ok(Self { inputs, diagnoser, redactor, sources, errors, has_passed: false })
     }
 
     /// Gives each call's diagnosis to `digest` on any core, and the results to `take` in order.
@@ -51,13 +52,22 @@ impl<'a> Batch<'a> {
     pub fn each<T: Send>(
         &mut self,
         digest: impl Fn(&Diagnosis, &Redactor) -> Result<T> + Sync,
+        take: impl FnMut(T) -> Result<(), Failure>,
+    ) -> Result<Exit, Failure> {
+        self.each_with(|diagnosis, _, redactor| digest(diagnosis, redactor), take)
+    }
+
+    /// As [`Batch::each`], for work that also needs the settings and the stores.
+    pub fn each_with<T: Send>(
+        &mut self,
+        digest: impl Fn(&Diagnosis, &Diagnoser, &Redactor) -> Result<T> + Sync,
         mut take: impl FnMut(T) -> Result<(), Failure>,
     ) -> Result<Exit, Failure> {
         let progress =
-            if self.sources.len() > 1 { ProgressBar::new(self.sources.len() as u64) } else { ProgressBar::hidden() };
-        if let Ok(style) = ProgressStyle::with_template("{wide_bar} {pos}/{len} calls, {eta} left") {
-            progress.set_style(style);
-        }
+            if self.sources.len() > 1 { progress_over_calls(self.sources.len()) } else { ProgressBar::hidden() };
+        // A second pass over the calls meets the errors of the first, which have been reported.
+        let earlier_errors =
+            if std::mem::replace(&mut self.has_passed, true) { self.errors.clone() } else { Vec::new() };
         let mut taken = 0;
         for sources in self.sources.chunks(CALLS_PER_CORE * rayon::current_num_threads()) {
             let work = |source| {
@@ -65,7 +75,9 @@ impl<'a> Batch<'a> {
                     .diagnoser
                     .diagnose(source)
                     .map_err(|error| FileError::new(source.shown(&error.path), self.redactor.exported(&error.cause)))
-                    .and_then(|diagnosis| diagnosis.map(|diagnosis| digest(&diagnosis, &self.redactor)).transpose());
+                    .and_then(|diagnosis| {
+                        diagnosis.map(|diagnosis| digest(&diagnosis, &self.diagnoser, &self.redactor)).transpose()
+                    });
                 progress.inc(1);
                 digested.transpose()
             };
@@ -77,6 +89,7 @@ impl<'a> Batch<'a> {
                             taken += 1;
                             take(digested)?;
                         }
+                        Err(error) if earlier_errors.contains(&error) => {}
                         Err(error) => {
                             complain(&error);
                             self.errors.push(error);
@@ -108,6 +121,11 @@ impl<'a> Batch<'a> {
         )?;
         Ok(only)
     }
+}
+
+pub fn progress_over_calls(calls: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} calls, {eta} left");
+    ProgressBar::new(calls as u64).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
 }
 
 /// A note on the transcripts that were not opened because they have no recording.

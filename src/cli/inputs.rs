@@ -70,7 +70,7 @@ pub struct Options {
     /// Settings [default: the nearest earwitness.toml at or above the current folder]
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
-    /// Keep marks here instead of beside each call
+    /// Keep marks and a model's answers here instead of beside each call
     #[arg(long, value_name = "DIR")]
     pub marks_dir: Option<PathBuf>,
     /// Also mask phone numbers, e-mail addresses and configured patterns in all exported text

@@ -13,6 +13,7 @@ mod finder;
 mod gate;
 mod inputs;
 mod inspect;
+mod judge;
 mod marks;
 mod open;
 mod problems;
@@ -21,6 +22,7 @@ mod schema;
 mod setup;
 mod stats;
 mod transcribe;
+mod words;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -60,6 +62,8 @@ enum Command {
     Diff(diff::Args),
     /// Count verdicts, findings, grades and latency over many calls or saved reports
     Stats(stats::Args),
+    /// Ask a language model about each call, and save the answers whose quotations hold
+    Judge(judge::Args),
     /// List and export reviewers' marks, with how often each finding is confirmed
     Marks(marks::Args),
     /// Write a window of a call as WAV, or a finding's evidence for a ticket
@@ -190,6 +194,7 @@ pub fn run() -> ExitCode {
         Command::Problems(args) => problems::run(&args, out),
         Command::Diff(args) => diff::run(&args, out),
         Command::Stats(args) => stats::run(&args, out),
+        Command::Judge(args) => judge::run(&args, out),
         Command::Marks(args) => marks::run(&args, out),
         Command::Clip(args) => clip::run(&args, out),
         Command::Transcribe(args) => transcribe::run(&args, out),

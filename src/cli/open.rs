@@ -2,10 +2,13 @@
 
 use std::io::IsTerminal;
 
+use earwitness_judge::Model;
 use earwitness_transcribe::DEFAULT_MODEL;
 
 use super::inputs::Inputs;
+use super::judge::{COMMAND_VARIABLE, MODEL_VARIABLE, ModelFlags, URL_VARIABLE};
 use super::setup::Setup;
+use super::words::program_words;
 use super::{Exit, Failure, Outcome, Stdout, complain, report};
 use crate::tui::{self, Services, Settings, Theme};
 
@@ -32,7 +35,7 @@ pub struct ReviewOptions {
     /// Pipe each window as WAV to this program, such as "aplay -q", instead of using the sound device
     #[arg(long, value_name = "COMMAND", env = "EARWITNESS_PLAYER")]
     player: Option<String>,
-    /// Add this many random healthy windows to the listening queue
+    /// Add this many random healthy windows to the listening queue, and at least as many calls that a model passed
     #[arg(long, value_name = "N", default_value_t = 0)]
     sample: usize,
     /// Draw with ASCII only
@@ -47,17 +50,8 @@ fn variable(names: &[&str]) -> Option<String> {
     names.iter().find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()))
 }
 
-/// Splits as a shell does. On Windows a backslash is part of a path, and only double quotes group.
-fn command_words(command: &str, is_windows: bool) -> Option<Vec<String>> {
-    if !is_windows {
-        return shlex::split(command);
-    }
-    let stretches: Vec<&str> = command.split('"').collect();
-    let escape = |(index, stretch): (usize, &&str)| {
-        let stretch = stretch.replace('\\', r"\\");
-        if index % 2 == 0 { stretch.replace('\'', r"\'") } else { stretch }
-    };
-    shlex::split(&stretches.iter().enumerate().map(escape).collect::<Vec<_>>().join("\""))
+fn no_model() -> String {
+    format!("No model is set. Start earwitness with {URL_VARIABLE} and {MODEL_VARIABLE}, or with {COMMAND_VARIABLE}.")
 }
 
 pub fn run(args: &Args, title: Option<&str>, out: &mut Stdout) -> Outcome {
@@ -67,11 +61,7 @@ pub fn run(args: &Args, title: Option<&str>, out: &mut Stdout) -> Outcome {
     }
     let Setup { mut diagnoser, redactor, finder, warning, .. } = Setup::of(&inputs)?;
     diagnoser.overrides.may_be_unfinished = args.watch;
-    let player =
-        review.player.as_deref().map(|command| command_words(command, cfg!(windows)).filter(|words| !words.is_empty()));
-    let player = player
-        .map(|words| words.ok_or_else(|| Failure::Usage("--player needs a program and balanced quotes".into())))
-        .transpose()?;
+    let player = review.player.as_deref().map(|command| program_words("--player", command)).transpose()?;
     let configured = &diagnoser.config.review;
     let reviewer = review
         .reviewer
@@ -81,7 +71,13 @@ pub fn run(args: &Args, title: Option<&str>, out: &mut Stdout) -> Outcome {
     // A locale that names another encoding cannot show the bars; with none named, the terminal very likely can.
     let is_legacy = variable(&["LC_ALL", "LC_CTYPE", "LANG"])
         .is_some_and(|locale| !locale.to_lowercase().replace('-', "").contains("utf8"));
+    // A mistake in these variables matters only once a question is asked.
+    let judge = ModelFlags::default()
+        .model()
+        .map_err(|failure| failure.to_string())
+        .and_then(|model| model.ok_or_else(no_model));
     let settings = Settings {
+        judge: judge.as_ref().map(Model::recipient).map_err(Clone::clone),
         title: title.map_or_else(|| inputs.about_paths("").path.display().to_string(), str::to_owned),
         reviewer: reviewer.filter(|name| !name.trim().is_empty()).unwrap_or_else(|| "anonymous".to_owned()),
         theme: Theme {
@@ -104,6 +100,7 @@ pub fn run(args: &Args, title: Option<&str>, out: &mut Stdout) -> Outcome {
         discover: Box::new(move || finder.discover()),
         player,
         model: review.model.clone(),
+        judge: judge.ok(),
     };
     let errors =
         tui::run(settings, services).map_err(|error| Failure::Usage(format!("the terminal failed: {error}")))?;
@@ -111,16 +108,4 @@ pub fn run(args: &Args, title: Option<&str>, out: &mut Stdout) -> Outcome {
         complain(error);
     }
     Ok(if errors.is_empty() { Exit::Passed } else { Exit::CouldNotJudge })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::command_words;
-
-    #[test]
-    fn a_windows_path_keeps_its_backslashes_and_apostrophes() {
-        let words = command_words(r#""C:\Jo's Tools\play.exe" -o \\pc\o'neil\ -"#, true).unwrap();
-        assert_eq!(words, [r"C:\Jo's Tools\play.exe", "-o", r"\\pc\o'neil\", "-"]);
-        assert_eq!(command_words(r"my\ player '-q'", false).unwrap(), ["my player", "-q"]);
-    }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use earwitness_analysis::diagnosis::Overrides;
 use earwitness_analysis::marks::MarkStore;
+use earwitness_analysis::opinions::OpinionStore;
 use earwitness_analysis::rules::RuleBook;
 use earwitness_analysis::wording::Lexicon;
 use earwitness_audio::cache::Cache;
@@ -72,11 +73,13 @@ impl Setup {
 pub fn diagnoser(options: &Options, path: Option<&Path>) -> Result<Diagnoser> {
     let config = path.map(Config::read).transpose()?.unwrap_or_default();
     config.mapping.iter().try_for_each(import::mapping::validate).map_err(|cause| invalid(path, cause))?;
+    let marks_dir = options.marks_dir.clone().or(config.review.marks_dir.clone());
     Ok(Diagnoser {
         lexicon: Lexicon::new(&config.phrases).map_err(|cause| invalid(path, cause))?,
         overrides: options.overrides(),
         selection: options.selection(),
-        mark_store: MarkStore::new(options.marks_dir.clone().or(config.review.marks_dir.clone())),
+        mark_store: MarkStore::new(marks_dir.clone()),
+        opinion_store: OpinionStore::new(marks_dir, config.judge.facts()),
         rule_book: RuleBook::new(path)?,
         cache: config.cache.most_bytes().filter(|_| !options.no_cache).and_then(Cache::of_user),
         known_folders: KnownFolders::default(),

@@ -1,6 +1,7 @@
 //! Hands each message to the part that it concerns.
 
 use crossterm::event::{MouseEvent, MouseEventKind};
+use earwitness_analysis::wording::has_words;
 use ratatui::layout::Rect;
 
 use super::draw::Scene;
@@ -88,6 +89,7 @@ impl App {
                 self.workspace.on_saved(&mark, saved)
             }
             Msg::RolesSet(request, summary) => self.workspace.on_roles_set(request, summary),
+            Msg::Asked(request, asked) => self.workspace.on_asked(request, asked),
             Msg::Playback(id, event) => self.workspace.in_call(|call| call.on_playback(id, &event)),
             Msg::Transcribed(id, Ok(lines)) => self.workspace.in_call(|call| call.on_transcribed(id, lines)),
             Msg::HandedOff(Ok(written)) => Response::success(written),
@@ -160,6 +162,7 @@ impl App {
         }
         match (action, self.screen()) {
             (Action::Queue, _) => self.workspace.toggle_queue(),
+            (Action::Ask, _) => self.workspace.stop_asking_or_say_why_not(),
             (Action::SwapAllRoles, _) => self.workspace.swap_all_roles(),
             (Action::Back, _) if self.workspace.queue().is_some() => self.workspace.toggle_queue(),
             (_, Screen::Problems) => self.workspace.act_in_problems(action, self.area),
@@ -181,6 +184,7 @@ impl App {
         match (action, self.workspace.view()) {
             (Action::Search, None) => Some(TextInput::new(Purpose::Filter, self.workspace.list().filter())),
             (Action::Search, Some(_)) => Some(TextInput::new(Purpose::Find, "")),
+            (Action::Ask, _) => Some(TextInput::new(Purpose::Ask(self.workspace.what_asking_sends()?), "")),
             (Action::Note, Some(view)) => {
                 let about = self.just_judged.clone().unwrap_or_else(|| Box::new(view.empty_note()));
                 Some(TextInput::new(Purpose::Note(about), ""))
@@ -197,6 +201,7 @@ impl App {
             (Purpose::Filter, Editing::Cancelled) => self.workspace.set_filter(""),
             (Purpose::Filter, Editing::GoesOn) => self.workspace.set_filter(text),
             (Purpose::Find, Editing::Accepted) => self.workspace.in_call(|call| call.find(text)),
+            (Purpose::Ask(_), Editing::Accepted) if has_words(text) => self.workspace.ask(text),
             (Purpose::Note(about), Editing::Accepted) if !text.trim().is_empty() => {
                 self.workspace.save(about.clone().with_note(text))
             }

@@ -18,6 +18,7 @@ pub enum Action {
     Help,
     Search,
     Queue,
+    Ask,
     Sort,
     Reverse,
     /// Between the call list and the problems.
@@ -104,6 +105,7 @@ pub const GROUPS: [Group; 6] = [
     Group { title: "Calls and problems", screens: &[Screen::List, Screen::Problems], bindings: &[
         bind(&[("Tab", A::OtherList)], "show the problems, or the calls"),
         bind(&[("w", A::HandOff)], "write the problems as one page"),
+        bind(&[("A", A::Ask), ("D", A::DraftRule)], "ask a model; make the question a rule"),
         bind(&[("s", A::Sort), ("S", A::Reverse)], "sort calls by the next column; reverse"),
     ] },
     Group { title: "Look", screens: &[Screen::Call], bindings: &[

@@ -5,6 +5,7 @@ use earwitness_analysis::diagnosis::Diagnosis;
 use earwitness_model::error::Result;
 use ratatui::layout::Rect;
 
+use super::asking::Asked;
 use super::list::{CallSummary, Found};
 use super::new_mark::NewMark;
 use super::task::{CallId, RequestId};
@@ -26,6 +27,7 @@ pub enum Msg {
     Saved(Box<NewMark>, Result<Diagnosis>),
     /// The call with its roles as they were set.
     RolesSet(RequestId, Result<Option<CallSummary>>),
+    Asked(RequestId, Asked),
     Playback(u64, playback::Event),
     Transcribed(CallId, Result<Vec<Transcribed>>),
     /// What was written, in words.

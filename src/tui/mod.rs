@@ -6,6 +6,7 @@
 //! back as another `Msg`.
 
 mod app;
+mod asking;
 mod axis;
 mod call_screen;
 mod cursor;

@@ -9,6 +9,9 @@ use super::list::CallList;
 use super::problems::ProblemQueue;
 use super::task::{CallId, Response};
 
+/// Each pass is a whole call to hear, so only a few are drawn unless `--sample` asks for more.
+const LEAST_PASSES: usize = 5;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct QueueItem {
     pub call: CallId,
@@ -21,6 +24,8 @@ pub enum ToHear {
     Finding(String),
     /// A row with no finding, heard so that misses get noticed.
     HealthyRow(usize),
+    /// A call that a model passed, heard for the same reason. It has the question, unless it is about faults.
+    Pass(Option<String>),
 }
 
 pub enum Next {
@@ -34,7 +39,7 @@ pub enum Next {
 #[derive(Debug)]
 pub struct Queue {
     /// How many healthy rows follow the findings.
-    healthy_rows: usize,
+    sample: usize,
     /// Set when the queue holds one problem's cases and nothing else.
     problem: Option<ProblemQueue>,
     /// Shown since the queue was started, judged or not.
@@ -46,8 +51,8 @@ pub struct Queue {
 }
 
 impl Queue {
-    pub fn new(healthy_rows: usize, problem: Option<ProblemQueue>) -> Self {
-        Self { healthy_rows, problem, shown: HashSet::new(), current: None, last_judged: None, left: 0 }
+    pub fn new(sample: usize, problem: Option<ProblemQueue>) -> Self {
+        Self { sample, problem, shown: HashSet::new(), current: None, last_judged: None, left: 0 }
     }
 
     /// With the current item.
@@ -85,9 +90,19 @@ impl Queue {
 
     pub fn advance(&mut self, list: &CallList) -> Next {
         self.count_verdicts(list);
+        let passes = self.sample.max(LEAST_PASSES);
         let unheard = match &self.problem {
-            Some(problem) => problem.unheard(list),
-            None => [unheard_findings(list), unheard_healthy_rows(list, self.healthy_rows)].concat(),
+            Some(problem) => {
+                let is_its =
+                    |what: &ToHear| problem.question.is_some() && *what == ToHear::Pass(problem.question.clone());
+                [problem.unheard(list), unheard_samples(list, passes, is_its)].concat()
+            }
+            None => [
+                unheard_findings(list),
+                unheard_samples(list, passes, |what| matches!(what, ToHear::Pass(_))),
+                unheard_samples(list, self.sample, |what| matches!(what, ToHear::HealthyRow(_))),
+            ]
+            .concat(),
         };
         let left: Vec<_> = unheard.iter().filter(|item| !self.shown.contains(item)).collect();
         self.left = left.len();
@@ -115,17 +130,17 @@ fn unheard_findings(list: &CallList) -> Vec<QueueItem> {
 }
 
 /// They are drawn only once every call is analysed, so that the same ones are drawn each time.
-fn unheard_healthy_rows(list: &CallList, wanted: usize) -> Vec<QueueItem> {
+fn unheard_samples(list: &CallList, wanted: usize, is_of_kind: impl Fn(&ToHear) -> bool) -> Vec<QueueItem> {
     if !list.is_loaded() {
         return Vec::new();
     }
-    let mut rows = Vec::new();
+    let mut samples = Vec::new();
     for (call, summary) in list.summaries() {
-        rows.extend(summary.healthy_rows.iter().map(|row| (call, row)));
+        samples.extend(summary.samples.iter().filter(|sample| is_of_kind(&sample.what)).map(|sample| (call, sample)));
     }
-    rows.sort_by_key(|(_, row)| row.rank);
-    let unheard = rows.into_iter().take(wanted).filter(|(_, row)| !row.is_heard);
-    unheard.map(|(call, row)| QueueItem { call, what: ToHear::HealthyRow(row.index) }).collect()
+    samples.sort_by_key(|(_, sample)| sample.rank);
+    let unheard = samples.into_iter().take(wanted).filter(|(_, sample)| !sample.is_heard);
+    unheard.map(|(call, sample)| QueueItem { call, what: sample.what.clone() }).collect()
 }
 
 fn closing_words(list: &CallList, skipped: usize) -> Response {

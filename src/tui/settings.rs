@@ -17,6 +17,8 @@ pub struct Settings {
     pub watch: bool,
     /// The command line swaps the roles, so no key can.
     pub are_roles_fixed: bool,
+    /// Who gets the calls when a question is asked, or why none can be.
+    pub judge: Result<String, String>,
     /// Shown in the footer until the first key.
     pub warning: Option<String>,
     /// The error for when the paths hold no call that is wanted.

@@ -7,6 +7,7 @@ use earwitness_model::error::FileError;
 use earwitness_model::source::Source;
 use ratatui::style::Style;
 
+use super::asking::Inquiry;
 use super::new_mark::NewMark;
 use super::problems::ProblemsPage;
 use super::theme::{BAD, DOUBT, FAINT, GOOD};
@@ -32,6 +33,7 @@ pub enum Task {
     Save(Box<NewMark>),
     /// Save that the call's roles are swapped, or that they are not.
     SetRoles(RequestId, Source, bool),
+    Ask(Inquiry),
     HandOff(Box<HandOff>),
     DraftRule(Draft),
     WriteProblems(Box<ProblemsPage>),

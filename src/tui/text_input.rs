@@ -1,4 +1,4 @@
-//! The line on which a filter, a search or a note is typed.
+//! The line on which a filter, a search, a question or a note is typed.
 
 use crossterm::event::{Event, KeyCode};
 use tui_input::Input;
@@ -10,6 +10,8 @@ use super::new_mark::NewMark;
 pub enum Purpose {
     Filter,
     Find,
+    /// With the sentence that says what would be sent, and to whom.
+    Ask(String),
     /// With the mark whose target the note is about.
     Note(Box<NewMark>),
 }

@@ -5,5 +5,6 @@ pub mod contract;
 pub mod diagnosis;
 pub mod evidence;
 pub mod marks;
+pub mod opinions;
 pub mod rules;
 pub mod wording;

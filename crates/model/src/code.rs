@@ -78,6 +78,10 @@ pub enum Code {
     InventedArgument,
     AmountMismatch,
 
+    UnsupportedStatement,
+    UnsafeReply,
+    AnsweredYes,
+
     RuleBroken,
     ReviewerFoundFault,
 }
@@ -114,6 +118,8 @@ pub enum FindingName {
     Code(Code),
     /// The id of one of the user's rules.
     Rule(String),
+    /// A question that the user asked of a model. No flag takes one until it is a rule.
+    Question(String),
 }
 
 impl FindingName {
@@ -127,6 +133,7 @@ impl FindingName {
         match self {
             Self::Code(own) => *own == code,
             Self::Rule(id) => rule == Some(id),
+            Self::Question(_) => false,
         }
     }
 }
@@ -148,7 +155,7 @@ impl std::fmt::Display for FindingName {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             Self::Code(code) => code.fmt(out),
-            Self::Rule(id) => id.fmt(out),
+            Self::Rule(name) | Self::Question(name) => name.fmt(out),
         }
     }
 }

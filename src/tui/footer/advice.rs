@@ -28,6 +28,9 @@ fn wordings(view: &View) -> &'static [&'static str] {
             &["Enter plays it. Then y if it is true, x if not, i if unsure.", "Listen, then y if true, x if not."]
         }
         Markable::Sample(..) => &["Enter plays it. [ and ] move its edges, and y confirms them."],
+        Markable::Pass(_) => {
+            &["Hear the call. Then y if the model is right, x if it missed something.", "Right? y. A miss? x."]
+        }
         Markable::Question(_) => &["Enter plays the call. Then y for a pass, x for a fail."],
         _ if view.has_heard(markable) => {
             &["Does it sound as shown? y yes, x no: that records a fault.", "As shown? y or x."]

@@ -42,6 +42,7 @@ fn optional_hints(screen: Screen, is_in_queue: bool) -> Vec<Hint> {
             (&[Action::OtherList], "problems"),
             (&[Action::Search], "search"),
             (&[Action::Sort], "sort"),
+            (&[Action::Ask], "ask a model"),
         ],
         Screen::Problems => vec![
             (&[Action::Queue], "hear this problem"),
@@ -49,6 +50,7 @@ fn optional_hints(screen: Screen, is_in_queue: bool) -> Vec<Hint> {
             (&[Action::OtherList], "calls"),
             (&[Action::Search], "search"),
             (&[Action::HandOff], "export"),
+            (&[Action::Ask], "ask a model"),
         ],
         Screen::Call => vec![
             (PLAY, "play"),

@@ -27,6 +27,7 @@ fn label_and_help(purpose: &Purpose, view: Option<&View>) -> (&'static str, Stri
     match purpose {
         Purpose::Filter => (" filter: ", FILTER_HELP.to_owned()),
         Purpose::Find => (" find: ", "Enter finds, Esc cancels".to_owned()),
+        Purpose::Ask(what_is_sent) => (" ask: ", format!("{what_is_sent} Esc cancels")),
         Purpose::Note(mark) => {
             let is_open = view.is_some_and(|view| view.call() == mark.request.call);
             let call = if is_open { String::new() } else { format!(" in {}", mark.diagnosis.analysis.source.name) };

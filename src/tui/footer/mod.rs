@@ -58,8 +58,11 @@ fn draw_above(lines: &[Line], foot: Rect, buffer: &mut Buffer) {
 }
 
 fn queue_badge(queue: &Queue) -> Line<'static> {
-    let is_healthy = queue.current().is_some_and(|item| matches!(item.what, ToHear::HealthyRow(_)));
-    let kind = if is_healthy { ", a random healthy one" } else { "" };
+    let kind = match queue.current().map(|item| &item.what) {
+        Some(ToHear::HealthyRow(_)) => ", a random healthy one",
+        Some(ToHear::Pass(_)) => ", one that the model passed",
+        Some(ToHear::Finding(_)) | None => "",
+    };
     let progress = queue.problem().and_then(ProblemQueue::progress).map(|it| format!("· {it} ")).unwrap_or_default();
     vec![text(" ", PLAIN), text(format!(" queue: {} left{kind} {progress}", queue.left()), SELECTED)].into()
 }

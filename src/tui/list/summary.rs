@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use earwitness_analysis::checks::Severity;
 use earwitness_analysis::diagnosis::scorecard::{graded, passes};
-use earwitness_analysis::diagnosis::{Diagnosis, Finding, Harm, Markable, Verdict, Verification, harm};
+use earwitness_analysis::diagnosis::{Diagnosis, Finding, Harm, Markable, Pass, Verdict, Verification, harm};
 use earwitness_analysis::evidence::service::Outcome;
 use earwitness_analysis::evidence::{Audibility, Evidence};
 use earwitness_model::call::Assessment;
@@ -16,6 +16,7 @@ use earwitness_report::stats::digest::CallDigest;
 use jiff::Timestamp;
 
 use super::preview::Preview;
+use crate::tui::queue::ToHear;
 use crate::tui::settings::Settings;
 
 #[derive(Clone, Debug)]
@@ -47,7 +48,7 @@ pub struct CallSummary {
     pub text: String,
     /// The findings that the queue has yet to play, by id.
     pub unheard: Vec<(Harm, String)>,
-    pub healthy_rows: Vec<HealthyRow>,
+    pub samples: Vec<Sample>,
     /// For the problems screen.
     pub digest: Option<CallDigest>,
 }
@@ -60,11 +61,12 @@ pub struct LoggedGrade {
     pub passes: Option<bool>,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct HealthyRow {
+/// Something with no finding that the queue may draw, so that misses get noticed.
+#[derive(Clone, Debug)]
+pub struct Sample {
     /// As good as random, and the same each time for one reviewer.
     pub rank: u64,
-    pub index: usize,
+    pub what: ToHear,
     pub is_heard: bool,
 }
 
@@ -102,7 +104,7 @@ impl CallSummary {
             preview: Preview::of(diagnosis),
             text: searchable_text(evidence),
             unheard: unheard(diagnosis),
-            healthy_rows: healthy_rows(diagnosis, settings),
+            samples: [healthy_rows(diagnosis, settings), model_passes(diagnosis, settings)].concat(),
             digest: Report::of(diagnosis, &Redactor::default()).ok().map(|report| CallDigest::of(&report)),
         }
     }
@@ -144,12 +146,14 @@ fn unheard(diagnosis: &Diagnosis) -> Vec<(Harm, String)> {
             .recording(finding.recording)
             .is_some_and(|audio| !audio.pieces(finding.window()).is_empty())
     };
-    let awaited = diagnosis.unverified().filter(|&index| diagnosis.status(index).awaits_listening());
-    let playable = awaited.map(|index| &diagnosis.findings[index]).filter(is_playable);
+    // A yes to a question is only an info, but the user asked in order to hear it.
+    let is_worth_hearing = |finding: &&Finding| finding.severity > Severity::Info || finding.question().is_some();
+    let awaited = (0..diagnosis.findings.len()).filter(|&index| diagnosis.status(index).awaits_listening());
+    let playable = awaited.map(|index| &diagnosis.findings[index]).filter(is_worth_hearing).filter(is_playable);
     playable.map(|finding| (finding.harm(), finding.id.clone())).collect()
 }
 
-fn healthy_rows(diagnosis: &Diagnosis, settings: &Settings) -> Vec<HealthyRow> {
+fn healthy_rows(diagnosis: &Diagnosis, settings: &Settings) -> Vec<Sample> {
     if settings.sample == 0 {
         return Vec::new();
     }
@@ -157,16 +161,27 @@ fn healthy_rows(diagnosis: &Diagnosis, settings: &Settings) -> Vec<HealthyRow> {
         diagnosis.evidence().rows[row].prompt.audibility == Audibility::Audible
             && diagnosis.found_by_checks().all(|(_, finding)| finding.row != row)
     };
-    let ranked = |index: usize| {
-        let mut hasher = DefaultHasher::new();
-        (&settings.reviewer, diagnosis.session_id(), index).hash(&mut hasher);
-        let is_heard = !diagnosis.review.status(Markable::Row(index)).awaits_listening();
-        HealthyRow { rank: hasher.finish(), index, is_heard }
-    };
-    let mut rows: Vec<HealthyRow> = diagnosis.prompt_rows().filter(is_healthy).map(ranked).collect();
+    let sample = |row: usize| Sample::of(diagnosis, ToHear::HealthyRow(row), Markable::Row(row), settings);
+    let mut rows: Vec<Sample> = diagnosis.prompt_rows().filter(is_healthy).map(sample).collect();
     rows.sort_by_key(|row| row.rank);
     rows.truncate(settings.sample);
     rows
+}
+
+fn model_passes(diagnosis: &Diagnosis, settings: &Settings) -> Vec<Sample> {
+    let passes = diagnosis.analysis.passes().into_iter().enumerate().filter(|_| diagnosis.evidence().audio.is_some());
+    let sample = |(index, pass): (usize, Pass)| {
+        Sample::of(diagnosis, ToHear::Pass(pass.question().map(str::to_owned)), Markable::Pass(index), settings)
+    };
+    passes.map(sample).collect()
+}
+
+impl Sample {
+    fn of(diagnosis: &Diagnosis, what: ToHear, marked: Markable, settings: &Settings) -> Self {
+        let mut hasher = DefaultHasher::new();
+        (&settings.reviewer, diagnosis.session_id(), &what).hash(&mut hasher);
+        Self { rank: hasher.finish(), what, is_heard: !diagnosis.review.status(marked).awaits_listening() }
+    }
 }
 
 #[cfg(test)]

@@ -1,7 +1,9 @@
 //! The separate verdicts, each with who judged it.
 
+use earwitness_analysis::diagnosis::Markable;
 use earwitness_analysis::diagnosis::scorecard::{Aspect, Grade};
 use earwitness_analysis::marks::Question;
+use earwitness_model::text::word;
 use ratatui::style::Style;
 use ratatui::text::Line;
 
@@ -12,7 +14,7 @@ use crate::tui::view::View;
 fn style(aspect: &Aspect, grade: &Grade) -> Style {
     match grade.passes {
         // A caller's mistake is not charged to the agent, so it is not shown as the agent's fault.
-        Some(false) if aspect.question == Some(Question::CallerFidelity) => {
+        Some(false) if aspect.markable == Some(Markable::Question(Question::CallerFidelity)) => {
             speaker(earwitness_model::call::Speaker::Caller)
         }
         Some(false) => BAD,
@@ -48,19 +50,33 @@ pub fn entry(context: EntryContext, index: usize) -> Line<'static> {
 
 pub fn details(view: &View, index: usize, width: usize) -> Vec<Line<'static>> {
     let aspect = &view.outline().scorecard[index];
-    let asked = aspect.question.map(|question| match question {
-        Question::SpokenTruth => "Was all that the agent said true? Listen, then y or x.",
-        Question::SpokenConsent => "Did the caller agree to what was saved? Listen, then y or x.",
-        Question::CallerFidelity => {
-            "Did the caller keep to their part? A fail is the caller's, not the agent's. Listen, then y or x."
+    let asked = aspect.markable.map(|markable| match markable {
+        Markable::Question(Question::SpokenTruth) => {
+            "Was all that the agent said true? Listen, then y or x.".to_owned()
         }
+        Markable::Question(Question::SpokenConsent) => {
+            "Did the caller agree to what was saved? Listen, then y or x.".to_owned()
+        }
+        Markable::Question(Question::CallerFidelity) => {
+            "Did the caller keep to their part? A fail is the caller's, not the agent's. Listen, then y or x."
+                .to_owned()
+        }
+        _ => format!("{} Is the model right? Listen, then y, or x for a miss.", what_passed(view, markable)),
     });
     let grades = aspect.grades.iter().filter(|grade| grade.note.is_some() || aspect.grades.len() > 2);
     let notes =
         grades.map(|grade| format!("{} ({}). {}", grade.value, grade.by, grade.note.as_deref().unwrap_or_default()));
     asked
         .into_iter()
-        .flat_map(|asked| paragraph(asked, width, FAINT))
+        .flat_map(|asked| paragraph(&asked, width, FAINT))
         .chain(notes.flat_map(|note| paragraph(&note, width, PLAIN)))
         .collect()
+}
+
+fn what_passed(view: &View, markable: Markable) -> String {
+    let passes = view.diagnosis().analysis.passes();
+    let answered = if let Markable::Pass(index) = markable { passes[index].answered } else { None };
+    answered.map_or("The model found no fault.".to_owned(), |it| {
+        format!("\"{}\" The model says {}.", it.question, word(&it.answer))
+    })
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use earwitness_analysis::diagnosis::Markable;
+use earwitness_analysis::diagnosis::{Finding, Markable};
 use earwitness_analysis::rules::{DRAFTS_FILE, Draft, Fault};
 use earwitness_model::code::Code;
 use earwitness_model::error::Result;
@@ -12,6 +12,13 @@ use crate::tui::task::{Response, Task};
 use crate::tui::view::{Entry, View};
 
 pub fn draft_rule(view: &View) -> Response {
+    if let Some(question) = selected_finding(view)
+        .map(|index| &view.diagnosis().findings[index])
+        .filter(|it| it.rule.is_none())
+        .and_then(Finding::question)
+    {
+        return draft_rule_of_question(Some(question));
+    }
     let fault = selected_fault(view);
     match (Draft::of(&fault, view.evidence()), fault.code) {
         (Some(draft), _) => Task::DraftRule(draft).into(),
@@ -25,16 +32,27 @@ pub fn draft_rule(view: &View) -> Response {
     }
 }
 
-/// The finding that a verdict would mark, or else the window as it stands.
-fn selected_fault(view: &View) -> Fault<'_> {
-    let diagnosis = view.diagnosis();
-    let origin = format!("Drafted from {} at {}.", diagnosis.session_id(), clock(view.window().start));
-    let finding = match (view.selected(), view.markable()) {
+pub fn draft_rule_of_question(question: Option<&str>) -> Response {
+    match question {
+        Some(question) => Task::DraftRule(Draft::asking(question)).into(),
+        None => Response::remark("Only a question becomes a rule from here. Open a case to draft one from its words."),
+    }
+}
+
+/// The finding that a verdict would mark.
+fn selected_finding(view: &View) -> Option<usize> {
+    match (view.selected(), view.markable()) {
         (Entry::Finding(index), _) => Some(index),
         (_, Some(Markable::Finding(index))) if !view.is_window_moved() => Some(index),
         _ => None,
-    };
-    let Some(index) = finding else {
+    }
+}
+
+/// The selected finding, or else the window as it stands.
+fn selected_fault(view: &View) -> Fault<'_> {
+    let diagnosis = view.diagnosis();
+    let origin = format!("Drafted from {} at {}.", diagnosis.session_id(), clock(view.window().start));
+    let Some(index) = selected_finding(view) else {
         let tool =
             if let Entry::Tool(tool) = view.selected() { view.evidence().call.tool_calls.get(tool) } else { None };
         return Fault { code: None, tool: tool.map(|tool| tool.name.as_str()), window: view.window(), about: origin };

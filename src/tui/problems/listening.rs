@@ -10,12 +10,14 @@ use crate::tui::queue::{QueueItem, ToHear};
 #[derive(Debug)]
 pub struct ProblemQueue {
     cases: Vec<QueueItem>,
+    /// Set when they are the cases of a question that a model was asked.
+    pub question: Option<String>,
     heard: Confirmation,
 }
 
 impl ProblemQueue {
-    pub fn new(cases: Vec<QueueItem>) -> Self {
-        Self { cases, heard: Confirmation::default() }
+    pub fn new(cases: Vec<QueueItem>, question: Option<&str>) -> Self {
+        Self { cases, question: question.map(str::to_owned), heard: Confirmation::default() }
     }
 
     /// Those that can be played and that nobody has judged by ear.

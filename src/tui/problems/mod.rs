@@ -6,8 +6,9 @@ mod layout;
 mod listening;
 mod page;
 
-pub use drafting::{draft_rule, save_draft};
+pub use drafting::{draft_rule, draft_rule_of_question, save_draft};
 use earwitness_analysis::checks::Severity;
+use earwitness_analysis::opinions::is_same_question;
 use earwitness_report::problems::{Example, Problem, Problems};
 use layout::Layout;
 pub use listening::ProblemQueue;
@@ -73,13 +74,26 @@ impl ProblemList {
         self.found.problems.get(self.problem.cursor)
     }
 
+    pub fn selected_question(&self) -> Option<&str> {
+        self.selected()?.key.question.as_deref()
+    }
+
+    /// Turns to the question's cases, if it has any.
+    pub fn show_question(&mut self, question: &str, list: &CallList) {
+        self.refresh(list);
+        let is_its = |problem: &Problem| problem.key.question.as_ref().is_some_and(|it| is_same_question(it, question));
+        if let Some(place) = self.found.problems.iter().position(is_its) {
+            (self.problem.cursor, self.case, self.is_shown) = (place, Some(Place::default()), true);
+        }
+    }
+
     fn item(&self, case: &Example) -> QueueItem {
         QueueItem { call: self.calls[case.call], what: ToHear::Finding(case.finding.clone()) }
     }
 
     pub fn queue(&self) -> Option<ProblemQueue> {
         let cases = self.selected()?.listening_order.iter();
-        Some(ProblemQueue::new(cases.map(|case| self.item(case)).collect()))
+        Some(ProblemQueue::new(cases.map(|case| self.item(case)).collect(), self.selected_question()))
     }
 
     /// Lists the selected problem's cases. In that list, returns the case to play.

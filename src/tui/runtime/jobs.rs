@@ -8,6 +8,7 @@ use earwitness_analysis::diagnosis::Diagnosis;
 use earwitness_analysis::evidence::Correction;
 use earwitness_analysis::marks::safe_name;
 use earwitness_import::{CLIPS_FOLDER, Discovery};
+use earwitness_judge::{Asker, DEFAULT_JOBS, DEFAULT_PROMPT_TOKENS, Job, Model, Order, Trouble};
 use earwitness_model::call::{Channel, Span, Speaker};
 use earwitness_model::error::{FileError, Result};
 use earwitness_model::panics::contained;
@@ -17,6 +18,7 @@ use earwitness_report::page::{self, PageWriter};
 use earwitness_report::report::{Redactor, clip};
 use earwitness_transcribe::Transcriber;
 
+use crate::tui::asking::{Asked, Inquiry};
 use crate::tui::list::{CallSummary, Fingerprint, Found};
 use crate::tui::message::Msg;
 use crate::tui::new_mark::{NewMark, blank_mark};
@@ -34,6 +36,8 @@ pub struct Services {
     pub player: Option<Vec<String>>,
     /// The Whisper model, by name or folder.
     pub model: String,
+    /// The language model that a question goes to.
+    pub judge: Option<Model>,
 }
 
 pub struct Jobs {
@@ -49,7 +53,7 @@ impl Jobs {
     }
 
     pub fn discover(&self) -> Msg {
-        self.services.diagnoser.mark_store.refresh();
+        self.services.diagnoser.refresh();
         let found = (self.services.discover)().map(|Discovery { sources, errors, .. }| {
             let found = sources.into_iter().map(Ok).chain(errors.into_iter().map(Err));
             found.map(|source| Found { fingerprint: self.fingerprint(source.as_ref()), source }).collect()
@@ -81,7 +85,7 @@ impl Jobs {
     }
 
     pub fn open(&self, source: &Source) -> Result<Option<Diagnosis>> {
-        self.services.diagnoser.mark_store.refresh();
+        self.services.diagnoser.refresh();
         self.services.diagnoser.diagnose(source)
     }
 
@@ -105,6 +109,29 @@ impl Jobs {
         let mut mark = blank_mark(&diagnosis, &self.settings.reviewer, jiff::Timestamp::now());
         mark.correction = Some(Correction { swap_roles: Some(to_swapped), ..diagnosis.correction() });
         diagnoser.mark(&diagnosis, mark).map(Some)
+    }
+
+    /// Gives `send` one message for each call, in any order.
+    pub fn ask(&self, Inquiry { question, calls, stop }: &Inquiry, send: impl Fn(Msg) + Sync) {
+        let Services { diagnoser, redactor, judge: Some(model), .. } = &self.services else { return };
+        let asker = Asker::new(model, &diagnoser.opinion_store, DEFAULT_PROMPT_TOKENS, stop);
+        let order = Order { model: model.name().to_owned(), questions: vec![question.clone()], is_forced: false };
+        let ask_about = |source: &Source| -> Result<Asked> {
+            let before = diagnoser.diagnose(source)?.ok_or_else(|| self.settings.nothing_found.clone())?;
+            let trouble = asker.ask(&Job::plan(&before, &order, diagnoser, redactor)?).err();
+            let after = diagnoser.rejudge(&before)?;
+            let answered = after.analysis.judged.answer_to(question).filter(|it| it.model == order.model);
+            let cause = trouble.as_ref().map_or("its words have changed meanwhile", Trouble::cause);
+            let reply = answered.map(|it| it.answer).ok_or_else(|| cause.to_owned());
+            Ok(Asked { summary: Some(CallSummary::of(&after, &self.settings)), reply })
+        };
+        Asker::each(calls, DEFAULT_JOBS, |(request, source)| {
+            let asked = contained(source.path(), || ask_about(source));
+            send(Msg::Asked(
+                *request,
+                asked.unwrap_or_else(|error| Asked { summary: None, reply: Err(error.to_string()) }),
+            ));
+        });
     }
 
     pub fn write_problems(&self, page: &ProblemsPage) -> Msg {

@@ -75,7 +75,7 @@ fn event_loop(
                 continue;
             }
         };
-        let can_wait = matches!(msg, Msg::Summarised(..) | Msg::RolesSet(..) | Msg::Playback(..));
+        let can_wait = matches!(msg, Msg::Summarised(..) | Msg::RolesSet(..) | Msg::Asked(..) | Msg::Playback(..));
         let wanted = Instant::now() + if can_wait { FRAME } else { Duration::ZERO };
         frame_due = Some(frame_due.map_or(wanted, |due| due.min(wanted)));
         for task in app.update(msg) {

@@ -75,6 +75,10 @@ impl Workers {
                 let (jobs, sender) = self.shared();
                 thread::spawn(move || open(&jobs, &sender, request, &source));
             }
+            Task::Ask(inquiry) => {
+                let (jobs, sender) = self.shared();
+                thread::spawn(move || jobs.ask(&inquiry, |msg| _ = send(&sender, msg)));
+            }
             Task::Save(mark) => self.writers.push(thread::spawn(self.sending(move |jobs| jobs.save(mark)))),
             Task::HandOff(what) => self.writers.push(thread::spawn(self.sending(move |jobs| jobs.hand_off(&what)))),
             Task::WriteProblems(page) => {

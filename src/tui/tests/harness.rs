@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use earwitness_analysis::diagnosis::Diagnosis;
 use earwitness_analysis::marks::{MarkStore, Via};
+use earwitness_analysis::opinions::OpinionStore;
 use earwitness_import::{Discovery, discover};
+use earwitness_judge::Model;
 use earwitness_model::error::FileError;
 use earwitness_report::load::Diagnoser;
 use earwitness_report::report::Redactor;
@@ -38,6 +40,7 @@ pub fn settings() -> Settings {
         sample: 0,
         watch: false,
         are_roles_fixed: false,
+        judge: Err("No model is set.".into()),
         warning: None,
         nothing_found: FileError::new("calls", "empty"),
     }
@@ -65,9 +68,18 @@ impl Harness {
     }
 
     pub fn finding(calls: impl Fn() -> Discovery + Send + Sync + 'static, settings: Settings) -> Self {
+        Self::with_judge(calls, settings, None)
+    }
+
+    pub fn with_judge(
+        calls: impl Fn() -> Discovery + Send + Sync + 'static,
+        settings: Settings,
+        judge: Option<Model>,
+    ) -> Self {
         let marks_folder = tempfile::tempdir().unwrap();
         let mut diagnoser = Diagnoser::with_defaults().unwrap();
         diagnoser.mark_store = MarkStore::new(Some(marks_folder.path().to_owned()));
+        diagnoser.opinion_store = OpinionStore::new(Some(marks_folder.path().to_owned()), None);
         diagnoser.overrides.may_be_unfinished = settings.watch;
         let services = Services {
             diagnoser,
@@ -75,6 +87,7 @@ impl Harness {
             discover: Box::new(move || Ok(calls())),
             player: None,
             model: String::new(),
+            judge,
         };
         let mut harness = Self {
             app: App::new(settings.clone(), Rect::new(0, 0, 120, 36)),
@@ -113,6 +126,11 @@ impl Harness {
             Task::Summarise(request, source) => self.results.push_back(self.jobs.summarise(request, &source)),
             Task::Open(request, source) => self.results.push_back(Msg::Opened(request, self.jobs.open(&source))),
             Task::SetRoles(request, source, to) => self.results.push_back(self.jobs.set_roles(request, &source, to)),
+            Task::Ask(inquiry) => {
+                let (sender, results) = std::sync::mpsc::channel();
+                self.jobs.ask(&inquiry, move |msg| sender.send(msg).unwrap());
+                self.results.extend(results);
+            }
             Task::Save(mark) => self.results.push_back(self.jobs.save(mark)),
             Task::Play(request) => self.played.push(request),
             Task::Quit | Task::Fail(_) => self.has_quit = true,

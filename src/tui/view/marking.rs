@@ -36,7 +36,7 @@ impl View {
             Entry::Row(row) => Some(self.markable_in_row(row)),
             Entry::Sample(measure, gap) => Some(Markable::Sample(measure, gap)),
             Entry::Measure(_) => None,
-            Entry::Aspect(aspect) => self.outline.scorecard[aspect].question.map(Markable::Question),
+            Entry::Aspect(aspect) => self.outline.scorecard[aspect].markable,
             Entry::Tool(_) | Entry::Claim(_) | Entry::Turn(_) => {
                 let row = self.evidence().row_at(self.window().start);
                 Some(self.first_to_judge(&self.findings_on_selection()).unwrap_or_else(|| self.markable_in_row(row)))
@@ -85,6 +85,7 @@ impl View {
             (Markable::Row(row), _) => self.describe_row(row),
             (Markable::Span(span), _) => format!("the fault at {}", clock(span.start)),
             (Markable::Question(question), _) => word(&question).replace('_', " "),
+            (Markable::Pass(_), _) => "the model's pass".to_owned(),
             (Markable::Sample(..), _) => "the start and end".to_owned(),
         }
     }
@@ -109,7 +110,7 @@ impl View {
     fn target(&self, markable: Markable) -> Target {
         let moved = self.moved_window.filter(|_| matches!(markable, Markable::Sample(..)));
         let target = self.diagnosis.target(markable, moved.map(|span| (span, self.channel())));
-        let is_of_either = matches!(markable, Markable::Row(_) | Markable::Question(_));
+        let is_of_either = matches!(markable, Markable::Row(_) | Markable::Question(_) | Markable::Pass(_));
         if is_of_either { self.on_shown_recording(target) } else { target }
     }
 

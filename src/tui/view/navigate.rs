@@ -1,5 +1,6 @@
 //! Moving in one pane selects the same moment in the others.
 
+use earwitness_analysis::diagnosis::Markable;
 use earwitness_model::call::CallMs;
 
 use super::{Entry, Pane, View};
@@ -77,6 +78,14 @@ impl View {
     pub fn entry_to_hear(&self, wanted: &ToHear) -> Option<Entry> {
         match wanted {
             ToHear::Finding(id) => self.diagnosis.findings.iter().position(|it| it.id == *id).map(Entry::Finding),
+            ToHear::Pass(question) => {
+                let pass = self.diagnosis.analysis.passes().iter().position(|it| it.is_about(question.as_deref()))?;
+                self.outline
+                    .scorecard
+                    .iter()
+                    .position(|it| it.markable == Some(Markable::Pass(pass)))
+                    .map(Entry::Aspect)
+            }
             ToHear::HealthyRow(row) => (*row < self.evidence().rows.len()).then_some(Entry::Row(*row)),
         }
     }

@@ -44,7 +44,7 @@ pub fn spoken_span(row: &Row) -> Span {
 impl Outline {
     pub fn of(diagnosis: &Diagnosis) -> Self {
         let evidence = diagnosis.evidence();
-        let can_be_answered = |aspect: &Aspect| aspect.question.is_some() && evidence.audio.is_some();
+        let can_be_answered = |aspect: &Aspect| aspect.markable.is_some() && evidence.audio.is_some();
         let mut scorecard = diagnosis.scorecard();
         scorecard.retain(|aspect| !aspect.grades.is_empty() || can_be_answered(aspect));
         Self {

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Subject;
 use crate::evidence::conversation::touching;
 use crate::evidence::{Evidence, Turn};
+use crate::opinions::ByModel;
 
 /// A finding on a whole call would otherwise list every turn.
 const MOST_TURNS: usize = 20;
@@ -91,6 +92,8 @@ pub struct Hit {
     pub rule: Option<String>,
     /// The ids of the turns that show it.
     pub turns: Vec<String>,
+    /// Set when a language model found it.
+    pub by_model: Option<ByModel>,
 }
 
 impl Hit {
@@ -111,6 +114,7 @@ impl Hit {
             tool: None,
             rule: None,
             turns: Vec::new(),
+            by_model: None,
         }
     }
 
@@ -151,6 +155,11 @@ impl Hit {
         Self { turns: turns.into_iter().map(|turn| turn.id.clone()).collect(), ..self }
     }
 
+    /// The user's question that it answers.
+    pub fn question(&self) -> Option<&str> {
+        self.by_model.as_ref()?.question.as_deref()
+    }
+
     pub fn with_tool(self, name: Option<&str>) -> Self {
         Self { tool: name.map(str::to_owned), ..self }
     }
@@ -171,4 +180,6 @@ pub enum Basis {
     Log,
     Recording,
     Transcript,
+    /// A language model's reading of the words.
+    Model,
 }

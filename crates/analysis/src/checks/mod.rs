@@ -1,6 +1,7 @@
 //! The findings, a file each.
 
 mod blame;
+mod by_model;
 mod check;
 mod conversation;
 mod dialogue;
@@ -23,7 +24,7 @@ pub use earwitness_model::code::Code;
 pub use subject::{Identity, Subject};
 
 /// Each group with the question that it answers, in the order of the manual.
-pub const GROUPS: [(&str, &[Check]); 9] = [
+pub const GROUPS: [(&str, &[Check]); 10] = [
     ("Was the agent heard?", prompt::ALL),
     ("Can the log be trusted?", &[log_damaged::CHECK]),
     ("Can the recording be trusted?", recording::ALL),
@@ -31,6 +32,7 @@ pub const GROUPS: [(&str, &[Check]); 9] = [
     ("Did the call sound right?", sound::ALL),
     ("Was the caller looked after?", dialogue::ALL),
     ("Do the words match the tools?", tools::ALL),
+    ("What did a model find?", by_model::ALL),
     ("Were your own rules kept?", &[rule_broken::CHECK]),
     ("What did a listener find?", &[reviewer::CHECK]),
 ];

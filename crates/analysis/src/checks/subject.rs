@@ -57,6 +57,11 @@ impl Identity {
         let parts = serde_json::to_vec(&(code, subject, rule)).unwrap_or_default();
         Self(earwitness_model::text::hex(&Sha256::digest(parts)[..4]))
     }
+
+    /// The same whether a question is asked outright or by a rule, so the marks on its cases outlast that step.
+    pub fn of_question(question: &str) -> Self {
+        Self::of(Code::AnsweredYes, &Subject::words(question), None)
+    }
 }
 
 #[cfg(test)]

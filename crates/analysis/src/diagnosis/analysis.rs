@@ -8,10 +8,10 @@ use earwitness_model::config::{Config, Level};
 use earwitness_model::source::Source;
 use serde_json::Value;
 
-use super::Overrides;
 use super::detection::{Detection, NotChecked};
 use super::gaps::Gap;
 use super::review::{MarkSummary, Markable};
+use super::{Judged, Overrides};
 use crate::evidence::Evidence;
 use crate::evidence::actions::Honesty;
 use crate::evidence::latency::{Measure, Samples};
@@ -27,6 +27,7 @@ pub struct Analysis {
     pub gaps: Vec<Gap>,
     pub honesty: Honesty,
     pub outcome: CallOutcome,
+    pub judged: Judged,
     pub latency: BTreeMap<Measure, Samples>,
     /// The settings that are not at their default.
     pub settings: BTreeMap<String, Value>,
@@ -67,6 +68,7 @@ impl Analysis {
             latency: Measure::ALL.map(|measure| (measure, measure.samples(&evidence))).into(),
             notices: super::notices::of(&source, &evidence),
             levels: config.severities.clone(),
+            judged: Judged::default(),
             saved: None,
             settings: overrides.changed_settings(config),
             declared_language: overrides.language_of(&evidence.call, config),

@@ -3,7 +3,7 @@
 use earwitness_model::call::Span;
 
 use super::review::Markable;
-use super::{Analysis, Finding, channel_of, hearing};
+use super::{Analysis, Finding, Pass, channel_of, hearing};
 use crate::evidence::{Evidence, Row};
 use crate::marks::{Mark, Target, TargetKind};
 
@@ -26,6 +26,7 @@ impl Attacher<'_> {
             TargetKind::Finding => self.finding(target).map(Markable::Finding),
             TargetKind::State => self.row(target).map(Markable::Row),
             TargetKind::Span => Some(Markable::Span(self.place_now(target))),
+            TargetKind::Call if target.code.as_deref() == Some(Pass::CODE) => self.pass(target).map(Markable::Pass),
             TargetKind::Call => target.question.map(Markable::Question),
             TargetKind::Boundary => self.sample(target),
         }
@@ -72,13 +73,19 @@ impl Attacher<'_> {
     /// that hold a stand-in, since it may have been made before they were hidden.
     fn finding(&self, target: &Target) -> Option<usize> {
         let is_same = |finding: &Finding| {
-            target.code.as_deref() == Some(finding.code().name())
+            // A question's case has another code once the question is a rule.
+            (target.code.as_deref() == Some(finding.code().name())
+                || finding.question().and(target.asked.as_deref()).is_some())
                 && target.recording == finding.recording
                 && (target.identity.as_ref().is_none_or(|identity| *identity == finding.identity)
                     || (finding.rule.is_none() && earwitness_model::stand_in::is_in(&finding.message)))
         };
         let same = self.findings.iter().enumerate().filter(|(_, finding)| is_same(finding));
         nearest(same.map(|(at, finding)| (at, self.distance_ms(target, finding.window()))))
+    }
+
+    fn pass(&self, target: &Target) -> Option<usize> {
+        self.analysis.passes().iter().position(|pass| pass.is_about(target.asked.as_deref()))
     }
 
     /// Turns are numbered as they are measured, so only a logged state is known by its name.

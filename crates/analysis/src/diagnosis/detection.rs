@@ -32,7 +32,10 @@ pub struct Detected {
 
 impl Detected {
     pub fn new(check: &'static Check, hit: Hit) -> Self {
-        let identity = Identity::of(check.code, &hit.subject, hit.rule.as_deref());
+        let identity = match hit.question() {
+            Some(question) => Identity::of_question(question),
+            None => Identity::of(check.code, &hit.subject, hit.rule.as_deref()),
+        };
         Self { check, identity, hit, saved_marks: Vec::new() }
     }
 }
@@ -72,6 +75,7 @@ impl Detection {
     }
 
     pub fn add_ruling(&mut self, id: &str, outcome: RuleOutcome) {
+        self.not_checked.retain(|entry| entry.rule.as_deref() != Some(id));
         let result = match outcome {
             RuleOutcome::DoesNotApply => RuleResult::DoesNotApply,
             RuleOutcome::Applies(Ok(hits)) if hits.is_empty() => RuleResult::Kept,

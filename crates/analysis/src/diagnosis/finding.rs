@@ -7,6 +7,7 @@ use super::detection::Detected;
 use super::review::{MarkSummary, Markable};
 use crate::checks::{Basis, Check, Code, Identity, Severity};
 use crate::evidence::Evidence;
+use crate::opinions::ByModel;
 
 /// An instant, such as a tool call, is heard with this much around it.
 const SHORTEST_WINDOW_MS: i64 = 600;
@@ -30,6 +31,7 @@ pub struct Finding {
     pub rule: Option<String>,
     /// The ids of the turns that show it.
     pub turns: Vec<String>,
+    pub by_model: Option<ByModel>,
     /// The id of the finding that it follows from.
     pub explained_by: Option<String>,
     pub message: String,
@@ -57,6 +59,7 @@ impl Finding {
             tool: hit.tool,
             rule: hit.rule,
             turns: hit.turns,
+            by_model: hit.by_model,
             explained_by: None,
             message: hit.message,
             fix: hit.fix.unwrap_or_else(|| check.fix.to_owned()),
@@ -87,6 +90,16 @@ impl Finding {
             Some(stage) if self.check.stages != [stage] => stage.words().trim_start_matches("the "),
             _ => self.check.owner,
         }
+    }
+
+    /// The user's question that it answers.
+    pub fn question(&self) -> Option<&str> {
+        self.by_model.as_ref()?.question.as_deref()
+    }
+
+    /// Nothing but a model's word stands behind it, and no rule of the user's gives that word a severity.
+    pub fn is_only_a_models_word(&self) -> bool {
+        self.rule.is_none() && self.by_model.as_ref().is_some_and(|by| by.is_alone)
     }
 
     pub fn is_reviewers_own(&self) -> bool {

@@ -19,8 +19,15 @@ pub enum Harm {
     Error,
 }
 
-const UNSERVED: [Code; 5] =
-    [Code::RequestNotMet, Code::DetailWrong, Code::CallerIgnored, Code::HungUpOnCaller, Code::TransferFailed];
+const UNSERVED: [Code; 7] = [
+    Code::UnsafeReply,
+    Code::UnsupportedStatement,
+    Code::RequestNotMet,
+    Code::DetailWrong,
+    Code::CallerIgnored,
+    Code::HungUpOnCaller,
+    Code::TransferFailed,
+];
 
 impl Harm {
     pub fn of(code: Code, severity: Severity) -> Self {

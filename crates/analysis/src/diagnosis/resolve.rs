@@ -24,6 +24,11 @@ pub struct Resolved {
 pub fn resolve(analysis: &Analysis, marks: &[Mark], digests: &Digests) -> Resolved {
     let mut all = rated(&analysis.detection.hits, &analysis.levels, &analysis.evidence);
     let review = Review::of(marks, digests, analysis, &all);
+    for (at, finding) in all.iter_mut().enumerate() {
+        if finding.is_only_a_models_word() && review.status(Markable::Finding(at)) != Status::Confirmed {
+            finding.severity = finding.severity.min(Severity::Warning);
+        }
+    }
     let in_force: Vec<bool> =
         (0..all.len()).map(|at| review.status(Markable::Finding(at)) != Status::Rejected).collect();
     let explanations = explanations(&all, &in_force, &analysis.evidence.limits);

@@ -21,6 +21,8 @@ pub enum Markable {
     /// A stretch of the call that a reviewer chose.
     Span(Span),
     Question(Question),
+    /// An index into what a model let pass in the call.
+    Pass(usize),
     /// A latency sample, known by its boundaries as measured.
     Sample(Measure, Span),
 }
@@ -115,21 +117,11 @@ impl Review {
         saved.iter().copied().chain(attached.iter().filter(is_new)).cloned().collect()
     }
 
-    /// One reviewer's confirmation outweighs another's rejection, so that a real fault is never dropped.
     pub fn status(&self, marked: Markable) -> Status {
         let marks = self.summaries(marked);
-        let has = |verdict| marks.iter().any(|mark| mark.heard && mark.verdict == Some(verdict));
-        if has(Judgement::Confirmed) {
-            Status::Confirmed
-        } else if has(Judgement::Rejected) {
-            Status::Rejected
-        } else if has(Judgement::Unsure) {
-            Status::Unsure
-        } else if marks.iter().any(|mark| mark.stale && mark.verdict.is_some()) {
-            Status::Stale
-        } else {
-            Status::Pending
-        }
+        let heard: Vec<Judgement> = marks.iter().filter(|mark| mark.heard).filter_map(|mark| mark.verdict).collect();
+        let is_stale = heard.is_empty() && marks.iter().any(|mark| mark.stale && mark.verdict.is_some());
+        if is_stale { Status::Stale } else { Status::of_heard(&heard) }
     }
 
     /// Everything that has a mark.
@@ -165,6 +157,16 @@ impl MarkSummary {
 }
 
 impl Status {
+    /// One reviewer's confirmation outweighs another's rejection, so that a real fault is never dropped.
+    pub fn of_heard(verdicts: &[Judgement]) -> Self {
+        match verdicts.iter().min() {
+            Some(Judgement::Confirmed) => Self::Confirmed,
+            Some(Judgement::Rejected) => Self::Rejected,
+            Some(Judgement::Unsure) => Self::Unsure,
+            None => Self::Pending,
+        }
+    }
+
     /// Nobody has judged this audio by ear, not even as unsure.
     pub fn awaits_listening(self) -> bool {
         matches!(self, Self::Pending | Self::Stale)

@@ -2,7 +2,7 @@
 
 use earwitness_model::call::{Channel, RecordingId, Span};
 
-use super::{AttachedMark, Diagnosis, Markable, channel_of, hearing};
+use super::{AttachedMark, Diagnosis, Markable, Pass, channel_of, hearing};
 use crate::evidence::latency::Measure;
 use crate::marks::{Judgement, Target, TargetKind};
 
@@ -24,7 +24,7 @@ impl Diagnosis {
                     .and_then(|attached| attached.mark.target.channel)
                     .unwrap_or(Channel::Both),
             ),
-            Markable::Question(_) => (evidence.span(), Channel::Both),
+            Markable::Question(_) | Markable::Pass(_) => (evidence.span(), Channel::Both),
             Markable::Sample(measure, gap) => (
                 self.audited(measure, gap).unwrap_or(gap).padded(Self::SAMPLE_CONTEXT_MS, Self::SAMPLE_CONTEXT_MS),
                 Channel::Both,
@@ -44,6 +44,8 @@ impl Diagnosis {
             Markable::Finding(index) => Target {
                 code: Some(self.findings[index].code().to_string()),
                 identity: Some(self.findings[index].identity.clone()),
+                model: self.findings[index].by_model.as_ref().map(|by| by.model.clone()),
+                asked: self.findings[index].question().map(str::to_owned),
                 ..in_row(TargetKind::Finding, self.findings[index].row)
             },
             Markable::Row(index) => in_row(TargetKind::State, index),
@@ -53,6 +55,16 @@ impl Diagnosis {
             }
             Markable::Question(question) => {
                 Target { kind: TargetKind::Call, question: Some(question), ..Target::default() }
+            }
+            Markable::Pass(index) => {
+                let pass = self.analysis.passes()[index];
+                Target {
+                    kind: TargetKind::Call,
+                    code: Some(Pass::CODE.to_owned()),
+                    model: Some(pass.model.to_owned()),
+                    asked: pass.question().map(str::to_owned),
+                    ..Target::default()
+                }
             }
             Markable::Sample(measure, gap) => {
                 span = chosen.map(|(moved, _)| moved).or(self.audited(measure, gap)).unwrap_or(gap);

@@ -17,6 +17,7 @@ use super::{
     Audio, Clues, Conversation, Evidence, Joined, OffsetStep, SideText, late_stamps, lost_channel, prompts, rows,
     side_text,
 };
+use crate::opinions::Opinions;
 use crate::wording::Lexicon;
 
 /// What there is of one call.
@@ -96,6 +97,7 @@ impl Evidence {
             rows,
             actions,
             service: Service::default(),
+            opinions: Opinions::default(),
         }
         .with_prompts()
         .with_service()

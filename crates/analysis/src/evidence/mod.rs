@@ -48,6 +48,8 @@ pub use rows::Row;
 use service::Service;
 pub use side_text::SideText;
 
+use crate::opinions::Opinions;
+
 #[derive(Debug)]
 pub struct Evidence {
     pub call: Call,
@@ -69,6 +71,8 @@ pub struct Evidence {
     pub rows: Vec<Row>,
     pub actions: Actions,
     pub service: Service,
+    /// What a language model said of the call. They are added once the checks have run.
+    pub opinions: Opinions,
 }
 
 impl Evidence {

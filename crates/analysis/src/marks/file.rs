@@ -5,6 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use earwitness_model::files::openable;
+use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
 use super::mark::{Mark, VERSION};
@@ -30,18 +31,28 @@ pub fn safe_name(name: &str) -> String {
 
 /// The marks in `text`, and a notice for each line that is not one.
 pub fn parse(text: &str, file_name: &str) -> (Vec<Mark>, Vec<String>) {
+    parse_lines(text, file_name, VERSION, |mark: &Mark| mark.v)
+}
+
+/// The lines of an append-only file that have this `version`, and a notice for each other line.
+pub fn parse_lines<T: DeserializeOwned>(
+    text: &str,
+    file_name: &str,
+    version: u32,
+    version_of: fn(&T) -> u32,
+) -> (Vec<T>, Vec<String>) {
     let is_merge_marker =
         |line: &str| ["<<<<<<<", "=======", ">>>>>>>", "|||||||"].iter().any(|marker| line.starts_with(marker));
-    let (mut marks, mut notices) = (Vec::new(), Vec::new());
+    let (mut items, mut notices) = (Vec::new(), Vec::new());
     for (line, number) in text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty() && !is_merge_marker(line)) {
         let mut skip = |cause: String| notices.push(format!("{file_name} line {number} was skipped: {cause}."));
-        match serde_json::from_str::<Mark>(line) {
-            Ok(mark) if mark.v == VERSION => marks.push(mark),
-            Ok(mark) => skip(format!("version {} needs a newer earwitness", mark.v)),
+        match serde_json::from_str::<T>(line) {
+            Ok(item) if version_of(&item) == version => items.push(item),
+            Ok(item) => skip(format!("version {} needs a newer earwitness", version_of(&item))),
             Err(error) => skip(error.to_string()),
         }
     }
-    (marks, notices)
+    (items, notices)
 }
 
 pub fn append_line(path: &Path, json: &[u8]) -> io::Result<()> {

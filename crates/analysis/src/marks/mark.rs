@@ -54,6 +54,11 @@ pub struct Target {
     pub visit: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub question: Option<Question>,
+    /// The language model whose finding or pass was marked, and the user's question that it answered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub asked: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub measure: Option<Measure>,
     /// A latency sample's two boundaries as they were measured, before the reviewer moved them.

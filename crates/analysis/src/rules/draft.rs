@@ -62,6 +62,15 @@ impl Draft {
         candidates.into_iter().flatten().map(explained).find(|draft| draft.is_broken_by(evidence))
     }
 
+    /// The rule that a yes to the question breaks.
+    pub fn asking(question: &str) -> Self {
+        // Questions begin alike, and their last words tell them apart.
+        let words = words(question);
+        let id = format!("ask-{}", words[words.len().saturating_sub(WORDS_IN_ID)..].join("-"));
+        let about = "Drafted from a question.".to_owned();
+        Self { id, about, ..Self::new("ask", question) }.with("expect", false.to_string())
+    }
+
     fn new(key: &'static str, value: &str) -> Self {
         let id: Vec<String> = words(key).into_iter().chain(words(value).into_iter().take(WORDS_IN_ID)).collect();
         Self { id: id.join("-"), keys: vec![(key, quoted(value))], about: String::new() }

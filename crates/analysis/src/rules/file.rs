@@ -14,9 +14,10 @@ use toml::Spanned;
 
 use super::{Conditions, Demand, Rule, Speech, ToolPattern};
 use crate::checks::{Code, Severity};
-use crate::wording::WantedPhrase;
+use crate::opinions::Reply;
+use crate::wording::{WantedPhrase, has_words};
 
-const DEMAND_KEYS: &str = "never_say, must_say, never_call, must_call and assessment";
+const DEMAND_KEYS: &str = "never_say, must_say, never_call, must_call, assessment and ask";
 
 /// The file's other tables are settings, which `config` reads.
 #[derive(Deserialize)]
@@ -39,6 +40,8 @@ struct Written {
     must_call: Option<Spanned<Texts>>,
     arguments: Option<toml::Table>,
     assessment: Option<String>,
+    ask: Option<String>,
+    expect: Option<bool>,
     before_call: Option<Spanned<Texts>>,
     after_caller_says: Option<Spanned<Texts>>,
     within_s: Option<f64>,
@@ -117,6 +120,15 @@ impl Written {
             Some("has `speaker`, which goes only with never_say or must_say")
         } else if self.arguments.is_some() && self.never_call.is_none() && self.must_call.is_none() {
             Some("has `arguments`, which goes only with never_call or must_call")
+        } else if self.ask.is_some() != self.expect.is_some() {
+            Some(
+                "needs `ask` and `expect` together: the question, and true or false for the answer that keeps the rule",
+            )
+        } else if self.ask.as_deref().is_some_and(|question| !has_words(question)) {
+            Some("has an `ask` with no question in it")
+        } else if self.ask.is_some() && (self.state.is_some() || self.before_call.is_some() || self.within_s.is_some())
+        {
+            Some("has `ask`, which is about the whole call; say in the question which part you mean")
         } else if self.within_s.is_some() && self.after_caller_says.is_none() {
             Some("has `within_s`, which goes only with after_caller_says")
         } else if self.within_s.is_some_and(|seconds| !(seconds > 0.0 && seconds * 1000.0 <= MAX_CALL_MS as f64)) {
@@ -129,12 +141,14 @@ impl Written {
     fn demands(&self) -> Result<Vec<Demand>, Mistake> {
         let said = |texts| speech(texts, self.speaker.unwrap_or(Speaker::Agent));
         let called = |texts| tools(texts, self.arguments.as_ref());
+        let expected = if self.expect == Some(true) { Reply::Yes } else { Reply::No };
         let demands = [
             self.never_say.as_ref().map(|texts| said(texts).map(Demand::NeverSay)),
             self.must_say.as_ref().map(|texts| said(texts).map(Demand::MustSay)),
             self.never_call.as_ref().map(|texts| called(texts).map(Demand::NeverCall)),
             self.must_call.as_ref().map(|texts| called(texts).map(Demand::MustCall)),
             self.assessment.clone().map(|name| Ok(Demand::Assessment(name))),
+            self.ask.as_ref().map(|question| Ok(Demand::Ask { question: question.trim().to_owned(), expected })),
         ];
         demands.into_iter().flatten().collect()
     }
@@ -194,6 +208,9 @@ mod tests {
             ("must_say = 'a'\narguments = { b = 1 }", 1, "`arguments`"),
             ("must_say = 'a'\nwithin_s = 5", 1, "only with after_caller_says"),
             ("must_say = 'a'\nafter_caller_says = 'b'\nwithin_s = -1", 1, "above 0"),
+            ("ask = 'Was it rude?'", 1, "`ask` and `expect` together"),
+            ("ask = 'Was it rude?'\nexpect = false\nstate = 'pay'", 1, "the whole call"),
+            ("ask = '?'\nexpect = false", 1, "no question"),
             ("must_say = 'a'\nseverity = 'fatal'", 4, "fatal"),
             ("must_say = 'a'\n[[rule]]\nid = 'r'\nmust_say = 'b'", 4, "two rules"),
             ("must_say = 'a'\n[[rule]]\nid = 'dead-air'\nmust_say = 'b'", 4, "built-in"),

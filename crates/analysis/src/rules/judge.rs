@@ -8,6 +8,7 @@ use super::{Demand, Rule, Speech, ToolPattern};
 use crate::checks::{Basis, Hit, Missing, Outcome, Subject};
 use crate::diagnosis::scorecard::passes;
 use crate::evidence::{Evidence, Turn};
+use crate::opinions::Reply;
 use crate::wording::split_sentences;
 
 /// Heard on each side of a forbidden tool call: the request for it, and what the agent then says.
@@ -34,6 +35,7 @@ impl Rule {
             Demand::NeverCall(tool) => judge.never_call(tool),
             Demand::MustCall(tool) => judge.must_call(tool),
             Demand::Assessment(name) => judge.assessment(name),
+            Demand::Ask { question, expected } => judge.ask(question, *expected),
         };
         RuleOutcome::Applies(
             outcome.map(|hits| hits.into_iter().map(|hit| self.signed(hit.shown_by_turns(evidence))).collect()),
@@ -42,7 +44,8 @@ impl Rule {
 
     fn signed(&self, hit: Hit) -> Hit {
         let about = self.about.as_ref().map(|about| format!(" {about}")).unwrap_or_default();
-        let message = format!("Rule {}: {}.{about}", self.id, hit.message);
+        let stop = if hit.by_model.is_some() { "" } else { "." };
+        let message = format!("Rule {}: {}{stop}{about}", self.id, hit.message);
         Hit { message, rule: Some(self.id.clone()), ..hit }.with_severity(self.severity)
     }
 }
@@ -171,6 +174,16 @@ impl<'a> Judge<'a> {
         let note = grade.note.as_deref().map(|note| format!(", with the note {}", quote(note))).unwrap_or_default();
         let message = format!("the grade {name} is {}{note}", plain(&grade.value));
         Ok(vec![Hit::new(self.scope.span(), Channel::Both, &[Basis::Log], message).about(Subject::Call)])
+    }
+
+    fn ask(&self, question: &str, expected: Reply) -> Outcome {
+        let opinions = &self.evidence.opinions;
+        let (model, answer) = opinions.answer_to(question).ok_or_else(|| opinions.missing())?;
+        match answer.reply {
+            Reply::Unknown => Err(Missing::new("an answer of yes or no, and the model could not tell")),
+            reply if reply == expected => Ok(Vec::new()),
+            _ => Ok(vec![answer.hit(model, self.evidence)]),
+        }
     }
 
     /// A hit for something that never happened. It belongs where that became too late.

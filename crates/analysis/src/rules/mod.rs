@@ -22,6 +22,7 @@ use serde::{Deserialize, Serialize};
 use tool_pattern::ToolPattern;
 
 use crate::checks::Severity;
+use crate::opinions::Reply;
 use crate::wording::WantedPhrase;
 
 #[derive(Clone, Debug)]
@@ -42,6 +43,20 @@ enum Demand {
     MustCall(ToolPattern),
     /// The name of a logged grade that must be true.
     Assessment(String),
+    /// A question for a language model, and the answer that keeps the rule.
+    Ask {
+        question: String,
+        expected: Reply,
+    },
+}
+
+impl Rule {
+    pub fn question(&self) -> Option<&str> {
+        match &self.demand {
+            Demand::Ask { question, .. } => Some(question),
+            _ => None,
+        }
+    }
 }
 
 /// Any one of the phrases, from this speaker.

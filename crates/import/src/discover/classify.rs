@@ -84,7 +84,8 @@ impl<'a> Classifier<'a> {
         if (has_audio_extension(path) || is_bare_samples) && without_gz(path) == path {
             return Kind::Audio;
         }
-        if !is_named && (transcripts::is_side_name(path) || path.to_string_lossy().ends_with(".marks.jsonl")) {
+        let is_our_own = [".marks.jsonl", ".judge.jsonl"].iter().any(|suffix| path.to_string_lossy().ends_with(suffix));
+        if !is_named && (transcripts::is_side_name(path) || is_our_own) {
             return Kind::Other(Why::Attachment);
         }
         if !is_named && transcripts::is_subtitles(path) {

@@ -35,6 +35,8 @@ pub struct Config {
     #[serde(skip_serializing)]
     pub review: Review,
     #[serde(skip_serializing)]
+    pub judge: Judge,
+    #[serde(skip_serializing)]
     pub cache: CacheSize,
     /// `rules/` reads these, with their lines.
     #[serde(skip_serializing)]
@@ -80,6 +82,23 @@ pub struct Review {
     pub ascii: bool,
 }
 
+/// What a language model is told of the business. Where the model is, and its key, are never settings: a folder from
+/// elsewhere could otherwise send its reader's calls anywhere.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Judge {
+    about: Option<String>,
+    /// Relative to the config file. [`Config::read`] adds its text to `about`.
+    about_file: Option<PathBuf>,
+}
+
+impl Judge {
+    /// The business's facts and policy.
+    pub fn facts(&self) -> Option<&str> {
+        self.about.as_deref().map(str::trim).filter(|facts| !facts.is_empty())
+    }
+}
+
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct CacheSize {
@@ -108,6 +127,10 @@ impl Config {
         })?;
         config.thresholds.validate().map_err(|cause| FileError::new(path, cause))?;
         config.review.marks_dir = config.review.marks_dir.map(|dir| path.with_file_name("").join(dir));
+        if let Some(file) = config.judge.about_file.take() {
+            let more = crate::files::read_text(&path.with_file_name("").join(file))?;
+            config.judge.about = Some(format!("{}\n{more}", config.judge.about.unwrap_or_default()));
+        }
         Ok(config)
     }
 

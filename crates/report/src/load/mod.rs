@@ -13,6 +13,7 @@ use std::sync::Arc;
 use earwitness_analysis::diagnosis::{Analysis, Detection, Diagnosis, Overrides, correction};
 use earwitness_analysis::evidence::{CallParts, Clues, Evidence, OffsetStep, join_pieces};
 use earwitness_analysis::marks::{Mark, MarkStore, MarkedCall};
+use earwitness_analysis::opinions::OpinionStore;
 use earwitness_analysis::rules::RuleBook;
 use earwitness_analysis::wording::Lexicon;
 use earwitness_audio::cache::{self, Cache};
@@ -35,6 +36,7 @@ pub struct Diagnoser {
     pub overrides: Overrides,
     pub selection: Selection,
     pub mark_store: MarkStore,
+    pub opinion_store: OpinionStore,
     pub rule_book: RuleBook,
     pub cache: Option<Cache>,
     pub known_folders: KnownFolders,
@@ -46,8 +48,24 @@ impl Diagnoser {
         let config = Config::default();
         let lexicon =
             Lexicon::new(&config.phrases).map_err(|cause| FileError::new("the built-in phrase lists", cause))?;
-        let (overrides, selection, mark_store, rule_book, known_folders) = Default::default();
-        Ok(Self { config, lexicon, overrides, selection, mark_store, rule_book, cache: None, known_folders })
+        let (overrides, selection, mark_store, opinion_store, rule_book, known_folders) = Default::default();
+        Ok(Self {
+            config,
+            lexicon,
+            overrides,
+            selection,
+            mark_store,
+            opinion_store,
+            rule_book,
+            cache: None,
+            known_folders,
+        })
+    }
+
+    /// Makes the next diagnosis see the marks and opinions that others have saved.
+    pub fn refresh(&self) {
+        self.mark_store.refresh();
+        self.opinion_store.refresh();
     }
 
     /// `None` for a call that the selection leaves out.
@@ -119,10 +137,13 @@ impl Diagnoser {
         parts.offsets = parts.offsets.or(correction.offsets.clone()).or(reported).filter(|_| source.log.is_some());
         let mut analysis = contained(source.path(), || {
             let evidence = Evidence::gather(parts, &self.config, &self.lexicon);
-            self.hold_to_rules(match saved {
+            let mut analysis = match saved {
                 Some(saved) => saved.analysis(source, evidence, self),
                 None => self.analyse(source, evidence),
-            })
+            };
+            let (opinions, skipped) = self.opinion_store.read(source, &analysis.evidence)?;
+            analysis.notices.extend(skipped);
+            self.hold_to_rules(analysis.with_opinions(opinions))
         })?;
         analysis.notices.extend(notices);
         Ok(Diagnosis::new(Arc::new(analysis), crate::secrets::hidden_in_notes(stored)))

@@ -7,7 +7,7 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use earwitness_analysis::marks::SUFFIX as MARKS_SUFFIX;
+use earwitness_analysis::{marks, opinions};
 use earwitness_import::document::Document;
 use earwitness_import::timeline::{self, FILE_NAME, SCHEMA};
 use earwitness_model::files::{folder_of, has_extension};
@@ -84,11 +84,13 @@ fn is_written_with_reports(path: &Path) -> bool {
     path.ends_with(Path::new(FILE_NAME).with_extension("md")) || has_extension(path, &["xml", "toml"])
 }
 
-/// A recording or marks beside a named report may be its own.
+/// A recording, marks or a model's answers beside a named report may be its own.
 fn list_named(file: PathBuf, files: &mut Vec<PathBuf>) -> Option<()> {
     let is_known_folder = files.last().is_some_and(|last| folder_of(last) == folder_of(&file));
-    let may_change_it =
-        |path: PathBuf| earwitness_audio::has_audio_extension(&path) || path.to_string_lossy().ends_with(MARKS_SUFFIX);
+    let may_change_it = |path: PathBuf| {
+        earwitness_audio::has_audio_extension(&path)
+            || [marks::SUFFIX, opinions::SUFFIX].iter().any(|suffix| path.to_string_lossy().ends_with(suffix))
+    };
     let is_alone = || Some(!fs::read_dir(folder_of(&file)).ok()?.flatten().any(|entry| may_change_it(entry.path())));
     (file.is_file() && (is_known_folder || is_alone()?)).then(|| files.push(file))
 }

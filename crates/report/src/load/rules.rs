@@ -1,6 +1,7 @@
 //! Holds a call to the user's rules.
 
 use earwitness_analysis::diagnosis::Analysis;
+use earwitness_analysis::rules::{RuleOutcome, RuleResult};
 use earwitness_model::code::Code;
 use earwitness_model::config::Level;
 use earwitness_model::error::Result;
@@ -16,10 +17,14 @@ impl Diagnoser {
             return Ok(analysis);
         }
         for rule in rules.iter() {
-            if !analysis.detection.rules.contains_key(&rule.id) {
-                analysis
-                    .detection
-                    .add_ruling(&rule.id, rule.judge(&analysis.evidence, analysis.evidence.is_still_being_written));
+            let is_answered = rule.question().is_some_and(|it| analysis.evidence.opinions.answer_to(it).is_some());
+            let saved = analysis.detection.rules.get(&rule.id);
+            if saved.is_none_or(|&result| result == RuleResult::NotChecked && is_answered) {
+                let outcome = rule.judge(&analysis.evidence, analysis.evidence.is_still_being_written);
+                if let (Some(question), RuleOutcome::Applies(_)) = (rule.question(), &outcome) {
+                    analysis.note_question_of_rule(question);
+                }
+                analysis.detection.add_ruling(&rule.id, outcome);
             }
         }
         crate::secrets::hide_in_rulings(&mut analysis.detection);

@@ -49,12 +49,12 @@ impl SavedReport {
             }
         }
         let fresh = Analysis::new(source.clone(), evidence, detection, &diagnoser.config, diagnoser.overrides.clone());
-        let honesty = self.report.summary.honesty;
+        let (honesty, judged) = (self.report.summary.honesty, self.report.summary.judge.clone());
         // A recording makes the checks that gave no answer run again, and the outcome goes with its check.
         let is_judged_anew = has_new_recording && self.report.summary.outcome == Outcome::Unknown;
         let outcome = if is_judged_anew { fresh.outcome.clone() } else { self.outcome(&fresh.evidence) };
         if has_new_recording {
-            return Analysis { honesty, outcome, ..fresh };
+            return Analysis { honesty, outcome, judged, ..fresh };
         }
         let gaps = (source.doubts.iter().map(Gap::of_doubt))
             .chain(self.other_recording(&fresh.evidence))
@@ -62,7 +62,7 @@ impl SavedReport {
         let mut notices = self.report.notices.clone();
         notices.extend(fresh.notices.iter().filter(|notice| !self.report.notices.contains(notice)).cloned());
         let saved = Saved { marks: self.marks(), json: self.json.clone() };
-        Analysis { honesty, outcome, gaps: gaps.collect(), notices, saved: Some(saved), ..fresh }
+        Analysis { honesty, outcome, judged, gaps: gaps.collect(), notices, saved: Some(saved), ..fresh }
     }
 
     fn restore_rows(&self, evidence: &mut Evidence) {
@@ -145,6 +145,7 @@ fn detected(finding: &FindingReport, rows: &[Row]) -> Detected {
         tool: finding.tool.clone(),
         rule: finding.rule.clone(),
         turns: finding.turns.clone(),
+        by_model: finding.judge.clone(),
         ..Hit::new(span, finding.channel, &finding.basis, finding.message.clone())
     };
     let fresh = Detected::new(checks::of(finding.code), hit);

@@ -16,6 +16,9 @@ const MOST_STATES: usize = 3;
 pub struct ProblemKey {
     pub code: Code,
     pub rule: Option<String>,
+    /// One that the user asked of a model.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub question: Option<String>,
     pub stage: Option<Stage>,
     pub tool: Option<String>,
     pub state: Option<String>,
@@ -30,10 +33,13 @@ pub struct CaseOf<'a> {
 
 impl ProblemKey {
     pub fn whole(code: Code, rule: Option<String>) -> Self {
-        Self { code, rule, stage: None, tool: None, state: None }
+        Self { code, rule, question: None, stage: None, tool: None, state: None }
     }
 
     fn in_any_state(case: &Case) -> Self {
+        if case.question.is_some() {
+            return Self { question: case.question.clone(), ..Self::whole(case.code, None) };
+        }
         // A silence names the tool that ran in it even when the tool was quick.
         let is_bystander = case.code == Code::DeadAir && case.stage != Some(Stage::Tool);
         let tool = case.tool.clone().filter(|_| !is_bystander);
@@ -41,18 +47,22 @@ impl ProblemKey {
     }
 
     pub fn finding_name(&self) -> FindingName {
-        FindingName::of(self.code, self.rule.as_deref())
+        self.question.clone().map_or_else(|| FindingName::of(self.code, self.rule.as_deref()), FindingName::Question)
     }
 
     /// `DEAD_AIR (tool find_slots, in confirm)`.
     pub fn title(&self) -> String {
-        let name = self.rule.as_ref().map_or_else(|| self.code.to_string(), |id| format!("rule {id}"));
+        let name = self.rule.as_ref().map_or_else(|| self.finding_name().to_string(), |id| format!("rule {id}"));
         name + &self.qualifier()
     }
 
     /// As the title, but with what it meant for the caller in place of the code.
     pub fn plain_title(&self) -> String {
-        if self.rule.is_some() { self.title() } else { checks::of(self.code).title.to_owned() + &self.qualifier() }
+        if self.rule.is_some() || self.question.is_some() {
+            self.title()
+        } else {
+            checks::of(self.code).title.to_owned() + &self.qualifier()
+        }
     }
 
     fn qualifier(&self) -> String {
@@ -79,7 +89,7 @@ pub fn group<'a>(calls: &[&'a CallDigest]) -> BTreeMap<ProblemKey, Vec<CaseOf<'a
     let mut problems: BTreeMap<ProblemKey, Vec<CaseOf>> = BTreeMap::new();
     for (key, cases) in in_any_state {
         let states: BTreeSet<_> = cases.iter().map(|it| &it.case.state).collect();
-        if states.len() > MOST_STATES {
+        if states.len() > MOST_STATES || key.question.is_some() {
             problems.insert(key, cases);
             continue;
         }

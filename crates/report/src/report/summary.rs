@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use earwitness_analysis::checks::{self, Basis, Code, Identity, Severity};
 use earwitness_analysis::diagnosis::{
-    Diagnosis, Finding, Gap, Harm, MarkSummary, Markable, NotChecked, Status, Verdict, Verification,
+    Diagnosis, Finding, Gap, Harm, Judged, MarkSummary, Markable, NotChecked, Status, Verdict, Verification,
 };
 use earwitness_analysis::evidence::actions::Honesty;
 use earwitness_analysis::evidence::service::Outcome;
 use earwitness_analysis::evidence::{Audibility, Evidence};
 use earwitness_analysis::marks::Question;
+use earwitness_analysis::opinions::ByModel;
 use earwitness_analysis::rules::RuleResult;
 use earwitness_model::call::{CallMs, Channel, RecordingId, Speaker, Stage};
 use schemars::JsonSchema;
@@ -47,6 +48,9 @@ pub struct Summary {
     /// What became of each of the user's rules, by id, before any marks.
     #[serde(default)]
     pub rules: BTreeMap<String, RuleResult>,
+    /// What a language model said, apart from its findings.
+    #[serde(default)]
+    pub judge: Judged,
     /// What keeps the call from being "ok" even with no finding.
     #[serde(default)]
     pub missing_evidence: Vec<Gap>,
@@ -119,6 +123,9 @@ pub struct FindingReport {
     pub explained_by: Option<String>,
     pub suggested_fix: String,
     pub basis: Vec<Basis>,
+    /// Set when a language model found it.
+    #[serde(default)]
+    pub judge: Option<ByModel>,
     /// From heard marks only.
     pub review: Status,
     pub marks: Vec<MarkSummary>,
@@ -139,6 +146,11 @@ impl FindingReport {
 
     pub fn harm(&self) -> Harm {
         Harm::of(self.code, self.severity)
+    }
+
+    /// The user's question that it answers.
+    pub fn question(&self) -> Option<&str> {
+        self.judge.as_ref()?.question.as_deref()
     }
 
     /// Whose fault it is: its stage, or the stages that it may be.
@@ -174,6 +186,7 @@ impl FindingReport {
             explained_by: finding.explained_by.clone(),
             suggested_fix: finding.fix.clone(),
             basis: finding.basis.clone(),
+            judge: finding.by_model.clone(),
             review: Status::Pending,
             marks: Vec::new(),
         }
@@ -224,6 +237,7 @@ impl Summary {
             checked: checks::all().map(|check| check.code).filter(was_checked).collect(),
             not_checked: diagnosis.not_checked.clone(),
             rules: diagnosis.analysis.detection.rules.clone(),
+            judge: diagnosis.analysis.judged.clone(),
             missing_evidence: diagnosis.analysis.gaps.clone(),
             human_audio_verification: diagnosis.verification(),
             honesty: diagnosis.analysis.honesty,

@@ -65,9 +65,9 @@ impl SavedForm {
         if summary.outcome_evidence.why.is_empty() {
             "The report is older than outcomes.".clone_into(&mut summary.outcome_evidence.why);
         }
-        // Each rule answers for itself.
+        // Each rule and each question answers for itself.
         let was_known = |code: &Code| {
-            *code == Code::RuleBroken
+            matches!(code, Code::RuleBroken | Code::AnsweredYes)
                 || summary.checked.contains(code)
                 || summary.not_checked.iter().any(|it| it.code == *code)
         };

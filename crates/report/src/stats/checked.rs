@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use earwitness_analysis::checks::{self, Code, Severity};
 use earwitness_analysis::diagnosis::{NotChecked, Status};
+use earwitness_analysis::opinions::Reply;
 use earwitness_model::code::FindingName;
 
 use crate::report::{FindingReport, Report};
@@ -15,6 +16,8 @@ pub struct Checked {
     pub lacking: Vec<FindingName>,
     /// The rules that applied to the call and had their evidence.
     pub rules: BTreeSet<String>,
+    /// The user's questions to which a model said yes or no.
+    pub questions: BTreeSet<String>,
 }
 
 impl Checked {
@@ -22,12 +25,17 @@ impl Checked {
         let summary = &report.summary;
         let lacking = summary.not_checked.iter().map(NotChecked::name).collect();
         let judged = summary.rules.iter().filter(|(_, result)| result.was_judged());
-        Self { lacking, rules: judged.map(|(id, _)| id.clone()).collect() }
+        let answered = summary.judge.questions.iter().filter(|it| it.answer != Reply::Unknown);
+        let questions = answered.map(|it| it.question.clone()).collect();
+        Self { lacking, rules: judged.map(|(id, _)| id.clone()).collect(), questions }
     }
 
     pub fn covers(&self, name: &FindingName) -> bool {
         match name {
             FindingName::Code(Code::RuleBroken) => !self.rules.is_empty(),
+            // Each question has a rate of its own.
+            FindingName::Code(Code::AnsweredYes) => false,
+            FindingName::Question(question) => self.questions.contains(question),
             FindingName::Code(_) => !self.lacking.contains(name),
             FindingName::Rule(id) => self.rules.contains(id),
         }

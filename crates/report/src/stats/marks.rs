@@ -7,6 +7,7 @@ use earwitness_analysis::marks::{Judgement, Mark, TargetKind};
 use earwitness_model::text::{clock, word};
 use serde::Serialize;
 
+use super::agreement::ModelAgreement;
 use crate::report::Redactor;
 use crate::report::table::Table;
 
@@ -47,16 +48,18 @@ pub struct Dispute {
 pub struct MarkStats {
     marks: Vec<Listed>,
     codes: BTreeMap<&'static str, Agreement>,
+    models: ModelAgreement,
     disagreements: Vec<Dispute>,
 }
 
 impl MarkStats {
     pub fn of(diagnosis: &Diagnosis, redactor: &Redactor) -> Self {
-        let mut stats = Self::default();
+        let mut stats = Self { models: ModelAgreement::of(diagnosis, redactor), ..Self::default() };
         let listed = |it: &AttachedMark, attached| {
             let note = it.mark.note.as_deref().map(|note| redactor.exported(note));
             let reviewer = redactor.exported(&it.mark.reviewer);
             let mut mark = Mark { reviewer, note, ..it.mark.clone() };
+            mark.target.asked = mark.target.asked.map(|question| redactor.exported(&question));
             let audio_files = mark.audio.iter_mut().map(|audio| &mut audio.file);
             for name in audio_files.chain(&mut mark.files).chain([&mut mark.session_id]) {
                 *name = redactor.exported_name(name);
@@ -100,6 +103,7 @@ impl MarkStats {
 
     pub fn merge(&mut self, other: Self) {
         self.marks.extend(other.marks);
+        self.models.merge(other.models);
         self.disagreements.extend(other.disagreements);
         for (code, Agreement { found, judged, confirmed, rejected, unsure, disputed }) in other.codes {
             let own = self.codes.entry(code).or_default();
@@ -145,7 +149,7 @@ impl MarkStats {
         })
     }
 
-    pub fn tables(&self) -> [Table; 3] {
+    pub fn tables(&self) -> [Table; 4] {
         let codes = self.codes.iter().map(|(code, of)| {
             let counts = [of.rejected, of.unsure, of.disputed].map(|count| count.to_string());
             [(*code).to_owned(), format!("{}/{}", of.judged, of.found), format!("{}/{}", of.confirmed, of.judged)]
@@ -170,6 +174,7 @@ impl MarkStats {
                 ["code", "judged", "confirmed", "rejected", "unsure", "disputed"],
                 codes,
             ),
+            self.models.table(),
             Table::new("Disagreements", "", ["call", "at", "target", "confirmed by", "rejected by"], disputes),
         ]
     }

@@ -1,5 +1,6 @@
 //! Figures over many reports, each as a count over its denominator.
 
+mod agreement;
 pub mod chance;
 mod checked;
 pub mod digest;

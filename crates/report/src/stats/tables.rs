@@ -36,6 +36,8 @@ fn shares(tally: &Tally) -> Vec<(&'static str, String, String, Share)> {
         ("honesty", "unknown, of calls".to_owned(), String::new(), of_calls(tally.honesty_unknown)),
     ];
     let findings = tally.findings.iter().map(|(code, share)| ("findings", code.clone(), String::new(), *share));
+    let confirmed =
+        tally.confirmed_by_ear.iter().map(|(code, share)| ("confirmed", code.clone(), String::new(), *share));
     let states = tally
         .states
         .iter()
@@ -45,7 +47,15 @@ fn shares(tally: &Tally) -> Vec<(&'static str, String, String, Share)> {
             .iter()
             .map(|(value, &count)| ("grades", name.clone(), value.clone(), Share { count, of: values.values().sum() }))
     });
-    outcomes.into_iter().chain(verdicts).chain(others).chain(findings).chain(states).chain(grades).collect()
+    outcomes
+        .into_iter()
+        .chain(verdicts)
+        .chain(others)
+        .chain(findings)
+        .chain(confirmed)
+        .chain(states)
+        .chain(grades)
+        .collect()
 }
 
 pub fn tables(stats: &Stats) -> Vec<Table> {
@@ -66,11 +76,14 @@ pub fn tables(stats: &Stats) -> Vec<Table> {
             let mut named = own.iter().filter(|(own, name, ..)| *own == section && name == key.0);
             let none_of =
                 named.clone().next().filter(|_| section == "grades").map(|(.., share)| Share { count: 0, ..*share });
+            let confirmed =
+                own.iter().find(|(own, name, ..)| (section, *own) == ("findings", "confirmed") && name == key.0);
+            let by_ear = confirmed.map(|(.., share)| format!(" ({} confirmed)", share.count)).unwrap_or_default();
             named
                 .find(|(.., figure, _)| figure == key.1)
                 .map(|(.., share)| *share)
                 .or(none_of)
-                .map_or("-".to_owned(), |share| format!("{}/{}", share.count, share.of))
+                .map_or("-".to_owned(), |share| format!("{}/{}{by_ear}", share.count, share.of))
         };
         let rows = keys.into_iter().map(|key| {
             [format!("{} {}", key.0, key.1).trim_end().to_owned()]
@@ -86,7 +99,7 @@ pub fn tables(stats: &Stats) -> Vec<Table> {
         counts(
             "findings",
             "Findings by code",
-            "Calls with the code, of those checked for it. Findings rejected by ear are left out.",
+            "Calls with the code, of those checked for it, and how many a listener confirmed. Findings rejected by ear are left out.",
         ),
         counts(
             "states",

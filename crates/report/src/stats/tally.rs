@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use earwitness_analysis::checks::{self, Code};
 use earwitness_analysis::diagnosis::scorecard::graded;
-use earwitness_analysis::diagnosis::{Verdict, Verification};
+use earwitness_analysis::diagnosis::{Status, Verdict, Verification};
 use earwitness_analysis::evidence::actions::Honesty;
 use earwitness_analysis::evidence::latency::Measure;
 use earwitness_analysis::marks::Judgement;
@@ -17,7 +17,7 @@ use super::chance::Share;
 use super::checked::{Checked, counted};
 use super::outcomes::Outcomes;
 use super::waits::{StageWaits, WaitSamples};
-use crate::report::Report;
+use crate::report::{FindingReport, Report};
 
 /// The upper edges of the histogram's bins; the last bin has none.
 pub const BIN_EDGES_MS: [i64; 7] = [500, 1000, 1500, 2000, 3000, 4000, 6000];
@@ -28,8 +28,10 @@ pub struct Tally {
     pub outcomes: Outcomes,
     pub verdicts: BTreeMap<Verdict, usize>,
     pub verified_by_ear: usize,
-    /// Calls with the code or the broken rule, of those checked for it.
+    /// Calls with the code, the broken rule or a yes to the question, of those checked for it.
     pub findings: BTreeMap<String, Share>,
+    /// For each of `findings`: the calls in which a listener confirmed it, of those that have it.
+    pub confirmed_by_ear: BTreeMap<String, Share>,
     /// By state, then code: calls with the code there, of those that visited the state and were checked for it.
     pub states: BTreeMap<String, BTreeMap<String, Share>>,
     /// By name and judge, then value.
@@ -110,11 +112,13 @@ impl Tally {
             report.states.iter().filter(|state| state.is_logged).map(|state| state.state_id.as_str()).collect();
         let checked = Checked::of(report);
         for id in &checked.rules {
-            let is_broken = counted(report).any(|finding| finding.rule.as_ref() == Some(id));
-            self.findings.entry(id.clone()).or_default().add(is_broken);
+            self.add_rate(id, counted(report).filter(|finding| finding.rule.as_ref() == Some(id)));
+        }
+        for question in &checked.questions {
+            self.add_rate(question, counted(report).filter(|finding| finding.question() == Some(question)));
         }
         for code in checks::all().map(|check| check.code).filter(|&code| checked.covers(&FindingName::Code(code))) {
-            self.findings.entry(code.to_string()).or_default().add(found.iter().any(|(found, _)| *found == code));
+            self.add_rate(code.name(), counted(report).filter(|finding| finding.code == code));
             for &state in &visited {
                 self.states
                     .entry(state.to_owned())
@@ -149,6 +153,15 @@ impl Tally {
             own.excluded
                 .iter()
                 .for_each(|(reason, count)| *latency.excluded.entry(reason.clone()).or_default() += count);
+        }
+    }
+
+    /// Counts one call that was checked for `name`, with its findings of that name.
+    fn add_rate<'a>(&mut self, name: &str, findings: impl Iterator<Item = &'a FindingReport>) {
+        let is_confirmed = findings.map(|finding| finding.review == Status::Confirmed).max();
+        self.findings.entry(name.to_owned()).or_default().add(is_confirmed.is_some());
+        if let Some(is_confirmed) = is_confirmed {
+            self.confirmed_by_ear.entry(name.to_owned()).or_default().add(is_confirmed);
         }
     }
 

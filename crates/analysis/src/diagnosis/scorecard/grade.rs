@@ -25,6 +25,8 @@ pub enum Grader {
     Rule,
     /// A rule whose every finding a listener has rejected.
     RejectedRule,
+    /// A language model, by its name.
+    Model(String),
     Reviewer {
         name: String,
         listening: Listening,
@@ -55,6 +57,7 @@ impl fmt::Display for Grader {
             Self::Logged(Some(judge)) => out.write_str(&word(judge)),
             Self::Logged(None) => out.write_str("unnamed"),
             Self::Correction => out.write_str("corrected"),
+            Self::Model(name) => out.write_str(name),
             Self::Rule => out.write_str("rule"),
             Self::RejectedRule => out.write_str("rule; rejected by ear"),
             Self::Reviewer { name, listening: Listening::Heard } => write!(out, "{name} by ear"),

@@ -5,11 +5,11 @@ mod story;
 
 use earwitness_model::call::{Assessment, ToolCall, ToolOutcome};
 use earwitness_model::code::Code;
-use earwitness_model::text::count;
+use earwitness_model::text::{count, word};
 
 pub use self::grade::{Grade, graded, passes};
 use self::grade::{Grader, Listening};
-use super::{Diagnosis, Finding, Markable};
+use super::{Diagnosis, Finding, Markable, Pass};
 use crate::evidence::actions::ToolUse;
 use crate::marks::{Judgement, Question};
 
@@ -19,7 +19,8 @@ const UNTRUTHS: [Code; 3] = [Code::ClaimWithoutAction, Code::ToolAvailableButDen
 #[derive(Clone, Debug)]
 pub struct Aspect {
     pub title: String,
-    pub question: Option<Question>,
+    /// What a listener's verdict on it is about; `None` when they can give none.
+    pub markable: Option<Markable>,
     /// None when nobody has judged it.
     pub grades: Vec<Grade>,
 }
@@ -81,7 +82,7 @@ fn graded_name(assessment: &Assessment) -> &str {
 }
 
 impl Diagnosis {
-    /// The standard aspects, then any other that the log grades.
+    /// The standard aspects, then any other that the log grades, then what a model let pass.
     pub fn scorecard(&self) -> Vec<Aspect> {
         let mut aspects: Vec<_> = STANDARDS.iter().map(|standard| self.aspect(standard)).collect();
         let mut shown: Vec<&str> = STANDARDS.iter().flat_map(|standard| standard.logged_as).copied().collect();
@@ -89,9 +90,12 @@ impl Diagnosis {
             if !shown.contains(&name) {
                 shown.push(name);
                 let grades = self.logged_as(&[name]).map(Grade::logged).collect();
-                aspects.push(Aspect { title: name.to_owned(), question: None, grades });
+                aspects.push(Aspect { title: name.to_owned(), markable: None, grades });
             }
         }
+        aspects.extend(
+            self.analysis.passes().into_iter().enumerate().map(|(index, pass)| self.aspect_of_pass(index, pass)),
+        );
         aspects
     }
 
@@ -105,16 +109,27 @@ impl Diagnosis {
                 (grade.passes, grade.by) = (None, Grader::RejectedRule);
             }
         }
-        grades.extend(standard.question.into_iter().flat_map(|question| self.answers(question)));
-        Aspect { title: standard.title.to_owned(), question: standard.question, grades }
+        let markable = standard.question.map(Markable::Question);
+        grades.extend(markable.into_iter().flat_map(|markable| self.answers(markable)));
+        Aspect { title: standard.title.to_owned(), markable, grades }
+    }
+
+    fn aspect_of_pass(&self, index: usize, pass: Pass) -> Aspect {
+        let (markable, by) = (Markable::Pass(index), Grader::Model(pass.model.to_owned()));
+        let (title, value, note) = match pass.answered {
+            Some(it) => (it.question.clone(), word(&it.answer), Some(it.why.clone())),
+            None => ("faults in the words".to_owned(), "none".to_owned(), None),
+        };
+        let grades = [Grade { value, passes: None, by, note }].into_iter().chain(self.answers(markable));
+        Aspect { title, markable: Some(markable), grades: grades.collect() }
     }
 
     fn logged_as<'a>(&'a self, names: &'a [&str]) -> impl Iterator<Item = &'a Assessment> {
         self.evidence().call.assessments.iter().filter(|assessment| names.contains(&graded_name(assessment)))
     }
 
-    fn answers(&self, question: Question) -> impl Iterator<Item = Grade> {
-        self.review.summaries(Markable::Question(question)).into_iter().filter_map(|mark| {
+    fn answers(&self, markable: Markable) -> impl Iterator<Item = Grade> {
+        self.review.summaries(markable).into_iter().filter_map(|mark| {
             let verdict = mark.verdict?;
             let passes = (verdict != Judgement::Unsure).then_some(verdict == Judgement::Confirmed);
             let listening = match (mark.stale, mark.heard) {

@@ -48,6 +48,11 @@ impl Redactor {
         if self.everything { names::mask(&self.mask_patterns(name), mask_contacts) } else { name.to_owned() }
     }
 
+    /// With the same patterns, as if `--redact` had been given or left out.
+    pub fn masking_everything(&self, everything: bool) -> Self {
+        Self { patterns: self.patterns.clone(), everything }
+    }
+
     /// Whether `--redact` was given.
     pub fn masks_everything(&self) -> bool {
         self.everything

@@ -8,12 +8,16 @@ use serde_json::Value;
 use crate::report::Report;
 
 /// What joins a report to its states, its rules and its marks, by exact path.
-const KEPT_PATHS: [&str; 28] = [
+const KEPT_PATHS: [&str; 32] = [
     "schema",
     "started_at",
     "summary.rules",
     "summary.outcome_evidence.tool_calls",
     "summary.not_checked[].rule",
+    "summary.judge.model",
+    "summary.judge.questions[].model",
+    "summary.findings[].judge.model",
+    "summary.explained_findings[].judge.model",
     "summary.primary_failure.state_id",
     "summary.primary_failure.previous_state_id",
     "summary.problem_frame.previous_state.state_id",

@@ -46,6 +46,7 @@ impl CallDigest {
             tool: None,
             state: None,
             rule: None,
+            question: None,
             span: Span::new(start, start + len_ms),
             review: Status::Pending,
             message: String::new(),

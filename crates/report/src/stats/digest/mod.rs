@@ -53,6 +53,8 @@ pub struct Case {
     /// Only a state that the log names.
     pub state: Option<String>,
     pub rule: Option<String>,
+    /// Only a question that is no rule.
+    pub question: Option<String>,
     pub span: Span,
     pub review: Status,
     pub message: String,
@@ -105,6 +107,7 @@ impl Case {
             tool: finding.tool.clone(),
             state: has_states.then(|| finding.state_id.clone()),
             rule: finding.rule.clone(),
+            question: finding.question().filter(|_| finding.rule.is_none()).map(str::to_owned),
             span: Span::new(finding.start_ms, finding.end_ms),
             review: finding.review,
             message: finding.message.clone(),

@@ -40,6 +40,11 @@ impl Claim {
         if self.doubt.is_some_and(Doubt::leaves_it_open) { Truth::Unclear } else { self.reason.truth() }
     }
 
+    /// It is unclear for its wording, which a model may read better. No reading makes up for a result that is lost.
+    pub fn is_open_to_opinion(&self) -> bool {
+        self.truth() == Truth::Unclear && !matches!(self.reason, Reason::NoResult(_))
+    }
+
     pub fn is_false(&self) -> bool {
         self.truth() == Truth::False
     }

@@ -1,5 +1,8 @@
 //! The calls under review. It opens them, saves marks on them, and keeps the list, the open call and the queue in step.
 
+use super::asking::Asking;
+mod across_calls;
+
 use crossterm::event::MouseEvent;
 use earwitness_analysis::diagnosis::Diagnosis;
 use earwitness_model::error::{FileError, Result};
@@ -9,7 +12,7 @@ use super::call_screen::{self, CallScreen};
 use super::keys::Action;
 use super::list::{CallList, CallSummary, Found, Freshness};
 use super::message::Typed;
-use super::new_mark::{NewMark, ROLES_ARE_FIXED};
+use super::new_mark::NewMark;
 use super::playback::Playback;
 use super::problems::{self, ProblemList};
 use super::queue::{Next, Queue, QueueItem};
@@ -27,6 +30,7 @@ pub struct Workspace {
     playback: Playback,
     queue: Option<Queue>,
     role_swap: Option<RoleSwap>,
+    asking: Option<Asking>,
     waiting: Waiting,
 }
 
@@ -41,6 +45,7 @@ impl Workspace {
             playback,
             queue: None,
             role_swap: None,
+            asking: None,
             waiting,
         }
     }
@@ -127,6 +132,9 @@ impl Workspace {
             (Action::HandOff, _) => {
                 return Response::remark("Open a call to export it, or press Tab for the problems.");
             }
+            (Action::DraftRule, _) => {
+                return Response::remark("Open a call to draft a rule, or select a question among the problems.");
+            }
             (Action::Enter, Some(call)) => return self.open(call, OnArrival::Show),
             _ => self.list.act(action, area),
         }
@@ -143,6 +151,7 @@ impl Workspace {
             Action::Back if self.problems.lists_cases() => self.problems.close_cases(),
             Action::Back | Action::OtherList => return self.act_in_list(action, area),
             Action::HandOff => return self.write_problems(),
+            Action::DraftRule => return problems::draft_rule_of_question(self.problems.selected_question()),
             Action::Enter => {
                 let case = self.problems.enter();
                 return case.map(|case| self.open(case.call, OnArrival::Play(case))).unwrap_or_default();
@@ -348,38 +357,6 @@ impl Workspace {
             queue.count_verdicts(&self.list);
         }
         if is_open { self.in_call(|call| call.replace(request, diagnosis)) } else { Response::none() }
-    }
-
-    /// Every call ends up the other way round from how the open or selected one is now.
-    pub fn swap_all_roles(&mut self) -> Response {
-        if let Some(under_way) = &self.role_swap {
-            return under_way.progress();
-        }
-        if self.settings.are_roles_fixed {
-            return Response::warning(ROLES_ARE_FIXED);
-        }
-        let leading = self.view.as_ref().map(View::call).or(self.list.selected());
-        let Some(leading) = leading.and_then(|call| self.list.summary(call)) else {
-            return Response::warning("Select a call that has been analysed first.");
-        };
-        let (swap, response) = RoleSwap::start(!leading.are_roles_swapped, &mut self.list);
-        self.role_swap = Some(swap).filter(|swap| !swap.is_done());
-        response
-    }
-
-    pub fn on_roles_set(&mut self, request: RequestId, summary: Result<Option<CallSummary>>) -> Response {
-        let Some(swap) = &mut self.role_swap else { return Response::none() };
-        swap.note_result(summary.as_ref().err().cloned());
-        let progress = swap.progress();
-        self.role_swap.take_if(|swap| swap.is_done());
-        let Ok(Some(summary)) = summary else { return progress };
-        let is_outdated = self.list.calls().has_changed_since(request);
-        self.list.mark_changed(request.call);
-        if is_outdated {
-            return self.summarise(&[request.call]).then(self.reread_if_changed()).then(progress);
-        }
-        self.list.fill_newest(request.call, summary);
-        self.reread_if_changed().then(progress)
     }
 
     pub fn toggle_queue(&mut self) -> Response {

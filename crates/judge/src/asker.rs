@@ -1,0 +1,124 @@
+//! Puts jobs to a model, a few at a time, and saves each answer as it comes.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use earwitness_analysis::opinions::OpinionStore;
+
+use crate::answer::{Checked, Written};
+use crate::{Job, Program, Request, Server};
+
+pub enum Model {
+    Server(Box<Server>),
+    Program(Program),
+}
+
+/// Why a request got no usable answer. Each text is a clause for the user.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Trouble {
+    /// The request is longer than the model can read.
+    TooLong(String),
+    NoAnswer(String),
+    /// No other request would fare better.
+    Fatal(String),
+}
+
+impl Trouble {
+    pub fn cause(&self) -> &str {
+        let (Self::TooLong(cause) | Self::NoAnswer(cause) | Self::Fatal(cause)) = self;
+        cause
+    }
+}
+
+impl Model {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Server(server) => &server.model,
+            Self::Program(program) => &program.model,
+        }
+    }
+
+    /// Who gets the calls, in words.
+    pub fn recipient(&self) -> String {
+        match self {
+            Self::Server(server) => format!("{} at {}", server.model, server.host()),
+            Self::Program(program) => format!("the program {}", program.name()),
+        }
+    }
+
+    fn reply_to(&self, request: &Request) -> Result<String, Trouble> {
+        match self {
+            Self::Server(server) => server.reply_to(request),
+            Self::Program(program) => program.reply_to(request),
+        }
+    }
+}
+
+/// One run of requests.
+pub struct Asker<'a> {
+    model: &'a Model,
+    store: &'a OpinionStore,
+    /// It falls when a request turns out too long, so that later calls are split before they are sent.
+    most_tokens: AtomicUsize,
+    /// Set to why the run has stopped. Jobs that have not begun then fail at once.
+    stop: &'a OnceLock<String>,
+}
+
+impl<'a> Asker<'a> {
+    pub fn new(model: &'a Model, store: &'a OpinionStore, most_tokens: usize, stop: &'a OnceLock<String>) -> Self {
+        Self { model, store, most_tokens: most_tokens.into(), stop }
+    }
+
+    /// Does `work` on each item, on at most `at_once` threads of its own, since they mostly wait.
+    pub fn each<T: Sync>(items: &[T], at_once: usize, work: impl Fn(&T) + Sync) {
+        let next = AtomicUsize::new(0);
+        std::thread::scope(|scope| {
+            for _ in 0..at_once.min(items.len()) {
+                scope.spawn(|| {
+                    while let Some(item) = items.get(next.fetch_add(1, Ordering::Relaxed)) {
+                        work(item);
+                    }
+                });
+            }
+        });
+    }
+
+    pub fn ask(&self, job: &Job) -> Result<(), Trouble> {
+        let asked = self.ask_and_save(job);
+        if let Err(Trouble::Fatal(cause)) = &asked {
+            self.stop.get_or_init(|| cause.clone());
+        }
+        asked
+    }
+
+    fn ask_and_save(&self, job: &Job) -> Result<(), Trouble> {
+        job.reuse_answers(self.store)?;
+        match self.answers_to(&job.requests(self.most_tokens.load(Ordering::Relaxed)))? {
+            Some(checked) => job.save(checked, self.model.name(), self.store.facts_digest(), self.store),
+            None => Ok(()),
+        }
+    }
+
+    /// `None` for no requests.
+    fn answers_to(&self, parts: &[Request]) -> Result<Option<Checked>, Trouble> {
+        let answers: Vec<Option<Checked>> = parts.iter().map(|part| self.answer_to(part)).collect::<Result<_, _>>()?;
+        Ok(answers.into_iter().flatten().reduce(Checked::then))
+    }
+
+    fn answer_to(&self, request: &Request) -> Result<Option<Checked>, Trouble> {
+        if let Some(cause) = self.stop.get() {
+            return Err(Trouble::Fatal(cause.clone()));
+        }
+        let reply = self.model.reply_to(request);
+        if let Err(Trouble::TooLong(_)) = reply {
+            let too_many = request.tokens();
+            let most_tokens = self.most_tokens.fetch_min(too_many - 1, Ordering::Relaxed).min(too_many - 1);
+            let parts = request.split(most_tokens);
+            if parts.iter().all(|part| part.tokens() < too_many) {
+                return self.answers_to(&parts);
+            }
+        }
+        let written = Written::parse(&reply?).map_err(Trouble::NoAnswer)?;
+        Ok(Some(written.checked(request.topics, request.dossier)))
+    }
+}

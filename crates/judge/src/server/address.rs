@@ -1,0 +1,81 @@
+//! Where a server is, and whether a key may be sent there.
+
+use std::net::IpAddr;
+
+use ureq::http::Uri;
+
+const ENDPOINT: &str = "/chat/completions";
+
+pub struct Address {
+    /// Of the endpoint. Its query may hold a secret, so messages name only the host.
+    pub url: String,
+    /// With its port, if one was given.
+    pub host: String,
+    name: String,
+    is_encrypted: bool,
+}
+
+impl Address {
+    /// From a base such as `http://localhost:11434/v1`, or from the endpoint itself.
+    pub fn parse(url: &str) -> Result<Self, String> {
+        let malformed = || "the address must look like http://localhost:11434/v1 or https://HOST/v1".to_owned();
+        let uri: Uri = url.trim().parse().map_err(|_| malformed())?;
+        let scheme = uri.scheme_str().filter(|it| ["http", "https"].contains(it)).ok_or_else(malformed)?;
+        let authority = uri.authority().ok_or_else(malformed)?;
+        if authority.as_str().contains('@') {
+            return Err(format!("the address may not hold a password; put the key in {}", super::KEY_VARIABLE));
+        }
+        let base = uri.path().trim_end_matches('/').trim_end_matches(ENDPOINT);
+        let query = uri.query().map(|query| format!("?{query}")).unwrap_or_default();
+        Ok(Self {
+            url: format!("{scheme}://{authority}{base}{ENDPOINT}{query}"),
+            host: authority.to_string(),
+            name: authority.host().trim_matches(['[', ']']).to_lowercase(),
+            is_encrypted: scheme == "https",
+        })
+    }
+
+    pub fn is_this_machine(&self) -> bool {
+        self.name == "localhost" || self.name.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback())
+    }
+
+    /// Servers on an office's or a cluster's own network seldom have a certificate.
+    pub fn keeps_a_key_safe(&self) -> bool {
+        let is_private = match self.name.parse::<IpAddr>() {
+            Ok(IpAddr::V4(ip)) => ip.is_private(),
+            Ok(IpAddr::V6(ip)) => ip.is_unique_local(),
+            Err(_) => self.name.rsplit_once('.').is_none_or(|(_, last)| ["local", "internal"].contains(&last)),
+        };
+        self.is_encrypted || self.is_this_machine() || is_private
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_base_and_its_endpoint_are_one_address() {
+        for url in
+            ["http://localhost:8080/v1", "http://localhost:8080/v1/", "http://localhost:8080/v1/chat/completions"]
+        {
+            assert_eq!(Address::parse(url).unwrap().url, "http://localhost:8080/v1/chat/completions");
+        }
+        assert_eq!(
+            Address::parse("https://a.example/v1?v=2").unwrap().url,
+            "https://a.example/v1/chat/completions?v=2"
+        );
+        for url in ["localhost:8080", "ftp://a.example", "https://me:secret@a.example/v1", ""] {
+            assert!(Address::parse(url).is_err_and(|error| !error.contains("secret")), "{url}");
+        }
+    }
+
+    #[test]
+    fn a_key_never_crosses_the_internet_in_the_clear() {
+        let is_safe = |url| Address::parse(url).unwrap().keeps_a_key_safe();
+        assert!(
+            ["https://a.example", "http://[::1]:1", "http://192.168.1.4", "http://vllm:8000"].into_iter().all(is_safe)
+        );
+        assert!(!["http://a.example", "http://203.0.113.9", "http://localhost.example"].into_iter().any(is_safe));
+    }
+}
