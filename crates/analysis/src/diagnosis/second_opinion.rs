@@ -1,13 +1,12 @@
 //! Sets a model's opinions beside what the checks found. A model can add a fault, and can never take one away.
 
-use earwitness_model::call::Span;
 use earwitness_model::text::count;
 
 use super::{Analysis, Answered, Detected, Detection, Judged, NotChecked};
 use crate::checks::{self, Basis, Code, Hit, Severity};
-use crate::evidence::Evidence;
 use crate::evidence::actions::{Claim, Truth};
 use crate::evidence::service::{CallOutcome, Outcome, Quote};
+use crate::evidence::{Evidence, Turn};
 use crate::opinions::{Appraisal, ByModel, ClaimVerdict, FAULTS, Grounds, Opinions, Reply, is_same_question};
 
 /// Only the log or the recording can show that these did not happen, so a model's silence does not check them.
@@ -57,8 +56,8 @@ impl Analysis {
 }
 
 /// The turn in which the model says that it happened.
-fn place_of(grounds: &Grounds, evidence: &Evidence) -> Span {
-    grounds.turns(evidence).first().map_or(evidence.span(), |&turn| evidence.conversation.turns[turn].span)
+fn place_of<'a>(grounds: &Grounds, evidence: &'a Evidence) -> Option<&'a Turn> {
+    grounds.turns(evidence).first().map(|&turn| &evidence.conversation.turns[turn])
 }
 
 /// The other codes under which a check reports what a model calls `code`.
@@ -76,15 +75,18 @@ fn other_names(code: Code) -> &'static [Code] {
 
 impl Detection {
     /// One fault is one finding: where a check has it already, that hit stands and gains the model as a witness.
-    fn add_by_model(&mut self, code: Code, hit: Hit, place: Span) {
+    fn add_by_model(&mut self, code: Code, hit: Hit, place: Option<&Turn>) {
         let is_same_fault = |earlier: &&mut Detected| {
             let its = &earlier.hit;
             if earlier.check.code == code {
                 // A call has one outcome, and so one unmet request.
-                let is_there = code == Code::RequestNotMet || its.span.overlap_ms(hit.span) > 0;
+                let is_there = code == Code::RequestNotMet
+                    || its.span.overlap_ms(hit.span) > 0
+                    || place.is_some_and(|turn| its.turns.contains(&turn.id));
                 is_there && its.question() == hit.question()
             } else {
-                other_names(code).contains(&earlier.check.code) && its.span.overlap_ms(place) > 0
+                other_names(code).contains(&earlier.check.code)
+                    && place.is_some_and(|turn| its.span.overlap_ms(turn.span) > 0)
             }
         };
         match self.hits.iter_mut().find(is_same_fault).map(|earlier| &mut earlier.hit) {
@@ -118,7 +120,10 @@ impl Detection {
 
 fn finds_unclear_claims_sound(appraisal: &Appraisal, evidence: &Evidence) -> bool {
     let is_sound = |claim: &Claim| {
-        let mut on_it = appraisal.claims.iter().filter(|it| place_of(&it.grounds, evidence).overlap_ms(claim.span) > 0);
+        let mut on_it = appraisal
+            .claims
+            .iter()
+            .filter(|it| place_of(&it.grounds, evidence).is_some_and(|turn| turn.span.overlap_ms(claim.span) > 0));
         claim.is_open_to_opinion() && on_it.any(|opinion| opinion.verdict == ClaimVerdict::Sound)
     };
     let mut unclear = evidence.actions.claims.iter().filter(|claim| claim.truth() == Truth::Unclear).peekable();
