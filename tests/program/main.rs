@@ -8,6 +8,7 @@ mod checks;
 mod commands;
 mod common;
 mod formats;
+mod judge;
 mod properties;
 mod said;
 mod terminal;

@@ -1,5 +1,7 @@
 //! Screens, and journeys through `update`.
 
+#[cfg(unix)]
+mod asking;
 mod harness;
 mod marking;
 mod problems;
@@ -149,7 +151,7 @@ fn search_finds_a_folder_s_name() {
 fn a_call_without_a_recording_reads_as_its_logged_turns() {
     let mut tui = Harness::on(vec![in_project("fixtures/formats/vapi")], settings());
     insta::assert_snapshot!("turns_80x24", tui.resize(80, 24).press("jj").screen());
-    tui.lacks("Findings").lacks("Latency").press("/repair slot\n").shows("Turns 2/7");
+    tui.lacks("Latency").press("/repair slot\n").shows("Turns 2/7");
 }
 
 #[test]

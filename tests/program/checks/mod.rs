@@ -14,7 +14,8 @@ use crate::common::tape::{Line, Tape};
 use crate::common::workdir::Workdir;
 
 /// The groups of `earwitness explain` that are tested elsewhere: beside their rules, and in the terminal.
-const ELSEWHERE: [&str; 4] = [
+const ELSEWHERE: [&str; 5] = [
+    "What did a model find?",
     "Was the caller looked after?",
     "Do the words match the tools?",
     "Were your own rules kept?",

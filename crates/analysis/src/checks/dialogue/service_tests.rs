@@ -100,6 +100,7 @@ fn with_no_tool_log_the_words_decide() {
             (Outcome::Unknown, "BOOK / Your table is booked. / C: It did not work."),
             (Outcome::HandedOver, "BOOK / I can't right now. I'm transferring you now."),
             (Outcome::Unknown, "BOOK / Unfortunately no dogs. / C: Fine. / The terrace table by the window awaits."),
+            (Outcome::Unknown, "Cycle shop. / C: Friday, please. / Which day? / C: Friday, please. / Noted."),
             (Outcome::Unknown, "BOOK / [unavailable] / C: Fine, thanks."),
             (Outcome::Unknown, "BOOK / For how many? / C: Four. Thanks, bye."),
             (Outcome::Unknown, "BOOK / You already have a table booked for Friday. / C: Do I?"),

@@ -86,6 +86,13 @@ impl Request<'_> {
             || !self.remark.sentence.content_words().is_disjoint(&remark.sentence.content_words())
     }
 
+    /// "Friday, please" has the word of a wish, but it answers the agent and names nothing to be done.
+    pub fn is_pleaded_for_in(&self, remark: &Remark) -> bool {
+        let is_a_polite_answer = matches!(&remark.wish, Some(Wish::Action(meaning)) if meaning.actions.is_empty())
+            && remark.sentence.content_words().len() < FEWEST_WORDS;
+        self.is_restated_in(remark) && !is_a_polite_answer
+    }
+
     /// Whether the caller asks for the same thing in `remark`.
     pub fn is_restated_in(&self, remark: &Remark) -> bool {
         match (&self.wish, &remark.wish) {

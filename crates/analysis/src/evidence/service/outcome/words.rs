@@ -164,7 +164,7 @@ impl<'a> Judge<'a> {
     pub(super) fn last_plea(&self) -> Option<&'a Remark<'a>> {
         let callers = self.request.since.iter().rev().filter(|speech| speech.is_by(Speaker::Caller));
         let mut closing = callers.take(CLOSING_SPEECHES).take_while(|speech| !speech.does(Act::Finished));
-        let plea = closing.find_map(|speech| speech.remarks.iter().rfind(|it| self.request.is_restated_in(it)))?;
+        let plea = closing.find_map(|speech| speech.remarks.iter().rfind(|it| self.request.is_pleaded_for_in(it)))?;
         (self.request.wish.names_an_action() || self.statement_on(plea).is_none()).then_some(plea)
     }
 
