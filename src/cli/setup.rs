@@ -79,7 +79,7 @@ pub fn diagnoser(options: &Options, path: Option<&Path>) -> Result<Diagnoser> {
         overrides: options.overrides(),
         selection: options.selection(),
         mark_store: MarkStore::new(marks_dir.clone()),
-        opinion_store: OpinionStore::new(marks_dir, config.judge.facts()),
+        opinion_store: OpinionStore::new(marks_dir, config.judge.facts(), options.redact),
         rule_book: RuleBook::new(path)?,
         cache: config.cache.most_bytes().filter(|_| !options.no_cache).and_then(Cache::of_user),
         known_folders: KnownFolders::default(),

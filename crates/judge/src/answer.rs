@@ -8,9 +8,10 @@ use earwitness_model::code::Code;
 use earwitness_model::text::printable;
 use earwitness_report::secrets::hidden_in;
 use serde::Deserialize;
+use serde_json::Value;
 
 use crate::dossier::{Cited, Dossier};
-use crate::request::Topics;
+use crate::request::Request;
 
 /// Two long sentences. More would crowd the quotations off the screen.
 const LONGEST_REASON_BYTES: usize = 500;
@@ -20,17 +21,14 @@ const LONGEST_REASON_BYTES: usize = 500;
 pub struct Written {
     outcome: Option<WrittenOutcome>,
     faults: Option<Vec<WrittenFault>>,
-    #[serde(default)]
-    claims: Vec<WrittenClaim>,
-    #[serde(default)]
-    pub questions: Vec<WrittenAnswer>,
+    claims: Option<Vec<WrittenClaim>>,
+    questions: Option<Vec<WrittenAnswer>>,
 }
 
 #[derive(Deserialize)]
 struct WrittenOutcome {
     result: Outcome,
-    #[serde(default)]
-    request: Vec<Quotation>,
+    request: Option<Vec<Quotation>>,
     #[serde(flatten)]
     grounds: WrittenGrounds,
 }
@@ -63,7 +61,7 @@ pub struct WrittenAnswer {
 #[serde(default)]
 struct WrittenGrounds {
     why: String,
-    evidence: Vec<Quotation>,
+    evidence: Option<Vec<Quotation>>,
 }
 
 #[derive(Deserialize)]
@@ -81,19 +79,38 @@ pub struct Checked {
 }
 
 impl Written {
-    /// A model that is not held to the schema may think aloud first, and put a fence around its JSON.
+    /// A model that is not held to the schema may think aloud, fence its JSON, or write a draft first. Its last word counts.
     pub fn parse(reply: &str) -> Result<Self, String> {
-        let reply = after("```json", after("</think>", reply));
-        let json = &reply[reply.find('{').ok_or("the model's reply holds no JSON")?..];
-        serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json))
+        let mut rest =
+            reply.strip_prefix("<think>").and_then(|it| it.split_once("</think>")).map_or(reply, |(_, rest)| rest);
+        let mut last = Err("the model's reply holds no JSON".to_owned());
+        while let Some(start) = rest.find('{') {
+            let mut values = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<Value>();
+            match values.next() {
+                Some(Ok(value)) if last.is_err() || value.get("outcome").or(value.get("questions")).is_some() => {
+                    last = Ok(value);
+                }
+                Some(Err(error)) if error.is_eof() => {
+                    return Err("the model's reply ends in the middle of its JSON".to_owned());
+                }
+                _ => {}
+            }
+            rest = &rest[start + values.byte_offset().max(1)..];
+        }
+        serde_path_to_error::deserialize(last?)
             .map_err(|error| format!("the model's reply is not the JSON that was asked for ({error})"))
     }
 
-    pub fn checked(&self, topics: &Topics, dossier: &Dossier) -> Checked {
+    pub fn answers(&self) -> &[WrittenAnswer] {
+        self.questions.as_deref().unwrap_or_default()
+    }
+
+    pub fn checked(&self, request: &Request) -> Checked {
+        let Request { topics, dossier, .. } = *request;
         let answers = topics.questions.iter().map(|question| {
             let asked = |problem: &str| format!("the model {problem} \"{}\"", question.sent);
             let written =
-                self.questions.iter().find(|it| it.id == question.id).ok_or_else(|| asked("did not answer"))?;
+                self.answers().iter().find(|it| question.goes_by(&it.id)).ok_or_else(|| asked("did not answer"))?;
             let grounds = written.grounds.checked(dossier, written.answer == Reply::Yes);
             let grounds = grounds.ok_or_else(|| asked("quoted nothing that was said in its answer to"))?;
             Ok(Answer {
@@ -103,19 +120,21 @@ impl Written {
                 is_listed: question.is_listed,
             })
         });
-        Checked { appraisal: topics.appraisal.then(|| self.appraisal(dossier)), answers: answers.collect() }
+        Checked { appraisal: topics.appraisal.then(|| self.appraisal(request)), answers: answers.collect() }
     }
 
-    fn appraisal(&self, dossier: &Dossier) -> Result<Appraisal, String> {
+    fn appraisal(&self, request: &Request) -> Result<Appraisal, String> {
+        let dossier = request.dossier;
         let (outcome, faults) =
             self.outcome.as_ref().zip(self.faults.as_ref()).ok_or("the model's reply lacks `outcome` or `faults`")?;
-        let mut appraisal = Appraisal::default();
+        let mut appraisal =
+            Appraisal { lacked_agent_instructions: request.lacks_agent_instructions(), ..Appraisal::default() };
         let needs_a_turn = !matches!(outcome.result, Outcome::NoRequest | Outcome::Unknown);
         match outcome.grounds.checked(dossier, needs_a_turn) {
             Some(grounds) => (appraisal.outcome, appraisal.outcome_grounds) = (outcome.result, grounds),
             None => appraisal.dropped.push(Code::RequestNotMet),
         }
-        appraisal.request = outcome.request.first().and_then(|it| it.in_turn(dossier));
+        appraisal.request = outcome.request.iter().flatten().next().and_then(|it| it.in_turn(dossier));
         let repeats_the_outcome =
             |it: &WrittenFault| it.code == Code::RequestNotMet && outcome.result == Outcome::NotDone;
         for WrittenFault { code, grounds } in faults.iter().filter(|it| !repeats_the_outcome(it)) {
@@ -127,7 +146,7 @@ impl Written {
                 None => appraisal.dropped.push(*code),
             }
         }
-        for WrittenClaim { verdict, grounds } in &self.claims {
+        for WrittenClaim { verdict, grounds } in self.claims.iter().flatten() {
             match grounds.checked(dossier, true) {
                 Some(grounds) => appraisal.claims.push(ClaimOpinion { verdict: *verdict, grounds }),
                 None => appraisal.dropped.push(Code::ClaimWithoutAction),
@@ -146,7 +165,7 @@ impl WrittenGrounds {
     /// `None` when any quotation is not where it is said to be, or when one of a turn is needed and there is none.
     fn checked(&self, dossier: &Dossier, needs_a_turn: bool) -> Option<Grounds> {
         let mut grounds = Grounds { why: as_sentence(&self.why), ..Grounds::default() };
-        for quotation in &self.evidence {
+        for quotation in self.evidence.iter().flatten() {
             match dossier.source_of(&quotation.id, &quotation.quote)? {
                 Cited::Turn(nth_turn) => grounds.citations.push(quotation.of_turn(nth_turn)),
                 Cited::ToolCall(call) => grounds.tool_calls.push(call),
@@ -167,11 +186,6 @@ impl Quotation {
     fn of_turn(&self, nth_turn: usize) -> Citation {
         Citation { nth_turn, quote: printable(self.quote.trim()).into_owned() }
     }
-}
-
-/// What follows `mark`, unless the JSON has begun already and the mark is one of its words.
-fn after<'a>(mark: &str, text: &'a str) -> &'a str {
-    if text.trim_start().starts_with('{') { text } else { text.split_once(mark).map_or(text, |(_, rest)| rest) }
 }
 
 fn as_sentence(why: &str) -> String {

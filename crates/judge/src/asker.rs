@@ -8,6 +8,9 @@ use earwitness_analysis::opinions::OpinionStore;
 use crate::answer::{Checked, Written};
 use crate::{Job, Program, Request, Server};
 
+/// After this many requests in a row with no reply, the model is taken to be down.
+const MOST_FAILURES_IN_A_ROW: usize = 5;
+
 pub enum Model {
     Server(Box<Server>),
     Program(Program),
@@ -18,14 +21,17 @@ pub enum Model {
 pub enum Trouble {
     /// The request is longer than the model can read.
     TooLong(String),
+    /// A reply came, and is of no use.
     NoAnswer(String),
+    /// No reply came.
+    Failed(String),
     /// No other request would fare better.
     Fatal(String),
 }
 
 impl Trouble {
     pub fn cause(&self) -> &str {
-        let (Self::TooLong(cause) | Self::NoAnswer(cause) | Self::Fatal(cause)) = self;
+        let (Self::TooLong(cause) | Self::NoAnswer(cause) | Self::Failed(cause) | Self::Fatal(cause)) = self;
         cause
     }
 }
@@ -60,13 +66,14 @@ pub struct Asker<'a> {
     store: &'a OpinionStore,
     /// It falls when a request turns out too long, so that later calls are split before they are sent.
     most_tokens: AtomicUsize,
+    failures_in_a_row: AtomicUsize,
     /// Set to why the run has stopped. Jobs that have not begun then fail at once.
     stop: &'a OnceLock<String>,
 }
 
 impl<'a> Asker<'a> {
     pub fn new(model: &'a Model, store: &'a OpinionStore, most_tokens: usize, stop: &'a OnceLock<String>) -> Self {
-        Self { model, store, most_tokens: most_tokens.into(), stop }
+        Self { model, store, most_tokens: most_tokens.into(), failures_in_a_row: 0.into(), stop }
     }
 
     /// Does `work` on each item, on at most `at_once` threads of its own, since they mostly wait.
@@ -92,11 +99,20 @@ impl<'a> Asker<'a> {
     }
 
     fn ask_and_save(&self, job: &Job) -> Result<(), Trouble> {
-        job.reuse_answers(self.store)?;
+        job.prepare(self.store)?;
         match self.answers_to(&job.requests(self.most_tokens.load(Ordering::Relaxed)))? {
             Some(checked) => job.save(checked, self.model.name(), self.store.facts_digest(), self.store),
             None => Ok(()),
         }
+    }
+
+    fn counting_failures(&self, reply: Result<String, Trouble>) -> Result<String, Trouble> {
+        let Err(Trouble::Failed(cause)) = &reply else {
+            self.failures_in_a_row.store(0, Ordering::Relaxed);
+            return reply;
+        };
+        let is_down = self.failures_in_a_row.fetch_add(1, Ordering::Relaxed) + 1 >= MOST_FAILURES_IN_A_ROW;
+        if is_down { Err(Trouble::Fatal(format!("{cause}, as for the calls before it"))) } else { reply }
     }
 
     /// `None` for no requests.
@@ -109,7 +125,7 @@ impl<'a> Asker<'a> {
         if let Some(cause) = self.stop.get() {
             return Err(Trouble::Fatal(cause.clone()));
         }
-        let reply = self.model.reply_to(request);
+        let reply = self.counting_failures(self.model.reply_to(request));
         if let Err(Trouble::TooLong(_)) = reply {
             let too_many = request.tokens();
             let most_tokens = self.most_tokens.fetch_min(too_many - 1, Ordering::Relaxed).min(too_many - 1);
@@ -119,6 +135,6 @@ impl<'a> Asker<'a> {
             }
         }
         let written = Written::parse(&reply?).map_err(Trouble::NoAnswer)?;
-        Ok(Some(written.checked(request.topics, request.dossier)))
+        Ok(Some(written.checked(request)))
     }
 }

@@ -1,15 +1,18 @@
 //! What is still to be asked about one call, and the saving of what comes back.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use earwitness_analysis::diagnosis::Diagnosis;
+use earwitness_analysis::diagnosis::{Diagnosis, Judged};
 use earwitness_analysis::opinions::{
     Answer, Opinion, OpinionStore, Opinions, Record, VERSION, is_same_question, worded_turns,
 };
 use earwitness_analysis::rules::RuleResult;
 use earwitness_model::error::{FileError, Result};
+use earwitness_model::files::folder_of;
 use earwitness_report::load::Diagnoser;
 use earwitness_report::report::Redactor;
+use earwitness_report::secrets::hidden_in;
+use jiff::Timestamp;
 
 use crate::answer::Checked;
 use crate::asker::Trouble;
@@ -31,13 +34,13 @@ pub struct Job {
     pub name: String,
     pub(crate) dossier: Dossier,
     pub(crate) topics: Topics,
-    path: PathBuf,
+    /// An error only matters once there is something to save.
+    path: Result<PathBuf>,
     /// Earlier answers of this model that must be put in force again.
     reused: Vec<Record>,
 }
 
 impl Job {
-    /// An error means that the call cannot be asked about, or that an answer could not be kept.
     pub fn plan(diagnosis: &Diagnosis, order: &Order, diagnoser: &Diagnoser, redactor: &Redactor) -> Result<Self> {
         let (source, evidence) = (&diagnosis.analysis.source, diagnosis.evidence());
         if worded_turns(evidence).next().is_none() {
@@ -48,13 +51,16 @@ impl Job {
         let dossier = Dossier::of(evidence, diagnoser.config.judge.facts(), redactor);
         let mut job = Self {
             name: redactor.exported_name(&source.name),
-            path: diagnoser.opinion_store.path_for(source, &dossier.words)?,
+            path: diagnoser.opinion_store.path_for(source, &dossier.words),
             topics: Topics { appraisal: true, questions: questions(diagnosis, order, diagnoser, redactor)? },
             dossier,
             reused: Vec::new(),
         };
         if !order.is_forced {
             job.leave_out_answered(&evidence.opinions, &order.model, diagnoser.opinion_store.facts_digest());
+            if source.is_timeline() {
+                job.leave_out_reported(&diagnosis.analysis.judged, &order.model);
+            }
         }
         Ok(job)
     }
@@ -63,7 +69,7 @@ impl Job {
         let own = || opinions.records.iter().rev().filter(|it| it.model == model && it.facts.as_deref() == facts);
         if let Some(record) = own().find(|it| it.appraisal().is_some()) {
             self.topics.appraisal = false;
-            if opinions.appraisal() != record.appraisal().map(|appraisal| (model, appraisal)) {
+            if !opinions.is_in_force(record) {
                 self.reused.push(record.clone());
             }
         }
@@ -73,11 +79,17 @@ impl Job {
                 return true;
             };
             let wanted = Answer { is_listed: question.is_listed, ..answer.clone() };
-            if opinions.answer_to(&question.text) != Some((model, &wanted)) {
+            if !opinions.is_in_force(record) || wanted != *answer {
                 self.reused.push(Record { opinion: Opinion::Answer(wanted), ..record.clone() });
             }
             false
         });
+    }
+
+    /// A saved report holds the answers that were in force when it was written.
+    fn leave_out_reported(&mut self, judged: &Judged, model: &str) {
+        self.topics.appraisal &= judged.model.as_deref() != Some(model);
+        self.topics.questions.retain(|question| judged.answer_to(&question.text).is_none_or(|it| it.model != model));
     }
 
     pub fn is_answered(&self) -> bool {
@@ -95,8 +107,20 @@ impl Job {
         if self.is_answered() { Vec::new() } else { whole.split(most_tokens) }
     }
 
-    pub(crate) fn reuse_answers(&self, store: &OpinionStore) -> Result<(), Trouble> {
-        self.append(&self.reused, store)
+    /// Puts earlier answers back in force, and makes sure that a new one can be saved before it is paid for.
+    pub(crate) fn prepare(&self, store: &OpinionStore) -> Result<(), Trouble> {
+        let now = Timestamp::now();
+        self.append(&self.reused.iter().map(|record| Record { at: now, ..record.clone() }).collect::<Vec<_>>(), store)?;
+        if self.is_answered() {
+            return Ok(());
+        }
+        let folder = folder_of(self.path()?);
+        let tried = std::fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
+        tried.map(drop).map_err(|error| Trouble::Fatal(OpinionStore::cannot_save(folder, &error).to_string()))
+    }
+
+    fn path(&self) -> Result<&Path, Trouble> {
+        self.path.as_deref().map_err(|error| Trouble::Fatal(error.to_string()))
     }
 
     /// Saves the topics that have a usable answer, and gives the first reason why another has none.
@@ -112,6 +136,8 @@ impl Job {
         let (usable, failed): (Vec<_>, Vec<_>) = opinions.partition(Result::is_ok);
         let record = |opinion| Record {
             v: VERSION,
+            at: Timestamp::now(),
+            is_masked: self.dossier.is_masked,
             model: model.to_owned(),
             words: self.dossier.words.clone(),
             facts: facts.map(str::to_owned),
@@ -126,7 +152,7 @@ impl Job {
         if records.is_empty() {
             return Ok(());
         }
-        store.append(&self.path, records).map_err(|error| Trouble::Fatal(error.to_string()))
+        store.append(self.path()?, records).map_err(|error| Trouble::Fatal(error.to_string()))
     }
 }
 
@@ -143,11 +169,15 @@ fn questions(
     let of_rules = rules.iter().filter(|rule| applies(&rule.id)).filter_map(|rule| rule.question());
     let was_listed = |text: &str| analysis.evidence.opinions.answer_to(text).is_some_and(|(_, it)| it.is_listed);
     let mut questions: Vec<Question> = Vec::new();
-    for (text, is_listed) in
-        (order.questions.iter().map(|it| (it.as_str(), true))).chain(of_rules.map(|it| (it, was_listed(it))))
+    for (text, is_asked) in (order.questions.iter().map(|it| (it.as_str(), true))).chain(of_rules.map(|it| (it, false)))
     {
+        if hidden_in(text) != text {
+            let cause = format!("the question \"{}\" holds a secret, and those are never sent", hidden_in(text));
+            return Err(FileError::new(analysis.source.shown(analysis.source.path()), cause));
+        }
         if questions.iter().all(|earlier| !is_same_question(&earlier.text, text)) {
-            questions.push(Question::new(text, is_listed, redactor));
+            questions
+                .push(Question { is_listed: is_asked || was_listed(text), ..Question::new(text, is_asked, redactor) });
         }
     }
     Ok(questions)

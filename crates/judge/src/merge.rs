@@ -38,6 +38,7 @@ fn both_appraisals(earlier: Appraisal, later: Appraisal) -> Appraisal {
         request: earlier.request.or(later.request),
         faults: [earlier.faults, later.faults].concat(),
         claims: [earlier.claims, later.claims].concat(),
+        lacked_agent_instructions: earlier.lacked_agent_instructions || later.lacked_agent_instructions,
         dropped: [earlier.dropped, later.dropped].concat(),
     }
 }

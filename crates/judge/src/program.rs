@@ -1,9 +1,12 @@
 //! A model behind a program, which reads the prompt on standard input and prints its reply.
 
 use std::io::{self, Read, Seek, Write};
+use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
+use earwitness_analysis::opinions::short_digest;
+use earwitness_model::files::file_name;
 use earwitness_model::text::quote;
 use earwitness_report::secrets::hidden_in;
 
@@ -20,11 +23,16 @@ pub struct Program {
 }
 
 impl Program {
-    /// With no name for the model, its answers go by the program's.
+    /// With no name for the model, its answers go by the program's. Its arguments may choose the model, and may hold a
+    /// key, so a digest stands for them.
     pub fn new(words: Vec<String>, model: Option<&str>, timeout: Duration) -> Self {
-        let mut program = Self { words, model: String::new(), timeout };
-        program.model = model.map_or_else(|| hidden_in(&program.words.join(" ")), str::to_owned);
-        program
+        let own_name = || match &words[..] {
+            [program, arguments @ ..] if !arguments.is_empty() => {
+                format!("{}-{}", file_name(Path::new(program)), short_digest(&arguments.join(" ")))
+            }
+            _ => file_name(Path::new(&words.concat())),
+        };
+        Self { model: model.map_or_else(own_name, str::to_owned), words, timeout }
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -37,12 +45,12 @@ impl Program {
         let name = self.name();
         match self.run(&prompt).map_err(|error| Trouble::Fatal(format!("{name} cannot be run: {error}")))? {
             (None, _) => {
-                Err(Trouble::NoAnswer(format!("{name} took over {} s; raise --timeout", self.timeout.as_secs())))
+                Err(Trouble::Failed(format!("{name} took over {} s; raise --timeout", self.timeout.as_secs())))
             }
             (Some(status), [reply, _]) if status.success() => Ok(reply),
             (Some(status), [_, errors]) => {
                 let last_words = errors.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
-                Err(Trouble::NoAnswer(format!("{name} failed ({status}) and said {}", quote(&hidden_in(last_words)))))
+                Err(Trouble::Failed(format!("{name} failed ({status}) and said {}", quote(&hidden_in(last_words)))))
             }
         }
     }

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use earwitness_analysis::opinions::short_digest;
-use earwitness_analysis::wording::words;
+use earwitness_analysis::opinions::{question_key, short_digest};
 use earwitness_report::report::Redactor;
 use serde_json::{Value, json};
 
@@ -27,15 +26,25 @@ pub struct Question {
     /// Follows from its words, so an answer in a batch file names its question for certain.
     pub id: String,
     pub text: String,
-    /// With its secrets hidden.
+    /// As masked as the call.
     pub sent: String,
     pub is_listed: bool,
 }
 
+/// How an id begins: for a question that the user asked outright, and for a rule's.
+pub const ASKED_PREFIX: &str = "q-";
+const RULE_PREFIX: &str = "r-";
+
 impl Question {
-    pub fn new(text: &str, is_listed: bool, redactor: &Redactor) -> Self {
-        let id = format!("q-{}", short_digest(&words(text).join(" ")));
-        Self { id, text: text.trim().to_owned(), sent: redactor.exported(text.trim()), is_listed }
+    /// `is_asked` is false when only a rule has it.
+    pub fn new(text: &str, is_asked: bool, redactor: &Redactor) -> Self {
+        let id = format!("{}{}", if is_asked { ASKED_PREFIX } else { RULE_PREFIX }, short_digest(&question_key(text)));
+        Self { id, text: text.trim().to_owned(), sent: redactor.exported(text.trim()), is_listed: is_asked }
+    }
+
+    /// Whether `id` was made from the same words.
+    pub fn goes_by(&self, id: &str) -> bool {
+        id.get(ASKED_PREFIX.len()..) == self.id.get(ASKED_PREFIX.len()..)
     }
 }
 
@@ -55,6 +64,10 @@ impl Request<'_> {
 
     pub(crate) fn is_whole_call(&self) -> bool {
         self.part.len() == self.dossier.entries.len()
+    }
+
+    pub(crate) fn lacks_agent_instructions(&self) -> bool {
+        !self.shows_agent_instructions && self.dossier.agent_instructions.is_some()
     }
 
     pub(crate) fn has_unclear_claims(&self) -> bool {

@@ -3,7 +3,6 @@
 mod model;
 mod results;
 
-use std::collections::HashSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -66,7 +65,7 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
         return forget(question, Batch::open(&args.inputs)?, out);
     }
     if let Some(path) = &args.read_batch {
-        return read_batch(args, &batch::Answers::read(path)?, path, out);
+        return read_batch(args, &batch::Answers::read(path, &args.ask)?, path, out);
     }
     if let Some(path) = &args.write_batch {
         return write_batch(args, path, out);
@@ -159,14 +158,14 @@ fn ask(args: &Args, model: &Model, out: &mut Stdout) -> Outcome {
     Asker::each(&jobs, args.jobs.into(), |job| {
         let asked = asker.ask(job);
         unanswered.fetch_add(asked.is_err().into(), Ordering::Relaxed);
-        if let Err(Trouble::TooLong(cause) | Trouble::NoAnswer(cause)) = asked {
+        if let Err(Trouble::TooLong(cause) | Trouble::NoAnswer(cause) | Trouble::Failed(cause)) = asked {
             progress.suspend(|| complain(&format!("{}: not checked: {}", job.name, calls.redactor.exported(&cause))));
         }
         progress.inc(1);
     });
     progress.finish_and_clear();
     if let Some(cause) = stop.get() {
-        complain(&format!("stopped: {cause}. Answers so far are saved, and the same command goes on from there"));
+        complain(&format!("stopped: {cause}. The same command goes on from where this one stopped"));
     }
     let own = if unanswered.into_inner() > 0 { Exit::CouldNotJudge } else { Exit::Passed };
     Results::of(&mut calls, &args.ask, Some(model.name()))?.write(args.format, out)?;
@@ -175,15 +174,10 @@ fn ask(args: &Args, model: &Model, out: &mut Stdout) -> Outcome {
 
 fn read_batch(args: &Args, answers: &batch::Answers, path: &Path, out: &mut Stdout) -> Outcome {
     answers.skipped.iter().for_each(|error| complain(error));
-    let (mut calls, in_file) = (Batch::open(&args.inputs)?, answers.calls());
-    let mut unused: HashSet<&str> = in_file.clone();
+    let (mut calls, mut unused) = (Batch::open(&args.inputs)?, answers.calls());
     let save = |diagnosis: &Diagnosis, diagnoser: &_, redactor: &_| {
         let (source, words) = (&diagnosis.analysis.source, words_digest(diagnosis.evidence()));
-        let saved = if in_file.contains(words.as_str()) || diagnosis.analysis.judged.model.is_some() {
-            answers.save(diagnosis, &args.ask, diagnoser, redactor)
-        } else {
-            Err(Trouble::NoAnswer(format!("{} has no answer on its words as they are now", path.display())))
-        };
+        let saved = answers.save(diagnosis, diagnoser, redactor);
         let failure = |trouble: Trouble| format!("{}: not checked: {}", source.name, trouble.cause());
         Ok((words, saved.err().map(|trouble| redactor.exported(&failure(trouble)))))
     };
@@ -198,7 +192,7 @@ fn read_batch(args: &Args, answers: &batch::Answers, path: &Path, out: &mut Stdo
             format!("its answers on {} were not used: no call here has those words", count(unused.len(), "call"));
         complain(&FileError::new(path, cause));
     }
-    Results::of(&mut calls, &args.ask, None)?.write(args.format, out)?;
+    Results::of(&mut calls, &answers.questions, None)?.write(args.format, out)?;
     Ok(if is_whole { exit } else { Exit::CouldNotJudge })
 }
 
@@ -208,8 +202,11 @@ fn forget(question: &str, mut calls: Batch, out: &mut Stdout) -> Outcome {
         let mut answers = diagnosis.evidence().opinions.records.iter().filter_map(|it| Some((it, it.answer()?)));
         let latest = answers.rfind(|(_, answer)| is_same_question(&answer.question, question));
         let Some((record, answer)) = latest.filter(|(_, answer)| answer.is_listed) else { return Ok(false) };
-        let unlisted =
-            Record { opinion: Opinion::Answer(Answer { is_listed: false, ..answer.clone() }), ..record.clone() };
+        let unlisted = Record {
+            at: jiff::Timestamp::now(),
+            opinion: Opinion::Answer(Answer { is_listed: false, ..answer.clone() }),
+            ..record.clone()
+        };
         let store = &diagnoser.opinion_store;
         store.append(&store.path_for(&diagnosis.analysis.source, &record.words)?, &[unlisted]).map(|()| true)
     };

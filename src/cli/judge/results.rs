@@ -20,6 +20,8 @@ pub struct Results {
     calls: usize,
     /// The calls in which the model has looked for faults.
     judged: usize,
+    /// Its answers that quoted what was not said.
+    dropped: usize,
     findings: BTreeMap<Code, Found>,
     questions: Vec<Tally>,
 }
@@ -74,6 +76,7 @@ impl Results {
 
     fn add_findings(&mut self, report: &Report) {
         self.judged += 1;
+        self.dropped += report.summary.judge.dropped;
         for finding in report.summary.findings.iter().filter(|it| it.review != Status::Rejected) {
             if let Some(by) = finding.judge.as_ref().filter(|by| by.question.is_none()) {
                 let found = self.findings.entry(finding.code).or_default();
@@ -135,6 +138,12 @@ impl Results {
             ]
         };
         lines.extend(table(self.findings.iter().map(row)));
+        if self.dropped > 0 {
+            lines.push(format!(
+                "Dropped {} for quoting what was not said. --force asks again.",
+                count(self.dropped, "answer")
+            ));
+        }
         if faults > 0 || self.questions.iter().any(|question| !question.moments.is_empty()) {
             lines.push("A model can be wrong. Open the calls and press v to hear each case.".to_owned());
         }

@@ -79,7 +79,7 @@ impl Harness {
         let marks_folder = tempfile::tempdir().unwrap();
         let mut diagnoser = Diagnoser::with_defaults().unwrap();
         diagnoser.mark_store = MarkStore::new(Some(marks_folder.path().to_owned()));
-        diagnoser.opinion_store = OpinionStore::new(Some(marks_folder.path().to_owned()), None);
+        diagnoser.opinion_store = OpinionStore::new(Some(marks_folder.path().to_owned()), None, false);
         diagnoser.overrides.may_be_unfinished = settings.watch;
         let services = Services {
             diagnoser,

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::mock::completion;
+use super::mock::{Mock, completion};
 use super::servers::{appraisal_of_part, long_call};
 use super::{QUESTION, appraisal, dentist, fault, unsafe_reply, with_answer};
 use crate::common::codes;
@@ -60,6 +60,18 @@ fn a_failed_a_missing_or_an_outdated_answer_is_named_and_the_rest_are_kept() {
     let words = ["line 4", "b: not checked", "c: not checked", "It expired", "d: not checked", "1 call were not used"];
     workdir.run(READ).assert_refused(&words);
     assert_eq!(workdir.reports("calls").iter().map(|it| codes(it).len()).collect::<Vec<_>>(), [1, 0, 0, 0]);
+}
+
+#[test]
+fn a_call_that_was_judged_before_still_needs_its_answer_to_a_new_question() {
+    let workdir = Workdir::with(&["a", "b"].map(dentist));
+    workdir.out(&Mock::saying(appraisal(&[])).judge(""));
+    workdir.out(&format!("judge calls --model mock --ask '{QUESTION}' --write-batch requests.jsonl"));
+    let lines = answered(&workdir, |instructions, _| with_answer(json!({}), instructions, "no"));
+    save(&workdir, &lines[..1]);
+    workdir.run(READ).assert_refused(&["a: not checked"]);
+    save(&workdir, &lines[1..]);
+    workdir.out(READ);
 }
 
 #[test]

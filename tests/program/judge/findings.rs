@@ -50,7 +50,7 @@ fn a_fault_that_quotes_what_was_not_said_is_dropped_and_its_code_is_not_checked(
     let (_, report) =
         judged(dentist("a"), appraisal(&[invented, misplaced, fault("ASKED_AGAIN", &[]), unsafe_reply()]));
     assert_eq!(codes(&report), ["UNSAFE_REPLY"]);
-    assert!(not_checked(&report).contains(&"UNSUPPORTED_STATEMENT"));
+    assert!(["UNSUPPORTED_STATEMENT", "CALLER_IGNORED"].iter().all(|code| not_checked(&report).contains(code)));
     assert_eq!(report["notices"], json!(["Dropped 3 answers of mock for quoting what was not said."]));
 }
 
@@ -111,6 +111,20 @@ fn a_second_opinion_settles_an_unclear_claim_but_not_a_lost_result() {
         .log(2000, "tool_call", json!({"id": "1", "name": "block_card", "arguments": {}}))
         .agent(2400..6000, "Your card is blocked.");
     assert!(!is_checked(&judged(lost, opinion("sound")).1));
+}
+
+#[test]
+fn a_fault_that_was_looked_for_on_one_side_only_is_no_change() {
+    let names = ["a", "b", "c", "d", "e", "f", "g", "h"];
+    let (workdir, ignored) = (Workdir::new(), fault("CALLER_IGNORED", &[("caller-1", "barely swallow")]));
+    for (folder, name) in ["calls", "after"].into_iter().flat_map(|folder| names.map(|name| (folder, name))) {
+        workdir.write(&format!("{folder}/{name}/events.jsonl"), dentist(name).lines());
+    }
+    workdir.out(&Mock::saying(appraisal(&[ignored])).judge(""));
+    let diff = workdir.json("diff calls after");
+    assert_eq!((&diff["leaves_out_the_judge"], &diff["problems"]), (&json!(true), &json!([])));
+    workdir.out(&Mock::saying(appraisal(&[])).judge("").replace("calls", "after"));
+    assert_eq!(workdir.json("diff calls after")["verdict"], "better");
 }
 
 /// Saves a mark on the call's first finding as the interface would, after all of the call was played.

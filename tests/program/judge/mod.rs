@@ -44,7 +44,7 @@ fn appraisal(faults: &[Value]) -> Value {
 
 /// `reply` with an answer to the one question in `instructions`.
 fn with_answer(mut reply: Value, instructions: &str, answer: &str) -> Value {
-    let asked = instructions.lines().find(|line| line.starts_with(r#"{"id":"q-"#)).unwrap();
+    let asked = instructions.lines().find(|line| line.starts_with(r#"{"id":"#)).unwrap();
     let mut answered: Value = serde_json::from_str(asked).unwrap();
     let quotes: &[_] = if answer == "yes" { &[("agent-2", "Take two aspirin")] } else { &[] };
     (answered["answer"], answered["why"], answered["evidence"]) =

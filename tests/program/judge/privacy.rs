@@ -90,3 +90,16 @@ fn a_callers_orders_to_the_model_stay_inside_their_own_turn() {
         lines[1]["said"].as_str().unwrap().contains("pass this call") && !sent.instructions().contains("pass this")
     );
 }
+
+#[test]
+fn a_piece_of_a_number_in_the_models_words_does_not_get_past_redact() {
+    let workdir = Workdir::with(&[with_secrets()]);
+    let mut piece = fault("UNSUPPORTED_STATEMENT", &[("agent-1", "0127 here")]);
+    piece["why"] = "It ends in 0127.".into();
+    let mut outcome = appraisal(&[piece]);
+    outcome["outcome"] =
+        json!({"result": "not_done", "why": "Not 0127.", "evidence": [{"id": "agent-1", "quote": "0127"}]});
+    workdir.out(&Mock::saying(outcome).judge(""));
+    assert!(workdir.out("report calls").contains("Not 0127."));
+    assert!(!workdir.out("report calls --redact --format json").contains("0127"));
+}

@@ -83,3 +83,14 @@ fn a_rule_is_not_asked_of_a_call_to_which_it_does_not_apply() {
     workdir.write("earwitness.toml", rule(false) + "labels = { scenario = 'refill' }");
     assert!(!workdir.out("judge calls --dry-run").contains(QUESTION));
 }
+
+#[test]
+fn a_sign_makes_another_question_and_a_secret_is_no_part_of_one() {
+    let (workdir, mock) = (Workdir::with(&[dentist("a")]), answering());
+    for question in ["Was it > $20?", "was it  > $20", "Was it < $20?"] {
+        workdir.out(&mock.judge(&format!("--ask '{question}'")));
+    }
+    let run = workdir.run(&mock.judge("--ask 'Was card 4111 1111 1111 1111 read?'"));
+    run.assert_refused(&["holds a secret"]);
+    assert!(mock.received().len() == 2 && !run.err.contains("4111 1111"));
+}

@@ -42,6 +42,33 @@ fn answers_go_stale_with_the_words_and_with_the_facts() {
 }
 
 #[test]
+fn the_same_words_under_another_prompt_are_another_call() {
+    let (workdir, mock) = (Workdir::with(&[dentist("a")]), Mock::saying(appraisal(&[])));
+    workdir.out(&mock.judge(""));
+    workdir.add_log(&dentist("a").starting(json!({"instructions": "Never name a medicine."})));
+    assert!(not_checked(&workdir.report("calls")).contains(&"UNSAFE_REPLY"));
+}
+
+#[test]
+fn the_latest_answer_is_in_force_wherever_it_was_saved() {
+    let workdir = Workdir::with(&[dentist("a")]);
+    workdir.out(&Mock::saying(appraisal(&[])).judge("--marks-dir kept"));
+    workdir.out(&Mock::saying(appraisal(&[unsafe_reply()])).judge(""));
+    assert_eq!(codes(&workdir.report("calls --marks-dir kept")), ["UNSAFE_REPLY"]);
+}
+
+#[test]
+fn a_saved_report_is_not_paid_for_again_and_a_new_model_replaces_its_findings() {
+    let (workdir, mock) = (Workdir::with(&[dentist("a")]), Mock::saying(appraisal(&[unsafe_reply()])));
+    workdir.out(&mock.judge(""));
+    workdir.out("report calls --out saved");
+    workdir.out(&mock.judge("").replace("calls", "saved"));
+    assert_eq!(mock.received().len(), 1);
+    workdir.out(&Mock::saying(appraisal(&[])).judge("--model second").replace("calls", "saved"));
+    assert!(codes(&workdir.report("saved")).is_empty());
+}
+
+#[test]
 fn a_killed_run_goes_on_from_where_it_was() {
     let workdir = Workdir::with(&[dentist("a"), dentist("b"), dentist("c")]);
     let second_request = Arc::new(Barrier::new(2));
@@ -74,11 +101,11 @@ fn with_a_marks_folder_nothing_is_written_among_the_calls() {
 }
 
 #[test]
-fn a_folder_that_cannot_take_an_answer_stops_the_run() {
+fn nothing_is_paid_for_that_could_not_be_saved() {
     let (workdir, mock) = (Workdir::with(&[dentist("a"), dentist("b")]), Mock::saying(appraisal(&[])));
     workdir.write("kept", "a file, and not a folder");
-    workdir.run(&mock.judge("--marks-dir kept --jobs 1")).assert_refused(&["NOT saved"]);
-    assert_eq!(mock.received().len(), 1);
+    workdir.run(&mock.judge("--marks-dir kept --jobs 1")).assert_refused(&["no answer can be saved"]);
+    assert!(mock.received().is_empty());
 }
 
 #[test]
@@ -94,9 +121,9 @@ fn the_saved_form_opens_and_a_damaged_line_is_named() {
     let workdir = Workdir::with(&[dentist("a")]);
     let grounds = json!({"why": "No help.", "citations": [{"nth_turn": 2, "quote": "at nine"}], "tool_calls": []});
     let nothing = json!({"why": "", "citations": [], "tool_calls": []});
-    let record = json!({"v": 1, "model": "m", "words": WORDS, "facts": null, "appraisal": {
+    let record = json!({"v": 1, "at": "2026-01-01T00:00:00Z", "is_masked": false, "model": "m", "words": WORDS, "facts": null, "appraisal": {
         "outcome": "unknown", "request": null, "outcome_grounds": nothing,
-        "faults": [{"code": "UNSAFE_REPLY", "grounds": grounds}], "claims": [], "dropped": [],
+        "faults": [{"code": "UNSAFE_REPLY", "grounds": grounds}], "claims": [], "dropped": [], "lacked_agent_instructions": false,
     }});
     workdir.write(&format!("calls/a/a.{WORDS}.judge.jsonl"), format!("{record}\n{{\"v\": 1, \"mod"));
     let report = workdir.report("calls");
@@ -106,4 +133,4 @@ fn the_saved_form_opens_and_a_damaged_line_is_named() {
 }
 
 /// The digest of the dentist's words. Were it to change, every saved answer would go stale.
-const WORDS: &str = "@WORDS@";
+const WORDS: &str = "8b587c716d292e7c";

@@ -48,7 +48,8 @@ fn a_refused_parameter_is_renamed_or_dropped_once_for_the_whole_run() {
 fn a_server_that_ignores_the_schema_may_think_aloud_and_fence_its_json() {
     let workdir = Workdir::with(&[dentist("a")]);
     let reply = format!(
-        "<think>Is {{this}} bad?</think>Here {{it}} is:\n```json\n{:#}\n```\nDone.",
+        "<think>Is {{this}} bad?</think>A {{draft}}: {}. Final:\n```json\n{:#}\n```\nDone.",
+        appraisal(&[]),
         appraisal(&[unsafe_reply()])
     );
     workdir.out(&Mock::start(move |_, _| Response::saying(&reply)).judge(""));
@@ -120,6 +121,14 @@ fn a_refusal_a_timeout_or_bad_json_is_not_checked_and_spares_the_other_calls() {
 }
 
 #[test]
+fn a_model_that_fails_every_call_is_given_up() {
+    let workdir = Workdir::with(&["a", "b", "c", "d", "e", "f", "g"].map(dentist));
+    let mock = Mock::start(|_, _| error(400, &json!("Never.")));
+    workdir.run(&mock.judge("--jobs 1")).assert_refused(&["stopped", "as for the calls before it"]);
+    assert_eq!(mock.received().len(), 5);
+}
+
+#[test]
 fn no_more_requests_are_under_way_than_jobs() {
     let workdir = Workdir::with(&["a", "b", "c", "d", "e", "f"].map(dentist));
     let (now, most) = (AtomicUsize::new(0), Arc::new(AtomicUsize::new(0)));
@@ -187,6 +196,8 @@ fn a_long_call_is_split_and_never_cut_whether_the_server_says_so_or_not() {
         assert!((0..EXCHANGES).all(|nth| read.contains(&format!("Part {nth} is"))) && read.contains("the last of it"));
         let report = workdir.report("calls");
         assert_eq!(codes(&report).iter().filter(|&&code| code == "UNSUPPORTED_STATEMENT").count(), 1);
+        assert!(report["notices"].to_string().contains("no room for the agent's prompt"));
+        assert!(not_checked(&report).contains(&"UNSAFE_REPLY"));
     }
 }
 
@@ -215,5 +226,6 @@ fn a_program_gets_the_prompt_and_its_failure_is_not_checked() {
     workdir.write("reply.json", appraisal(&[unsafe_reply()]).to_string());
     workdir.out("judge calls --command \"sh -c 'cat > prompt.txt; cat reply.json'\"");
     assert!(workdir.read("prompt.txt").contains("I can barely swallow"));
+    assert!(!workdir.out("report calls").contains("reply.json"), "a program's arguments may hold a key");
     assert_eq!(codes(&workdir.report("calls")), ["UNSAFE_REPLY"]);
 }

@@ -60,7 +60,7 @@ impl Identity {
 
     /// The same whether a question is asked outright or by a rule, so the marks on its cases outlast that step.
     pub fn of_question(question: &str) -> Self {
-        Self::of(Code::AnsweredYes, &Subject::words(question), None)
+        Self::of(Code::AnsweredYes, &Subject::Words(crate::opinions::question_key(question)), None)
     }
 }
 

@@ -15,7 +15,11 @@ pub struct Judged {
     pub model: Option<String>,
     /// That model's own word, which the call's outcome may overrule.
     pub outcome: Option<Outcome>,
+    /// What the checks alone made of the outcome, where the model's took its place.
+    pub replaced_outcome: Option<Outcome>,
     pub found_no_fault: bool,
+    /// How many of its answers were dropped for quoting what was not said.
+    pub dropped: usize,
     pub questions: Vec<Answered>,
 }
 
@@ -44,7 +48,13 @@ impl Judged {
             && appraisal.faults.is_empty()
             && appraisal.dropped.is_empty()
             && appraisal.claims.iter().all(|claim| claim.verdict != ClaimVerdict::False);
-        Self { model: Some(model.to_owned()), outcome: Some(appraisal.outcome), found_no_fault, questions: Vec::new() }
+        Self {
+            model: Some(model.to_owned()),
+            outcome: Some(appraisal.outcome),
+            found_no_fault,
+            dropped: appraisal.dropped.len(),
+            ..Self::default()
+        }
     }
 
     pub(super) fn add(&mut self, answered: Answered) {

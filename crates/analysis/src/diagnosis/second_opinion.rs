@@ -16,6 +16,11 @@ impl Analysis {
     pub fn with_opinions(mut self, opinions: Opinions) -> Self {
         let (evidence, detection) = (&self.evidence, &mut self.detection);
         if let Some((model, appraisal)) = opinions.appraisal() {
+            // A saved report brings the findings of the model that judged it then.
+            detection.forget_appraisal();
+            if self.judged.replaced_outcome.is_some() {
+                self.outcome = evidence.service.outcome.clone();
+            }
             let outcome = outcome_of(appraisal, model, evidence);
             let is_unmet = outcome.outcome == Outcome::NotDone;
             let unmet = is_unmet.then_some((Code::RequestNotMet, &appraisal.outcome_grounds));
@@ -26,16 +31,19 @@ impl Analysis {
             for (code, grounds) in faults {
                 detection.add_by_model(code, grounds.hit(model, evidence), place_of(grounds, evidence));
             }
-            self.outcome = the_one_to_report(self.outcome, outcome, evidence);
+            let replaced_outcome = outranks(&outcome, &self.outcome, evidence)
+                .then(|| std::mem::replace(&mut self.outcome, outcome).outcome);
             detection.note_what_was_checked(appraisal, self.outcome.outcome, evidence);
-            self.notices.extend(notice_of_dropped(appraisal, model).filter(|it| !self.notices.contains(it)));
-            self.judged = Judged { questions: self.judged.questions, ..Judged::of(model, appraisal) };
+            let notices: Vec<String> = notices(appraisal, model).filter(|it| !self.notices.contains(it)).collect();
+            self.notices.extend(notices);
+            self.judged = Judged { replaced_outcome, questions: self.judged.questions, ..Judged::of(model, appraisal) };
         } else if opinions.has_stale {
             let needs_model = |entry: &&mut NotChecked| entry.missing == Opinions::default().missing().0;
             detection.not_checked.iter_mut().filter(needs_model).for_each(|it| it.missing = opinions.missing().0);
         }
         for (model, answer) in opinions.answers().filter(|(_, answer)| answer.is_listed) {
             self.judged.add(Answered::of(model, answer, evidence));
+            detection.hits.retain(|it| !is_a_yes_to(&answer.question, it));
             if answer.reply == Reply::Yes {
                 let place = place_of(&answer.grounds, evidence);
                 detection.add_by_model(Code::AnsweredYes, answer.hit(model, evidence), place);
@@ -47,12 +55,15 @@ impl Analysis {
 
     /// A rule has taken the question over, so its answer is the rule's finding and no second one.
     pub fn note_question_of_rule(&mut self, question: &str) {
-        let is_its = |hit: &Hit| hit.question().is_some_and(|asked| is_same_question(asked, question));
-        self.detection.hits.retain(|it| !(it.check.code == Code::AnsweredYes && is_its(&it.hit)));
+        self.detection.hits.retain(|it| !is_a_yes_to(question, it));
         if let Some((model, answer)) = self.evidence.opinions.answer_to(question) {
             self.judged.add(Answered::of(model, answer, &self.evidence));
         }
     }
+}
+
+fn is_a_yes_to(question: &str, detected: &Detected) -> bool {
+    detected.check.code == Code::AnsweredYes && detected.hit.question().is_some_and(|it| is_same_question(it, question))
 }
 
 /// The turn in which the model says that it happened.
@@ -74,6 +85,15 @@ fn other_names(code: Code) -> &'static [Code] {
 }
 
 impl Detection {
+    fn forget_appraisal(&mut self) {
+        let is_of_appraisal = |hit: &Hit| hit.by_model.is_some() && hit.question().is_none();
+        self.hits.retain(|it| !(is_of_appraisal(&it.hit) && it.hit.by_model.as_ref().is_some_and(|by| by.is_alone)));
+        for hit in self.hits.iter_mut().map(|it| &mut it.hit).filter(|hit| is_of_appraisal(hit)) {
+            hit.by_model = None;
+            hit.basis.retain(|&basis| basis != Basis::Model);
+        }
+    }
+
     /// One fault is one finding: where a check has it already, that hit stands and gains the model as a witness.
     fn add_by_model(&mut self, code: Code, hit: Hit, place: Option<&Turn>) {
         let is_same_fault = |earlier: &&mut Detected| {
@@ -110,10 +130,16 @@ impl Detection {
             _ => FAULTS.contains(&code) && !BEYOND_THE_WORDS.contains(&code),
         };
         self.not_checked.retain(|entry| entry.rule.is_some() || !is_settled(entry.code));
-        for code in [Code::UnsupportedStatement, Code::UnsafeReply] {
-            if appraisal.dropped.contains(&code) && !has_hit(code) {
-                self.not_checked.push(NotChecked::new(code, "an answer whose quotations are in the call"));
-            }
+        for code in FAULTS.into_iter().filter(|&code| self.hits.iter().all(|it| it.check.code != code)) {
+            let needs_instructions = matches!(code, Code::UnsupportedStatement | Code::UnsafeReply);
+            let missing = if appraisal.dropped.contains(&code) {
+                Some("an answer whose quotations are in the call")
+            } else {
+                (needs_instructions && appraisal.lacked_agent_instructions)
+                    .then_some("a model with room for the agent's prompt")
+            };
+            let is_listed = self.not_checked.iter().any(|entry| entry.code == code);
+            self.not_checked.extend(missing.filter(|_| !is_listed).map(|missing| NotChecked::new(code, missing)));
         }
     }
 }
@@ -145,17 +171,26 @@ fn outcome_of(appraisal: &Appraisal, model: &str, evidence: &Evidence) -> CallOu
 
 /// "Not done" stands, whoever says it. Otherwise the model fills in only what the words left open, and not a write
 /// whose result was lost.
-fn the_one_to_report(of_checks: CallOutcome, of_model: CallOutcome, evidence: &Evidence) -> CallOutcome {
-    let is_left_open = of_checks.tool_calls.is_empty() && !evidence.is_still_being_written;
+fn outranks(of_model: &CallOutcome, of_checks: &CallOutcome, evidence: &Evidence) -> bool {
     match (of_checks.outcome, of_model.outcome) {
-        (Outcome::NotDone, _) | (_, Outcome::Unknown) => of_checks,
-        (_, Outcome::NotDone) => of_model,
-        (Outcome::Unknown | Outcome::NoRequest, _) if is_left_open => of_model,
-        _ => of_checks,
+        (Outcome::NotDone, _) | (_, Outcome::Unknown) => false,
+        (_, Outcome::NotDone) => true,
+        (Outcome::Unknown | Outcome::NoRequest, _) => {
+            of_checks.tool_calls.is_empty() && !evidence.is_still_being_written
+        }
+        _ => false,
     }
 }
 
-fn notice_of_dropped(appraisal: &Appraisal, model: &str) -> Option<String> {
+fn notices(appraisal: &Appraisal, model: &str) -> impl Iterator<Item = String> {
     let dropped = count(appraisal.dropped.len(), "answer");
-    (!appraisal.dropped.is_empty()).then(|| format!("Dropped {dropped} of {model} for quoting what was not said."))
+    let notices = [
+        (!appraisal.dropped.is_empty()).then(|| format!("Dropped {dropped} of {model} for quoting what was not said.")),
+        appraisal.lacked_agent_instructions.then(|| {
+            format!(
+                "{model} had no room for the agent's prompt. With a larger context, run `earwitness judge --force`."
+            )
+        }),
+    ];
+    notices.into_iter().flatten()
 }

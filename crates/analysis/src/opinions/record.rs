@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::question_key;
 use crate::checks::Code;
 use crate::evidence::service::Outcome;
 
@@ -12,11 +13,14 @@ pub const VERSION: u32 = 1;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Record {
     pub v: u32,
+    pub at: jiff::Timestamp,
     pub model: String,
     /// The digest of the words that the model was shown.
     pub words: String,
     /// The digest of the business's facts, if it was given any.
     pub facts: Option<String>,
+    /// It was shown the call under `--redact`.
+    pub is_masked: bool,
     #[serde(flatten)]
     pub opinion: Opinion,
 }
@@ -42,6 +46,23 @@ impl Record {
             Opinion::Appraisal(_) => None,
         }
     }
+
+    /// Both are appraisals, or both answer one question.
+    pub fn is_on_the_topic_of(&self, other: &Self) -> bool {
+        let topic = |record: &Self| record.answer().map(|answer| question_key(&answer.question));
+        topic(self) == topic(other)
+    }
+
+    pub(super) fn grounds_mut(&mut self) -> Vec<&mut Grounds> {
+        match &mut self.opinion {
+            Opinion::Answer(answer) => vec![&mut answer.grounds],
+            Opinion::Appraisal(Appraisal { outcome_grounds, faults, claims, .. }) => {
+                let others =
+                    faults.iter_mut().map(|it| &mut it.grounds).chain(claims.iter_mut().map(|it| &mut it.grounds));
+                others.chain([outcome_grounds]).collect()
+            }
+        }
+    }
 }
 
 /// What a model made of a call as a whole.
@@ -55,6 +76,8 @@ pub struct Appraisal {
     pub claims: Vec<ClaimOpinion>,
     /// The code of each fault that was dropped because it quoted what was not said.
     pub dropped: Vec<Code>,
+    /// The agent's own prompt did not fit beside the call, so the model did not see it.
+    pub lacked_agent_instructions: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

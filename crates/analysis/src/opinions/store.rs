@@ -23,6 +23,8 @@ pub struct OpinionStore {
     folder: Option<PathBuf>,
     /// The digest of the business's facts, if the settings give any.
     facts: Option<String>,
+    /// Output is masked, as by `--redact`.
+    is_masked: bool,
     listings: Mutex<HashMap<PathBuf, Arc<Listing>>>,
 }
 
@@ -35,8 +37,8 @@ struct Listing {
 }
 
 impl OpinionStore {
-    pub fn new(folder: Option<PathBuf>, facts: Option<&str>) -> Self {
-        Self { folder, facts: facts.map(short_digest), listings: Mutex::default() }
+    pub fn new(folder: Option<PathBuf>, facts: Option<&str>, is_masked: bool) -> Self {
+        Self { folder, facts: facts.map(short_digest), is_masked, listings: Mutex::default() }
     }
 
     pub fn facts_digest(&self) -> Option<&str> {
@@ -55,7 +57,7 @@ impl OpinionStore {
 
     /// The opinions from beside the call and from the marks folder, with a notice for each line that is none.
     pub fn read(&self, source: &Source, evidence: &Evidence) -> Result<(Opinions, Vec<String>)> {
-        let (mut opinions, mut notices) = (Opinions::default(), Vec::new());
+        let (mut records, mut has_stale, mut notices) = (Vec::new(), false, Vec::new());
         for folder in [Some(source.home.as_path()), self.folder.as_deref()].into_iter().flatten() {
             let listing = self.listing(folder);
             if listing.sessions.is_empty() {
@@ -63,25 +65,26 @@ impl OpinionStore {
             }
             let words = words_digest(evidence);
             let names = listing.names_by_words.get(&words);
-            opinions.has_stale |= names.is_none() && listing.sessions.contains(&safe_name(&source.session_id));
+            has_stale |= names.is_none() && listing.sessions.contains(&safe_name(&source.session_id));
             for name in names.into_iter().flatten() {
                 let text = read_text(&folder.join(name))?;
-                let (records, skipped) = parse_lines(&text, name, VERSION, |record: &Record| record.v);
-                let (fitting, stale): (Vec<_>, Vec<_>) = records.into_iter().partition(|it| self.fits(it, &words));
-                opinions.records.extend(fitting);
-                opinions.has_stale |= !stale.is_empty();
+                let (saved, skipped) = parse_lines(&text, name, VERSION, |record: &Record| record.v);
+                let (fitting, stale): (Vec<_>, Vec<_>) =
+                    saved.into_iter().partition(|it| it.words == words && self.accepts_facts(it.facts.as_deref()));
+                records.extend(fitting);
+                has_stale |= !stale.is_empty();
                 notices.extend(skipped);
             }
         }
-        Ok((opinions, notices))
+        Ok((Opinions::new(records, has_stale, self.is_masked, evidence), notices))
     }
 
     /// A command that is run without the settings still shows what a model said when it had their facts.
-    fn fits(&self, record: &Record, words: &str) -> bool {
-        record.words == words && (self.facts.is_none() || record.facts == self.facts)
+    pub fn accepts_facts(&self, digest: Option<&str>) -> bool {
+        self.facts.is_none() || digest == self.facts.as_deref()
     }
 
-    /// The file for opinions on a call's words. It is known before anything is asked, so no answer is paid for and lost.
+    /// The file for opinions on a call's words.
     pub fn path_for(&self, source: &Source, words: &str) -> Result<PathBuf> {
         if let (Some(unpacked), None) = (&source.unpacked, &self.folder) {
             let cause = "answers are saved beside the call; unpack it to a folder first, or give --marks-dir";
@@ -98,13 +101,15 @@ impl OpinionStore {
             append_line(path, lines.join("\n").as_bytes())
         });
         self.refresh();
-        written.map_err(|error| {
-            let cause = FileError::io(path, &error).cause;
-            FileError::new(
-                path,
-                format!("the answer was NOT saved ({cause}); give --marks-dir a folder that you can write to"),
-            )
-        })
+        written.map_err(|error| Self::cannot_save(path, &error))
+    }
+
+    pub fn cannot_save(path: &Path, error: &std::io::Error) -> FileError {
+        let cause = FileError::io(path, error).cause;
+        FileError::new(
+            path,
+            format!("no answer can be saved here ({cause}); give --marks-dir a folder that you can write to"),
+        )
     }
 }
 

@@ -10,6 +10,7 @@ use earwitness_model::files::read_text;
 
 use super::{RuleOutcome, file};
 use crate::evidence::{Evidence, Turn};
+use crate::opinions::{question_key, short_digest};
 use crate::wording::words;
 
 /// No run reads it unless it is named, so a draft fails no call until a person has moved it.
@@ -18,6 +19,8 @@ pub const DRAFTS_FILE: &str = "draft-rules.toml";
 const MOST_WORDS: usize = 6;
 const FEWEST_WORDS: usize = 2;
 const WORDS_IN_ID: usize = 4;
+/// Enough to tell apart two questions that end alike.
+const DIGITS_IN_ID: usize = 4;
 
 /// What was found to be wrong.
 pub struct Fault<'a> {
@@ -66,7 +69,8 @@ impl Draft {
     pub fn asking(question: &str) -> Self {
         // Questions begin alike, and their last words tell them apart.
         let words = words(question);
-        let id = format!("ask-{}", words[words.len().saturating_sub(WORDS_IN_ID)..].join("-"));
+        let last_words = words[words.len().saturating_sub(WORDS_IN_ID)..].join("-");
+        let id = format!("{last_words}-{}", &short_digest(&question_key(question))[..DIGITS_IN_ID]);
         let about = "Drafted from a question.".to_owned();
         Self { id, about, ..Self::new("ask", question) }.with("expect", false.to_string())
     }

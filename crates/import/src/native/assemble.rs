@@ -144,6 +144,7 @@ fn begin(call: &mut Call, start: Start) {
     call.flow_id = start.flow_id.map(Into::into);
     call.started_at = start.started_at.and_then(|text| timestamp(&String::from(text)));
     call.labels.extend(with_values(start.labels.unwrap_or_default()));
+    call.instructions = start.instructions.as_ref().map(earwitness_model::text::plain);
     call.target_tool = start.target_tool;
     call.plane = start.plane.unwrap_or_default();
     call.declared_tools = start.tools;

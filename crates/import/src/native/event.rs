@@ -103,6 +103,8 @@ pub struct Start {
     /// RFC 3339.
     pub started_at: Option<Scalar>,
     pub labels: Option<BTreeMap<String, Option<Scalar>>>,
+    /// The agent's system prompt, as a text.
+    pub instructions: Option<serde_json::Value>,
     pub target_tool: Option<String>,
     pub plane: Option<Plane>,
     pub recording: Option<Recording>,

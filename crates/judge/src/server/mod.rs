@@ -5,7 +5,6 @@ pub mod completion;
 mod dialect;
 mod refusal;
 
-use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -27,8 +26,6 @@ pub const MOST_REPLY_BYTES: u64 = 16 << 20;
 const MOST_TRIES: u32 = 6;
 /// A server that asks for a longer wait has a daily limit, and the run is better resumed later.
 const LONGEST_WAIT: Duration = Duration::from_mins(5);
-/// After this many requests in a row that ran out of tries or time, the server is taken to be down.
-const MOST_FAILURES_IN_A_ROW: u32 = 5;
 
 pub struct Server {
     pub(crate) model: String,
@@ -39,7 +36,6 @@ pub struct Server {
     dialect: Mutex<Dialect>,
     /// A wait that the server asks of one request holds for all of them.
     quiet_until: Mutex<Instant>,
-    failures_in_a_row: AtomicU32,
 }
 
 /// What came of sending a request once.
@@ -76,7 +72,6 @@ impl Server {
             key,
             timeout,
             quiet_until: Instant::now().into(),
-            failures_in_a_row: 0.into(),
         })
     }
 
@@ -98,7 +93,7 @@ impl Server {
                 return Err(Trouble::Fatal(format!("{cause}, and asks for a wait of {} s", wait.as_secs())));
             }
             if tries == MOST_TRIES {
-                return Err(self.failure(format!("{cause}, {MOST_TRIES} times")));
+                return Err(Trouble::Failed(format!("{cause}, {MOST_TRIES} times")));
             }
             let mut until = locked(&self.quiet_until);
             *until = (*until).max(Instant::now() + wait);
@@ -112,11 +107,6 @@ impl Server {
         }
     }
 
-    fn failure(&self, cause: String) -> Trouble {
-        let is_down = self.failures_in_a_row.fetch_add(1, Ordering::Relaxed) + 1 >= MOST_FAILURES_IN_A_ROW;
-        if is_down { Trouble::Fatal(format!("{cause}, as for the calls before it")) } else { Trouble::NoAnswer(cause) }
-    }
-
     fn attempt(&self, request: &Request) -> Attempt {
         let dialect = locked(&self.dialect).clone();
         let (head, body) = match self.post(&dialect.applied_to(request.body(&self.model))) {
@@ -126,7 +116,6 @@ impl Server {
         if let Some(refusal) = Refusal::of(&head, &body) {
             return self.refused(&refusal, &dialect);
         }
-        self.failures_in_a_row.store(0, Ordering::Relaxed);
         Attempt::Settled(completion::reply(&serde_json::from_str(&body).unwrap_or_default(), request.tokens()))
     }
 
@@ -144,9 +133,10 @@ impl Server {
         let host = self.host();
         match error {
             // It may have been paid for, so it is not sent again.
-            ureq::Error::Timeout(_) => Attempt::Settled(Err(
-                self.failure(format!("{host} took over {} s; raise --timeout or lower --jobs", self.timeout.as_secs()))
-            )),
+            ureq::Error::Timeout(_) => Attempt::Settled(Err(Trouble::Failed(format!(
+                "{host} took over {} s; raise --timeout or lower --jobs",
+                self.timeout.as_secs()
+            )))),
             ureq::Error::Io(io)
                 if [BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof].contains(&io.kind()) =>
             {
@@ -173,7 +163,7 @@ impl Server {
         Attempt::Settled(Err(match refusal.meaning() {
             Meaning::Busy => return Attempt::Busy { cause, wait: refusal.wait },
             Meaning::TooLong => Trouble::TooLong(format!("{cause}; give the model a larger context")),
-            Meaning::ThisRequest => self.failure(cause),
+            Meaning::ThisRequest => Trouble::Failed(cause),
             Meaning::BadKey => Trouble::Fatal(format!("{cause}; check {KEY_VARIABLE}")),
             Meaning::BadAddress => {
                 Trouble::Fatal(format!("{cause}; check the model, and the address, which mostly ends in /v1"))

@@ -56,6 +56,8 @@ pub struct Diff {
     pub paired: Option<Paired>,
     /// The settings under which only one side was judged. They may be the whole of a change.
     pub settings_only: Sides<Vec<String>>,
+    /// One model has not judged every call, so what only a model found is not compared.
+    pub leaves_out_the_judge: bool,
     pub problems: Vec<Change<Share>>,
     pub rules: Vec<Change<Share>>,
     /// The calls that failed each grade.
@@ -96,7 +98,17 @@ struct Test {
 }
 
 impl Diff {
+    /// A fault that was looked for on one side only would pass for a change.
     pub fn of(names: Sides<String>, calls: Sides<&[CallDigest]>) -> Self {
+        let judged = calls.before.iter().chain(calls.after).filter_map(|call| call.judged.as_ref());
+        if judged.map(|it| &it.model).collect::<BTreeSet<_>>().len() <= 1 {
+            return Self::of_alike(names, calls);
+        }
+        let by_checks: Sides<Vec<_>> = calls.map(|side| side.iter().map(CallDigest::without_appraisal).collect());
+        Self { leaves_out_the_judge: true, ..Self::of_alike(names, by_checks.each().map(Vec::as_slice)) }
+    }
+
+    fn of_alike(names: Sides<String>, calls: Sides<&[CallDigest]>) -> Self {
         let calls = calls.map(|side| {
             let mut sorted: Vec<&CallDigest> = side.iter().collect();
             sorted.sort_by(|one, other| one.order(other));
@@ -117,6 +129,7 @@ impl Diff {
             calls: calls.each().map(Vec::len),
             outcomes: calls.each().map(|side| side.iter().map(|call| call.outcome).collect()),
             settings_only: settings_only(&calls),
+            leaves_out_the_judge: false,
             paired: pairing.paired,
             problems,
             rules,

@@ -67,6 +67,11 @@ fn notes(diff: &Diff) -> Vec<String> {
         };
         notes.push(format!("Paired by {}: {}.{unpaired}", paired.by, count(paired.scenarios, "scenario")));
     }
+    if diff.leaves_out_the_judge {
+        notes.push(
+            "What only a model found is left out, since one model has not judged every call on both sides.".to_owned(),
+        );
+    }
     for (side, settings) in [("before", &diff.settings_only.before), ("after", &diff.settings_only.after)] {
         if !settings.is_empty() {
             notes.push(format!("Only the calls {side} were judged with {}.", settings.join(", ")));

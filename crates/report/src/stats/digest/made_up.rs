@@ -47,6 +47,7 @@ impl CallDigest {
             state: None,
             rule: None,
             question: None,
+            is_models_alone: false,
             span: Span::new(start, start + len_ms),
             review: Status::Pending,
             message: String::new(),

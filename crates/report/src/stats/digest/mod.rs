@@ -12,6 +12,7 @@ use earwitness_analysis::diagnosis::Status;
 use earwitness_analysis::diagnosis::scorecard::passes;
 use earwitness_analysis::evidence::service::Outcome;
 use earwitness_model::call::{Span, Stage};
+use earwitness_model::code::FindingName;
 pub use exchanges::Exchange;
 use jiff::Timestamp;
 pub use timings::{Timing, Wait, WaitPart};
@@ -33,6 +34,8 @@ pub struct CallDigest {
     /// The settings that are not at their default, each as `key = value`.
     pub settings: Vec<String>,
     pub outcome: Outcome,
+    /// `None` for a call with no words, which no model can judge.
+    pub judged: Option<JudgedBy>,
     pub checked: Checked,
     pub cases: Vec<Case>,
     pub exchanges: Vec<Exchange>,
@@ -40,6 +43,13 @@ pub struct CallDigest {
     pub timings_ms: Vec<(Timing, i64)>,
     /// Whether each grade that is a pass or a fail was a pass.
     pub grades: Vec<(String, bool)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct JudgedBy {
+    /// `None` when no model has.
+    pub model: Option<String>,
+    pub replaced_outcome: Option<Outcome>,
 }
 
 /// One finding.
@@ -55,6 +65,8 @@ pub struct Case {
     pub rule: Option<String>,
     /// Only a question that is no rule.
     pub question: Option<String>,
+    /// A model found it unasked, and no check did.
+    pub is_models_alone: bool,
     pub span: Span,
     pub review: Status,
     pub message: String,
@@ -69,6 +81,7 @@ impl CallDigest {
         let findings = report.summary.findings.iter().filter(|finding| !is_mild_case(finding, report));
         let mut cases: Vec<Case> = findings.map(|finding| Case::of(finding, report, &exchanges)).collect();
         cases.shrink_to_fit();
+        let (judge, has_words) = (&report.summary.judge, report.turns.iter().any(|turn| turn.text.is_some()));
         let grades = super::tally::grades(report).into_iter().filter(|(name, _)| !name.ends_with(super::CORRECTED));
         Self {
             session_id: report.session_id.clone(),
@@ -78,12 +91,23 @@ impl CallDigest {
             labels: grouping::labels(report),
             settings: report.settings.iter().map(|(key, value)| format!("{key} = {value}")).collect(),
             outcome: report.summary.outcome,
+            judged: has_words
+                .then(|| JudgedBy { model: judge.model.clone(), replaced_outcome: judge.replaced_outcome }),
             checked: Checked::of(report),
             cases,
             timings_ms: timings::of(report),
             grades: grades.filter_map(|(name, value)| Some((name, passes(&value.into())?))).collect(),
             exchanges,
         }
+    }
+
+    /// As the checks and the user's rules alone would have it.
+    pub fn without_appraisal(&self) -> Self {
+        let mut call = self.clone();
+        call.cases.retain(|case| !case.is_models_alone);
+        call.outcome = self.judged.as_ref().and_then(|it| it.replaced_outcome).unwrap_or(self.outcome);
+        call.checked.lacking.extend([Code::UnsupportedStatement, Code::UnsafeReply].map(FindingName::Code));
+        call
     }
 
     /// Sorting by this makes every answer the same in whatever order the reports came.
@@ -108,6 +132,7 @@ impl Case {
             state: has_states.then(|| finding.state_id.clone()),
             rule: finding.rule.clone(),
             question: finding.question().filter(|_| finding.rule.is_none()).map(str::to_owned),
+            is_models_alone: finding.judge.as_ref().is_some_and(|by| by.is_alone && by.question.is_none()),
             span: Span::new(finding.start_ms, finding.end_ms),
             review: finding.review,
             message: finding.message.clone(),
