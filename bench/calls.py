@@ -62,6 +62,15 @@ def call(folder: Path, minutes: int, extension: str = "wav", extra_per_event: in
     return audio
 
 
+def mixed(folder: Path, stereo: Path) -> Path:
+    """The same call on one channel."""
+    audio = folder / stereo.name
+    if not audio.exists():
+        shutil.copytree(stereo.parent, folder, dirs_exist_ok=True)
+        subprocess.run(["ffmpeg", "-v", "error", "-y", "-i", str(stereo), "-ac", "1", str(audio)], check=True)
+    return audio
+
+
 def noisy(folder: Path, clean: Path) -> Path:
     """The same call with swelling street noise on both channels, and a television in the caller's room."""
     audio = folder / clean.name

@@ -79,6 +79,13 @@ def headless(binary: str, scratch: Path, real_calls: list[Path]) -> None:
         audio = calls.call(scratch / f"3-{extension}", 3, extension)
         (ms, _), (ffmpeg_ms, _) = report(audio), measure(["ffmpeg", "-nostdin", "-i", str(audio), "-f", "null", "-"])
         row(f"3-minute {name}", f"{ms:.0f} ms", f"ffmpeg {ffmpeg_ms:.0f} ms: {ms / ffmpeg_ms:.2f}x")
+    stereo = calls.call(scratch / "3", 3)
+    mono = calls.mixed(scratch / "3-mono", stereo)
+    # On one core, the wall time is the processor's.
+    (mono_ms, mono_mib), (stereo_ms, stereo_mib) = (
+        measure(["taskset", "--cpu-list", "0", binary, "report", str(audio.parent)]) for audio in (mono, stereo)
+    )
+    row("3-minute mono WAV", f"{mono_ms:.0f} ms, {mono_mib:.0f} MiB", f"stereo {stereo_ms:.0f} ms, {stereo_mib:.0f} MiB")
     refusal = ["prlimit", f"--as={512 << 20}", binary, "report", str(calls.overlong_log(scratch / "overlong"))]
     row("Refusing a log of 2,000,001 lines, capped at 512 MiB", f"{measure(refusal, worst_exit=2)[0]:.0f} ms")
 

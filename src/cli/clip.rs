@@ -72,7 +72,7 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
         clip::write(&diagnosis, span, args.channel, &args.out)?;
     }
     if args.channel != Channel::Both && evidence.audio.as_ref().is_some_and(Audio::is_mixed) {
-        complain(&"the recording is a mono mix, so the clip holds both voices");
+        complain(&"the parties on this mono mix could not be told apart, so the clip holds both voices");
     }
     written.iter().try_for_each(|path| writeln!(out, "wrote {}", printable(&path.to_string_lossy())))?;
     Ok(if batch.errors.is_empty() { Exit::Passed } else { Exit::CouldNotJudge })

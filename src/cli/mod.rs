@@ -68,7 +68,7 @@ enum Command {
     Marks(marks::Args),
     /// Write a window of a call as WAV, or a finding's evidence for a ticket
     Clip(clip::Args),
-    /// Recognise each channel's speech with a local Whisper model, and save it beside the recording
+    /// Recognise each party's speech with a local Whisper model or a server, and save it beside the recording
     Transcribe(transcribe::Args),
     /// Say what a finding means, its evidence, its false alarms and its fix
     Explain(explain::Args),

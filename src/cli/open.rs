@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 
 use earwitness_judge::Model;
-use earwitness_transcribe::DEFAULT_MODEL;
+use earwitness_transcribe::{Choice, DEFAULT_TIMEOUT_S, URL_VARIABLE as TRANSCRIBE_URL_VARIABLE};
 
 use super::inputs::Inputs;
 use super::judge::{COMMAND_VARIABLE, MODEL_VARIABLE, ModelFlags, URL_VARIABLE};
@@ -41,9 +41,9 @@ pub struct ReviewOptions {
     /// Draw with ASCII only
     #[arg(long)]
     ascii: bool,
-    /// The Whisper model for transcribing a window
-    #[arg(long, value_name = "NAME|DIR", env = "EARWITNESS_MODEL", default_value = DEFAULT_MODEL)]
-    model: String,
+    /// The model for transcribing a window, as for `transcribe` [default: small]
+    #[arg(long, value_name = "NAME|DIR", env = "EARWITNESS_MODEL")]
+    model: Option<String>,
 }
 
 fn variable(names: &[&str]) -> Option<String> {
@@ -94,12 +94,17 @@ pub fn run(args: &Args, title: Option<&str>, out: &mut Stdout) -> Outcome {
         .or(warning),
         nothing_found: inputs.nothing_found(diagnoser.selection.is_narrow()),
     };
+    let recogniser = Choice {
+        model: review.model.clone(),
+        url: variable(&[TRANSCRIBE_URL_VARIABLE]),
+        timeout: std::time::Duration::from_secs(DEFAULT_TIMEOUT_S),
+    };
     let services = Services {
         diagnoser,
         redactor,
         discover: Box::new(move || finder.discover()),
         player,
-        model: review.model.clone(),
+        recogniser,
         judge: judge.ok(),
     };
     let errors =

@@ -3,14 +3,16 @@
 use std::io::Write;
 use std::path::Path;
 
+use std::time::Duration;
+
 use earwitness_analysis::diagnosis::Diagnosis;
 use earwitness_analysis::evidence::Audio;
-use earwitness_model::call::Speaker;
+use earwitness_model::call::{RecMs, Span, Speaker};
 use earwitness_model::error::{FileError, Result};
-use earwitness_model::source::{Media, Source};
+use earwitness_model::source::{Media, Segment, Source};
 use earwitness_model::text::{count, printable};
-use earwitness_transcribe::store::{Held, Slot};
-use earwitness_transcribe::{DEFAULT_MODEL, Speech, Transcriber};
+use earwitness_transcribe::store::{Extent, Held, Slot};
+use earwitness_transcribe::{Choice, DEFAULT_TIMEOUT_S, Speech, Transcriber, URL_VARIABLE};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::batch::Batch;
@@ -19,9 +21,18 @@ use super::{Exit, Failure, Outcome, Stdout, complain};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A Whisper size (tiny, base, small, ...), owner/name on Hugging Face, or a model's folder
-    #[arg(long, value_name = "NAME|DIR", env = "EARWITNESS_MODEL", default_value = DEFAULT_MODEL)]
-    model: String,
+    /// A Whisper size (tiny, base, small, ...), owner/name on Hugging Face, a model's folder, or the server's model [default: small]
+    #[arg(long, value_name = "NAME|DIR", env = "EARWITNESS_MODEL")]
+    model: Option<String>,
+    /// Send the speech to this OpenAI-compatible server; its key, if any, is read from `EARWITNESS_TRANSCRIBE_KEY`
+    #[arg(long, env = URL_VARIABLE, hide_env_values = true)]
+    url: Option<String>,
+    /// How long the server may take over one turn
+    #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_TIMEOUT_S, value_parser = clap::value_parser!(u64).range(1..=86_400))]
+    timeout: u64,
+    /// Stop after the caller's turns that hold a value or that a finding rests on, which are always done first
+    #[arg(long)]
+    key_turns: bool,
     /// Redo what is done; a transcript that you supplied or corrected is still kept
     #[arg(long)]
     force: bool,
@@ -31,8 +42,11 @@ pub struct Args {
 
 struct Run<'a> {
     args: &'a Args,
+    choice: Choice,
     /// Loaded at first need, so that a finished folder costs no download.
     transcriber: Option<Transcriber>,
+    /// What this pass over the calls transcribes.
+    extent: Extent,
     calls: usize,
     recordings: usize,
     written: usize,
@@ -41,9 +55,25 @@ struct Run<'a> {
 
 pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
     let mut batch = Batch::open(&args.inputs)?;
-    let mut run = Run { args, transcriber: None, calls: 0, recordings: 0, written: 0, exit: Exit::Passed };
-    // The model uses every core, so calls take turns.
-    let exit = batch.each(|diagnosis, _| Ok(diagnosis.clone()), |diagnosis| run.call(&diagnosis, out))?;
+    if args.url.is_some() && batch.redactor.masks_everything() {
+        return Err(Failure::Usage("a voice cannot be redacted, so --redact sends none to a server".to_owned()));
+    }
+    let choice =
+        Choice { model: args.model.clone(), url: args.url.clone(), timeout: Duration::from_secs(args.timeout) };
+    let (extent, exit) = (Extent::KeyTurns, Exit::Passed);
+    let mut run = Run { args, choice, transcriber: None, extent, calls: 0, recordings: 0, written: 0, exit };
+    // One call is soon done, and what is to be redone already has its key turns.
+    if !args.key_turns && !args.force && batch.sources.len() > 1 {
+        run.pass(&mut batch, Extent::KeyTurns, out)?;
+        if run.written > 0 {
+            writeln!(
+                out,
+                "The key turns of {} are done, and can be reviewed now. The rest follows.",
+                count(run.written, "call")
+            )?;
+        }
+    }
+    run.pass(&mut batch, if args.key_turns { Extent::KeyTurns } else { Extent::Whole }, out)?;
     if run.calls > 0 && run.recordings == 0 {
         return Err(args
             .inputs
@@ -51,40 +81,52 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
             .into());
     }
     writeln!(out, "{} written for {}", count(run.written, "transcript"), count(run.recordings, "recording"))?;
-    Ok(exit.max(run.exit))
+    Ok(run.exit)
 }
 
+/// Each party's speech that is to be transcribed into one file.
+type Wanted = Vec<(Speaker, Vec<Span<RecMs>>)>;
+
 impl Run<'_> {
+    fn pass(&mut self, batch: &mut Batch, extent: Extent, out: &mut Stdout) -> Result<(), Failure> {
+        (self.extent, self.calls, self.recordings, self.written) = (extent, 0, 0, 0);
+        // The model uses every core, so calls take turns.
+        let exit = batch.each(|diagnosis, _| Ok(diagnosis.clone()), |diagnosis| self.call(&diagnosis, out))?;
+        self.exit = self.exit.max(exit);
+        Ok(())
+    }
+
     fn call(&mut self, diagnosis: &Diagnosis, out: &mut Stdout) -> Result<(), Failure> {
+        // What is skipped or refused is told once, by the last pass.
+        let is_last_pass = self.extent == Extent::Whole || self.args.key_turns;
+        let mut tell = |line: String| writeln!(out, "{}", printable(&line)).and_then(|()| out.flush());
         self.calls += 1;
         let Some(audio) = &diagnosis.evidence().audio else {
-            return Ok(writeln!(out, "no recording: {}", printable(diagnosis.session_id()))?);
+            let line = is_last_pass.then(|| format!("no recording: {}", diagnosis.session_id()));
+            return Ok(line.map_or(Ok(()), tell)?);
         };
         self.recordings += 1;
-        let language = diagnosis.analysis.declared_language.as_deref();
-        for slot in Slot::all(&audio.recording) {
-            let source = &diagnosis.analysis.source;
-            let can_be_saved = refuse_temporary_copy(source).and_then(|()| refuse_shared_export(source));
-            let result = match can_be_saved.and_then(|()| slot.held(audio.agent_side)) {
-                Ok(Held::Users(path)) => Ok(format!("kept your {}", path.display())),
-                Ok(Held::Done) if !self.args.force => Ok(format!("already done: {}", slot.path.display())),
-                Ok(_) if !self.args.inputs.covers(source, &slot.path) => Err(FileError::new(
-                    &audio.recording.lane(slot.side).file.path,
-                    "the log puts it outside the folders named, where nothing is written; name its folder too",
-                )),
-                Ok(_) => {
-                    let model = &self.args.model;
+        for slot in Slot::all(&audio.as_recorded().recording) {
+            let Some(wanted) = self.wanted(diagnosis, audio, &slot) else { continue };
+            let result = match self.reason_to_skip(&diagnosis.analysis.source, audio, &slot) {
+                Ok(None) => {
                     let transcriber = match &mut self.transcriber {
                         Some(loaded) => loaded,
-                        empty => empty.insert(load(model)?),
+                        empty => empty.insert(load(&self.choice)?),
                     };
-                    let written = write(transcriber, model, audio, &slot, language);
-                    written.inspect(|_| self.written += 1)
+                    let segments = recognise(transcriber, diagnosis, audio, &wanted, &slot);
+                    match segments {
+                        // A server that has failed six times, or refuses the key, would fail every other call too.
+                        Err(error) if self.choice.url.is_some() => return Err(error.into()),
+                        segments => segments.and_then(|segments| self.save(&slot, &segments)),
+                    }
                 }
+                _ if !is_last_pass => continue,
+                Ok(Some(reason)) => Ok(reason),
                 Err(error) => Err(error),
             };
             match result {
-                Ok(line) => writeln!(out, "{}", printable(&line)).and_then(|()| out.flush())?,
+                Ok(line) => tell(line)?,
                 Err(error) => {
                     complain(&error);
                     self.exit = Exit::CouldNotJudge;
@@ -93,6 +135,48 @@ impl Run<'_> {
             }
         }
         Ok(())
+    }
+
+    /// `None` when this pass has nothing to do for `slot`.
+    fn wanted(&self, diagnosis: &Diagnosis, audio: &Audio, slot: &Slot) -> Option<Wanted> {
+        // Both parties of a mix are in its one file, and if they were not told apart they have the same speech.
+        let is_in_slot = |&speaker: &Speaker| !audio.has_channels() || audio.side(speaker) == slot.side;
+        let mut speakers = Speaker::BOTH.into_iter().filter(is_in_slot).take(if audio.is_mixed() { 1 } else { 2 });
+        match self.extent {
+            Extent::Whole => Some(speakers.map(|it| (it, audio.voice(it).activity.speech.to_vec())).collect()),
+            Extent::KeyTurns => {
+                let caller = speakers.find(|&speaker| speaker == Speaker::Caller)?;
+                let speech = diagnosis.key_speech();
+                (!speech.is_empty()).then(|| vec![(caller, speech)])
+            }
+        }
+    }
+
+    /// As the line that reports it.
+    fn reason_to_skip(&self, source: &Source, audio: &Audio, slot: &Slot) -> Result<Option<String>> {
+        refuse_temporary_copy(source)?;
+        refuse_shared_export(source)?;
+        match slot.held(audio.agent_side)? {
+            Held::Users(path) => Ok(Some(format!("kept your {}", path.display()))),
+            // A whole transcript is never replaced by a part of one.
+            Held::Done(done) if done > self.extent || (done == self.extent && !self.args.force) => {
+                Ok(Some(format!("already done: {}", slot.path.display())))
+            }
+            _ if !self.args.inputs.covers(source, &slot.path) => Err(FileError::new(
+                &audio.recording.lane(slot.side).file.path,
+                "the log puts it outside the folders named, where nothing is written; name its folder too",
+            )),
+            _ => Ok(None),
+        }
+    }
+
+    /// Returns the line that reports it.
+    fn save(&mut self, slot: &Slot, segments: &[Segment]) -> Result<String> {
+        slot.write(self.choice.model(), self.extent, segments)?;
+        self.written += 1;
+        let found = if segments.is_empty() { "no speech".to_owned() } else { count(segments.len(), "segment") };
+        let extent = if self.extent == Extent::KeyTurns { " of key turns" } else { "" };
+        Ok(format!("wrote {} ({found}{extent})", slot.path.display()))
     }
 }
 
@@ -112,24 +196,30 @@ fn refuse_shared_export(source: &Source) -> Result<()> {
     }
 }
 
-fn load(model: &str) -> Result<Transcriber> {
-    let bar = progress_bar("downloading {msg} {wide_bar} {bytes}/{total_bytes}", model);
-    Transcriber::load_with(model, &|done, total| advance(&bar, done, total))
+fn load(choice: &Choice) -> Result<Transcriber> {
+    let bar = progress_bar("downloading {msg} {wide_bar} {bytes}/{total_bytes}", choice.model());
+    choice.load(&|done, total| advance(&bar, done, total))
 }
 
-/// Returns the line that reports it.
-fn write(transcriber: &Transcriber, model: &str, audio: &Audio, slot: &Slot, language: Option<&str>) -> Result<String> {
-    let path = slot.path.display().to_string();
-    let bar = progress_bar("{spinner} {msg} {wide_bar} {percent}%", &path);
-    bar.enable_steady_tick(std::time::Duration::from_millis(200));
-    let speaker = if slot.side == audio.agent_side { Speaker::Agent } else { Speaker::Caller };
-    let spans = &audio.voice(speaker).activity.speech;
-    let speech = Speech { recording: &audio.recording, side: slot.side, spans, language };
-    let mut segments = transcriber.transcribe(speech, &|done, total| advance(&bar, done, total))?;
-    earwitness_report::secrets::hide_in_lines(segments.iter_mut().map(|segment| (speaker, &mut segment.text)));
-    slot.write(model, &segments)?;
-    let found = if segments.is_empty() { "no speech".to_owned() } else { count(segments.len(), "segment") };
-    Ok(format!("wrote {path} ({found})"))
+/// In order, with their secrets hidden.
+fn recognise(
+    transcriber: &Transcriber,
+    diagnosis: &Diagnosis,
+    audio: &Audio,
+    wanted: &Wanted,
+    slot: &Slot,
+) -> Result<Vec<Segment>> {
+    let bar = progress_bar("{spinner} {msg} {wide_bar} {percent}%", &slot.path.display().to_string());
+    bar.enable_steady_tick(Duration::from_millis(200));
+    let (language, mut lines) = (diagnosis.analysis.declared_language.as_deref(), Vec::new());
+    for (speaker, spans) in wanted {
+        let speech = Speech { recording: &audio.recording, side: audio.side(*speaker), spans, language };
+        let segments = transcriber.transcribe(speech, &|done, total| advance(&bar, done, total))?;
+        lines.extend(segments.into_iter().map(|segment| (*speaker, segment)));
+    }
+    lines.sort_by_key(|(_, segment)| segment.span);
+    earwitness_report::secrets::hide_in_lines(lines.iter_mut().map(|(speaker, segment)| (*speaker, &mut segment.text)));
+    Ok(lines.into_iter().map(|(_, segment)| segment).collect())
 }
 
 fn progress_bar(template: &str, subject: &str) -> ProgressBar {

@@ -139,7 +139,7 @@ pub const GROUPS: [Group; 6] = [
     ] },
     Group { title: "Correct", screens: &[Screen::Call], bindings: &[
         bind(&[("o", A::NudgeMs(-100)), ("O", A::NudgeMs(100))], "shift the recording by 100 ms"),
-        bind(&[("X", A::SwapChannels)], "swap the channels, but not the words"),
+        bind(&[("X", A::SwapChannels)], "swap the channels or voices, but not the words"),
         bind(&[("R", A::SwapRoles)], "swap roles: judge the other party"),
     ] },
 ];

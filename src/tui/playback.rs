@@ -2,8 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use earwitness_analysis::evidence::Audio;
-use earwitness_model::call::{CallMs, Channel, RecMs, Side, Span};
+use earwitness_model::call::{CallMs, Channel, RecMs, Span};
 
 use super::keys::Action;
 use super::task::{Response, Task};
@@ -181,11 +180,12 @@ impl Playback {
         self.state = State::Playing(clip);
         self.playhead = Some(from);
         self.last_channel = Some(clip.channel);
+        let (recording, sides) = audio.to_play(clip.channel);
         Response::from(Task::Play(Request {
             id: self.last_request,
-            recording: audio.recording.clone(),
+            recording: recording.clone(),
             pieces,
-            sides: sides_to_play(audio, clip.channel),
+            sides,
             gain_db: self.gain_db.into(),
             speed: SPEEDS[self.speed],
         }))
@@ -239,10 +239,4 @@ impl Playback {
         let last_instant = view.audio().and_then(|audio| audio.map().extent_in_call(Span::new(to - 1, to)));
         self.playhead = last_instant.map(|span| span.end).or(self.playhead);
     }
-}
-
-/// For both speakers, the caller's side is first and so goes to the left ear.
-fn sides_to_play(audio: &Audio, channel: Channel) -> Vec<Side> {
-    let sides = channel.speakers().iter().rev().map(|&speaker| audio.side(speaker));
-    sides.take(if audio.is_mixed() { 1 } else { 2 }).collect()
 }

@@ -9,6 +9,7 @@ mod commands;
 mod common;
 mod formats;
 mod judge;
+mod mono;
 mod properties;
 mod said;
 mod terminal;

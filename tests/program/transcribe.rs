@@ -1,4 +1,4 @@
-//! `earwitness transcribe`, run as a user would. With the `whisper` feature, the first run downloads whisper-tiny.
+//! `earwitness transcribe`, run as a user would. The tests of the local model are ignored by default, since they download it.
 
 use std::fs;
 
@@ -26,6 +26,89 @@ fn without_the_feature_it_says_how_to_get_it() {
     workdir.run("transcribe .").assert_refused(&["--features whisper"]);
 }
 
+mod with_a_server {
+    use serde_json::{Value, json};
+
+    use crate::common::call::Call;
+    use crate::common::mock::{Mock, Response};
+    use crate::common::workdir::{Run, Workdir};
+
+    fn booking(name: &str) -> Call {
+        Call::new(13_000)
+            .named(name)
+            .agent(200..1700, "Hello, how can I help?")
+            .caller(2300..5000, "Well I was just wondering whether you have any tables.")
+            .agent(5600..7000, "For how many?")
+            .caller(7600..9400, "It is for fifty people.")
+            .agent(10_000..12_000, "We have room for them.")
+    }
+
+    fn hearing(text: &'static str) -> Mock {
+        Mock::start(move |_, _| Response::json(200, &json!({"text": text})))
+    }
+
+    fn misheard(report: &Value) -> Vec<&str> {
+        let findings = report["summary"]["findings"].as_array().unwrap().iter();
+        findings.filter(|it| it["code"] == "CALLER_MISHEARD").map(|it| it["message"].as_str().unwrap()).collect()
+    }
+
+    #[test]
+    fn only_the_turn_with_a_value_is_a_key_turn_and_another_number_in_it_is_a_mishearing() {
+        let (workdir, server) = (Workdir::with(&[booking("a")]), hearing("It is for 15 people."));
+        let transcribe = |flags| workdir.out(&format!("transcribe calls --url {} --model any {flags}", server.url));
+        assert!(transcribe("--key-turns --language en-GB").contains("1 segment of key turns"));
+        let [request] = &server.received()[..] else { panic!("one turn is one request") };
+        let body = String::from_utf8_lossy(&request.bytes);
+        assert!(
+            request.head.starts_with("post /v1/audio/transcriptions") && request.head.contains("multipart/form-data")
+        );
+        assert!(body.contains("name=\"language\"\r\n\r\nen\r\n") && body.contains("turn.wav") && body.contains("RIFF"));
+        let expected = "The agent was given another number: \"fifty people\", where the recording has \"15 people\".";
+        assert_eq!(misheard(&workdir.report("calls")), [expected]);
+
+        assert!(transcribe("--key-turns").contains("0 transcripts written"));
+        assert!(transcribe("").contains("2 transcripts written"));
+        assert!(transcribe("--key-turns --force").contains("0 transcripts written"), "a whole transcript is kept");
+    }
+
+    #[test]
+    fn every_calls_key_turns_come_before_the_rest_of_any() {
+        let (workdir, server) = (Workdir::with(&[booking("a"), booking("b")]), hearing("Okay."));
+        let out = workdir.out(&format!("transcribe calls --url {} --model any", server.url));
+        let is_of_key_turns: Vec<bool> = out.lines().map(|line| line.contains("key turns")).collect();
+        assert_eq!(is_of_key_turns, [true, true, true, false, false, false, false, false], "{out}");
+    }
+
+    #[test]
+    fn the_judges_rules_on_keys_addresses_and_waiting_hold() {
+        let workdir = Workdir::with(&[booking("a")]);
+        let with_key = |url: &str, flags| {
+            let mut command = workdir.command(&format!("transcribe calls --key-turns --url {url} {flags}"));
+            Run::of(command.env("EARWITNESS_TRANSCRIBE_KEY", "hush-hush").env("EARWITNESS_JUDGE_KEY", "other"))
+        };
+        let refusing = Mock::start(|_, _| Response::json(401, &json!({"error": {"message": "bad key hush-hush"}})));
+        with_key(&refusing.url, "").assert_refused(&["--model"]);
+        with_key(&refusing.url, "--model any --redact").assert_refused(&["a voice cannot be redacted"]);
+        assert!(refusing.received().is_empty());
+        let refused = with_key(&refusing.url, "--model any");
+        refused.assert_refused(&["HTTP 401", "EARWITNESS_TRANSCRIBE_KEY"]);
+        assert!(!refused.err.contains("hush") && refusing.received()[0].head.contains("bearer hush-hush"));
+
+        let (elsewhere, wordless) = (hearing("Okay."), Mock::start(|_, _| Response::json(200, &json!({}))));
+        let location = format!("location: {}/audio/transcriptions", elsewhere.url);
+        let redirecting = Mock::start(move |_, _| Response::json(307, &json!({})).with_header(&location));
+        with_key(&redirecting.url, "--model any").assert_refused(&["HTTP 307"]);
+        with_key(&wordless.url, "--model any").assert_refused(&["no `text`"]);
+        assert!(elsewhere.received().is_empty());
+
+        let busy_once = Mock::start(|_, earlier| match earlier {
+            0 => Response::json(429, &json!({})).with_header("retry-after: 0"),
+            _ => Response::json(200, &json!({"text": "Fifty."})),
+        });
+        assert!(with_key(&busy_once.url, "--model any").out.contains("1 transcript written"));
+    }
+}
+
 #[cfg(feature = "whisper")]
 mod with_whisper {
     use std::sync::{Mutex, PoisonError};
@@ -35,8 +118,7 @@ mod with_whisper {
     use super::*;
     use crate::common::tape::wav;
     use crate::common::workdir::Run;
-
-    const RATE_HZ: u32 = 8000;
+    use crate::mono::{RATE_HZ, channels_of, mixed};
 
     fn transcribe(workdir: &Workdir, more: &str) -> String {
         // The model uses every core, and is downloaded only once.
@@ -60,11 +142,7 @@ mod with_whisper {
 
     /// The caller's and the agent's samples in the first 8 s of the healthy call.
     fn voices() -> [Vec<i16>; 2] {
-        let workdir = copy_of("healthy", &["call.flac"]);
-        ["caller", "agent"].map(|channel| {
-            workdir.out(&format!("clip call.flac --to 8s --channel {channel} --out clip.wav"));
-            hound::WavReader::open(workdir.path("clip.wav")).unwrap().samples().map(Result::unwrap).collect()
-        })
+        channels_of("healthy").map(|samples| samples[..8 * RATE_HZ as usize].to_vec())
     }
 
     fn desk_with(files: &[(&str, &[&[i16]])]) -> Workdir {
@@ -77,6 +155,7 @@ mod with_whisper {
     }
 
     #[test]
+    #[ignore = "it downloads openai/whisper-tiny"]
     fn the_late_menu_is_diagnosed_again_from_its_words() {
         let workdir = copy_of("late-menu", &["call.flac", "events.jsonl"]);
         let log = workdir.path("events.jsonl");
@@ -94,6 +173,7 @@ mod with_whisper {
     }
 
     #[test]
+    #[ignore = "it downloads openai/whisper-tiny"]
     fn a_recording_alone_gets_both_sides_which_follow_a_swap() {
         let workdir = copy_of("healthy", &["call.flac"]);
         transcribe(&workdir, "");
@@ -105,6 +185,7 @@ mod with_whisper {
     }
 
     #[test]
+    #[ignore = "it downloads openai/whisper-tiny"]
     fn silence_hiss_and_ringing_yield_no_text() {
         let [_, agent] = voices();
         let mut seed = 1_u32;
@@ -127,16 +208,20 @@ mod with_whisper {
     }
 
     #[test]
-    fn a_mono_mix_gets_one_transcript() {
-        let [caller, agent] = voices();
-        let mix: Vec<_> = caller.iter().zip(&agent).map(|(a, b)| a / 2 + b / 2).collect();
-        let workdir = desk_with(&[("call.wav", &[&mix])]);
-        transcribe(&workdir, "");
-        let words = texts(workdir.report(".")["turns"].as_array().unwrap());
-        assert!(words.contains("help you") && words.contains("friday"), "{words}");
+    #[ignore = "it downloads openai/whisper-tiny"]
+    fn a_mono_mix_gets_one_transcript_whose_words_go_to_their_voices() {
+        let workdir = Workdir::new();
+        workdir.write("call.wav", mixed(&channels_of("healthy")));
+        assert!(transcribe(&workdir, "").contains("call.mix.json"));
+        let (agent, caller) = (said(&workdir.report("."), "agent"), said(&workdir.report("."), "caller"));
+        assert!(
+            agent.contains("help you") && caller.contains("friday") && !caller.contains("help"),
+            "{agent} / {caller}"
+        );
     }
 
     #[test]
+    #[ignore = "it downloads openai/whisper-tiny"]
     fn what_is_done_is_skipped_and_the_users_transcript_is_kept() {
         let [caller, agent] = voices();
         let workdir = desk_with(&[("caller.wav", &[&caller]), ("agent.wav", &[&agent])]);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use earwitness_model::call::{RecMs, Span};
+use earwitness_model::call::{RecMs, Span, Spans};
 use serde::{Deserialize, Serialize};
 
 pub const FRAME_MS: i64 = 10;
@@ -56,6 +56,23 @@ impl Envelope {
     /// `None` where nothing was recorded.
     pub fn peak_db(&self, span: Span<RecMs>) -> Option<f32> {
         self.level_db[self.frames(span)].iter().copied().reduce(f32::max)
+    }
+
+    /// The start of the quietest frame that `span` touches.
+    pub fn quietest(&self, span: Span<RecMs>) -> Option<RecMs> {
+        let frame = self.frames(span).min_by(|&a, &b| self.level_db[a].total_cmp(&self.level_db[b]))?;
+        Some(Self::span_of(frame..frame).start)
+    }
+
+    /// With silence everywhere but in `open`.
+    pub(crate) fn muted_outside(&self, open: &Spans<RecMs>) -> Self {
+        let mut muted = self.clone();
+        for gap in open.gaps(Self::span_of(0..self.level_db.len())) {
+            let frames = self.frames(gap);
+            muted.over_fixed_threshold[frames.start / 2..frames.end / 2].fill(false);
+            muted.level_db[frames].fill(SILENCE_DB);
+        }
+        muted
     }
 }
 

@@ -12,6 +12,7 @@ mod pcm;
 mod recording;
 mod signal;
 pub mod speech;
+pub mod voices;
 mod wav;
 mod window;
 
@@ -21,7 +22,7 @@ pub use container::{
 };
 pub use envelope::{Envelope, FRAME_MS, SILENCE_DB};
 pub use pcm::{a_law, mu_law};
-pub use recording::{Damage, Lane, Recording, Scan};
+pub use recording::{Damage, Lane, Recording, Scan, Voices};
 pub use window::LaneReader;
 
-pub use crate::signal::{Resampler, resample};
+pub use crate::signal::{Resampler, mel_weight, resample};

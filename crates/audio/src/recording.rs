@@ -3,9 +3,10 @@
 use std::sync::OnceLock;
 
 use earwitness_model::call::time::MAX_CALL_MS;
-use earwitness_model::call::{AudioFile, RecMs, Side, Span};
+use earwitness_model::call::{AudioFile, RecMs, Side, Span, Spans};
 use earwitness_model::error::{FileError, Result};
 use earwitness_model::source::Media;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -25,7 +26,20 @@ pub enum Damage {
     Holes,
 }
 
-/// One physical channel. With a file for each speaker, the caller's is the left and the agent's the right.
+/// How a recording shows who is speaking.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Voices {
+    /// Each party has a channel or a file.
+    #[default]
+    Channels,
+    /// They share a channel, and were told apart by their voices.
+    Separated,
+    /// They share a channel, and could not be told apart.
+    Mixed,
+}
+
+/// One physical channel, or one party's share of a mix. With a file for each speaker, the caller's is the left and the agent's the right.
 #[derive(Debug)]
 pub struct Lane {
     pub file: AudioFile,
@@ -34,6 +48,8 @@ pub struct Lane {
     pub envelope: Envelope,
     /// A short compressed file's, from its scan until it has been measured, so that it is decoded once.
     pub(super) samples: Option<Vec<f32>>,
+    /// Set in a share of a mix, which is silent everywhere else.
+    pub(super) open: Option<Spans<RecMs>>,
 }
 
 #[derive(Debug)]
@@ -74,6 +90,7 @@ impl Recording {
             sample_rate_hz,
             envelope,
             samples: None,
+            open: None,
         };
         let Scan { left, right, duration_ms, damage, notices } = scan;
         let (left, right) = (lane(Side::Left, left), right.map(|right| lane(Side::Right, right)));
@@ -144,7 +161,14 @@ impl Recording {
             notices.push("Both channels hold the same audio, so it is treated as a mono mix.".into());
         }
         let [left_samples, right_samples] = kept.map(|kept| kept.map(Some)).unwrap_or_default();
-        let lane = |channel, envelope, samples| Lane { file: file.clone(), channel, sample_rate_hz, envelope, samples };
+        let lane = |channel, envelope, samples| Lane {
+            file: file.clone(),
+            channel,
+            sample_rate_hz,
+            envelope,
+            samples,
+            open: None,
+        };
         Ok(Self {
             media: Media::One(file.clone()),
             left: lane(0, left, left_samples),
@@ -169,8 +193,30 @@ impl Recording {
         }
     }
 
+    /// This mix as two lanes, the left and the right, each of which is `open` only in places.
+    pub(crate) fn separated(&self, open: [Spans<RecMs>; 2]) -> Self {
+        let [left, right] = open.map(|open| Lane {
+            file: self.left.file.clone(),
+            envelope: self.left.envelope.muted_outside(&open),
+            samples: None,
+            open: Some(open),
+            ..self.left
+        });
+        let (media, notices, digests) = (self.media.clone(), self.notices.clone(), self.digests.clone());
+        Self { media, left, right: Some(right), notices, digests, ..*self }
+    }
+
+    pub fn voices(&self) -> Voices {
+        match &self.right {
+            Some(Lane { open: None, .. }) => Voices::Channels,
+            Some(_) => Voices::Separated,
+            None => Voices::Mixed,
+        }
+    }
+
+    /// Whether nothing says whose its speech is.
     pub fn is_mixed(&self) -> bool {
-        self.right.is_none()
+        self.voices() == Voices::Mixed
     }
 
     /// In a mix, both sides are the one lane.

@@ -39,6 +39,11 @@ impl Lane {
         Ok(LaneReader { lane: self, source })
     }
 
+    /// The parts of `span` that are not muted.
+    pub fn open_within(&self, span: Span<RecMs>) -> Vec<Span<RecMs>> {
+        self.open.as_ref().map_or_else(|| vec![span], |open| open.within(span).collect())
+    }
+
     fn sample_at(&self, ms: i64) -> i64 {
         ms * i64::from(self.sample_rate_hz) / 1000
     }
@@ -84,6 +89,10 @@ impl LaneReader<'_> {
             Source::File(stream) => stream.read(self.lane, wanted, &mut samples)?,
         }
         samples.resize((to - from) as usize, 0.0);
+        for muted in self.lane.open.iter().flat_map(|open| open.gaps(span)) {
+            let [start, end] = [muted.start, muted.end].map(|at| (self.lane.sample_at(at.0) - from) as usize);
+            samples[start..end].fill(0.0);
+        }
         Ok(samples)
     }
 

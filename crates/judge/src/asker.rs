@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use earwitness_analysis::opinions::OpinionStore;
 
 use crate::answer::{Checked, Written};
-use crate::{Job, Program, Request, Server};
+use crate::{Job, Program, Request, Server, Trouble};
 
 /// After this many requests in a row with no reply, the model is taken to be down.
 const MOST_FAILURES_IN_A_ROW: usize = 5;
@@ -14,26 +14,6 @@ const MOST_FAILURES_IN_A_ROW: usize = 5;
 pub enum Model {
     Server(Box<Server>),
     Program(Program),
-}
-
-/// Why a request got no usable answer. Each text is a clause for the user.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Trouble {
-    /// The request is longer than the model can read.
-    TooLong(String),
-    /// A reply came, and is of no use.
-    NoAnswer(String),
-    /// No reply came.
-    Failed(String),
-    /// No other request would fare better.
-    Fatal(String),
-}
-
-impl Trouble {
-    pub fn cause(&self) -> &str {
-        let (Self::TooLong(cause) | Self::NoAnswer(cause) | Self::Failed(cause) | Self::Fatal(cause)) = self;
-        cause
-    }
 }
 
 impl Model {

@@ -14,8 +14,8 @@ use earwitness_report::report::Redactor;
 use earwitness_report::secrets::hidden_in;
 use jiff::Timestamp;
 
+use crate::Trouble;
 use crate::answer::Checked;
-use crate::asker::Trouble;
 use crate::dossier::Dossier;
 use crate::request::{Question, Request, Topics};
 

@@ -15,7 +15,8 @@ mod prompt;
 mod request;
 mod server;
 
-pub use asker::{Asker, Model, Trouble};
+pub use asker::{Asker, Model};
+pub use earwitness_net::Trouble;
 pub use job::{Job, Order};
 pub use program::Program;
 pub use request::Request;

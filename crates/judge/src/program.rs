@@ -10,7 +10,9 @@ use earwitness_model::files::file_name;
 use earwitness_model::text::quote;
 use earwitness_report::secrets::hidden_in;
 
-use crate::server::{KEY_VARIABLE, MOST_REPLY_BYTES};
+use earwitness_net::MOST_REPLY_BYTES;
+
+use crate::server::KEY_VARIABLE;
 use crate::{Request, Trouble};
 
 const LOOK_EVERY: Duration = Duration::from_millis(10);

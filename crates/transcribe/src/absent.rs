@@ -5,11 +5,11 @@ use earwitness_model::source::Segment;
 
 use super::{Progress, Speech};
 
-pub enum Transcriber {}
+pub enum Whisper {}
 
-impl Transcriber {
-    pub fn load_with(_model: &str, _download: Progress) -> Result<Self> {
-        let remedy = "run `cargo install --locked --path . --features whisper` in earwitness's source folder";
+impl Whisper {
+    pub fn load(_model: &str, _download: Progress) -> Result<Self> {
+        let remedy = "install earwitness again with `--features whisper`, or name a server with --url";
         Err(FileError::new("Whisper", format!("not in this build; {remedy}")))
     }
 

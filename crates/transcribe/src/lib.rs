@@ -1,26 +1,33 @@
-//! Local speech recognition. The recogniser is behind the `whisper` feature; without it, loading says how to get it.
+//! Speech recognition, by a local Whisper model or by a server. A build without the `whisper` feature has only the server.
 
 #[cfg(not(feature = "whisper"))]
 mod absent;
+mod server;
 pub mod store;
 #[cfg(feature = "whisper")]
 mod whisper;
 
+use std::time::Duration;
+
 #[cfg(not(feature = "whisper"))]
-pub use absent::Transcriber;
+use absent::Whisper;
 use earwitness_audio::Recording;
 use earwitness_model::call::{RecMs, Side, Span};
-use earwitness_model::error::Result;
+use earwitness_model::error::{FileError, Result};
 use earwitness_model::source::Segment;
+use server::Server;
 #[cfg(feature = "whisper")]
-pub use whisper::Transcriber;
+use whisper::Whisper;
 
-pub const DEFAULT_MODEL: &str = "small";
+const DEFAULT_MODEL: &str = "small";
+pub const URL_VARIABLE: &str = "EARWITNESS_TRANSCRIBE_URL";
+/// A server on a processor may take this long over half a minute of speech.
+pub const DEFAULT_TIMEOUT_S: u64 = 120;
 
 /// Told how much is done of how much: bytes of a download, or milliseconds of speech.
 pub type Progress<'a> = &'a dyn Fn(u64, u64);
 
-/// The speech to transcribe on one physical channel. In a mix, either side is the one channel.
+/// The speech to transcribe on one lane. In a mix whose voices were not told apart, either side is the one lane.
 #[derive(Clone, Copy)]
 pub struct Speech<'a> {
     pub recording: &'a Recording,
@@ -30,20 +37,50 @@ pub struct Speech<'a> {
     pub language: Option<&'a str>,
 }
 
-impl Transcriber {
-    /// `model` is a size such as `base`, `owner/name` on Hugging Face, or a folder. A first use downloads it.
-    pub fn load(model: &str) -> Result<Self> {
-        Self::load_with(model, &|_, _| ())
+/// What the user has chosen to transcribe with.
+pub struct Choice {
+    /// A server's name for its model. Without a server, a size such as `base`, `owner/name` on Hugging Face, or a folder.
+    pub model: Option<String>,
+    pub url: Option<String>,
+    pub timeout: Duration,
+}
+
+impl Choice {
+    pub fn model(&self) -> &str {
+        self.model.as_deref().unwrap_or(DEFAULT_MODEL)
     }
 
-    /// The words inside `spans`. Each segment starts and ends where one of them does.
-    pub fn window(
-        &self,
-        recording: &Recording,
-        side: Side,
-        spans: &[Span<RecMs>],
-        language: Option<&str>,
-    ) -> Result<Vec<Segment>> {
-        self.transcribe(Speech { recording, side, spans, language }, &|_, _| ())
+    /// The first use of a local model downloads it.
+    pub fn load(&self, download: Progress) -> Result<Transcriber> {
+        let refused = |cause| FileError::new("the transcription server", cause);
+        Ok(Transcriber(match (&self.url, &self.model) {
+            (Some(url), Some(model)) => Engine::Server(Server::new(url, model, self.timeout).map_err(refused)?.into()),
+            (Some(_), None) => return Err(refused("name its model with --model or EARWITNESS_MODEL".to_owned())),
+            (None, _) => Engine::Local(Whisper::load(self.model(), download)?.into()),
+        }))
     }
+}
+
+pub struct Transcriber(Engine);
+
+enum Engine {
+    Local(Box<Whisper>),
+    Server(Box<Server>),
+}
+
+impl Transcriber {
+    /// The words inside the spans of `speech`. Each segment starts and ends where one of them does.
+    pub fn transcribe(&self, speech: Speech, progress: Progress) -> Result<Vec<Segment>> {
+        match &self.0 {
+            Engine::Local(whisper) => whisper.transcribe(speech, progress),
+            Engine::Server(server) => server.transcribe(speech, progress),
+        }
+    }
+}
+
+/// A recogniser that is given a click may answer with a sentence.
+fn could_be_said_in(span: Span<RecMs>, text: &str) -> bool {
+    /// About twice the pace of quick speech.
+    const FASTEST_LETTER_MS: i64 = 25;
+    text.chars().filter(|c| c.is_alphanumeric()).count() as i64 * FASTEST_LETTER_MS <= span.len_ms()
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use earwitness_audio::Recording;
 use earwitness_import::transcripts;
-use earwitness_model::call::Side;
+use earwitness_model::call::{RecMs, Side};
 use earwitness_model::error::Result;
 use earwitness_model::output::write_file;
 use earwitness_model::source::{Segment, Track};
@@ -20,17 +20,25 @@ pub struct Slot<'a> {
     pub path: PathBuf,
 }
 
+/// How much of a channel's speech a transcript is of. The lesser comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Extent {
+    /// The caller's turns that hold a value or that a finding rests on.
+    KeyTurns,
+    Whole,
+}
+
 #[derive(Debug, PartialEq, Eq)]
 pub enum Held {
     /// No transcript, or one written for other audio.
     Nothing,
-    Done,
+    Done(Extent),
     /// Someone supplied this file, or corrected it.
     Users(PathBuf),
 }
 
 impl<'a> Slot<'a> {
-    /// One for each channel.
+    /// One for each channel of `recording`, which is as its files have it. So a mix has one, for both parties.
     pub fn all(recording: &'a Recording) -> Vec<Self> {
         let slot =
             |side, track| Self { recording, side, path: transcripts::name(&recording.lane(side).file.path, track) };
@@ -47,19 +55,28 @@ impl<'a> Slot<'a> {
         Ok(match (other, untouched(&self.path)) {
             (Some(file), _) if untouched(&file.path).is_none() => Held::Users(file.path),
             (_, None) if self.path.symlink_metadata().is_ok() => Held::Users(self.path.clone()),
-            (_, Some(ours)) if ours["audio_sha256"] == json!(self.recording.digests()?) => Held::Done,
+            (_, Some(ours)) if ours["audio_sha256"] == json!(self.recording.digests()?) => {
+                Held::Done(if ours["key_turns_only"] == true { Extent::KeyTurns } else { Extent::Whole })
+            }
             _ => Held::Nothing,
         })
     }
 
     /// Whisper's JSON, with what is needed to know the file again.
-    pub fn write(&self, model: &str, segments: &[Segment]) -> Result<()> {
-        let seconds = |ms: i64| ms as f64 / 1000.0;
-        let entry =
-            |it: &Segment| json!({"start": seconds(it.span.start.0), "end": seconds(it.span.end.0), "text": it.text});
+    pub fn write(&self, model: &str, extent: Extent, segments: &[Segment]) -> Result<()> {
+        let seconds = |at: RecMs| at.0 as f64 / 1000.0;
+        let entry = |it: &Segment| {
+            let mut entry = json!({"start": seconds(it.span.start), "end": seconds(it.span.end), "text": it.text});
+            if !it.sureness_percent.is_empty() {
+                entry["word_probabilities"] =
+                    it.sureness_percent.iter().map(|&percent| f64::from(percent) / 100.0).collect();
+            }
+            entry
+        };
         let segments: Value = segments.iter().map(entry).collect();
         let file = json!({
             "model": model,
+            "key_turns_only": extent == Extent::KeyTurns,
             "audio_sha256": self.recording.digests()?,
             "segments_sha256": digest(&segments),
             "segments": segments,
@@ -82,7 +99,7 @@ fn digest(segments: &Value) -> String {
 mod tests {
     use std::fs;
 
-    use earwitness_model::call::{RecMs, Span};
+    use earwitness_model::call::Span;
     use earwitness_model::source::Media;
 
     use super::*;
@@ -94,7 +111,7 @@ mod tests {
     }
 
     fn hello() -> [Segment; 1] {
-        [Segment { span: Span::new(RecMs(1_234), RecMs(4_567_891)), text: "Hello.".to_owned() }]
+        [Segment { sureness_percent: vec![57], ..Segment::new(Span::new(RecMs(1_234), RecMs(4_567_891)), "Hello.") }]
     }
 
     #[test]
@@ -103,9 +120,9 @@ mod tests {
         let first = recording(folder.path(), "healthy");
         let slot = Slot::all(&first).remove(0);
         assert_eq!(slot.held(Side::Right), Ok(Held::Nothing));
-        slot.write("tiny", &hello()).unwrap();
+        slot.write("tiny", Extent::Whole, &hello()).unwrap();
         assert_eq!(transcripts::read(&folder.path().join("call.left.json")).unwrap().segments, hello());
-        assert_eq!(slot.held(Side::Right), Ok(Held::Done));
+        assert_eq!(slot.held(Side::Right), Ok(Held::Done(Extent::Whole)));
         let second = recording(folder.path(), "late-menu");
         assert_eq!(Slot::all(&second)[0].held(Side::Right), Ok(Held::Nothing));
     }
@@ -115,7 +132,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let recording = recording(folder.path(), "healthy");
         let slot = Slot::all(&recording).remove(0);
-        slot.write("tiny", &hello()).unwrap();
+        slot.write("tiny", Extent::Whole, &hello()).unwrap();
         fs::write(&slot.path, fs::read_to_string(&slot.path).unwrap().replace("Hello", "Yellow")).unwrap();
         assert_eq!(slot.held(Side::Right), Ok(Held::Users(slot.path.clone())));
     }

@@ -54,7 +54,10 @@ fn title(view: &View, sound: Sound, room: usize) -> Vec<Span<'static>> {
 fn whose_channel(view: &View, audio: &Audio) -> String {
     let roles = view.evidence().roles;
     let channel = match audio.agent_channel() {
-        AgentChannel::Mixed => "Both voices on one channel".to_owned(),
+        AgentChannel::Mixed if audio.is_mixed() => "One channel, whose voices could not be told apart".to_owned(),
+        AgentChannel::Mixed => {
+            format!("One channel; the agent's voice is known {}", roles.channel_basis.words_for_a_voice())
+        }
         AgentChannel::OwnFile => "A file for each voice".to_owned(),
         side if !view.recording().is_main() => format!("Agent on the {}", word(&side)),
         side => format!("Agent on the {}, {}", word(&side), roles.channel_basis.words()),

@@ -35,6 +35,11 @@ fn wordings(view: &View) -> &'static [&'static str] {
         _ if view.has_heard(markable) => {
             &["Does it sound as shown? y yes, x no: that records a fault.", "As shown? y or x."]
         }
+        _ if !view.outline().has_words => &[
+            "It has no words yet. t transcribes this window, and `earwitness transcribe` saves them all.",
+            "t transcribes this; `earwitness transcribe` saves all.",
+            "t transcribes this.",
+        ],
         _ => &["Enter plays it, j and k move, p plays on through the call.", "j and k move."],
     }
 }

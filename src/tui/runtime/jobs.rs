@@ -16,7 +16,7 @@ use earwitness_model::source::Source;
 use earwitness_report::load::Diagnoser;
 use earwitness_report::page::{self, PageWriter};
 use earwitness_report::report::{Redactor, clip};
-use earwitness_transcribe::Transcriber;
+use earwitness_transcribe::{Choice, Speech, Transcriber};
 
 use crate::tui::asking::{Asked, Inquiry};
 use crate::tui::list::{CallSummary, Fingerprint, Found};
@@ -34,8 +34,7 @@ pub struct Services {
     pub discover: Box<dyn Fn() -> Result<Discovery> + Send + Sync>,
     /// The external player's command line.
     pub player: Option<Vec<String>>,
-    /// The Whisper model, by name or folder.
-    pub model: String,
+    pub recogniser: Choice,
     /// The language model that a question goes to.
     pub judge: Option<Model>,
 }
@@ -172,15 +171,19 @@ impl Jobs {
 
     fn words_in(&self, diagnosis: &Diagnosis, window: Span) -> Result<Vec<Transcribed>> {
         let audio = clip::audio_of(diagnosis)?;
+        if self.services.recogniser.url.is_some() && self.services.redactor.masks_everything() {
+            return Err(FileError::new("--redact", "a voice cannot be redacted, so none is sent to a server"));
+        }
         let mut slot = self.transcriber.lock().unwrap_or_else(PoisonError::into_inner);
-        let loaded = slot.take().map_or_else(|| Transcriber::load(&self.services.model), Ok)?;
+        let loaded = slot.take().map_or_else(|| self.services.recogniser.load(&|_, _| ()), Ok)?;
         let transcriber = slot.insert(loaded);
         let language = diagnosis.analysis.declared_language.as_deref();
         let mut lines = Vec::new();
         for speaker in Sound::Recorded(audio).lanes().iter().map(|lane| lane.unwrap_or(Speaker::Agent)) {
-            let speech: Vec<_> =
+            let spans: Vec<_> =
                 audio.voice(speaker).speech.touching(window).iter().flat_map(|&span| audio.pieces(span)).collect();
-            for segment in transcriber.window(&audio.recording, audio.side(speaker), &speech, language)? {
+            let speech = Speech { recording: &audio.recording, side: audio.side(speaker), spans: &spans, language };
+            for segment in transcriber.transcribe(speech, &|_, _| ())? {
                 let span = audio.map().extent_in_call(segment.span);
                 lines.extend(span.map(|span| Transcribed { speaker, span, text: segment.text }));
             }

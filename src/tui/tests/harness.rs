@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use earwitness_analysis::diagnosis::Diagnosis;
@@ -13,6 +14,7 @@ use earwitness_judge::Model;
 use earwitness_model::error::FileError;
 use earwitness_report::load::Diagnoser;
 use earwitness_report::report::Redactor;
+use earwitness_transcribe::Choice;
 use ratatui::backend::TestBackend;
 use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::Rect;
@@ -86,7 +88,7 @@ impl Harness {
             redactor: Redactor::default(),
             discover: Box::new(move || Ok(calls())),
             player: None,
-            model: String::new(),
+            recogniser: Choice { model: None, url: None, timeout: Duration::ZERO },
             judge,
         };
         let mut harness = Self {

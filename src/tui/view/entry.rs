@@ -47,7 +47,7 @@ impl Pane {
             Self::Tools => calls_and_claims(evidence),
             // Rows that are turns show their words already.
             Self::Words if !outline.has_states => Vec::new(),
-            Self::Latency if evidence.separate_audio().is_none() && diagnosis.analysis.saved.is_none() => Vec::new(),
+            Self::Latency if evidence.audio_by_speaker().is_none() && diagnosis.analysis.saved.is_none() => Vec::new(),
             Self::Words => (0..evidence.conversation.turns.len())
                 .filter(|&turn| {
                     evidence.conversation.turns[turn].words().or(evidence.conversation.turns[turn].unsaid()).is_some()

@@ -40,8 +40,7 @@ impl View {
     pub fn add_listened(&mut self, channel: Channel, span: Span<RecMs>, via: Via) {
         let recording = self.recording;
         let Some(audio) = self.diagnosis.evidence().recording(recording) else { return };
-        for &speaker in channel.speakers() {
-            let channel = hearing::physical(audio, speaker);
+        for (channel, span) in hearing::played(audio, channel, span) {
             let continues = |(on, earlier): &&mut (RecordingId, Listened)| {
                 (*on, earlier.channel, earlier.via) == (recording, channel, via)
                     && (earlier.from_ms..=earlier.to_ms).contains(&span.start)

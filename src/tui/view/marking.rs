@@ -192,11 +192,11 @@ impl View {
 
     fn swap_channels(&self) -> Marked {
         let audio = self.audio_to_correct()?;
-        if self.diagnosis.analysis.overrides.agent_channel.is_some() {
+        if self.diagnosis.analysis.overrides.agent_channel.is_some() && audio.has_channels() {
             return Err("--agent-channel has fixed the layout; leave it out to change it here.");
         }
         if audio.is_mixed() || !matches!(audio.recording.media, Media::One(_)) {
-            return Err("Only a stereo recording has channels to swap.");
+            return Err("Only a stereo recording, or a mix whose voices were told apart, has two sides to swap.");
         }
         let side = audio.agent_side.other();
         // A correction gives the side as it is before any swap of roles.
@@ -206,7 +206,8 @@ impl View {
         if self.evidence().roles.party_basis == RoleBasis::Folder {
             correction.swap_roles = Some(self.evidence().roles.are_swapped);
         }
-        Ok(self.correction(correction, format!("the agent is on the {}", word(&side))))
+        let about = if audio.has_channels() { format!("on the {}", word(&side)) } else { "the other voice".to_owned() };
+        Ok(self.correction(correction, format!("the agent is {about}")))
     }
 
     fn swap_roles(&self) -> Marked {

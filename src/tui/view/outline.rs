@@ -57,7 +57,7 @@ impl Outline {
                 || (0..evidence.rows.len()).any(|row| evidence.prompt_texts(row).next().is_some()),
             has_waits: evidence.replies.iter().any(|reply| reply.wait.is_some()),
             has_overlaps: evidence
-                .separate_audio()
+                .audio_by_speaker()
                 .is_some_and(|audio| !audio.agent().speech.intersection(&audio.caller().speech).is_empty()),
             has_stages: evidence.replies.iter().flat_map(|reply| &reply.wait).any(|wait| !wait.parts.is_empty()),
             caller_seems_to_answer: evidence.roles.caller_seems_to_answer,

@@ -2,6 +2,7 @@
 
 pub mod call;
 pub mod heard;
+pub mod mock;
 pub mod stock;
 pub mod tape;
 pub mod workdir;

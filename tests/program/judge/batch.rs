@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::mock::{Mock, completion};
 use super::servers::{appraisal_of_part, long_call};
 use super::{QUESTION, appraisal, dentist, fault, unsafe_reply, with_answer};
 use crate::common::codes;
+use crate::common::mock::{Mock, completion};
 use crate::common::workdir::Workdir;
 
 /// The output for `requests.jsonl`, last line first. `reply` is given each request's instructions and call.

@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::mock::Mock;
 use super::{appraisal, dentist, evidence, fault, not_checked, unsafe_reply};
 use crate::commands::outcomes::turned_away;
 use crate::common::call::Call;
 use crate::common::codes;
+use crate::common::mock::Mock;
 use crate::common::workdir::Workdir;
 
 fn judged(call: Call, reply: Value) -> (Workdir, Value) {

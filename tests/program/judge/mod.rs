@@ -2,7 +2,6 @@
 
 mod batch;
 mod findings;
-mod mock;
 mod privacy;
 mod questions;
 mod saving;

@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::mock::{Mock, Response};
 use super::{appraisal, dentist, fault};
 use crate::common::call::Call;
 use crate::common::codes;
+use crate::common::mock::{Mock, Response};
 use crate::common::workdir::{Run, Workdir};
 
 const KEY: &str = "plain-test-key";

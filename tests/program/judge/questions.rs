@@ -3,9 +3,9 @@
 use serde_json::json;
 
 use super::findings::confirm_first_finding;
-use super::mock::{Mock, Response};
 use super::{QUESTION, appraisal, dentist, with_answer};
 use crate::common::codes;
+use crate::common::mock::{Mock, Response};
 use crate::common::workdir::Workdir;
 
 /// It says yes of the call `a`, no of `b`, and that it cannot tell of any other.

@@ -4,9 +4,9 @@ use std::sync::{Arc, Barrier};
 
 use serde_json::json;
 
-use super::mock::{Mock, Response};
 use super::{appraisal, dentist, not_checked, unsafe_reply};
 use crate::common::codes;
+use crate::common::mock::{Mock, Response};
 use crate::common::workdir::Workdir;
 
 #[test]

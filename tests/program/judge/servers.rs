@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::mock::{Mock, Received, Response, completion};
 use super::{appraisal, dentist, fault, not_checked, unsafe_reply};
 use crate::common::call::Call;
 use crate::common::codes;
+use crate::common::mock::{Mock, Received, Response, completion};
 use crate::common::workdir::Workdir;
 
 fn fine() -> Response {

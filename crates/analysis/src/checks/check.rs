@@ -37,7 +37,18 @@ pub struct Check {
 impl Check {
     pub fn outcome(&self, evidence: &Evidence) -> Outcome {
         let completed = |hit| super::blame::narrowed(hit, self, evidence).shown_by_turns(evidence);
+        let completed = |hit| self.allowing_for_a_mix(completed(hit), evidence);
         Ok((self.run)(evidence)?.into_iter().map(completed).collect())
+    }
+
+    /// Voices that were told apart may have been told wrongly, and only the whole mix lets a listener check a silence.
+    fn allowing_for_a_mix(&self, hit: Hit, evidence: &Evidence) -> Hit {
+        let Some(audio) = evidence.recording(hit.recording) else { return hit };
+        let is_too_sure = hit.severity.unwrap_or(self.severity) == Severity::Error
+            && hit.basis.contains(&Basis::Recording)
+            && audio.rests_on_voices(hit.span);
+        let severity = if is_too_sure { Some(Severity::Warning) } else { hit.severity };
+        Hit { severity, channel: audio.channel_to_hear(hit.channel, hit.span), ..hit }
     }
 
     pub fn explanation(&self) -> [(&'static str, &'static str); 4] {

@@ -82,7 +82,7 @@ fn stops_early(evidence: &Evidence) -> Option<Hit> {
 /// The log has its `call_end`, and both sides talk on.
 fn ends_early(evidence: &Evidence) -> Option<Hit> {
     let ended = evidence.call.end.as_ref()?.at.filter(|_| evidence.call.logs_its_end)?;
-    let audio = evidence.separate_audio().filter(|audio| evidence.lines_up(audio) && !evidence.was_handed_over())?;
+    let audio = evidence.audio_by_speaker().filter(|audio| evidence.lines_up(audio) && !evidence.was_handed_over())?;
     let after = Span::new(ended + STILL_PLAYING_MS, audio.recorded.last()?.end.max(ended + STILL_PLAYING_MS));
     let talks_on = |speaker| audio.voice(speaker).speech.covered_ms(after) >= LEAST_TALK_AFTER_END_MS;
     let message = format!(

@@ -4,16 +4,23 @@ use earwitness_model::call::Speaker;
 use earwitness_model::text::word;
 
 use super::Missing;
-use crate::evidence::{Audio, Evidence};
+use crate::evidence::{Audio, Evidence, SPEAKERS_TOLD_APART};
 use crate::wording::Phrases;
 
 pub fn recording(evidence: &Evidence) -> Result<&Audio, Missing> {
     evidence.audio.as_ref().ok_or_else(|| Missing::new("a recording"))
 }
 
-pub fn channels(evidence: &Evidence) -> Result<&Audio, Missing> {
+/// For a check that must know who is speaking.
+pub fn speakers(evidence: &Evidence) -> Result<&Audio, Missing> {
     recording(evidence)?;
-    evidence.separate_audio().ok_or_else(|| Missing::new("a channel for each speaker, not a mono mix"))
+    evidence.audio_by_speaker().ok_or_else(|| Missing::new(SPEAKERS_TOLD_APART))
+}
+
+/// For a check that must hear one party while the other speaks, or hear its line while it is silent.
+pub fn channels(evidence: &Evidence) -> Result<&Audio, Missing> {
+    let audio = recording(evidence)?;
+    that(audio.has_channels(), "a channel for each speaker, not a mono mix").map(|()| audio)
 }
 
 /// For a check that rests on when the caller spoke.

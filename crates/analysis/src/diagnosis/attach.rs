@@ -37,7 +37,9 @@ impl Attacher<'_> {
         let Some(audio) = self.evidence().recording(mark.target.recording) else { return false };
         let now = match marked {
             Some(Markable::Finding(at)) => Some((self.findings[at].window(), self.findings[at].channel)),
-            Some(Markable::Row(at)) => Some((self.evidence().rows[at].span, channel_of(&self.evidence().rows[at]))),
+            Some(Markable::Row(at)) => {
+                Some((self.evidence().rows[at].span, channel_of(&self.evidence().rows[at], self.evidence())))
+            }
             _ => None,
         };
         let is_still_heard = |(window, channel)| {
@@ -92,9 +94,12 @@ impl Attacher<'_> {
     fn row(&self, target: &Target) -> Option<usize> {
         let is_named =
             |row: &Row| target.state_id.as_ref() == Some(&row.state.id) && target.visit.unwrap_or(1) == row.visit;
+        // No two turns of a mix share a place, and whose a turn is there may have changed since the mark.
+        let is_mix = self.evidence().audio.as_ref().is_some_and(|audio| !audio.has_channels());
+        let is_on_its_channel = |row: &Row| is_mix || target.channel == Some(channel_of(row, self.evidence()));
         let distance_ms = |row: &Row| match row.turn {
             None => is_named(row).then_some(0),
-            Some(_) => self.distance_ms(target, row.span).filter(|_| target.channel == Some(channel_of(row))),
+            Some(_) => self.distance_ms(target, row.span).filter(|_| is_on_its_channel(row)),
         };
         nearest(self.evidence().rows.iter().map(distance_ms).enumerate())
     }

@@ -41,7 +41,7 @@ impl GapKind {
             Self::RecordingDoesNotFit => "a recording that does not fit the log",
             Self::ChannelLost => "a recording that lost the agent's channel",
             Self::TooNoisy => "a channel too noisy to tell who speaks",
-            Self::MonoMix => "a mono mix",
+            Self::MonoMix => "a mono mix whose voices could not be told apart",
             Self::UnknownPrompts => "replies that the recording cannot show",
         }
     }
@@ -76,7 +76,7 @@ impl Gap {
             let why = format!("the carrier's recording does not reach {unseen} of the agent's replies");
             return (unseen > 0).then(|| Self::new(GapKind::UnknownPrompts, why));
         }
-        Some(if carrier.audio.is_mixed() || evidence.separate_audio().is_none() {
+        Some(if !carrier.audio.has_channels() || !evidence.audio.as_ref().is_some_and(Audio::has_channels) {
             Self::new(GapKind::MonoMix, "two recordings can be compared only if each has a channel for each speaker")
         } else {
             Self::new(
@@ -126,8 +126,11 @@ fn misfit_words(misfit: Misfit) -> String {
 }
 
 fn unknown_prompts(evidence: &Evidence, audio: &Audio) -> Option<Gap> {
+    let is_unknown = |row: &&Row| row.owes_audio() && row.prompt.audibility == Audibility::Unknown;
     let (kind, why) = if audio.is_mixed() {
-        (GapKind::MonoMix, "a mono mix cannot show whose voice it holds")
+        (GapKind::MonoMix, "the voices on the mono mix could not be told apart")
+    } else if evidence.rows.iter().any(|row| is_unknown(&row) && audio.may_hide(Speaker::Agent, row.span)) {
+        (GapKind::UnknownPrompts, "on a mono mix it may lie under the caller's")
     } else if !audio.alignment.doubtful.is_empty() {
         (GapKind::UnknownPrompts, "the log does not line up with the recording")
     } else if evidence.rows.iter().any(|row| row.owes_audio() && audio.agent_is_only_noise(row.span)) {
@@ -135,7 +138,6 @@ fn unknown_prompts(evidence: &Evidence, audio: &Audio) -> Option<Gap> {
     } else {
         (GapKind::UnknownPrompts, "the recording does not reach there")
     };
-    let is_unknown = |row: &&Row| row.owes_audio() && row.prompt.audibility == Audibility::Unknown;
     match evidence.rows.iter().filter(is_unknown).count() {
         0 => (audio.is_mixed() && !evidence.rows.iter().any(Row::owes_audio)).then(|| Gap::new(kind, why)),
         unknown => Some(Gap::new(

@@ -8,9 +8,18 @@ use crate::marks::{Listened, Physical, Target};
 /// Of a long window, this much is enough.
 const ENOUGH_MS: i64 = 5000;
 
-pub fn physical(audio: &Audio, speaker: Speaker) -> Physical {
+/// What a listener heard when `span` was played. What was muted of a mix was not heard.
+pub fn played(audio: &Audio, channel: Channel, span: Span<RecMs>) -> Vec<(Physical, Span<RecMs>)> {
+    let of = |&speaker: &Speaker| {
+        let open = audio.to_play(channel).0.lane(audio.side(speaker)).open_within(span);
+        open.into_iter().map(move |part| (physical(audio, speaker), part))
+    };
+    channel.speakers().iter().flat_map(of).collect()
+}
+
+fn physical(audio: &Audio, speaker: Speaker) -> Physical {
     match audio.side(speaker) {
-        _ if audio.is_mixed() => Physical::Mono,
+        _ if !audio.has_channels() => Physical::Mono,
         Side::Left => Physical::Left,
         Side::Right => Physical::Right,
     }

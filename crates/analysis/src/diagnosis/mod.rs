@@ -12,6 +12,7 @@ pub mod gate;
 pub mod harm;
 pub mod hearing;
 mod judged;
+mod key_speech;
 mod notices;
 mod overrides;
 mod resolve;
@@ -53,8 +54,9 @@ pub struct Diagnosis {
 }
 
 /// The channel that a row concerns.
-pub fn channel_of(row: &Row) -> Channel {
-    row.speaker().unwrap_or(Speaker::Agent).into()
+pub fn channel_of(row: &Row, evidence: &Evidence) -> Channel {
+    let speakers = row.speaker().unwrap_or(Speaker::Agent).into();
+    evidence.audio.as_ref().map_or(speakers, |audio| audio.channel_to_hear(speakers, row.span))
 }
 
 impl Diagnosis {

@@ -15,7 +15,7 @@ impl Diagnosis {
         let evidence = self.evidence();
         match marked {
             Markable::Finding(index) => (self.findings[index].window(), self.findings[index].channel),
-            Markable::Row(index) => (evidence.rows[index].span, channel_of(&evidence.rows[index])),
+            Markable::Row(index) => (evidence.rows[index].span, channel_of(&evidence.rows[index], evidence)),
             Markable::Span(span) => (
                 span,
                 self.review

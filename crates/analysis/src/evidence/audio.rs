@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use earwitness_audio::speech::{Activity, Measured};
-use earwitness_audio::{Lane, Recording};
-use earwitness_model::call::{Call, CallMs, RecMs, Side, Span, Spans, Speaker, Tap};
+use earwitness_audio::{Lane, Recording, Voices};
+use earwitness_model::call::{Call, CallMs, Channel, RecMs, Side, Span, Spans, Speaker, Tap};
 use earwitness_model::config::{Config, Thresholds};
 use earwitness_model::source::Media;
 use schemars::JsonSchema;
@@ -13,6 +13,9 @@ use serde::{Deserialize, Serialize};
 use super::align::{Aligner, Alignment, Anchor, Profile};
 use super::clock::{ClockMap, OffsetStep};
 use super::logged_turns::LoggedTurns;
+
+/// What is lacking where a recording does not show who is speaking, worded to follow "needs".
+pub const SPEAKERS_TOLD_APART: &str = "a channel for each speaker, or a mono mix whose voices can be told apart";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -23,7 +26,7 @@ pub enum AgentChannel {
     Mixed,
 }
 
-/// One speaker's channel on the call's clock. In a mix both speakers have the same.
+/// One speaker's channel on the call's clock. In a mix whose voices were not told apart, both have the same.
 #[derive(Debug)]
 pub struct Voice {
     /// Everything audible, speech or not.
@@ -31,6 +34,8 @@ pub struct Voice {
     pub speech: Spans,
     /// Speech with its short pauses filled.
     pub turns: Spans,
+    /// Sound that may or may not be their speech.
+    pub unsure: Spans,
     /// As measured, on the recording's clock.
     pub activity: Arc<Activity>,
 }
@@ -39,7 +44,8 @@ impl Voice {
     fn new(activity: Arc<Activity>, map: &ClockMap, limits: &Thresholds) -> Self {
         let speech = map.spans_to_call(&activity.speech);
         let turns = speech.bridged(limits.turn_pause_ms.into());
-        Self { sound: map.spans_to_call(&activity.sound), speech, turns, activity }
+        let [sound, unsure] = [&activity.sound, &activity.unsure].map(|spans| map.spans_to_call(spans));
+        Self { sound, speech, turns, unsure, activity }
     }
 }
 
@@ -165,10 +171,55 @@ impl Audio {
         self.recording.is_mixed()
     }
 
+    pub fn has_channels(&self) -> bool {
+        self.recording.voices() == Voices::Channels
+    }
+
+    /// The recording as its files have it, before any voices were told apart.
+    pub fn as_recorded(&self) -> &Arc<Measured> {
+        self.measured.mix.as_ref().unwrap_or(&self.measured)
+    }
+
+    /// The lanes that play `channel`, the caller's first. Both parties of a mix are the mix itself, with nothing muted.
+    pub fn to_play(&self, channel: Channel) -> (&Arc<Recording>, Vec<Side>) {
+        let recording = if channel == Channel::Both { &self.as_recorded().recording } else { &self.recording };
+        let sides = channel.speakers().iter().rev().map(|&speaker| self.side(speaker));
+        (recording, sides.take(if recording.is_mixed() { 1 } else { 2 }).collect())
+    }
+
+    /// One party's share of a mix is muted between its stretches, so it cannot show a silence. The whole mix can.
+    pub fn channel_to_hear(&self, wanted: Channel, span: Span) -> Channel {
+        /// Speech with its ordinary pauses fills more of a window than this.
+        const LEAST_OPEN_PERCENT: i64 = 70;
+        let is_mostly_open = |&speaker: &Speaker| {
+            let open = self.pieces(span).into_iter().flat_map(|piece| self.lane(speaker).open_within(piece));
+            open.map(Span::len_ms).sum::<i64>() * 100 >= span.len_ms() * LEAST_OPEN_PERCENT
+        };
+        if self.measured.mix.is_none() || wanted.speakers().iter().all(is_mostly_open) { wanted } else { Channel::Both }
+    }
+
+    /// Whether the other party's voice fills most of `span` on a mix, so that `speaker`'s could lie under it.
+    pub fn may_hide(&self, speaker: Speaker, span: Span) -> bool {
+        self.measured.mix.is_some() && self.voice(speaker.other()).turns.covered_ms(span) * 2 > span.len_ms()
+    }
+
+    /// Whether what the recording shows in `span` depends on voices having been told apart. Silence does not.
+    pub fn rests_on_voices(&self, span: Span) -> bool {
+        /// The speech on either side may reach this far in.
+        const MOST_SPOKEN_PERCENT: i64 = 10;
+        let spoken_ms = self.agent().speech.covered_ms(span) + self.caller().speech.covered_ms(span);
+        self.measured.mix.is_some() && spoken_ms * 100 > span.len_ms() * MOST_SPOKEN_PERCENT
+    }
+
+    /// Whether a wait holds or borders on sound that may or may not be one party's speech.
+    pub fn is_unsure(&self, wait: Span) -> bool {
+        self.voices.iter().any(|voice| !voice.unsure.touching(wait.padded(1, 1)).is_empty())
+    }
+
     pub fn agent_channel(&self) -> AgentChannel {
         match (&self.recording.media, self.agent_side) {
             (Media::Two { .. }, _) => AgentChannel::OwnFile,
-            _ if self.is_mixed() => AgentChannel::Mixed,
+            _ if !self.has_channels() => AgentChannel::Mixed,
             (_, Side::Left) => AgentChannel::Left,
             (_, Side::Right) => AgentChannel::Right,
         }
@@ -225,7 +276,7 @@ impl Audio {
 
 /// Whether a channel is at its loudest, and has a voice on it, through much of what the other side says.
 fn is_drowned(own: &Activity, other: &Activity) -> bool {
-    let spoken_ms: i64 = other.speech.iter().map(|span| span.len_ms()).sum();
+    let spoken_ms = other.speech.total_ms();
     let overlap_ms: i64 = other.speech.iter().map(|&span| own.speech.covered_ms(span)).sum();
     // People talk over each other for a few percent of a call, and never for two fifths of it.
     own.levels.is_drowned() && overlap_ms * 5 > spoken_ms * 2

@@ -21,8 +21,8 @@ pub struct Joined<'a> {
 }
 
 impl<'a> Joined<'a> {
-    /// The audio, when it has a channel for each speaker.
-    pub fn separate_audio(self) -> Option<&'a Audio> {
+    /// The audio, when it shows who is speaking: by its channels, or by the voices on a mix.
+    pub fn audio_by_speaker(self) -> Option<&'a Audio> {
         self.audio.filter(|audio| !audio.is_mixed())
     }
 
@@ -62,7 +62,7 @@ impl<'a> Joined<'a> {
     /// Where a delivery's words are. Sound on a mix may be the other speaker's, so there it cannot sharpen the times.
     pub fn window_of(self, delivery: usize) -> Span {
         let delivery = &self.deliveries[delivery];
-        let recorded = delivery.recorded.filter(|_| self.separate_audio().is_some());
+        let recorded = delivery.recorded.filter(|_| self.audio_by_speaker().is_some());
         Delivery { recorded, reply_id: None, ..*delivery }.window()
     }
 }

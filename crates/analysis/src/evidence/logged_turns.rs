@@ -23,7 +23,7 @@ impl LoggedTurns {
         let is_usable = |anchor: &&Anchor| anchor.speaker == Speaker::Caller && !audio.is_doubtful(anchor.span);
         let mut turns: Vec<Anchor> = anchors.iter().filter(is_usable).copied().collect();
         turns.sort_by_key(|turn| turn.span.start);
-        Self(if turns.len() < FEWEST_TURNS || audio.is_mixed() { Vec::new() } else { turns })
+        Self(if turns.len() < FEWEST_TURNS || !audio.has_channels() { Vec::new() } else { turns })
     }
 
     /// The caller's measured speech, less distant voices that the pipeline never heard, plus words that the room hides.

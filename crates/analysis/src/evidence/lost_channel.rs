@@ -14,7 +14,7 @@ const LATE_MS: i64 = 4000;
 
 /// From the first logged reply after the agent's last sound to the end of the recording, if the caller still heard them.
 pub fn find(audio: &Audio, call: &Call, anchors: &[Anchor], phrases: Option<&Phrases>) -> Option<Span> {
-    let last_sound = audio.agent().sound.last().filter(|_| !audio.is_mixed() && !audio.agent().speech.is_empty())?;
+    let last_sound = audio.agent().sound.last().filter(|_| audio.has_channels() && !audio.agent().speech.is_empty())?;
     let end = audio.recorded.last()?.end;
     let is_missing = |anchor: &&Anchor| {
         anchor.speaker == Speaker::Agent && anchor.span.start >= last_sound.end && anchor.span.start < end

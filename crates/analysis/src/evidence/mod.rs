@@ -22,6 +22,7 @@ mod queries;
 pub mod replies;
 mod roles;
 mod rows;
+mod separation;
 pub mod service;
 mod side_text;
 mod totals;
@@ -30,7 +31,7 @@ pub mod unanswered;
 pub mod waits;
 
 use actions::Actions;
-pub use audio::{AgentChannel, Audio};
+pub use audio::{AgentChannel, Audio, SPEAKERS_TOLD_APART};
 use carrier::Carrier;
 pub use clock::OffsetStep;
 pub use conversation::{Conversation, Turn};

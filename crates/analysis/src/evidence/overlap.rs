@@ -5,7 +5,7 @@ use earwitness_model::call::{Span, Spans, Speaker};
 use super::{Audio, Evidence};
 
 /// With no words to go by, a caller's sound this short is taken for "mhm".
-const LONGEST_BACKCHANNEL_MS: i64 = 700;
+pub const LONGEST_BACKCHANNEL_MS: i64 = 700;
 /// Someone who goes on after a pause shorter than this has kept the floor, unless the other side took or gave it up there.
 const BREATH_MS: i64 = 700;
 

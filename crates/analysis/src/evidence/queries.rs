@@ -67,8 +67,8 @@ impl Evidence {
         self.limits.min_speech_ms.into()
     }
 
-    pub fn separate_audio(&self) -> Option<&Audio> {
-        self.joined().separate_audio()
+    pub fn audio_by_speaker(&self) -> Option<&Audio> {
+        self.joined().audio_by_speaker()
     }
 
     pub fn lines_up(&self, audio: &Audio) -> bool {
@@ -117,7 +117,7 @@ impl Evidence {
 
     /// The server's recording and the carrier's, when they can be compared.
     pub fn both_recordings(&self) -> Option<(&Audio, &Carrier)> {
-        self.separate_audio().zip(self.carrier.as_ref().filter(|carrier| carrier.fits))
+        self.audio_by_speaker().zip(self.carrier.as_ref().filter(|carrier| carrier.fits))
     }
 
     pub fn recording(&self, id: RecordingId) -> Option<&Audio> {

@@ -32,7 +32,8 @@ pub fn attach(call: &mut Call, texts: &[SideText], audio: &Audio) -> Vec<(Span, 
                 Some(speaker) if taken[speaker as usize] => {}
                 Some(speaker) => {
                     let utterance = Utterance::live(speaker, &segment.text, Timing::Spoken(span));
-                    added.push(Utterance { source: TranscriptSource::Recording, ..utterance });
+                    let sureness_percent = segment.sureness_percent.clone();
+                    added.push(Utterance { source: TranscriptSource::Recording, sureness_percent, ..utterance });
                 }
                 None => unattributed.push((span, segment.text.clone())),
             }

@@ -7,6 +7,7 @@ mod dialogue;
 mod lexicon;
 mod list;
 mod meaning;
+pub mod mishearing;
 mod money;
 mod numbers;
 mod pattern;

@@ -1,7 +1,7 @@
 //! Keeps what is costly to measure of a recording, so that a second look decodes nothing.
 //!
 //! An entry is named by a hash of the audio's bytes, the thresholds and the build, so it cannot be stale. It holds
-//! levels and times, and no words, paths or samples. A cache that cannot be used costs time, and is never an error.
+//! levels, times and the prints of a mix's two voices, and no words, paths or samples. A cache that cannot be used costs time, and is never an error.
 
 mod folder;
 #[cfg(test)]
@@ -21,6 +21,7 @@ use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_128;
 
 use crate::speech::{Activity, Measured};
+use crate::voices::Leanings;
 use crate::{Recording, Scan};
 
 pub struct Cache {
@@ -33,6 +34,7 @@ pub struct Cache {
 struct Entry {
     scan: Scan,
     activity: [Activity; 2],
+    leanings: Option<Leanings>,
 }
 
 /// `XDG_CACHE_HOME`, or else `.cache` in the home folder.
@@ -74,11 +76,20 @@ impl Cache {
         let key = self.key(media, limits)?;
         if let Some(entry) = self.folder.read(key).and_then(|bytes| postcard::from_bytes::<Entry>(&bytes).ok()) {
             let recording = Arc::new(Recording::from_scan(media.clone(), entry.scan));
-            return Ok(Measured { recording, activity: entry.activity.map(Arc::new) });
+            return Ok(Measured {
+                recording,
+                activity: entry.activity.map(Arc::new),
+                leanings: entry.leanings,
+                mix: None,
+            });
         }
         let measured = measure_anew(media, limits)?;
         let activity = measured.activity.each_ref().map(|activity| Activity::clone(activity));
-        let entry = postcard::to_stdvec(&Entry { scan: measured.recording.to_scan(), activity });
+        let entry = postcard::to_stdvec(&Entry {
+            scan: measured.recording.to_scan(),
+            activity,
+            leanings: measured.leanings.clone(),
+        });
         // A file that was still being written gave a result that belongs to neither key.
         if let (Ok(bytes), true) = (entry, self.key(media, limits) == Ok(key)) {
             self.folder.write(key, &bytes);

@@ -1,9 +1,13 @@
-//! The heavy arithmetic: the Silero voice detector, spectra and resampling.
+//! The heavy arithmetic: the voice detector, the voice encoder, spectra and resampling.
 
+pub mod encoder;
+mod lstm;
+mod mel;
 mod resample;
 pub mod silero;
 mod spectrum;
 
+pub use mel::mel_weight;
 pub use resample::{Resampler, resample};
 pub use spectrum::Spectrum;
 use wide::f32x4;

@@ -9,11 +9,11 @@ use super::waveform::{Flatness, Peaks};
 use crate::{FRAME_MS, SILENCE_DB};
 
 /// A shorter pause lies inside a burst.
-const PAUSE_MS: i64 = 400;
+pub const PAUSE_MS: i64 = 400;
 /// Longer sound is cut into several bursts, to bound the samples in memory.
-const LONGEST_MS: i64 = 30_000;
+pub const LONGEST_MS: i64 = 30_000;
 /// Less sound than this, or less than that of it well over the room, is a click or the room itself.
-const LEAST_SOUND_MS: i64 = 80;
+pub const LEAST_SOUND_MS: i64 = 80;
 const LEAST_OVER_ROOM_MS: i64 = 30;
 /// Frames this far under a burst's loudest are between its words.
 const BETWEEN_WORDS_DB: f32 = 25.0;

@@ -11,7 +11,7 @@ use crate::{Envelope, FRAME_MS, SILENCE_DB};
 const DIP_MS: i64 = 2 * FRAME_MS + 1;
 /// A frame must be this far over the room to count at all, and this far to be surely not the room.
 const OVER_ROOM_DB: f32 = 1.0;
-const WELL_OVER_ROOM_DB: f32 = 6.0;
+pub const WELL_OVER_ROOM_DB: f32 = 6.0;
 
 #[derive(Clone, Copy)]
 pub struct Frames<'a> {

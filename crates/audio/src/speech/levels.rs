@@ -6,10 +6,12 @@ use serde::{Deserialize, Serialize};
 use super::room::{self, Room, Seconds};
 use crate::{FRAME_MS, SILENCE_DB};
 
-/// Fixed levels are meant for a recording that peaks here. In a quieter one they are lowered by as much.
+/// Fixed levels are meant for a channel that peaks here. In a quieter one they are lowered by as much.
 const USUAL_PEAK_DBFS: f32 = -18.0;
 /// But by no more than this, or an empty line's noise would be raised into sound.
 const MOST_LOWERING_DB: f32 = 25.0;
+/// A channel that peaks further under the other holds no party of its own, and gets the other's levels.
+const QUIETEST_PARTY_DB: f32 = 36.0;
 /// A channel that is noise from end to end has no floor of its own, and must still count as loud.
 const HIGHEST_FLOOR_DBFS: f32 = -28.0;
 /// Sound that stays under this level, or this far under its channel's peak, may be typing or breath.
@@ -33,7 +35,7 @@ pub struct Levels {
     pub clear_db: f32,
     /// Over this, sound is too loud to be typing or breath.
     pub strong_db: f32,
-    /// How far fixed levels are moved for this recording's gain: zero or less.
+    /// How far fixed levels are moved for this channel's gain: zero or less.
     pub gain_db: f32,
     /// For each block of frames, the level over which a frame can be heard at all.
     audible_db: Vec<f32>,
@@ -44,14 +46,16 @@ impl Levels {
     /// The levels of both channels, each of which tells when the other's speaker is listening.
     pub fn of_pair(channels: [&[f32]; 2], limits: &Thresholds) -> [Self; 2] {
         let ranges = channels.map(floor_and_peak);
-        let gain_db = gain_db(ranges[0].1.max(ranges[1].1));
+        let loudest_db = ranges[0].1.max(ranges[1].1);
         let seconds = [0, 1].map(|side| Seconds::of(channels[side], ranges[side].1));
         [0, 1].map(|own| {
+            let peak_db = ranges[own].1;
+            let gain_db = gain_db(if peak_db >= loudest_db - QUIETEST_PARTY_DB { peak_db } else { loudest_db });
             Self::new(channels[own], ranges[own], gain_db, Room::of(&seconds[own], &seconds[1 - own]), limits)
         })
     }
 
-    /// A mix has no second channel by which to measure the room.
+    /// With no room, since a mix has no second channel by which to measure it.
     pub fn of_mix(levels_db: &[f32], limits: &Thresholds) -> Self {
         let range = floor_and_peak(levels_db);
         Self::new(levels_db, range, gain_db(range.1), Room::Unknown, limits)
@@ -70,6 +74,17 @@ impl Levels {
             audible_db: steady_levels(frames).into_iter().map(audible).collect(),
             room,
         }
+    }
+
+    /// With a room that is `room_db` throughout.
+    pub fn in_room(&self, room_db: f32) -> Self {
+        let seconds = (self.audible_db.len() * BLOCK_FRAMES).div_ceil(room::BLOCK_FRAMES);
+        Self { room: Room::Measured(vec![room_db; seconds]), ..self.clone() }
+    }
+
+    /// A mix's levels, with the peak of the one party whose speech has these frames.
+    pub fn of_one_party(&self, spoken_db: &[f32]) -> Self {
+        Self { peak_db: floor_and_peak(spoken_db).1, ..self.clone() }
     }
 
     /// Measures the room again, once an echo that passed for it or for the other speaker has been cut out.
@@ -99,8 +114,8 @@ impl Levels {
     }
 }
 
-fn gain_db(loudest_peak_db: f32) -> f32 {
-    (loudest_peak_db - USUAL_PEAK_DBFS).clamp(-MOST_LOWERING_DB, 0.0)
+fn gain_db(peak_db: f32) -> f32 {
+    (peak_db - USUAL_PEAK_DBFS).clamp(-MOST_LOWERING_DB, 0.0)
 }
 
 /// To half a decibel, by counting, which needs no copy of a long call's levels.
@@ -152,7 +167,9 @@ mod tests {
     }
 
     #[test]
-    fn a_channel_far_under_the_other_is_not_raised() {
+    fn a_quiet_party_is_raised_and_a_channel_far_under_the_other_is_not() {
+        let [quiet, _] = Levels::of_pair([&pulsing(-45.0, -100.0), &pulsing(-15.0, -100.0)], &Thresholds::default());
+        assert_eq!(quiet.audible_at(0) as i32, -80);
         let [faint, _] = Levels::of_pair([&pulsing(-75.0, -100.0), &pulsing(-15.0, -100.0)], &Thresholds::default());
         assert!(faint.audible_at(0) > faint.peak_db);
     }

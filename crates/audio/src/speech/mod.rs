@@ -7,6 +7,7 @@
 //!    and [`interleaving`] their levels.
 //! 3. [`voicing`] says which parts of a burst are a voice, and [`words`] which of those are the speaker's.
 //! 4. [`noise`] finds the loud sound that is left, and [`tones`] the keys, rings and beeps.
+//! 5. Once both channels' speech is known, [`unsure`] looks in the silences for a quiet word that may have been missed.
 
 mod burst;
 mod echo;
@@ -20,6 +21,7 @@ mod signals;
 mod speed;
 mod timbre;
 mod tones;
+mod unsure;
 mod voicing;
 mod waveform;
 mod words;
@@ -42,10 +44,11 @@ pub use tones::Tones;
 use voicing::{LEAD_MS, VoiceFinder};
 use waveform::Peaks;
 
+use crate::voices::Leanings;
 use crate::{Lane, LaneReader, Recording};
 
 /// Samples are measured at the rate of a phone line, so that a wider recording gives the same answer.
-const RATE_HZ: u32 = 8000;
+pub(crate) const RATE_HZ: u32 = 8000;
 /// A stop consonant's silence. A gap this short is inside speech.
 const CONSONANT_MS: i64 = 120;
 /// The network gets this much audio after a burst, in which a word's end may be hidden under the room.
@@ -63,6 +66,8 @@ pub struct Activity {
     /// Speech, and whatever else is about as loud, except echo.
     pub sound: Spans<RecMs>,
     pub speech: Spans<RecMs>,
+    /// Sound that may or may not be this speaker's speech. No wait that it touches can be measured.
+    pub unsure: Spans<RecMs>,
     /// The bursts that are mostly speech, in order.
     pub spoken_bursts: Vec<Burst>,
     /// Loud sound that goes on with hardly a gap and is not speech: a tone, music, hiss.
@@ -82,22 +87,27 @@ pub struct Measured {
     pub recording: Arc<Recording>,
     /// The left and the right channel's; the same twice for a mix.
     pub activity: [Arc<Activity>; 2],
+    /// Set for a mix in which two voices take turns.
+    pub leanings: Option<Leanings>,
+    /// The mix that its two lanes were made from, if they were.
+    pub mix: Option<Arc<Self>>,
 }
 
 impl Measured {
     /// Fails if the file can no longer be read.
     pub fn of(mut recording: Recording, limits: &Thresholds) -> Result<Self> {
         let activity = detect(&recording, limits)?.map(Arc::new);
+        let mix = recording.is_mixed().then(|| recording.lane(Side::Left));
+        let leanings = mix.map(|mix| Leanings::of(mix, &activity[0].speech)).transpose()?.flatten();
         recording.forget_samples();
-        Ok(Self { recording: Arc::new(recording), activity })
+        Ok(Self { recording: Arc::new(recording), activity, leanings, mix: None })
     }
 }
 
 fn detect(recording: &Recording, limits: &Thresholds) -> Result<[Activity; 2]> {
     let [left, right] = [Side::Left, Side::Right].map(|side| recording.lane(side));
     if recording.is_mixed() {
-        let levels = Levels::of_mix(&left.envelope.level_db, limits);
-        let mix = activity(left, Frames { level_db: &left.envelope.level_db, levels: &levels }, limits)?;
+        let mix = activity_of_mix(left, limits)?;
         return Ok([mix.clone(), mix]);
     }
     let recorded = [left, right].map(|lane| lane.envelope.level_db.as_slice());
@@ -120,7 +130,29 @@ fn detect(recording: &Recording, limits: &Thresholds) -> Result<[Activity; 2]> {
     } else {
         at_once(|| channel(0, left), || channel(1, right))
     };
-    Ok([left?, right?])
+    let mut both = [left?, right?];
+    let anyones_speech = both[0].speech.union(&both[1].speech);
+    for side in [Side::Left, Side::Right] {
+        let frames = Frames { level_db: own[side as usize], levels: &levels[side as usize] };
+        both[side as usize].unsure = unsure::find(recording.lane(side), frames, &anyones_speech)?;
+    }
+    Ok(both)
+}
+
+/// The room shows only once the speech is known, so a mix from a noisy one is measured twice.
+fn activity_of_mix(mix: &Lane, limits: &Thresholds) -> Result<Activity> {
+    let (level_db, mut levels) = (&mix.envelope.level_db, Levels::of_mix(&mix.envelope.level_db, limits));
+    let mut heard = activity(mix, Frames { level_db, levels: &levels }, limits)?;
+    let room_db = room::of_mix_db(Frames { level_db, levels: &levels }, &heard);
+    if let Some(room_db) = room_db.filter(|&room_db| room_db + frames::WELL_OVER_ROOM_DB > levels.clear_db) {
+        levels = levels.in_room(room_db);
+        let over_room = activity(mix, Frames { level_db, levels: &levels }, limits)?;
+        // Soft syllables under the room's level are still the speaker's, when they lie inside a burst.
+        let inside = heard.speech.intersection(&over_room.speech.bridged(burst::PAUSE_MS));
+        heard =
+            Activity { speech: over_room.speech.union(&inside), sound: over_room.sound.union(&inside), ..over_room };
+    }
+    Ok(Activity { unsure: unsure::find(mix, Frames { level_db, levels: &levels }, &heard.speech)?, ..heard })
 }
 
 /// On a thread of its own, since the shared pool may be busy with a whole folder while someone waits for this call.
@@ -166,6 +198,7 @@ fn activity(lane: &Lane, frames: Frames, limits: &Thresholds) -> Result<Activity
         levels: frames.levels.clone(),
         sound,
         speech,
+        unsure: Spans::default(),
         spoken_bursts,
         steady,
         hiss,

@@ -2,8 +2,12 @@
 //!
 //! People take turns and a room does not. So what a channel holds while the other side speaks is mostly its room.
 
+use earwitness_model::numbers::percentile_by_weight;
 use serde::{Deserialize, Serialize};
 
+use super::Activity;
+use super::burst::vowel_level_db;
+use super::frames::Frames;
 use crate::{FRAME_MS, SILENCE_DB};
 
 /// The room is measured by the second.
@@ -46,10 +50,8 @@ impl<'a> Seconds<'a> {
         Self { levels_db, loudest_db: levels_db.chunks(BLOCK_FRAMES).map(loudest).collect(), peak_db }
     }
 
-    /// The loudest that a second gets, leaving out clicks and knocks, which no word could be mistaken for.
     fn sustained_db(&self, second: usize) -> f32 {
-        let frames = self.levels_db.chunks(BLOCK_FRAMES).nth(second).unwrap_or_default();
-        self.loudest_db[second].min(super::burst::vowel_level_db(frames) + PEAK_OVER_VOWEL_DB)
+        sustained_db(self.levels_db.chunks(BLOCK_FRAMES).nth(second).unwrap_or_default())
     }
 
     fn is_loud(&self, second: usize) -> bool {
@@ -82,6 +84,31 @@ impl Room {
         }
         if listening.len() < FEWEST_SECONDS { Self::Unknown } else { Self::Measured(levels_around(&listening, own)) }
     }
+}
+
+/// A mix has no second channel, so its room is what it holds between the words that were `heard` without knowing it.
+/// `None` when there are too few pauses.
+pub fn of_mix_db(frames: Frames, heard: &Activity) -> Option<f32> {
+    /// Pauses are short, so they are measured in pieces of this length, this far from any word.
+    const PIECE_MS: i64 = 500;
+    const EDGE_MS: i64 = 100;
+    /// This share of the speech is no louder than the quieter party, and a room is at least this far under that.
+    const QUIETER_PARTY_SHARE: f32 = 0.15;
+    const UNDER_QUIETER_PARTY_DB: f32 = 14.0;
+    let talk = heard.speech.extent(frames.whole())?;
+    let pauses = heard.speech.union(&heard.steady).union(&heard.hiss).gaps(talk).into_iter();
+    let pieces = pauses.flat_map(|pause| pause.padded(-EDGE_MS, -EDGE_MS).chunks(PIECE_MS));
+    let pieces: Vec<_> = pieces.filter(|piece| piece.len_ms() == PIECE_MS).collect();
+    let room_db =
+        percentile_by_weight(pieces.iter().map(|&piece| (sustained_db(frames.within(piece)), 1.0)), ROOM_SHARE)?;
+    let spoken = heard.speech.iter().map(|&span| (frames.top_db(span), span.len_ms() as f32));
+    let loudest_room_db = percentile_by_weight(spoken, QUIETER_PARTY_SHARE)? - UNDER_QUIETER_PARTY_DB;
+    (pieces.len() >= FEWEST_SECONDS).then_some(room_db.min(loudest_room_db))
+}
+
+/// The loudest that these frames get, leaving out clicks and knocks, which no word could be mistaken for.
+fn sustained_db(levels_db: &[f32]) -> f32 {
+    levels_db.iter().copied().fold(SILENCE_DB, f32::max).min(vowel_level_db(levels_db) + PEAK_OVER_VOWEL_DB)
 }
 
 /// For each second of the call, the room's level in the nearest of the `listening` seconds.

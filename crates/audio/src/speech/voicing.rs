@@ -89,11 +89,21 @@ fn are_alike(one: &Burst, other: &Burst) -> bool {
         && octaves(one.timbre.brightness_hz, other.timbre.brightness_hz) <= ALIKE_BRIGHTNESS_OCTAVES
 }
 
+/// Where the network is as sure of a voice as it must be of a weak one. `samples` begin [`LEAD_MS`] before `span`.
+pub fn surely_voiced(span: Span<RecMs>, samples: &[f32], frames: Frames) -> Spans<RecMs> {
+    let probabilities = speech_probabilities(&at_network_level(samples, frames.top_db(span)));
+    speech_runs(&probabilities, span.start - LEAD_MS, STEP_MS as f32, WEAK_SPEECH)
+}
+
+fn at_network_level(samples: &[f32], top_db: f32) -> Vec<f32> {
+    let gain = 10_f32.powf((NETWORK_LEVEL_DBFS - top_db) / 20.0);
+    samples.iter().map(|sample| sample * gain).collect()
+}
+
 /// Speech at the wrong sample rate is still someone speaking, so a burst that seems to be is also tried at the right one.
 fn ask_network(burst: &Burst, samples: &[f32], frames: Frames) -> Spans<RecMs> {
     let top_db = frames.top_db(burst.span);
-    let gain = 10_f32.powf((NETWORK_LEVEL_DBFS - top_db) / 20.0);
-    let samples: Vec<f32> = samples.iter().map(|sample| sample * gain).collect();
+    let samples = at_network_level(samples, top_db);
     let is_strong = top_db > frames.levels.strong_db;
     let (start, certainty) = (burst.span.start - LEAD_MS, if is_strong { SPEECH } else { WEAK_SPEECH });
     let mut voiced = speech_runs(&speech_probabilities(&samples), start, STEP_MS as f32, certainty);

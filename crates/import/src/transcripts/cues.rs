@@ -27,7 +27,7 @@ pub fn segments(text: &str) -> Result<Vec<Segment>, String> {
     if cues.is_empty() && !text.trim().is_empty() && !text.trim_start().starts_with("WEBVTT") {
         return Err("it holds no timed text; save the transcript as SRT, WebVTT or Whisper's JSON".to_owned());
     }
-    Ok(cues.into_iter().map(|cue| Segment { span: cue.span, text: spoken(&cue.lines.join(" ")) }).collect())
+    Ok(cues.into_iter().map(|cue| Segment::new(cue.span, spoken(&cue.lines.join(" ")))).collect())
 }
 
 pub fn read(text: &str) -> Result<Vec<Cue<'_>>, String> {

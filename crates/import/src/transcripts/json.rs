@@ -59,6 +59,7 @@ fn phrases(words: &[Value]) -> Option<Vec<Segment>> {
         if joins {
             phrase.span.end = phrase.span.end.max(word.span.end);
             phrase.text.extend([space, &word.text]);
+            phrase.sureness_percent.append(&mut word.sureness_percent);
         }
         joins
     });
@@ -67,7 +68,12 @@ fn phrases(words: &[Value]) -> Option<Vec<Segment>> {
 
 fn timed(item: &Value, text_key: &str) -> Option<Segment> {
     let span = span_from_seconds(item["start"].as_f64()?, item["end"].as_f64()?)?;
-    Some(Segment { span, text: item[text_key].as_str()?.to_owned() })
+    // Whisper gives a word its `probability`, and `transcribe` gives a segment one for each of its words.
+    let probabilities =
+        item["word_probabilities"].as_array().map_or(std::slice::from_ref(&item["probability"]), Vec::as_slice);
+    let sureness_percent =
+        probabilities.iter().filter_map(Value::as_f64).map(|it| (it * 100.0).round() as u8).collect();
+    Some(Segment { sureness_percent, ..Segment::new(span, item[text_key].as_str()?) })
 }
 
 fn unusable(path: &str, text_key: &str) -> String {

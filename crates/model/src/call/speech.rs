@@ -62,12 +62,15 @@ pub struct Utterance {
     pub source: TranscriptSource,
     /// The other side cut it short.
     pub interrupted: bool,
+    /// As a recogniser's segment has it.
+    pub sureness_percent: Vec<u8>,
 }
 
 impl Utterance {
     /// A line of the pipeline's own transcript, exactly timed and not interrupted.
     pub fn live(speaker: Speaker, text: impl Into<String>, timing: Timing) -> Self {
-        Self { speaker, text: text.into(), timing, slack_ms: 0, source: TranscriptSource::Live, interrupted: false }
+        let (text, source) = (text.into(), TranscriptSource::Live);
+        Self { speaker, text, timing, slack_ms: 0, source, interrupted: false, sureness_percent: Vec::new() }
     }
 }
 

@@ -139,6 +139,10 @@ impl<T: Clock> Spans<T> {
         self.within(window).map(Span::len_ms).sum()
     }
 
+    pub fn total_ms(&self) -> i64 {
+        self.0.iter().map(|span| span.len_ms()).sum()
+    }
+
     /// From the first to the last covered instant inside `window`.
     pub fn extent(&self, window: Span<T>) -> Option<Span<T>> {
         Some(Span::new(self.within(window).next()?.start, self.within(window).next_back()?.end))

@@ -26,7 +26,7 @@ pub struct Thresholds {
     pub announced_wait_ms: u32,
     /// The silence that is dead air when the caller then asks whether anyone is there.
     pub noticed_silence_ms: u32,
-    /// The silence that is dead air on a mono mix with no timed words.
+    /// The silence that is dead air on a mono mix whose speakers neither its voices nor timed words show.
     pub mix_silence_ms: u32,
     pub no_yield_ms: u32,
     pub talk_over_ms: u32,

@@ -37,4 +37,12 @@ impl Track {
 pub struct Segment {
     pub span: Span<RecMs>,
     pub text: String,
+    /// How sure the recogniser was of each word that spaces part. Empty when it does not say.
+    pub sureness_percent: Vec<u8>,
+}
+
+impl Segment {
+    pub fn new(span: Span<RecMs>, text: impl Into<String>) -> Self {
+        Self { span, text: text.into(), sureness_percent: Vec::new() }
+    }
 }

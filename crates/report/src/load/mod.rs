@@ -190,7 +190,7 @@ fn with_unreadable(source: &Source, errors: Vec<FileError>) -> Source {
 
 fn recordings_of(diagnosis: &Diagnosis) -> Recordings {
     [RecordingId::Main, RecordingId::Carrier]
-        .map(|id| diagnosis.evidence().recording(id).map(|audio| audio.measured.clone()))
+        .map(|id| diagnosis.evidence().recording(id).map(|audio| audio.as_recorded().clone()))
 }
 
 fn marked_call<'a>(source: &'a Source, call: &Call, recordings: &'a Recordings) -> MarkedCall<'a> {

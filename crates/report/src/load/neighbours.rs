@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use earwitness_analysis::evidence::{Answerer, CallParts, Neighbours, RoleBasis, Roles};
+use earwitness_audio::voices::Print;
 use earwitness_model::error::Result;
 use earwitness_model::panics::contained;
 use earwitness_model::source::{Media, Source};
@@ -23,6 +24,7 @@ struct Known {
     calls: Weak<[Source]>,
     answerer: OnceLock<Option<Answerer>>,
     usual_roles: OnceLock<Option<Roles>>,
+    voices: OnceLock<Vec<(Media, [Print; 2])>>,
 }
 
 impl KnownFolders {
@@ -34,7 +36,8 @@ impl KnownFolders {
             return known.clone();
         }
         folders.retain(|known| known.calls.strong_count() > 0);
-        let known = Arc::new(Known { calls, answerer: OnceLock::new(), usual_roles: OnceLock::new() });
+        let (answerer, usual_roles, voices) = Default::default();
+        let known = Arc::new(Known { calls, answerer, usual_roles, voices });
         folders.push(known.clone());
         known
     }
@@ -43,11 +46,13 @@ impl KnownFolders {
 pub struct Folder<'a> {
     diagnoser: &'a Diagnoser,
     calls: &'a Arc<[Source]>,
+    /// Of the call that asks.
+    media: Option<&'a Media>,
 }
 
 impl Diagnoser {
     pub(super) fn folder_of<'a>(&'a self, source: &'a Source) -> Folder<'a> {
-        Folder { diagnoser: self, calls: &source.neighbours }
+        Folder { diagnoser: self, calls: &source.neighbours, media: source.media.as_ref() }
     }
 }
 
@@ -67,9 +72,22 @@ impl Neighbours for Folder<'_> {
         let usual = known.usual_roles.get().copied().unwrap_or_else(|| self.agreed_roles());
         *known.usual_roles.get_or_init(|| usual)
     }
+
+    fn voices(&self) -> Vec<[Print; 2]> {
+        let known = self.diagnoser.known_folders.of(self.calls);
+        let heard = known.voices.get().cloned().unwrap_or_else(|| self.voices_of_first_calls());
+        let others = known.voices.get_or_init(|| heard).iter().filter(|(media, _)| Some(media) != self.media);
+        others.map(|(_, prints)| prints.clone()).collect()
+    }
 }
 
 impl Folder<'_> {
+    fn voices_of_first_calls(&self) -> Vec<(Media, [Print; 2])> {
+        let prints =
+            |media: &Media| Some((media.clone(), self.diagnoser.measure(media).ok()?.leanings.clone()?.prints));
+        self.calls.iter().filter_map(|call| call.media.as_ref()).take(CALLS_HEARD).filter_map(prints).collect()
+    }
+
     fn agreed_roles(&self) -> Option<Roles> {
         let may_show_a_side = |call: &&Source| {
             matches!(call.media, Some(Media::One(_))) && (call.log.is_some() || !side_texts::beside(call).is_empty())
@@ -106,5 +124,9 @@ impl Neighbours for WithoutLayout<'_> {
 
     fn usual_roles(&self) -> Option<Roles> {
         None
+    }
+
+    fn voices(&self) -> Vec<[Print; 2]> {
+        Vec::new()
     }
 }

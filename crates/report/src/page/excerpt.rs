@@ -1,7 +1,7 @@
 //! A stretch of the call on the page: both waveforms, the buttons that play them, and what was said and done.
 
 use earwitness_analysis::evidence::Audio;
-use earwitness_model::call::{Span, Speaker};
+use earwitness_model::call::{Channel, Span, Speaker};
 use earwitness_model::error::Result;
 use earwitness_model::text::{clock, word};
 use maud::{Markup, html};
@@ -50,6 +50,12 @@ fn channels(audio: &Audio) -> Vec<(Speaker, String)> {
     }
 }
 
+/// The parties' shares of a mix are muted between their words, so together they are not the mix, which is added.
+fn tracks(audio: &Audio) -> Vec<(Channel, String)> {
+    let own = channels(audio).into_iter().map(|(speaker, name)| (speaker.into(), name));
+    own.chain(audio.measured.mix.as_ref().map(|_| (Channel::Both, "both".to_owned()))).collect()
+}
+
 pub fn waves(audio: &Audio, span: Span, flagged: &[Span]) -> Markup {
     let percent = |ms: i64| format!("{:.2}%", ms as f64 * 100.0 / span.len_ms().max(1) as f64);
     let channels = channels(audio);
@@ -85,8 +91,8 @@ fn player(audio: &Audio, span: Span) -> Result<Markup> {
             button data-stop { "Stop" }
             span.note { "Click any words to hear that speaker from there." }
         }
-        @for (speaker, name) in &channels {
-            audio controls data-channel=(name) aria-label=(name) src=(sound::data_address(audio, *speaker, span)?) {}
+        @for (channel, name) in tracks(audio) {
+            audio controls data-channel=(name) aria-label=(name) src=(sound::data_address(audio, channel, span)?) {}
         }
     })
 }

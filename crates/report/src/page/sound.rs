@@ -7,7 +7,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use earwitness_analysis::evidence::Audio;
 use earwitness_audio::mu_law;
-use earwitness_model::call::{Span, Speaker};
+use earwitness_model::call::{Channel, Span, Speaker};
 use earwitness_model::error::Result;
 
 /// A phone line's own rate and coding, at 8 kB a second.
@@ -37,8 +37,10 @@ pub fn wave(audio: &Audio, speaker: Speaker, span: Span) -> String {
 }
 
 /// A WAV file in a `data:` address. It is as long as `span`, with silence where nothing was recorded.
-pub fn data_address(audio: &Audio, speaker: Speaker, span: Span) -> Result<String> {
-    let (map, mut reader) = (audio.map_of(speaker), audio.lane(speaker).reader()?);
+/// `channel` is one party's, or both on a mix.
+pub fn data_address(audio: &Audio, channel: Channel, span: Span) -> Result<String> {
+    let speaker = channel.speakers()[0];
+    let (map, mut reader) = (audio.map_of(speaker), audio.to_play(channel).0.lane(audio.side(speaker)).reader()?);
     let mut codes = vec![MU_LAW_SILENCE; (span.len_ms() * SAMPLES_PER_MS) as usize];
     for piece in map.to_rec(span).filter_map(|piece| piece.intersect(audio.recording.span())) {
         let start_ms = map.extent_in_call(piece).map_or(0, |placed| placed.start - span.start);

@@ -36,7 +36,7 @@ pub fn audio_of(diagnosis: &Diagnosis) -> Result<&Audio> {
     diagnosis.evidence().audio.as_ref().ok_or_else(no_recording)
 }
 
-/// 16-bit at the recording's rate. Both channels come as stereo, the caller on the left.
+/// 16-bit at the recording's rate. Two channels come as stereo, the caller on the left.
 pub fn write(diagnosis: &Diagnosis, span: Span, channel: Channel, path: &Path) -> Result<()> {
     write_from(audio_of(diagnosis)?, diagnosis, span, channel, path)
 }
@@ -68,24 +68,24 @@ fn is_signed(path: &Path) -> io::Result<bool> {
 }
 
 fn encode(audio: &Audio, span: Span, channel: Channel, out: &mut (impl Write + Seek)) -> io::Result<()> {
-    let speakers = if audio.is_mixed() { &[Speaker::Agent] } else { channel.speakers() };
+    let (recording, sides) = audio.to_play(channel);
     let sample_rate = audio.recording.sample_rate_hz();
     let spec = hound::WavSpec {
-        channels: speakers.len() as u16,
+        channels: sides.len() as u16,
         sample_rate,
         bits_per_sample: 16,
         sample_format: hound::SampleFormat::Int,
     };
     let mut wav = hound::WavWriter::new(out, spec).map_err(wav_error)?;
-    let open = |&speaker: &Speaker| {
-        let lane = audio.lane(speaker);
+    let open = |side| {
+        let lane = recording.lane(side);
         Ok((
             lane.reader().map_err(io::Error::other)?,
             Resampler::new(lane.sample_rate_hz, sample_rate).map_err(io::Error::other)?,
             Vec::new(),
         ))
     };
-    let mut lanes = speakers.iter().rev().map(open).collect::<io::Result<Vec<_>>>()?;
+    let mut lanes = sides.into_iter().map(open).collect::<io::Result<Vec<_>>>()?;
     let blocks = audio.pieces(span).into_iter().flat_map(|piece| piece.chunks(BLOCK_MS));
     for block in blocks.map(Some).chain([None]) {
         for (reader, resampler, ready) in &mut lanes {

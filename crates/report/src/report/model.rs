@@ -6,6 +6,7 @@ use earwitness_analysis::diagnosis::{Diagnosis, Markable, Status};
 use earwitness_analysis::evidence::carrier::Carrier;
 use earwitness_analysis::evidence::latency::{Measure, Samples};
 use earwitness_analysis::evidence::{AgentChannel, Evidence, OffsetStep, RoleBasis};
+use earwitness_audio::Voices;
 use earwitness_import::timeline::SCHEMA;
 use earwitness_model::call::{
     Assessment, CallMs, Effect, Span, Spans, Speaker, Tap, ToolDeclaration, ToolOutcome, TranscriptSource,
@@ -54,7 +55,7 @@ pub struct Report {
     pub turns: Vec<TurnReport>,
     #[serde(default)]
     pub replies: Vec<ReplyReport>,
-    /// Null with no separate channels.
+    /// Null unless the recording shows who is speaking.
     pub speech: Option<BTreeMap<Speaker, Vec<[CallMs; 2]>>>,
     pub tool_calls: Vec<ToolReport>,
     #[serde(default)]
@@ -74,6 +75,8 @@ pub struct Sources {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct RecordingReport {
     pub agent_channel: AgentChannel,
+    #[serde(default)]
+    pub voices: Voices,
     #[serde(default)]
     pub agent_channel_basis: RoleBasis,
     /// The agent is the party that the call's files have as the caller.
@@ -233,7 +236,7 @@ impl Report {
             turns: turns(evidence),
             replies: ReplyReport::all(evidence),
             speech: evidence
-                .separate_audio()
+                .audio_by_speaker()
                 .map(|audio| Speaker::BOTH.map(|speaker| (speaker, pairs(&audio.voice(speaker).speech))).into()),
             tool_calls: tool_calls(evidence),
             claims: claims(evidence),
@@ -253,6 +256,7 @@ impl RecordingReport {
         let audio = evidence.audio.as_ref()?;
         Some(Self {
             agent_channel: audio.agent_channel(),
+            voices: audio.recording.voices(),
             sample_rate: audio.recording.sample_rate_hz(),
             duration_ms: audio.recording.duration_ms,
             tap: audio.tap,
@@ -267,7 +271,13 @@ impl RecordingReport {
     pub fn agent_in_words(&self) -> String {
         let side = match self.agent_channel {
             AgentChannel::OwnFile => return "Agent: in a file of its own, by its name".to_owned(),
-            AgentChannel::Mixed => return "Agent: in a mono mix with the caller".to_owned(),
+            AgentChannel::Mixed if self.voices == Voices::Separated => {
+                return format!(
+                    "Agent: in a mono mix, where its voice is known {}",
+                    self.agent_channel_basis.words_for_a_voice()
+                );
+            }
+            AgentChannel::Mixed => return "Agent: in a mono mix, whose voices could not be told apart".to_owned(),
             AgentChannel::Left => "left",
             AgentChannel::Right => "right",
         };

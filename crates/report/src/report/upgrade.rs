@@ -5,8 +5,9 @@
 
 use earwitness_analysis::checks::{self, Code};
 use earwitness_analysis::diagnosis::{Gap, GapKind, NotChecked, Verdict};
-use earwitness_analysis::evidence::Audibility;
 use earwitness_analysis::evidence::conversation::TurnIds;
+use earwitness_analysis::evidence::{AgentChannel, Audibility};
+use earwitness_audio::Voices;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -56,6 +57,10 @@ impl SavedForm {
         let mut report = self.0;
         if report.summary.checked.is_empty() {
             add_what_the_first_release_left_out(&mut report);
+        }
+        // A report from before voices were told apart has the default, which fits every recording but a mix.
+        if let Some(mix) = report.recording.as_mut().filter(|it| it.agent_channel == AgentChannel::Mixed) {
+            mix.voices = if mix.voices == Voices::Channels { Voices::Mixed } else { mix.voices };
         }
         let mut ids = TurnIds::default();
         for turn in report.turns.iter_mut().filter(|turn| turn.id.is_empty()) {

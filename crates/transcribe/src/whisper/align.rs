@@ -8,14 +8,13 @@ use earwitness_model::source::Segment;
 use super::batch::Batch;
 use super::decode::{Heard, Word};
 use super::network::POSITION_MS;
+use crate::could_be_said_in;
 
 /// A pause this long may part two prompts, so it ends a segment whatever the punctuation.
 const LONG_PAUSE_MS: i64 = 400;
 const SENTENCE_ENDS: [char; 6] = ['.', '?', '!', '。', '？', '！'];
 /// Speech this long with no words is more than a breath or a click, so it is tried again.
 const WORTH_RETRY_MS: i64 = 600;
-/// About twice the pace of quick speech.
-const FASTEST_LETTER_MS: i64 = 25;
 /// The least mean log probability of a segment's words.
 const LEAST_CONFIDENCE: f32 = -2.5;
 /// Over hiss and tones the model suspects that nobody speaks, yet writes fluent guesses. Then it must be surer.
@@ -40,9 +39,10 @@ pub fn segments(batch: &Batch, heard: &Heard) -> (Vec<Segment>, Option<Batch>) {
         let text: String = sentence.iter().map(|(word, _)| word.text.as_str()).collect();
         let span = Span::new(spans[first].start, spans[last].end);
         let confidence = sentence.iter().map(|(word, _)| word.log_probability).sum::<f32>() / sentence.len() as f32;
-        let letters = text.chars().filter(|c| c.is_alphanumeric()).count() as i64;
-        if confidence >= needed && letters * FASTEST_LETTER_MS <= span.len_ms() {
-            segments.push(Segment { span, text: text.trim().to_owned() });
+        if confidence >= needed && could_be_said_in(span, &text) {
+            let sureness_percent =
+                sentence.iter().map(|(word, _)| (word.log_probability.exp() * 100.0) as u8).collect();
+            segments.push(Segment { span, text: text.trim().to_owned(), sureness_percent });
         }
     }
 

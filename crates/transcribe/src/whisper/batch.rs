@@ -79,8 +79,7 @@ fn shortened(mut span: Span<RecMs>, envelope: &Envelope) -> Vec<Span<RecMs>> {
     let mut pieces = Vec::new();
     while span.len_ms() > LONGEST_SPAN_MS {
         let late = Span::new(span.start + LONGEST_SPAN_MS / 2, span.start + LONGEST_SPAN_MS);
-        let quietest = envelope.frames(late).min_by(|&a, &b| envelope.level_db[a].total_cmp(&envelope.level_db[b]));
-        let cut = quietest.map_or(late.end, |frame| Envelope::span_of(frame..frame).start);
+        let cut = envelope.quietest(late).unwrap_or(late.end);
         pieces.push(Span::new(span.start, cut));
         span.start = cut;
     }

@@ -3,6 +3,7 @@
 use std::f64::consts::TAU;
 
 use candle_core::{Device, Result, Tensor};
+use earwitness_audio::mel_weight;
 
 pub const RATE_HZ: u32 = 16_000;
 /// The model always hears 30 s.
@@ -24,11 +25,8 @@ impl Mel {
             let angle = turn * (column % BINS) as f64;
             (0.5 - 0.5 * turn.cos()) * if column < BINS { angle.cos() } else { angle.sin() }
         })?;
-        let filters = matrix(BINS, bands, |bin, band| {
-            let hz = f64::from(RATE_HZ) * bin as f64 / FFT as f64;
-            let [low, centre, high] = [0, 1, 2].map(|edge| slaney_hz((band + edge) as f64 / (bands + 1) as f64));
-            ((hz - low) / (centre - low)).min((high - hz) / (high - centre)).max(0.0) * 2.0 / (high - low)
-        })?;
+        let bin_hz = f64::from(RATE_HZ) / FFT as f64;
+        let filters = matrix(BINS, bands, |bin, band| mel_weight(band, bands, bin as f64 * bin_hz))?;
         Ok(Self { basis, filters })
     }
 
@@ -49,13 +47,6 @@ impl Mel {
 fn matrix(rows: usize, columns: usize, cell: impl Fn(usize, usize) -> f64) -> Result<Tensor> {
     let cells = (0..rows * columns).map(|index| cell(index / columns, index % columns) as f32);
     Tensor::from_iter(cells, &Device::Cpu)?.reshape((rows, columns))
-}
-
-/// The frequency that lies `share` of the way up Slaney's scale, which is linear below 1 kHz and logarithmic above.
-fn slaney_hz(share: f64) -> f64 {
-    let step = 6.4_f64.ln() / 27.0;
-    let mel = share * (15.0 + (f64::from(RATE_HZ) / 2000.0).ln() / step);
-    if mel < 15.0 { mel * 1000.0 / 15.0 } else { 1000.0 * (step * (mel - 15.0)).exp() }
 }
 
 #[cfg(test)]

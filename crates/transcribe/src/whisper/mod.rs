@@ -30,15 +30,15 @@ const TOKENIZER: &str = "tokenizer.json";
 const WEIGHTS: &str = "model.safetensors";
 const FILES: [&str; 4] = [CONFIG, GENERATION, TOKENIZER, WEIGHTS];
 
-pub struct Transcriber {
+pub struct Whisper {
     folder: PathBuf,
     mel: Mel,
     network: Network,
     vocabulary: Vocabulary,
 }
 
-impl Transcriber {
-    pub fn load_with(model: &str, download: Progress) -> Result<Self> {
+impl Whisper {
+    pub fn load(model: &str, download: Progress) -> Result<Self> {
         let folder = hub::folder(model, download)?;
         let config: network::Config = read_json(&folder, CONFIG)?;
         let mut generation: Generation = read_json(&folder, GENERATION)?;

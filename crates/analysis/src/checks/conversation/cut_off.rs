@@ -37,7 +37,7 @@ fn run(evidence: &Evidence) -> Outcome {
 }
 
 fn on_recording(evidence: &Evidence) -> Outcome {
-    let audio = needs::channels(evidence)?;
+    let audio = needs::speakers(evidence)?;
     needs::that(
         evidence.deliveries.iter().any(|delivery| delivery.start_known && delivery.end_known),
         "a log of how long the agent's audio was",

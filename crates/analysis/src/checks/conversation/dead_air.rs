@@ -8,7 +8,7 @@ use crate::checks::{Basis, Check, Code, Hit, Missing, Outcome, Severity, Stage, 
 use crate::evidence::replies::LONGEST_COUGH_MS;
 use crate::evidence::unanswered::Halt;
 use crate::evidence::waits::{Wait, WaitSplitter};
-use crate::evidence::{Audio, Evidence, Turn, deliveries};
+use crate::evidence::{Audio, Evidence, SPEAKERS_TOLD_APART, Turn, deliveries};
 use crate::wording::{Act, Acts, has_words};
 
 pub const CHECK: Check = Check {
@@ -18,7 +18,7 @@ pub const CHECK: Check = Check {
     owner: "agent pipeline",
     stages: &[Stage::TurnDetection, Stage::Transcription, Stage::Model, Stage::Tool, Stage::Tts],
     meaning: "The agent owed the turn and 4 s passed in silence: 10 s once it had asked for a moment, and 2 s if the caller then asked whether anyone was there. It is an error when the caller was never answered: they spoke again or the call ended after 8 s, or the log shows that no reply was coming. With no log, a silent tail is info.",
-    evidence: "No speech on either channel after the caller spoke or pressed a key, while a tool ran, or after an announced wait. Typing is silence; hold music is not. On a mono mix with no words, any silence of 10 s.",
+    evidence: "No speech on either channel after the caller spoke or pressed a key, while a tool ran, or after an announced wait. Typing is silence; hold music is not. On a mono mix whose voices cannot be told apart and that has no words, any silence of 10 s.",
     false_alarms: "With no transcript, a caller who said that they needed a moment, or a wait that the agent had announced.",
     fix: "Find the step that holds the reply up, and have the agent say something while the caller waits.",
     run,
@@ -74,10 +74,10 @@ fn run(evidence: &Evidence) -> Outcome {
     Ok(hits)
 }
 
-/// Logged, or heard as tones. On a mix a tone may be either party's.
+/// Logged, or heard as tones. On a mix whose voices were not told apart, a tone may be either party's.
 fn key_presses(evidence: &Evidence) -> Spans {
     let logged = deliveries::times(&evidence.call, SignalKind::Dtmf).into_iter();
-    let heard = evidence.separate_audio().map(|audio| audio.map().spans_to_call(&audio.caller().activity.tones.keys));
+    let heard = evidence.audio_by_speaker().map(|audio| audio.map().spans_to_call(&audio.caller().activity.tones.keys));
     Spans::joined(logged.map(|at| Span::new(at, at + KEY_PRESS_MS)), 0).union(&heard.unwrap_or_default())
 }
 
@@ -154,7 +154,7 @@ impl SilenceJudge<'_> {
         };
         let hits: Vec<Hit> = self.silences().filter(is_long_and_inside).map(hit).collect();
         if hits.is_empty() {
-            Err(Missing::new("a channel for each speaker, or a timed transcript of the mix"))
+            Err(Missing::new(format!("{SPEAKERS_TOLD_APART}, or its timed transcript")))
         } else {
             Ok(hits)
         }
@@ -181,16 +181,36 @@ impl SilenceJudge<'_> {
         if owed == Owed::AfterAskingToWait && silence.len_ms() < limits.announced_wait_ms.into() && !gave_up_waiting {
             return None;
         }
-        let severity = self.severity(silence, owed, ending);
+        let doubt = self.doubt(silence, least_ms);
+        let severity = doubt.map_or_else(|| self.severity(silence, owed, ending), |_| Some(Severity::Info));
         let rests_on_log = !wait.stage_ms.is_empty()
             || owed == Owed::AfterAskingToWait
             || ending.caller_checked
             || ending.halt.is_some();
         let basis: &[Basis] = if rests_on_log { &[Basis::Log, Basis::Recording] } else { &[Basis::Recording] };
         let again = if self.keys.covered_ms(silence) > 0 { " They pressed again meanwhile." } else { "" };
-        let hit = Hit::new(silence, Channel::Both, basis, message(silence, owed, ending, severity) + again);
+        let hit = Hit::new(
+            silence,
+            Channel::Both,
+            basis,
+            message(silence, owed, ending, severity) + again + doubt.unwrap_or_default(),
+        );
         let hit = slow_stage::blame(hit, &wait, ending.halt, evidence);
         Some(Hit { severity, ..hit.in_row(evidence.row_at(silence.start + silence.len_ms() / 2)) })
+    }
+
+    /// A sentence on why it may be no wait of `least_ms`, when sound in it or before it may be a party's speech.
+    fn doubt(&self, silence: Span, least_ms: i64) -> Option<&'static str> {
+        let (agent, caller) = (&self.audio.agent().unsure, &self.audio.caller().unsure);
+        if agent.containing(silence.start - 1).is_some() {
+            return Some(" It is not sure whose voice spoke last.");
+        }
+        // Whatever follows a word of the agent's may be the caller's own pause.
+        let agents_word = agent.within(silence).next().filter(|_| self.audio.has_channels());
+        let until_agent = Span::new(silence.start, agents_word.map_or(silence.end, |word| word.start));
+        let surely_ms = caller.gaps(until_agent).into_iter().map(Span::len_ms).max().unwrap_or(0);
+        (surely_ms < least_ms)
+            .then_some(" A faint voice in it may be theirs or the agent's, so the wait cannot be measured.")
     }
 
     fn ending(&self, silence: Span) -> Ending<'_> {

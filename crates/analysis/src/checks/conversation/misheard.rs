@@ -1,10 +1,11 @@
 //! A live transcript that is not what the caller said.
 
-use earwitness_model::call::{CallMs, Channel, Span, Speaker};
+use earwitness_model::call::{CallMs, Channel, Span, Spans, Speaker};
 use earwitness_model::text::{duration, quote};
 
-use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, Subject, needs};
+use crate::checks::{Basis, Check, Code, Hit, Outcome, Severity, Stage, Subject, needs, with_further};
 use crate::evidence::{Audio, Evidence, Turn};
+use crate::wording::mishearing::{Difference, Recognised};
 use crate::wording::{Act, has_words, words};
 
 pub const CHECK: Check = Check {
@@ -13,9 +14,9 @@ pub const CHECK: Check = Check {
     severity: Severity::Warning,
     owner: "speech recognition",
     stages: &[Stage::Transcription],
-    meaning: "The live transcript is not what the caller said: it has words where their channel is silent, or lacks most of a long turn.",
-    evidence: "A transcript line with no sound on the caller channel near it. Or 3 s or more of the caller's speech, of which the transcript's words could fill at most a quarter.",
-    false_alarms: "Words that were typed, or that the recorder lost; someone else talking in the caller's room.",
+    meaning: "The live transcript is not what the caller said: it has another number, name, yes or no, or quite other words; it has words where their channel is silent; or it lacks most of a long turn.",
+    evidence: "A transcript of the recording, from `earwitness transcribe`, that differs where its recogniser is sure. Or a line with no sound on the caller channel near it. Or 3 s or more of the caller's speech, of which the transcript's words could fill at most a quarter.",
+    false_alarms: "The second recogniser is the one that is wrong; words that were typed, or that the recorder lost; someone else talking in the caller's room.",
     fix: "Give the recogniser only audio in which a voice was detected, and all of it, and join its partial results before replying.",
     run,
 };
@@ -32,6 +33,8 @@ const SLOW_WORD_MS: i64 = 400;
 const LETTERS_PER_WORD: usize = 4;
 /// Recognisers drop hesitations and false starts, which can be half of a turn, but not three quarters.
 const MOST_KEPT_PERCENT: i64 = 25;
+/// No stamp is further from its speech than this.
+const NEARBY_MS: i64 = 4000;
 /// Pauses this short lie inside one turn.
 const SAME_TURN_MS: i64 = 1200;
 
@@ -44,15 +47,66 @@ struct Hearing<'a> {
 }
 
 fn run(evidence: &Evidence) -> Outcome {
-    let audio = needs::channels(evidence)?;
-    let hearing = Hearing { evidence, audio, lines: super::live_caller_lines(evidence, audio)? };
-    let mut hits = hearing.words_in_silence()?;
-    hits.extend(hearing.turns_mostly_lost());
+    let audio = needs::speakers(evidence)?;
+    let by_length = super::live_caller_lines(evidence, audio).and_then(|lines| {
+        let hearing = Hearing { evidence, audio, lines };
+        Ok([hearing.words_in_silence()?, hearing.turns_mostly_lost()].concat())
+    });
+    // A line with no time does not keep the others from being compared word by word.
+    let is_timed = |line: &&Turn| super::is_live_caller(line) && line.timed;
+    let hearing = Hearing { evidence, audio, lines: evidence.conversation.said().filter(is_timed).collect() };
+    let by_words = super::has_the_pipelines_times(evidence, audio).map(|()| hearing.other_words()).unwrap_or_default();
+    // What a second recogniser heard says most, so it stands where both find the same place.
+    let mut hits =
+        if by_words.is_empty() { by_length? } else { with_further(Ok(by_words), by_length.unwrap_or_default())? };
     hits.sort_by_key(|hit| hit.span.start);
     Ok(hits)
 }
 
 impl Hearing<'_> {
+    /// Compares each turn that a second recogniser heard with the live lines on it.
+    fn other_words(&self) -> Vec<Hit> {
+        let recognised = self.evidence.conversation.recognised.iter().filter(|line| line.is_by(Speaker::Caller));
+        let recognised: Vec<&Turn> = recognised.collect();
+        // The two may cut their lines differently, so lines that overlap are compared as one turn.
+        let turns = Spans::joined(recognised.iter().chain(&self.lines).map(|line| line.span), SAME_TURN_MS);
+        let hit = |&turn: &Span| {
+            let first = recognised.partition_point(|line| line.span.start < turn.start);
+            let lines: Vec<&Turn> =
+                recognised[first..].iter().copied().take_while(|it| it.span.start < turn.end).collect();
+            self.compare(turn, &lines)
+        };
+        turns.iter().filter_map(hit).collect()
+    }
+
+    fn compare(&self, turn: Span, lines: &[&Turn]) -> Option<Hit> {
+        let spoken = Span::new(lines.first()?.span.start, lines.last()?.span.end);
+        let live_in = |span| self.lines_in(span).map(|line| line.text.trim()).collect::<Vec<_>>().join(" ");
+        let live = Some(live_in(turn)).filter(|live| has_words(live) && !self.audio.is_doubtful(turn))?;
+        let mut recognised = Recognised::default();
+        for line in lines {
+            recognised.add(&line.text, &line.sureness_percent);
+        }
+        let message = match self.evidence.conversation.phrases().and_then(|it| it.difference(&live, &recognised)) {
+            Some(Difference { noun, live, recognised }) => {
+                format!(
+                    "The agent was given another {noun}: {}, where the recording has {}.",
+                    quote(&live),
+                    quote(&recognised)
+                )
+            }
+            // Loose stamps may have put the words on a turn nearby, and a pipeline may not listen while its agent speaks.
+            None if recognised.is_mostly_missing_from(&live_in(turn.padded(NEARBY_MS, NEARBY_MS)))
+                && self.audio.agent().turns.covered_ms(spoken) * 2 < spoken.len_ms()
+                && !super::is_aside(self.audio, Speaker::Caller, spoken) =>
+            {
+                format!("The agent was given {}, where the recording has {}.", quote(&live), quote(&recognised.text))
+            }
+            None => return None,
+        };
+        Some(Hit::new(spoken, Channel::Caller, BASIS, message))
+    }
+
     fn words_in_silence(&self) -> Outcome {
         let worded = self.lines.iter().filter(|line| has_words(&line.text) && !line.does(Act::Filler));
         let (unspoken, spoken): (Vec<&Turn>, Vec<&Turn>) = worded.partition(|line| self.is_unspoken(line));
@@ -77,6 +131,7 @@ impl Hearing<'_> {
         let near = place.padded(STAMP_LATE_MS, STAMP_EARLY_MS);
         audio.recorded.covered_ms(place) == place.len_ms()
             && !audio.is_doubtful(near)
+            && !audio.may_hide(Speaker::Caller, place)
             && audio.peak_db(Speaker::Caller, place) < Some(caller.activity.levels.clear_db)
             && caller.sound.touching(near).iter().all(|&sound| self.belongs_to_another(sound, line))
     }

@@ -38,7 +38,7 @@ fn run(evidence: &Evidence) -> Outcome {
 }
 
 fn on_recording(evidence: &Evidence) -> Outcome {
-    let audio = needs::channels(evidence)?;
+    let audio = needs::speakers(evidence)?;
     super::live_caller_lines(evidence, audio)?;
     let keys = deliveries::times(&evidence.call, SignalKind::Dtmf);
     let attempts = audio.caller().turns.bridged(SAME_ATTEMPT_MS);

@@ -166,8 +166,11 @@ fn text_of(sentences: &[Sentence]) -> String {
 }
 
 fn hit(evidence: &Evidence, first: &[Sentence], second: &[Sentence]) -> Hit {
-    let basis: &[Basis] =
-        if evidence.separate_audio().is_some() { &[Basis::Transcript, Basis::Recording] } else { &[Basis::Transcript] };
+    let basis: &[Basis] = if evidence.audio_by_speaker().is_some() {
+        &[Basis::Transcript, Basis::Recording]
+    } else {
+        &[Basis::Transcript]
+    };
     let (once, again) = (text_of(first), text_of(second));
     let message = if words(&once) == words(&again) {
         format!("The agent said {} twice in a row.", quote(&again))
@@ -190,12 +193,12 @@ fn asks_something(evidence: &Evidence, text: &str) -> bool {
 /// A loosely timed transcript does not show the silence that would make a second question a re-prompt.
 fn is_gap_known(evidence: &Evidence, before: &Turn, after: &Turn) -> bool {
     let is_exact = |line: &Turn| line.timed && line.slack_ms == 0;
-    evidence.separate_audio().is_some() || (!std::ptr::eq(before, after) && is_exact(before) && is_exact(after))
+    evidence.audio_by_speaker().is_some() || (!std::ptr::eq(before, after) && is_exact(before) && is_exact(after))
 }
 
 fn is_excused(evidence: &Evidence, first: &Turn, second: &Turn) -> bool {
     let between = Span::new(first.span.start, second.span.start + 1);
-    let by_ear = evidence.separate_audio().filter(|_| first.timed && second.timed).is_some_and(|audio| {
+    let by_ear = evidence.audio_by_speaker().filter(|_| first.timed && second.timed).is_some_and(|audio| {
         let was_heard = |line: &Turn| audio.agent().sound.covered_ms(line.span) * 3 >= line.span.len_ms();
         audio.caller().speech.covered_ms(between) > 0 || !was_heard(first) || !was_heard(second)
     });

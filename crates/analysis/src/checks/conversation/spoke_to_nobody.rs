@@ -44,7 +44,7 @@ fn run(evidence: &Evidence) -> Outcome {
 }
 
 fn to_ringing_line(evidence: &Evidence) -> Result<Option<Hit>, Missing> {
-    let audio = needs::channels(evidence)?;
+    let audio = needs::speakers(evidence)?;
     let rings = audio.map().spans_to_call(&audio.caller().activity.tones.rings);
     let first_word = audio.caller().speech.first().map_or(evidence.end, |speech| speech.start);
     let Some(ringing) = rings.extent(Span::new(CallMs(0), first_word)) else { return Ok(None) };
@@ -83,7 +83,7 @@ fn to_mailbox(evidence: &Evidence) -> Result<Option<Hit>, Missing> {
     let hit = |pair: &[&Turn]| {
         let (question, next) = (pair[0], pair[1]);
         let wait = Span::new(question.span.end, next.span.start);
-        let was_answered = evidence.separate_audio().is_some_and(|audio| audio.caller().speech.covered_ms(wait) > 0);
+        let was_answered = evidence.audio_by_speaker().is_some_and(|audio| audio.caller().speech.covered_ms(wait) > 0);
         (question.does(Act::Question) && wait.len_ms() >= WAITS_FOR_ANSWER_MS && !was_answered).then(|| {
             let message = format!(
                 "A mailbox answered with {}, yet the agent asked {}, waited {} for an answer, and spoke again.",
@@ -100,7 +100,7 @@ fn to_mailbox(evidence: &Evidence) -> Result<Option<Hit>, Missing> {
 }
 
 fn ends_in_beep(evidence: &Evidence, greeting: Span) -> bool {
-    evidence.separate_audio().is_some_and(|audio| {
+    evidence.audio_by_speaker().is_some_and(|audio| {
         let beeps = audio.map().spans_to_call(&audio.caller().activity.tones.beeps);
         beeps.covered_ms(Span::new(greeting.end, greeting.end + BEEP_WITHIN_MS)) > 0
     })

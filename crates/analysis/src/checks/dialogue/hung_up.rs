@@ -36,7 +36,7 @@ fn run(evidence: &Evidence) -> Outcome {
         return Ok(Vec::new());
     }
     // A test caller's transcript has its own lines even when none of them reached the line.
-    let is_caller_recorded = evidence.separate_audio().is_none_or(|audio| !audio.caller().sound.is_empty());
+    let is_caller_recorded = evidence.audio_by_speaker().is_none_or(|audio| !audio.caller().sound.is_empty());
     needs::that(is_caller_recorded, "a recording that holds the caller's voice")?;
     let by_agent = ended_by == Some(Party::Agent);
     if let Err(missing) = needs::phrases(evidence, &Speaker::BOTH) {
@@ -101,7 +101,7 @@ fn hit(agent: &Passage, caller: &Passage) -> Hit {
 /// With no words to read, only speech that runs into the end of the call shows it.
 fn cut_off_by_ear(evidence: &Evidence) -> Option<Hit> {
     let ended = evidence.call.end.as_ref()?.at?;
-    let audio = evidence.separate_audio()?;
+    let audio = evidence.audio_by_speaker()?;
     let turn = *audio.caller().turns.touching(Span::new(ended - CUT_OFF_MS, ended)).first()?;
     let message = "The agent ended the call while the caller was speaking.".to_owned();
     (ended - turn.start >= SHORTEST_SPEECH_MS)

@@ -24,7 +24,7 @@ fn run(evidence: &Evidence) -> Outcome {
     let hit = |(index, row): (usize, &Row)| {
         let Some(Cause::AfterExit(late)) = row.prompt.cause else { return None };
         let words = evidence.conversation.recognised_words_in(Speaker::Agent, late);
-        let (basis, verb): (&[Basis], _) = match (evidence.separate_audio(), &words) {
+        let (basis, verb): (&[Basis], _) = match (evidence.audio_by_speaker(), &words) {
             (None, _) => (&[Basis::Log], "was pushed"),
             (Some(_), None) => (&[Basis::Log, Basis::Recording], "began"),
             (Some(_), Some(_)) => (&[Basis::Log, Basis::Recording, Basis::Transcript], "began"),

@@ -21,10 +21,10 @@ pub const CHECK: Check = Check {
 
 fn run(evidence: &Evidence) -> Outcome {
     if evidence.audio.is_some() || evidence.rows[0].state.totals.is_none() {
-        needs::channels(evidence)?;
+        needs::speakers(evidence)?;
     }
     let hit = |(index, row): (usize, &Row)| {
-        let (span, spoken_ms, basis): (_, _, &[Basis]) = match evidence.separate_audio() {
+        let (span, spoken_ms, basis): (_, _, &[Basis]) = match evidence.audio_by_speaker() {
             Some(audio) => {
                 let window = row.turn.as_ref().map_or(row.span, |turn| turn.span);
                 // The end of what they were saying before is not speech into this silence.

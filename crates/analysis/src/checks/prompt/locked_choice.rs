@@ -38,7 +38,7 @@ fn run(evidence: &Evidence) -> Outcome {
             let Some(input) = route.input.as_deref().or(spoken.map(|line| line.text.as_str())) else { continue };
             if is_request(evidence, input) {
                 let measured =
-                    evidence.separate_audio().and_then(|audio| audio.caller().turns.within(before).next_back());
+                    evidence.audio_by_speaker().and_then(|audio| audio.caller().turns.within(before).next_back());
                 let span = spoken.map(|line| line.span).or(measured).unwrap_or(row.span);
                 let accepts =
                     row.state.expects.as_ref().map_or(String::new(), |expects| format!(" accepts only {expects} and"));

@@ -36,8 +36,13 @@ fn is_reported_apart(evidence: &Evidence, row: usize) -> bool {
 /// A hit on a whole row: `cause`, then what the recording shows of it.
 fn silent_row(evidence: &Evidence, index: usize, cause: &str) -> Hit {
     let row = &evidence.rows[index];
+    let is_proved_by_log = match row.prompt.cause {
+        Some(Cause::NotSent | Cause::NothingProduced) => evidence.joined().logs_sending(),
+        cause => cause == Some(Cause::BrokenContract),
+    };
     let (basis, proof): (&[Basis], _) = match (row.prompt.audibility, &evidence.audio) {
-        (Audibility::Silent, Some(_)) => (
+        // The log's proof is not made any weaker by voices that may have been told wrongly.
+        (Audibility::Silent, Some(audio)) if !(is_proved_by_log && audio.rests_on_voices(row.span)) => (
             &[Basis::Log, Basis::Recording],
             format!(
                 "Nothing of it is on the recording in those {}. {}",
@@ -58,7 +63,7 @@ fn judged(evidence: &Evidence, hits: Vec<Hit>, log_suffices: bool) -> Outcome {
     if hits.is_empty() {
         needs::that(owed().next().is_some(), "a log with states that expect speech, or with timed agent turns")?;
         if !log_suffices && owed().any(|row| row.prompt.audibility == Audibility::Unknown) {
-            needs::channels(evidence)?;
+            needs::speakers(evidence)?;
             return Err(Missing::new(
                 "a recording that covers all that the agent should say and lines up with the log",
             ));

@@ -31,7 +31,7 @@ fn run(evidence: &Evidence) -> Outcome {
         Cause::Overdue(first) => {
             let wait = Span::new(row.span.start, first);
             let basis: &[Basis] =
-                if evidence.separate_audio().is_some() { &[Basis::Log, Basis::Recording] } else { &[Basis::Log] };
+                if evidence.audio_by_speaker().is_some() { &[Basis::Log, Basis::Recording] } else { &[Basis::Log] };
             let message = format!("The agent spoke only {} after the state was entered.", duration(wait.len_ms()));
             Some(Hit::new(wait, Channel::Agent, basis, message).about(Subject::row(row)).in_row(index))
         }

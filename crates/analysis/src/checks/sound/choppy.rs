@@ -28,7 +28,7 @@ const FEWEST_CLICKS: usize = 5;
 const CONTEXT_MS: i64 = 200;
 
 fn run(evidence: &Evidence) -> Outcome {
-    let mut hits = in_recording(needs::channels(evidence)?, evidence);
+    let mut hits = in_recording(needs::speakers(evidence)?, evidence);
     if let Some(carrier) = evidence.carrier.as_ref().filter(|carrier| carrier.fits) {
         let mut only_there = in_recording(&carrier.audio, evidence);
         only_there.retain(|there| hits.iter().all(|here| here.span.overlap_ms(there.span) == 0));

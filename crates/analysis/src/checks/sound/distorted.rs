@@ -23,7 +23,7 @@ pub const CHECK: Check = Check {
 const LEAST_FLAT_MS: i64 = 400;
 
 fn run(evidence: &Evidence) -> Outcome {
-    let audio = needs::channels(evidence)?;
+    let audio = needs::speakers(evidence)?;
     let clipped: Vec<&Burst> =
         audio.agent().activity.spoken_bursts.iter().filter(|burst| burst.flatness.is_clipped()).collect();
     let hit = |group: &[&Burst]| {

@@ -27,7 +27,7 @@ const SHORTEST_MS: i64 = 700;
 const USUAL_SHARE: f32 = 0.65;
 
 fn run(evidence: &Evidence) -> Outcome {
-    let audio = needs::channels(evidence)?;
+    let audio = needs::speakers(evidence)?;
     let bursts = &audio.agent().activity.spoken_bursts;
     let Some(usual_db) = level_db(bursts.iter().filter(|burst| !burst.flatness.is_clipped())) else {
         return Ok(Vec::new());

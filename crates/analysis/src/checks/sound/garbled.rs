@@ -20,7 +20,7 @@ pub const CHECK: Check = Check {
 };
 
 fn run(evidence: &Evidence) -> Outcome {
-    let audio = needs::channels(evidence)?;
+    let audio = needs::speakers(evidence)?;
     let hit = |&hiss: &Span<RecMs>| {
         let level_db = audio.lane(Speaker::Agent).envelope.peak_db(hiss)?;
         let message =

@@ -31,7 +31,7 @@ const SLOWED_BRIGHTNESS_CHANGE: f32 = 1.7;
 const SPED_CHANGE: f32 = 1.4;
 
 fn run(evidence: &Evidence) -> Outcome {
-    let audio = needs::channels(evidence)?;
+    let audio = needs::speakers(evidence)?;
     let all: Vec<&Burst> = audio.agent().activity.spoken_bursts.iter().filter(|it| !is_stutter(it)).collect();
     let (odd, ordinary): (Vec<&Burst>, Vec<&Burst>) =
         all.iter().partition(|&&burst| manner(&[burst]).wrong_speed().is_some());

@@ -89,7 +89,7 @@ impl<'a> Aligner<'a> {
     pub fn estimate(&self, assumed_ms: i64, call_end: CallMs, tolerance_ms: i64) -> Alignment {
         let joint = self.estimate_jointly(assumed_ms, call_end, tolerance_ms);
         let mut alignment = self.separately(&joint, assumed_ms, call_end, tolerance_ms).unwrap_or(joint);
-        if self.has_separate_channels() && self.is_other_call(&alignment, assumed_ms) {
+        if self.knows_speakers() && self.is_other_call(&alignment, assumed_ms) {
             alignment.doubtful =
                 Spans::joined([Span::new(CallMs(0), call_end).padded(MOST_DRIFT_MS, MOST_DRIFT_MS)], 0);
         }
@@ -97,7 +97,7 @@ impl<'a> Aligner<'a> {
     }
 
     /// In a mix, one speaker's utterances run into the other's.
-    fn has_separate_channels(&self) -> bool {
+    fn knows_speakers(&self) -> bool {
         self.profiles[0].utterances() != self.profiles[1].utterances()
     }
 

@@ -68,7 +68,7 @@ impl Carrier {
         let [agent, caller] = Speaker::BOTH.map(|speaker| carrier.shared_ms(speaker, server));
         let (shared_ms, all_ms) = (agent.0 + caller.0, agent.1 + caller.1);
         carrier.fits =
-            !carrier.audio.is_mixed() && !server.is_mixed() && shared_ms * 100 > all_ms * LEAST_SHARED_PERCENT;
+            carrier.audio.has_channels() && server.has_channels() && shared_ms * 100 > all_ms * LEAST_SHARED_PERCENT;
         if carrier.fits {
             carrier.losses = losses::find(&carrier, server);
         }

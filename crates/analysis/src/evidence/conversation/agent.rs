@@ -182,7 +182,7 @@ fn clip_turns(generated: &[Turn], lines: &[Turn], replies: &Replies, joined: Joi
 /// A home-made transcript's line for which no speech was found may have been said, or only written.
 fn doubt_unplaced_lines(lines: &mut [Turn], joined: Joined) {
     let is_placed = joined.call.utterances.iter().any(|it| matches!(it.timing, Timing::Placed(_)) && it.slack_ms == 0);
-    if is_placed && joined.separate_audio().is_some() {
+    if is_placed && joined.audio_by_speaker().is_some() {
         lines.iter_mut().filter(|line| line.is_by(Speaker::Agent) && !line.timed).for_each(Turn::put_in_doubt);
     }
 }

@@ -47,7 +47,7 @@ impl Conversation {
         let mut turns = agent::with_played_words(live, &recognised, replies, joined);
         for speaker in Speaker::BOTH {
             if turns.iter().all(|turn| !turn.is_by(speaker) || turn.is_withheld()) {
-                turns.extend(measured::turns_of(speaker, &recognised, joined.separate_audio()));
+                turns.extend(measured::turns_of(speaker, &recognised, joined.audio_by_speaker()));
             }
         }
         if let Some(mix) = joined.audio.filter(|audio| audio.is_mixed() && turns.iter().all(Turn::is_withheld)) {

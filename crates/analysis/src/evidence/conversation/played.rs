@@ -162,7 +162,7 @@ impl Playout<'_> {
 fn missing_of(part: Part, joined: Joined) -> Vec<Span> {
     let delivery = &joined.deliveries[part.delivery];
     let from = |ms: i64| Span::new(CallMs(ms), ALWAYS.end);
-    let recorded = delivery.recorded.filter(|_| joined.separate_audio().is_some());
+    let recorded = delivery.recorded.filter(|_| joined.audio_by_speaker().is_some());
     let hung_up = joined.call.end.as_ref().and_then(|end| end.at);
     let hung_up = hung_up.filter(|&at| delivery.is_pushed() && delivery.end_known && at < delivery.span.end);
     // A line that is logged as interrupted, with no end, has no time for the interruption either.

@@ -58,7 +58,7 @@ pub fn caller_spoke_at(joined: Joined, transcripts: [&[Turn]; 2], at: CallMs) ->
     if pressed_key || transcripts.into_iter().any(has_word) {
         return Some(true);
     }
-    let audio = joined.separate_audio().filter(|audio| joined.is_recorded(around) && !audio.is_doubtful(around))?;
+    let audio = joined.audio_by_speaker().filter(|audio| joined.is_recorded(around) && !audio.is_doubtful(around))?;
     Some(audio.caller().speech.covered_ms(around) > 0)
 }
 
@@ -92,7 +92,7 @@ fn line(joined: Joined, utterance: &Utterance, delivery: Option<usize>, caller_u
         Timing::Ordered(_) => (false, false),
         Timing::Placed(_) => (true, slack_ms == 0),
     };
-    let audio = joined.separate_audio().filter(|_| timed && !is_exact);
+    let audio = joined.audio_by_speaker().filter(|_| timed && !is_exact);
     let measured = audio.and_then(|audio| match utterance.speaker {
         Speaker::Agent => joined.deliveries[delivery?].accounted(),
         Speaker::Caller => callers_speech(utterance, &audio.caller().turns, caller_until),
@@ -108,6 +108,7 @@ fn line(joined: Joined, utterance: &Utterance, delivery: Option<usize>, caller_u
         source: utterance.source,
         timed,
         delivery,
+        sureness_percent: utterance.sureness_percent.clone(),
         ..Turn::default()
     }
 }

@@ -32,6 +32,8 @@ pub struct Turn {
     pub timed: bool,
     /// The delivery that carried it.
     pub delivery: Option<usize>,
+    /// For a recognised line, as its segment has it.
+    pub sureness_percent: Vec<u8>,
 }
 
 /// The words of a turn that was not played whole. Where it was cut is an estimate, so there are bounds.

@@ -10,7 +10,9 @@ pub use replies::first_audible_after;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Evidence;
+use super::{Evidence, SPEAKERS_TOLD_APART};
+
+const CHANNELS: &str = "a recording with a channel for each speaker";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -81,10 +83,11 @@ impl Measure {
     }
 
     pub fn samples(self, evidence: &Evidence) -> Samples {
-        let Some(audio) = evidence.separate_audio() else {
-            return Samples::needing("a recording with a channel for each speaker");
+        let Some(audio) = evidence.audio_by_speaker() else {
+            return Samples::needing(if evidence.audio.is_some() { SPEAKERS_TOLD_APART } else { CHANNELS });
         };
         match self {
+            Self::InterruptionToYield | Self::EnergyGap if !audio.has_channels() => Samples::needing(CHANNELS),
             Self::FirstAudibleResponse => replies::first_audible(audio),
             Self::SubstantiveAnswer => replies::substantive(evidence, audio),
             Self::ToolResultToSpeech => replies::after_tools(evidence, audio),

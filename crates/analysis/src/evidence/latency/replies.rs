@@ -3,7 +3,7 @@
 use earwitness_model::call::{CallMs, Span, Spans, Speaker, ToolOutcome};
 
 use super::Samples;
-use crate::evidence::overlap::{OverlapKind, overlaps};
+use crate::evidence::overlap::{LONGEST_BACKCHANNEL_MS, OverlapKind, overlaps};
 use crate::evidence::{Audio, Evidence, Turn};
 use crate::wording::{Act, has_words};
 
@@ -12,20 +12,36 @@ pub const NO_RESPONSE: &str = "no_response";
 const CALLER_WENT_ON: &str = "caller_went_on";
 const NOT_LINED_UP: &str = "not_lined_up";
 const TURN_END_DISPUTED: &str = "turn_end_disputed";
+const SPEECH_UNCLEAR: &str = "speech_unclear";
 const TOO_NOISY: &str = "too_noisy";
 const NO_TOOL_RESULTS: &str = "a log with tool results";
+
+/// Nobody reacts to a voice this fast, so two who begin within this long of each other began together.
+const TOGETHER_MS: i64 = 300;
 
 /// The gap from the end of a caller's turn to `reply`, unless the caller spoke again first.
 fn until_reply(turn: Span, reply: Option<CallMs>, caller: &Spans, audio: &Audio) -> Result<Span, &'static str> {
     if audio.caller_is_drowned {
         return Err(TOO_NOISY);
     }
-    if audio.agent().turns.containing(turn.end).is_some_and(|agent| agent.start < turn.end) {
+    let agent = &audio.agent().turns;
+    let is_agent_speaking = |at| agent.containing(at).is_some_and(|agent| agent.start < at);
+    let has_agent_just_begun = agent.last_before(turn.start).is_some_and(|it| turn.start - it.start <= TOGETHER_MS);
+    // A word that is begun under the agent's speech is not waiting for a reply, wherever it ends.
+    let is_stray_word =
+        turn.len_ms() <= LONGEST_BACKCHANNEL_MS && (is_agent_speaking(turn.start) || has_agent_just_begun);
+    if is_agent_speaking(turn.end) || is_stray_word {
         return Err(OVERLAP);
     }
+    // When both begin together, the one who goes on for longer has the floor.
+    let went_on = |next: Span, reply: CallMs| {
+        let is_together = (next.start - reply).abs() <= TOGETHER_MS;
+        if is_together { agent.containing(reply).is_none_or(|it| it.end < next.end) } else { next.start < reply }
+    };
     match (reply, caller.next_from(turn.end)) {
-        (reply, Some(next)) if reply.is_none_or(|reply| next.start <= reply) => Err(CALLER_WENT_ON),
+        (reply, Some(next)) if reply.is_none_or(|reply| went_on(next, reply)) => Err(CALLER_WENT_ON),
         (Some(_), _) if audio.disputed_ends.binary_search(&turn.end).is_ok() => Err(TURN_END_DISPUTED),
+        (Some(reply), _) if audio.is_unsure(Span::new(turn.end, reply)) => Err(SPEECH_UNCLEAR),
         (Some(reply), _) => Ok(Span::new(turn.end, reply)),
         (None, _) => Err(NO_RESPONSE),
     }

@@ -1,6 +1,6 @@
 //! How unlikely it is that a line was spoken on a stretch of speech. A cost of 1 is about one ordinary surprise.
 
-use earwitness_model::call::Span;
+use earwitness_model::call::{Span, Speaker};
 
 use super::stamps::Expected;
 use super::track::Piece;
@@ -25,6 +25,8 @@ const UNSPOKEN_LINE: f32 = 4.0;
 const UNSPOKEN_LINE_PER_S: f32 = 0.9;
 /// With no limit, the wordier party would be given the only channel that has any speech.
 const DEAREST_UNSPOKEN_LINE: f32 = 6.0;
+/// Dearer than leaving the speech unwritten, so that a line takes the other voice only when it has no other place.
+const WRONG_VOICE_PER_S: f32 = 1.5;
 const STAMP_SPREAD_MS: f32 = 800.0;
 const STAMP_WEIGHT: f32 = 1.5;
 /// What a stamp costs when nothing can be said of it.
@@ -33,6 +35,7 @@ const UNUSED_STAMP: f32 = 2.5;
 /// What is known of a line before it is placed.
 #[derive(Clone, Copy, Debug)]
 pub struct Wanted {
+    pub speaker: Speaker,
     pub speech_ms: f32,
     /// Whether the line before it is the other party's.
     pub follows_other: bool,
@@ -52,6 +55,11 @@ impl Wanted {
     pub fn starting_at(self, piece: &Piece) -> f32 {
         let is_out_of_order = piece.follows_other.is_some_and(|follows| follows != self.follows_other);
         edge(piece.pause_before_ms) + if is_out_of_order { WRONG_ORDER } else { 0.0 }
+    }
+
+    pub fn holding(self, piece: &Piece) -> f32 {
+        let is_wrong_voice = piece.voice == Some(self.speaker.other());
+        if is_wrong_voice { WRONG_VOICE_PER_S * piece.span.len_ms() as f32 / 1000.0 } else { 0.0 }
     }
 
     pub fn lasting(self, speech_ms: f32) -> f32 {

@@ -94,6 +94,7 @@ struct Fitter<'a> {
 impl Fitter<'_> {
     fn lay(&self, readings: Readings) -> Fit {
         let wanted = |(it, &speech_ms): (&TrackLine, &f32)| Wanted {
+            speaker: it.speaker,
             speech_ms,
             follows_other: it.follows_other,
             stamp: readings[it.speaker as usize]

@@ -53,6 +53,26 @@ impl Placing {
         Self { is_attributed: placing.readings.iter().all(Option::is_some), ..placing }
     }
 
+    /// On a mix, in which `voices` are the speech that plainly sounds like the agent, and like the caller.
+    pub fn on_voices(transcript: &LooseTranscript, speech: &Spans, voices: [&Spans; 2]) -> Self {
+        let mut placing = Self::empty(transcript);
+        placing.add(transcript, &Speaker::BOTH, &Track::of_voices(speech, voices));
+        placing
+    }
+
+    pub fn or_cheaper(self, other: Self) -> Self {
+        if other.cost < self.cost { other } else { self }
+    }
+
+    pub fn spans_of<'a>(
+        &'a self,
+        transcript: &'a LooseTranscript,
+        speaker: Speaker,
+    ) -> impl Iterator<Item = Span> + 'a {
+        let own = transcript.lines.iter().zip(&self.spans).filter(move |(line, _)| line.speaker == Some(speaker));
+        own.filter_map(|(_, span)| *span)
+    }
+
     pub fn is_clearly_better_than(&self, other: &Self) -> bool {
         self.cost + CLEAR_MARGIN < other.cost
     }

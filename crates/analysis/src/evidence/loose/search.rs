@@ -91,6 +91,7 @@ impl Ways {
             if last > from {
                 cost += costs::inner_pause(piece);
             }
+            cost += line.holding(piece);
             speech_ms += piece.span.len_ms() as f32;
             let unstamped_cost = cost + line.lasting(speech_ms) + costs::edge(track.pause_after_ms(last));
             // A stamp only adds to the cost, and takes longest to work out.

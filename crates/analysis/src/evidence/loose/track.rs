@@ -1,6 +1,6 @@
 //! One channel's speech, cut into the pieces from which a line's span is made.
 
-use earwitness_model::call::{CallMs, Span, Spans};
+use earwitness_model::call::{CallMs, Span, Spans, Speaker};
 
 /// A line may end where the speaker does not pause, so longer speech is cut up.
 const LONGEST_PIECE_MS: i64 = 600;
@@ -15,6 +15,8 @@ pub struct Piece {
     pub pause_before_ms: i64,
     /// Whether the other party spoke in that pause. `None` when that cannot be told.
     pub follows_other: Option<bool>,
+    /// Whom it sounds like, on a track that holds both parties.
+    pub voice: Option<Speaker>,
 }
 
 pub struct Track {
@@ -32,9 +34,19 @@ impl Track {
                 span,
                 pause_before_ms: last_end.map_or(ENDLESS_PAUSE_MS, |_| pause.len_ms()),
                 follows_other: other.map(|other| other.covered_ms(pause) >= SHORTEST_TURN_MS),
+                voice: None,
             });
         }
         Self { pieces }
+    }
+
+    /// `voices` are the parts of `speech` that sound like the agent and like the caller.
+    pub fn of_voices(speech: &Spans, voices: [&Spans; 2]) -> Self {
+        let mut track = Self::new(speech, None);
+        for Piece { span, voice, .. } in &mut track.pieces {
+            *voice = Speaker::BOTH.into_iter().find(|&it| voices[it as usize].covered_ms(*span) * 2 > span.len_ms());
+        }
+        track
     }
 
     pub fn pause_after_ms(&self, piece: usize) -> i64 {

@@ -86,7 +86,7 @@ pub fn recognised_segments(transcript: &LooseTranscript) -> Vec<Segment> {
         let next_ms = transcript.lines.get(at + 1).and_then(|next| next.stamp_ms).filter(|&next_ms| next_ms > start_ms);
         let unhurried_end_ms = start_ms + usual_length_ms(&line.text) * 3 / 2;
         let end_ms = line.end_ms.unwrap_or(unhurried_end_ms.min(next_ms.unwrap_or(i64::MAX)));
-        Some(Segment { span: Span::new(RecMs(start_ms), RecMs(end_ms)), text: line.text.clone() })
+        Some(Segment::new(Span::new(RecMs(start_ms), RecMs(end_ms)), &line.text))
     };
     transcript.lines.iter().enumerate().filter_map(segment).collect()
 }

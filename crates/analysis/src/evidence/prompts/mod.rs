@@ -91,7 +91,7 @@ impl<'a> PromptJudge<'a> {
         match self.is_recorded(index) {
             Some(true) => (Audibility::Audible, self.overdue(index)),
             Some(false) if is_excused() => (Audibility::Quiet, None),
-            Some(false) => (Audibility::Silent, Some(self.cause(index, self.evidence.separate_audio().is_some()))),
+            Some(false) => (Audibility::Silent, Some(self.cause(index, self.evidence.audio_by_speaker().is_some()))),
             None if is_excused() => (Audibility::Unknown, None),
             None => (Audibility::Unknown, self.cause_proved_by_log(index).or_else(|| self.overdue(index))),
         }

@@ -31,7 +31,8 @@ impl PromptJudge<'_> {
         let is_agents_line =
             row.turn.as_ref().is_some_and(|turn| !turn.logged_text().is_empty() && turn.is_by(Speaker::Agent));
         let is_time_a_guess = is_agents_line && first.is_none();
-        (!is_time_a_guess && evidence.is_recorded(expected)).then_some(false)
+        let may_be_hidden = first.is_some_and(|first| audio.may_hide(Speaker::Agent, first.span));
+        (!is_time_a_guess && !may_be_hidden && evidence.is_recorded(expected)).then_some(false)
     }
 
     fn has_own_sound(&self, index: usize, audio: &Audio) -> bool {

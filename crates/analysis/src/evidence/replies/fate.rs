@@ -1,6 +1,6 @@
 //! What became of one stretch of audio that the log has going out.
 
-use earwitness_model::call::{Party, Span};
+use earwitness_model::call::{Party, Span, Speaker};
 
 use crate::evidence::conversation::{Transcripts, caller_spoke_at};
 use crate::evidence::deliveries::{Delivery, LONGEST_TRAVEL_MS};
@@ -63,7 +63,7 @@ pub fn of(joined: Joined, transcripts: &Transcripts, index: usize) -> Fate {
         audio.is_mixed() && delivery.is_pushed() && audio.agent().sound.covered_ms(delivery.span) == 0
     });
     if delivery.recorded.is_some() && !is_silent_on_mix {
-        let Some(audio) = joined.separate_audio() else { return Fate::Unknown };
+        let Some(audio) = joined.audio_by_speaker() else { return Fate::Unknown };
         let shortfall = shortfall(joined, audio, &joined.deliveries[index..]).filter(|_| joined.lines_up(audio));
         return shortfall.map_or(Fate::Recorded, Fate::Shortened);
     }
@@ -89,7 +89,8 @@ fn is_surely_silent(joined: Joined, delivery: &Delivery) -> bool {
     let expected = delivery.span.padded(delivery.slack_ms, delivery.slack_ms + LONGEST_TRAVEL_MS);
     joined.audio.is_some_and(|audio| {
         let is_mostly_silent = audio.agent().sound.covered_ms(delivery.span) * 2 < delivery.span.len_ms();
-        is_mostly_silent && joined.is_recorded(expected) && !audio.is_doubtful(expected)
+        let may_be_hidden = audio.may_hide(Speaker::Agent, delivery.span);
+        is_mostly_silent && !may_be_hidden && joined.is_recorded(expected) && !audio.is_doubtful(expected)
     })
 }
 
@@ -123,7 +124,13 @@ fn shortfall(joined: Joined, audio: &Audio, deliveries: &[Delivery]) -> Option<S
         let was_recorded = audio.recorded.covered_ms(start) == start.len_ms();
         (lacks(start.len_ms()) && was_recorded && !was_held).then_some(Edge::Start)
     };
-    edge.map(|edge| Shortfall { edge, sent, recorded })
+    // On a mix, the voice that is louder for a moment takes the whole stretch.
+    let lost = if edge == Some(Edge::Start) {
+        Span::new(sent.start, recorded.start)
+    } else {
+        Span::new(recorded.end, sent.end)
+    };
+    edge.filter(|_| !audio.may_hide(Speaker::Agent, lost)).map(|edge| Shortfall { edge, sent, recorded })
 }
 
 /// `None` when the voice goes on, or it is the recording that stops.

@@ -65,7 +65,7 @@ impl<'a> LossJudge<'a> {
         let allowance_ms =
             usual_ms.map_or(DEFAULT_ALLOWANCE_MS, |ms| (2 * ms as i64 + ALLOWANCE_MARGIN_MS).max(LEAST_ALLOWANCE_MS));
 
-        let measured = joined.separate_audio().into_iter().flat_map(|audio| audio.caller().turns.iter().copied());
+        let measured = joined.audio_by_speaker().into_iter().flat_map(|audio| audio.caller().turns.iter().copied());
         Self {
             joined,
             allowance_ms,
@@ -134,7 +134,7 @@ impl<'a> LossJudge<'a> {
     /// All the agent's speech from the caller's turn before the text to the first text after the caller's next turn.
     pub fn most_unlogged_ms(&self, text: Span) -> Option<i64> {
         let joined = self.joined;
-        let audio = joined.separate_audio().filter(|_| joined.deliveries.is_empty())?;
+        let audio = joined.audio_by_speaker().filter(|_| joined.deliveries.is_empty())?;
         let from = self.caller.last_before(text.start).map_or(CallMs(0), |turn| turn.start);
         let texts = &joined.call.generations;
         let next_text = |turn: Span| texts.get(texts.partition_point(|it| it.at <= turn.start));

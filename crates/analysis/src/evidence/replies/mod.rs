@@ -207,13 +207,13 @@ fn excuse_held_start(reply: &mut Reply, pace: Pace, joined: Joined) {
 
 fn short_audio(reply: &Reply, error: Option<&Signal>, pace: Pace, joined: Joined) -> Option<ShortAudio> {
     let deliveries = || reply.deliveries().map(|index| &joined.deliveries[index]);
-    let caller_cut_in = joined.separate_audio().is_some_and(|audio| audio.caller().turns.covered_ms(reply.span) > 0);
+    let caller_cut_in = joined.audio_by_speaker().is_some_and(|audio| audio.caller().turns.covered_ms(reply.span) > 0);
     let was_stopped = reply.interrupted || caller_cut_in || joined.end - reply.span.end < NEAR_END_MS;
     if was_stopped || reply.parts.is_empty() || reply.loss.is_some() {
         return None;
     }
     // If more was played than is logged, it is the log that lacks a piece.
-    let sounded_ms = joined.separate_audio().map_or(0, |audio| audio.agent().turns.covered_ms(reply.span));
+    let sounded_ms = joined.audio_by_speaker().map_or(0, |audio| audio.agent().turns.covered_ms(reply.span));
     let sent_ms = deliveries().map(|delivery| delivery.span.len_ms()).sum::<i64>().max(sounded_ms);
     let is_counted = deliveries().all(|delivery| delivery.is_pushed() && delivery.end_known);
     let (needed_ms, stage, (percent, least_missing_ms)) = match (reply.synthesised_ms, error) {
@@ -235,7 +235,7 @@ fn short_audio(reply: &Reply, error: Option<&Signal>, pace: Pace, joined: Joined
 }
 
 fn of_turn(turn: &Turn, joined: Joined) -> Reply {
-    let is_measured = joined.separate_audio().is_some_and(|audio| audio.agent().speech.covered_ms(turn.span) > 0);
+    let is_measured = joined.audio_by_speaker().is_some_and(|audio| audio.agent().speech.covered_ms(turn.span) > 0);
     Reply {
         text: turn.words().map(str::to_owned),
         span: turn.span,

@@ -15,7 +15,7 @@ pub const LONGEST_COUGH_MS: i64 = 600;
 pub fn add(replies: &mut [Reply], joined: Joined, conversation: &Conversation) {
     let splitter = WaitSplitter::new(joined, conversation);
     let measured =
-        joined.separate_audio().map(|audio| first_audible_after(&callers_words(conversation, audio), audio).gaps);
+        joined.audio_by_speaker().map(|audio| first_audible_after(&callers_words(conversation, audio), audio).gaps);
     let mut answered_until = CallMs(i64::MIN);
     for reply in replies {
         let gap = match &measured {

@@ -4,8 +4,8 @@ use earwitness_model::call::{Call, LabelStrength, LooseTranscript, Side};
 use earwitness_model::config::Config;
 use earwitness_model::files::file_name;
 
-use super::words::{Channels, LaidTranscript, answering_side};
-use super::{Clues, Neighbours, RoleBasis, Roles, beside, timing};
+use super::words::{Channels, LaidTranscript, answering_side, named_side};
+use super::{Clues, Neighbours, RoleBasis, Roles, beside, shared_voice, timing};
 use crate::evidence::align::Alignment;
 use crate::evidence::audio::Placement;
 use crate::evidence::{CallParts, deliveries};
@@ -38,6 +38,7 @@ pub fn decide(parts: &CallParts, config: &Config, phrases: &Phrases) -> Decision
     let call = parts.call.as_ref().unwrap_or(&no_log);
     let channels = parts.recording.as_ref().map(|measured| Channels::of(measured, clues.only_speaker));
     let stereo = channels.as_ref().filter(|channels| channels.is_stereo());
+    let two_sided = channels.as_ref().filter(|channels| channels.has_unnamed_sides());
     let mut notice = None;
 
     // Whether to judge the other party. A reviewer's answer is ranked last of all, because their key flips the rest.
@@ -48,11 +49,12 @@ pub fn decide(parts: &CallParts, config: &Config, phrases: &Phrases) -> Decision
         notice = sign_of_test_caller(call, &clues);
         swap = from(RoleBasis::Words, notice.is_some().then_some(true));
     }
-    let declared_side = from(RoleBasis::Flag, clues.side_by_flag.map(|side| flipped_if(swap, side)))
-        .or(from(RoleBasis::Reviewer, clues.correction.and_then(|it| it.agent_channel)))
-        .or(from(RoleBasis::Log, call.recording.agent_channel))
-        .or(from(RoleBasis::Config, config.recording.agent_channel))
-        .filter(|_| stereo.is_some());
+    // A mix has no left or right for a flag, a log or a setting to name. A reviewer has heard its two shares.
+    let of_channel = |basis, side: Option<Side>| from(basis, side.filter(|_| stereo.is_some()));
+    let declared_side = of_channel(RoleBasis::Flag, clues.side_by_flag.map(|side| flipped_if(swap, side)))
+        .or(from(RoleBasis::Reviewer, two_sided.and(clues.correction).and_then(|it| it.agent_channel)))
+        .or(of_channel(RoleBasis::Log, call.recording.agent_channel))
+        .or(of_channel(RoleBasis::Config, config.recording.agent_channel));
 
     // Whoever declared a side has chosen a party with it, so the folder is not asked.
     let neighbours = clues.neighbours.filter(|_| declared_side.is_none());
@@ -73,17 +75,22 @@ pub fn decide(parts: &CallParts, config: &Config, phrases: &Phrases) -> Decision
     let has_own_words =
         !call.utterances.is_empty() || !call.pushes.is_empty() || written.is_some_and(LooseTranscript::has_speakers);
     let mut side = declared_side.or(from(RoleBasis::Words, transcript.as_ref().and_then(|it| it.shown_side)));
-    if let Some(channels) = stereo.filter(|_| side.is_none() && !has_own_words) {
+    side = side.or_else(|| from(RoleBasis::Words, named_side(two_sided?, &parts.side_texts)));
+    if let Some(channels) = two_sided.filter(|_| side.is_none() && !has_own_words) {
         let unlabelled = transcript.as_ref().and_then(LaidTranscript::recognised);
         side = from(RoleBasis::Words, answering_side(channels, parts.side_texts.iter().chain(&unlabelled), phrases));
     }
     let mut alignment = None;
-    if let Some(measured) = parts.recording.as_ref().filter(|_| stereo.is_some() && side.is_none()) {
+    if let Some(measured) = parts.recording.as_ref().filter(|_| two_sided.is_some() && side.is_none()) {
         let anchors = deliveries::anchors(call, &deliveries::logged(call));
         let placement = Placement::of(call, &anchors, parts.offsets.as_deref(), config);
         if let Some((fitting, fitted)) = timing::fitting_side(measured, &placement, &config.thresholds) {
-            side = Some((fitting, if fitting == Side::Left { RoleBasis::Words } else { RoleBasis::Default }));
+            let is_shown = fitting == Side::Left || measured.mix.is_some();
+            side = Some((fitting, if is_shown { RoleBasis::Words } else { RoleBasis::Default }));
             alignment = Some(fitted);
+        } else if let Some(leanings) = measured.mix.as_ref().and_then(|mix| mix.leanings.as_ref()) {
+            let shared = neighbours.and_then(|folder| shared_voice::side(&leanings.prints, &folder.voices()));
+            side = from(RoleBasis::Folder, shared.map(|side| flipped_if(swap, side)));
         } else if let Some(usual) = neighbours.and_then(Neighbours::usual_roles) {
             swap = swap.or(from(RoleBasis::Folder, (usual.are_swapped && !has_own_words).then_some(true)));
             side = from(RoleBasis::Folder, usual.agent_side.map(|side| flipped_if(swap, side)));

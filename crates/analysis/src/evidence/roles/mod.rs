@@ -1,12 +1,13 @@
 //! Which party is the agent, which channel is theirs, and what that choice rests on.
 //!
-//! `decide` ranks the clues and gives the answer. `beside`, `greeting`, `timing` and `words` each read one kind of clue.
+//! `decide` ranks the clues and gives the answer. `beside`, `greeting`, `shared_voice`, `timing` and `words` each read one kind of clue.
 //! Nothing after [`JudgedCall`] knows that the files may have had the parties the other way round.
 
 mod beside;
 mod decide;
 mod greeting;
 mod hint;
+mod shared_voice;
 mod swap;
 #[cfg(test)]
 mod tests;
@@ -16,6 +17,7 @@ mod words;
 use std::sync::Arc;
 
 use earwitness_audio::speech::Measured;
+use earwitness_audio::voices::Print;
 use earwitness_model::call::{Call, Side, Speaker};
 use earwitness_model::config::Config;
 use earwitness_model::source::Log;
@@ -24,7 +26,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::audio::Placement;
-use super::{Audio, CallParts, Misfit, OffsetStep, SideText, deliveries};
+use super::{Audio, CallParts, Misfit, OffsetStep, SideText, deliveries, separation};
 use crate::wording::Lexicon;
 
 /// What a choice of party or of channel rests on, strongest first.
@@ -55,6 +57,11 @@ impl RoleBasis {
             Self::Folder => "from the folder's other calls",
             Self::Default => "by default",
         }
+    }
+
+    /// Worded to follow "the agent's voice is known ".
+    pub fn words_for_a_voice(self) -> &'static str {
+        if self == Self::Default { "by who speaks first" } else { self.words() }
     }
 }
 
@@ -89,6 +96,8 @@ pub trait Neighbours {
     fn answerer(&self) -> Option<Answerer>;
     /// The roles that they agree on, where their own logs or words show the agent's side.
     fn usual_roles(&self) -> Option<Roles>;
+    /// The two main voices of some of those that are mixes.
+    fn voices(&self) -> Vec<[Print; 2]>;
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -125,7 +134,8 @@ pub struct JudgedCall {
 }
 
 impl JudgedCall {
-    pub fn of(parts: CallParts, config: &Config, lexicon: &Lexicon) -> Self {
+    pub fn of(mut parts: CallParts, config: &Config, lexicon: &Lexicon) -> Self {
+        parts.recording = separation::separated(&parts, config).or(parts.recording);
         let (phrases, limits) = (lexicon.openings(), &config.thresholds);
         let decide::Decision { roles, files_side, alignment, transcript, notice } =
             decide::decide(&parts, config, phrases);

@@ -50,6 +50,10 @@ impl Neighbours for Folder {
         Answerer::among(self.0.iter(), &LEXICON)
     }
 
+    fn voices(&self) -> Vec<[earwitness_audio::voices::Print; 2]> {
+        Vec::new()
+    }
+
     fn usual_roles(&self) -> Option<Roles> {
         None
     }

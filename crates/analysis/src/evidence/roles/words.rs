@@ -1,5 +1,6 @@
 //! What a call's words show of the agent's channel, and a home-made transcript laid on the recording.
 
+use earwitness_audio::Voices;
 use earwitness_audio::speech::Measured;
 use earwitness_model::call::{LabelStrength, LooseTranscript, Side, Spans, Speaker};
 use earwitness_model::source::{Media, Segment, Track};
@@ -22,16 +23,19 @@ pub struct Channels {
 enum Kind {
     Stereo,
     FileForEach,
+    /// A mix whose voices were told apart.
+    Separated,
     /// With the only speaker that it holds, if it is no mix.
     Mono(Option<Speaker>),
 }
 
 impl Channels {
     pub fn of(measured: &Measured, only_speaker: Option<Speaker>) -> Self {
-        let kind = match measured.recording.media {
-            Media::Two { .. } => Kind::FileForEach,
-            Media::One(_) if measured.recording.is_mixed() => Kind::Mono(only_speaker),
-            Media::One(_) => Kind::Stereo,
+        let kind = match (&measured.recording.media, measured.recording.voices()) {
+            (Media::Two { .. }, _) => Kind::FileForEach,
+            (_, Voices::Channels) => Kind::Stereo,
+            (_, Voices::Separated) => Kind::Separated,
+            (_, Voices::Mixed) => Kind::Mono(only_speaker),
         };
         Self {
             speech: measured.activity.each_ref().map(|side| ClockMap::constant(0).spans_to_call(&side.speech)),
@@ -41,6 +45,11 @@ impl Channels {
 
     pub fn is_stereo(&self) -> bool {
         self.kind == Kind::Stereo
+    }
+
+    /// Whether either side could be the agent's.
+    pub fn has_unnamed_sides(&self) -> bool {
+        matches!(self.kind, Kind::Stereo | Kind::Separated)
     }
 
     fn lay(&self, transcript: &LooseTranscript, agent_side: Side) -> Placing {
@@ -65,6 +74,17 @@ impl Channels {
             Track::Speaker(_) => None,
         }
     }
+}
+
+/// The side on which a transcript of one speaker has that speaker, given as the agent's side.
+pub fn named_side(channels: &Channels, texts: &[SideText]) -> Option<Side> {
+    let agent_sides = texts.iter().filter(|_| channels.kind == Kind::Separated).flat_map(|(track, segments)| {
+        let sides = segments.iter().filter_map(|segment| channels.side_of(Track::Mix, segment));
+        // A track's side is the agent's or the other one, so the same step leads back from it.
+        sides.filter(|_| matches!(track, Track::Speaker(_))).filter_map(|side| track.side(side))
+    });
+    let (left, right): (Vec<Side>, Vec<Side>) = agent_sides.partition(|&side| side == Side::Left);
+    if left.len() > right.len() { left } else { right }.pop()
 }
 
 /// The side on which a recogniser heard the phone being answered.
@@ -118,12 +138,12 @@ impl LaidTranscript {
         let Some(channels) = channels.filter(|_| written.has_speakers()) else { return laid };
         let assumed = declared_side.unwrap_or(Side::Right);
         let as_assumed = channels.lay(&laid.transcript, assumed);
-        let other = laid.has_two_channels().then(|| channels.lay(&laid.transcript, assumed.other()));
+        let other = laid.knows_speakers().then(|| channels.lay(&laid.transcript, assumed.other()));
         let is_clear = other.as_ref().is_some_and(|other| as_assumed.is_clearly_better_than(other));
         let other = other.filter(|other| other.is_clearly_better_than(&as_assumed));
         let (placing, side) = other.map_or((as_assumed, assumed), |other| (other, assumed.other()));
         laid.placing = Some((placing, side));
-        if channels.is_stereo() && declared_side.is_none() && (knows_parties || answerer.is_some()) {
+        if channels.has_unnamed_sides() && declared_side.is_none() && (knows_parties || answerer.is_some()) {
             laid.shown_side = (is_clear || side != assumed).then_some(side);
         } else if side != assumed {
             laid.swap_speakers();
@@ -153,8 +173,8 @@ impl LaidTranscript {
         self.is_reversed = !self.is_reversed;
     }
 
-    fn has_two_channels(&self) -> bool {
-        matches!(self.kind, Some(Kind::Stereo | Kind::FileForEach))
+    fn knows_speakers(&self) -> bool {
+        matches!(self.kind, Some(Kind::Stereo | Kind::FileForEach | Kind::Separated))
     }
 
     pub fn label_strength(&self) -> LabelStrength {
@@ -173,6 +193,7 @@ impl LaidTranscript {
             judged.side_texts.push(text);
             let whose = match self.kind {
                 Some(Kind::Mono(_)) => "a mono mix cannot show whose they are",
+                Some(Kind::Separated) => "each goes to the voice that is speaking",
                 Some(_) => "each goes to the channel that is speaking",
                 None => "they cannot be used without a recording",
             };
@@ -181,8 +202,7 @@ impl LaidTranscript {
             return;
         }
         let placing = self.placing.as_ref().map(|(placing, _)| placing);
-        judged.roles.transcript_misfit =
-            placing.filter(|_| self.has_two_channels()).and_then(|it| it.misfit(transcript));
+        judged.roles.transcript_misfit = placing.filter(|_| self.knows_speakers()).and_then(|it| it.misfit(transcript));
         let (utterances, times) = match placing {
             Some(placing) => (placing.utterances(transcript), placing.explanation(transcript)),
             None => (loose::in_written_order(transcript), "With no recording, only their order is known.".to_owned()),

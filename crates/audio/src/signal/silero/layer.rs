@@ -1,4 +1,4 @@
-//! The arithmetic of the network: a dense layer and two activations, on vectors of four.
+//! A dense layer, on vectors of four.
 
 use wide::f32x4;
 
@@ -75,16 +75,6 @@ fn add_scaled(sums: &Tile, weights: &Tile, value: f32x4) -> Tile {
     ]
 }
 
-pub fn sigmoid(x: f32x4) -> f32x4 {
-    /// The result is 0 or 1 by here, and `exp` is out of its range not far beyond.
-    const LIMIT: f32x4 = f32x4::splat(40.0);
-    f32x4::ONE / (f32x4::ONE + (-x).max(-LIMIT).min(LIMIT).exp())
-}
-
-pub fn tanh(x: f32x4) -> f32x4 {
-    sigmoid(x * 2.0) * 2.0 - f32x4::ONE
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -97,13 +87,5 @@ mod tests {
         layer.apply(&[2.0, 0.0, -1.0], &mut output);
         let expected: Vec<i32> = (0..64).map(|n| n + 2 * (64 + n) - (192 + n)).collect();
         assert_eq!(output.map(|sum| sum as i32), expected[..]);
-    }
-
-    #[test]
-    fn activations_hold_far_from_zero() {
-        let x = [-500.0, -0.5, 2.0, 500.0_f32];
-        for (got, x) in tanh(x.into()).to_array().into_iter().zip(x) {
-            assert!((got - x.tanh()).abs() < 1e-5, "tanh({x}) = {got}");
-        }
     }
 }

@@ -6,10 +6,10 @@ mod layer;
 
 use std::sync::LazyLock;
 
-use layer::{Dense, sigmoid, tanh};
+use layer::Dense;
 use wide::f32x4;
 
-use crate::signal::Spectrum;
+use crate::signal::{Spectrum, lstm};
 
 pub const STEP_MS: i64 = 32;
 /// At 8 kHz.
@@ -34,7 +34,7 @@ struct Network {
 /// What the LSTM carries from one step to the next.
 struct Memory {
     output: [f32; MEMORY],
-    cell: [f32x4; MEMORY / 4],
+    cell: [f32; MEMORY],
 }
 
 /// The probability of speech in each step of `samples`, which are at 8 kHz. The network starts with no memory of earlier audio.
@@ -44,7 +44,7 @@ pub fn speech_probabilities(samples: &[f32]) -> Vec<f32> {
     padded.extend(samples);
     padded.resize(MARGIN_SAMPLES + samples.len().next_multiple_of(STEP_SAMPLES), 0.0);
     let mut spectrum = Spectrum::new(FFT_SAMPLES, FFT_SAMPLES);
-    let mut memory = Memory { output: [0.0; MEMORY], cell: [f32x4::ZERO; MEMORY / 4] };
+    let mut memory = Memory { output: [0.0; MEMORY], cell: [0.0; MEMORY] };
     let steps = padded.windows(MARGIN_SAMPLES + STEP_SAMPLES).step_by(STEP_SAMPLES);
     steps.map(|step| NETWORK.probability(spectrogram(step, &mut spectrum), &mut memory)).collect()
 }
@@ -85,12 +85,7 @@ impl Network {
         features.extend(memory.output);
         let mut gates = [0.0; 4 * MEMORY];
         self.lstm.apply(&features, &mut gates);
-        let gates = gates.as_chunks::<4>().0;
-        for (at, (cell, output)) in memory.cell.iter_mut().zip(memory.output.as_chunks_mut().0).enumerate() {
-            let [admit, keep, candidate, emit] = [0, 1, 2, 3].map(|gate| f32x4::from(gates[gate * MEMORY / 4 + at]));
-            *cell = sigmoid(keep) * *cell + sigmoid(admit) * tanh(candidate);
-            *output = (sigmoid(emit) * tanh(*cell)).to_array();
-        }
+        lstm::remember(&gates, &mut memory.cell, &mut memory.output);
     }
 }
 

@@ -227,7 +227,7 @@ impl<'a> Judge<'a> {
         const CONFIRMATION_MS: i64 = 3000;
         let last_word = self.evidence.conversation.said().map(|turn| turn.span.end).max().unwrap_or_default();
         let rest = Span::new(last_word, self.evidence.end.max(last_word));
-        self.evidence.separate_audio().is_some_and(|audio| audio.agent().speech.covered_ms(rest) >= CONFIRMATION_MS)
+        self.evidence.audio_by_speaker().is_some_and(|audio| audio.agent().speech.covered_ms(rest) >= CONFIRMATION_MS)
     }
 
     /// The log is whole, and has nothing that would have done it.

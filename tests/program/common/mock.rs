@@ -12,7 +12,9 @@ pub struct Received {
     pub at: Instant,
     /// The request line and the headers, in lower case.
     pub head: String,
+    /// Null unless it is JSON.
     pub body: Value,
+    pub bytes: Vec<u8>,
 }
 
 pub struct Response {
@@ -108,5 +110,5 @@ fn read(stream: &TcpStream) -> Received {
     let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
     let mut body = vec![0; length.unwrap_or(0)];
     reader.read_exact(&mut body).unwrap();
-    Received { at: Instant::now(), head, body: serde_json::from_slice(&body).unwrap_or_default() }
+    Received { at: Instant::now(), head, body: serde_json::from_slice(&body).unwrap_or_default(), bytes: body }
 }

@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use ureq::http::Uri;
 
-const ENDPOINT: &str = "/chat/completions";
+use crate::Service;
 
 pub struct Address {
     /// Of the endpoint. Its query may hold a secret, so messages name only the host.
@@ -17,18 +17,18 @@ pub struct Address {
 
 impl Address {
     /// From a base such as `http://localhost:11434/v1`, or from the endpoint itself.
-    pub fn parse(url: &str) -> Result<Self, String> {
+    pub fn parse(url: &str, Service { path, key_variable }: Service) -> Result<Self, String> {
         let malformed = || "the address must look like http://localhost:11434/v1 or https://HOST/v1".to_owned();
         let uri: Uri = url.trim().parse().map_err(|_| malformed())?;
         let scheme = uri.scheme_str().filter(|it| ["http", "https"].contains(it)).ok_or_else(malformed)?;
         let authority = uri.authority().ok_or_else(malformed)?;
         if authority.as_str().contains('@') {
-            return Err(format!("the address may not hold a password; put the key in {}", super::KEY_VARIABLE));
+            return Err(format!("the address may not hold a password; put the key in {key_variable}"));
         }
-        let base = uri.path().trim_end_matches('/').trim_end_matches(ENDPOINT);
+        let base = uri.path().trim_end_matches('/').trim_end_matches(path);
         let query = uri.query().map(|query| format!("?{query}")).unwrap_or_default();
         Ok(Self {
-            url: format!("{scheme}://{authority}{base}{ENDPOINT}{query}"),
+            url: format!("{scheme}://{authority}{base}{path}{query}"),
             host: authority.to_string(),
             name: authority.host().trim_matches(['[', ']']).to_lowercase(),
             is_encrypted: scheme == "https",
@@ -54,25 +54,26 @@ impl Address {
 mod tests {
     use super::*;
 
+    fn parsed(url: &str) -> Result<Address, String> {
+        Address::parse(url, Service { path: "/chat/completions", key_variable: "KEY" })
+    }
+
     #[test]
     fn a_base_and_its_endpoint_are_one_address() {
         for url in
             ["http://localhost:8080/v1", "http://localhost:8080/v1/", "http://localhost:8080/v1/chat/completions"]
         {
-            assert_eq!(Address::parse(url).unwrap().url, "http://localhost:8080/v1/chat/completions");
+            assert_eq!(parsed(url).unwrap().url, "http://localhost:8080/v1/chat/completions");
         }
-        assert_eq!(
-            Address::parse("https://a.example/v1?v=2").unwrap().url,
-            "https://a.example/v1/chat/completions?v=2"
-        );
+        assert_eq!(parsed("https://a.example/v1?v=2").unwrap().url, "https://a.example/v1/chat/completions?v=2");
         for url in ["localhost:8080", "ftp://a.example", "https://me:secret@a.example/v1", ""] {
-            assert!(Address::parse(url).is_err_and(|error| !error.contains("secret")), "{url}");
+            assert!(parsed(url).is_err_and(|error| !error.contains("secret")), "{url}");
         }
     }
 
     #[test]
     fn a_key_never_crosses_the_internet_in_the_clear() {
-        let is_safe = |url| Address::parse(url).unwrap().keeps_a_key_safe();
+        let is_safe = |url| parsed(url).unwrap().keeps_a_key_safe();
         assert!(
             ["https://a.example", "http://[::1]:1", "http://192.168.1.4", "http://vllm:8000"].into_iter().all(is_safe)
         );
