@@ -85,7 +85,9 @@ def headless(binary: str, scratch: Path, real_calls: list[Path]) -> None:
     (mono_ms, mono_mib), (stereo_ms, stereo_mib) = (
         measure(["taskset", "--cpu-list", "0", binary, "report", str(audio.parent)]) for audio in (mono, stereo)
     )
-    row("3-minute mono WAV", f"{mono_ms:.0f} ms, {mono_mib:.0f} MiB", f"stereo {stereo_ms:.0f} ms, {stereo_mib:.0f} MiB")
+    row(
+        "3-minute mono WAV", f"{mono_ms:.0f} ms, {mono_mib:.0f} MiB", f"stereo {stereo_ms:.0f} ms, {stereo_mib:.0f} MiB"
+    )
     refusal = ["prlimit", f"--as={512 << 20}", binary, "report", str(calls.overlong_log(scratch / "overlong"))]
     row("Refusing a log of 2,000,001 lines, capped at 512 MiB", f"{measure(refusal, worst_exit=2)[0]:.0f} ms")
 

@@ -106,6 +106,12 @@ impl Run<'_> {
             return Ok(line.map_or(Ok(()), tell)?);
         };
         self.recordings += 1;
+        if self.args.key_turns && diagnosis.key_speech().is_empty() {
+            let session = diagnosis.session_id();
+            tell(format!(
+                "no key turns: {session}; they need a timed live transcript that holds a value, a name or an answer"
+            ))?;
+        }
         for slot in Slot::all(&audio.as_recorded().recording) {
             let Some(wanted) = self.wanted(diagnosis, audio, &slot) else { continue };
             let result = match self.reason_to_skip(&diagnosis.analysis.source, audio, &slot) {

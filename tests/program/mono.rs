@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::common::column;
 use crate::common::heard::Heard;
-use crate::common::tape::wav;
+use crate::common::tape::{noise, wav};
 use crate::common::workdir::Workdir;
 
 pub const RATE_HZ: u32 = 8000;
@@ -82,6 +82,29 @@ fn what_the_log_proves_stays_an_error_and_a_silence_is_played_as_the_whole_mix()
         [&finding["code"], &finding["severity"], &finding["channel"]],
         ["BROKEN_AUDIO_CONTRACT", "error", "both"]
     );
+}
+
+#[test]
+fn a_reply_that_the_mix_lacks_is_an_error_and_the_callers_hiss_is_not_the_agents() {
+    let workdir = mixes_of("healthy");
+    let two = workdir.report("two");
+    let samples_of = |speaker: &str| {
+        let turn = two["turns"].as_array().unwrap().iter().filter(|turn| turn["speaker"] == speaker).nth(1).unwrap();
+        let sample =
+            |key: &str, margin_ms: i64| (turn[key].as_i64().unwrap() + margin_ms) as usize * RATE_HZ as usize / 1000;
+        sample("start_ms", -100)..sample("end_ms", 100)
+    };
+    let [mut muted, mut hissing] = [(); 2].map(|()| channels_of("healthy"));
+    muted[1][samples_of("agent")].fill(0);
+    workdir.write("logged/call.wav", mixed(&muted));
+    let finding = &workdir.report("logged")["summary"]["findings"][0];
+    assert_eq!([&finding["code"], &finding["severity"]], ["AUDIO_SENT_BUT_SILENT", "error"]);
+
+    hissing[0][samples_of("caller")].iter_mut().zip(noise(1)).for_each(|(sample, it)| *sample = (it * 8000.0) as i16);
+    workdir.write("logged/call.wav", mixed(&hissing));
+    let report = workdir.report("logged");
+    assert_eq!(report["recording"]["voices"], "separated");
+    assert!(!column(&report["summary"]["findings"], "code").contains(&"GARBLED_AUDIO"));
 }
 
 #[test]

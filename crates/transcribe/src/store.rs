@@ -50,8 +50,14 @@ impl<'a> Slot<'a> {
 
     pub fn held(&self, agent_side: Side) -> Result<Held> {
         let files: Vec<_> = self.recording.media.files().iter().map(|file| file.path.clone()).collect();
-        let covers = |of: Track| self.recording.is_mixed() || of.side(agent_side) == Some(self.side);
-        let other = transcripts::beside(&files).into_iter().find(|file| covers(file.of) && file.path != self.path);
+        let beside = transcripts::beside(&files);
+        let has_side = |side| beside.iter().any(|file| file.of.side(agent_side) == Some(side));
+        let covers = |of: Track| match of.side(agent_side) {
+            // One party's transcript leaves the other party of a mix still to be done.
+            Some(side) if self.recording.is_mixed() => has_side(side.other()),
+            side => self.recording.is_mixed() || side == Some(self.side),
+        };
+        let other = beside.iter().find(|file| covers(file.of) && file.path != self.path).cloned();
         Ok(match (other, untouched(&self.path)) {
             (Some(file), _) if untouched(&file.path).is_none() => Held::Users(file.path),
             (_, None) if self.path.symlink_metadata().is_ok() => Held::Users(self.path.clone()),
@@ -135,6 +141,26 @@ mod tests {
         slot.write("tiny", Extent::Whole, &hello()).unwrap();
         fs::write(&slot.path, fs::read_to_string(&slot.path).unwrap().replace("Hello", "Yellow")).unwrap();
         assert_eq!(slot.held(Side::Right), Ok(Held::Users(slot.path.clone())));
+    }
+
+    #[test]
+    fn a_mix_is_the_users_only_once_both_parties_have_a_transcript() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("call.wav");
+        let spec = hound::WavSpec {
+            channels: 1,
+            sample_rate: 8000,
+            bits_per_sample: 16,
+            sample_format: hound::SampleFormat::Int,
+        };
+        let mut wav = hound::WavWriter::create(&path, spec).unwrap();
+        wav.write_sample(0_i16).and_then(|()| wav.finalize()).unwrap();
+        let mix = Recording::scan(Media::One(path.into())).unwrap();
+        let is_users_after = |name: &str| {
+            fs::write(folder.path().join(name), "").unwrap();
+            matches!(Slot::all(&mix)[0].held(Side::Right), Ok(Held::Users(_)))
+        };
+        assert_eq!(["call.caller.srt", "call.agent.srt"].map(is_users_after), [false, true]);
     }
 
     #[test]

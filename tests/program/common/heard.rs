@@ -37,7 +37,6 @@ impl Heard {
         self.ms(self.channels[0].len())
     }
 
-    #[cfg(all(feature = "playback", target_os = "linux"))]
     pub fn peak_db(&self) -> i64 {
         let peak = self.channels.iter().flatten().fold(0.0, |peak, sample| sample.abs().max(peak));
         (20.0 * peak.log10()).round() as i64

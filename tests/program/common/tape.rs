@@ -74,7 +74,7 @@ fn gain(db: f32) -> f32 {
     10_f32.powf(db / 20.0)
 }
 
-fn noise(mut seed: u32) -> impl Iterator<Item = f32> {
+pub fn noise(mut seed: u32) -> impl Iterator<Item = f32> {
     std::iter::repeat_with(move || {
         seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
         seed as i32 as f32 / i32::MAX as f32

@@ -111,6 +111,9 @@ fn a_second_opinion_settles_an_unclear_claim_but_not_a_lost_result() {
         .log(2000, "tool_call", json!({"id": "1", "name": "block_card", "arguments": {}}))
         .agent(2400..6000, "Your card is blocked.");
     assert!(!is_checked(&judged(lost, opinion("sound")).1));
+
+    let no_tool_log = Call::new(9000).caller(300..1800, "Good morning.").agent(2400..6000, "Your card is blocked.");
+    assert!(codes(&judged(no_tool_log, opinion("false")).1).is_empty());
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use earwitness_model::call::{Channel, RecordingId, Span, Stage};
+use earwitness_model::call::{Channel, RecordingId, Span, Spans, Stage};
 use earwitness_model::code::Code;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -43,10 +43,13 @@ impl Check {
 
     /// Voices that were told apart may have been told wrongly, and only the whole mix lets a listener check a silence.
     fn allowing_for_a_mix(&self, hit: Hit, evidence: &Evidence) -> Hit {
-        let Some(audio) = evidence.recording(hit.recording) else { return hit };
+        let Some(audio) = evidence.recording(hit.recording).filter(|audio| !audio.has_channels()) else { return hit };
+        // A finding on the agent's audio is about where that was sent, and not about the caller's next turn in its row.
+        let sent = evidence.deliveries.iter().filter(|_| hit.channel == Channel::Agent).map(|delivery| delivery.span);
+        let place = Spans::joined(sent, 0).extent(hit.span).unwrap_or(hit.span);
         let is_too_sure = hit.severity.unwrap_or(self.severity) == Severity::Error
             && hit.basis.contains(&Basis::Recording)
-            && audio.rests_on_voices(hit.span);
+            && audio.rests_on_voices(place);
         let severity = if is_too_sure { Some(Severity::Warning) } else { hit.severity };
         Hit { severity, channel: audio.channel_to_hear(hit.channel, hit.span), ..hit }
     }

@@ -7,7 +7,9 @@ use crate::checks::{self, Basis, Code, Hit, Severity};
 use crate::evidence::actions::{Claim, Truth};
 use crate::evidence::service::{CallOutcome, Outcome, Quote};
 use crate::evidence::{Evidence, Turn};
-use crate::opinions::{Appraisal, ByModel, ClaimVerdict, FAULTS, Grounds, Opinions, Reply, is_same_question};
+use crate::opinions::{
+    Appraisal, ByModel, ClaimOpinion, ClaimVerdict, FAULTS, Grounds, Opinions, Reply, is_same_question,
+};
 
 /// Only the log or the recording can show that these did not happen, so a model's silence does not check them.
 const BEYOND_THE_WORDS: [Code; 2] = [Code::HungUpOnCaller, Code::SpokeToNobody];
@@ -24,7 +26,10 @@ impl Analysis {
             let outcome = outcome_of(appraisal, model, evidence);
             let is_unmet = outcome.outcome == Outcome::NotDone;
             let unmet = is_unmet.then_some((Code::RequestNotMet, &appraisal.outcome_grounds));
-            let false_claims = appraisal.claims.iter().filter(|it| it.verdict == ClaimVerdict::False);
+            // A model may offer an opinion where none was asked for, even on a call that has no tool log.
+            let was_asked =
+                |it: &&ClaimOpinion| evidence.actions.claims.iter().any(|claim| is_about(it, claim, evidence));
+            let false_claims = appraisal.claims.iter().filter(|it| it.verdict == ClaimVerdict::False).filter(was_asked);
             let faults = (false_claims.map(|it| (Code::ClaimWithoutAction, &it.grounds)))
                 .chain(appraisal.faults.iter().map(|it| (it.code, &it.grounds)))
                 .chain(unmet);
@@ -144,13 +149,14 @@ impl Detection {
     }
 }
 
+fn is_about(opinion: &ClaimOpinion, claim: &Claim, evidence: &Evidence) -> bool {
+    claim.is_open_to_opinion()
+        && place_of(&opinion.grounds, evidence).is_some_and(|turn| turn.span.overlap_ms(claim.span) > 0)
+}
+
 fn finds_unclear_claims_sound(appraisal: &Appraisal, evidence: &Evidence) -> bool {
     let is_sound = |claim: &Claim| {
-        let mut on_it = appraisal
-            .claims
-            .iter()
-            .filter(|it| place_of(&it.grounds, evidence).is_some_and(|turn| turn.span.overlap_ms(claim.span) > 0));
-        claim.is_open_to_opinion() && on_it.any(|opinion| opinion.verdict == ClaimVerdict::Sound)
+        appraisal.claims.iter().any(|it| it.verdict == ClaimVerdict::Sound && is_about(it, claim, evidence))
     };
     let mut unclear = evidence.actions.claims.iter().filter(|claim| claim.truth() == Truth::Unclear).peekable();
     unclear.peek().is_some() && unclear.all(is_sound)

@@ -5,15 +5,17 @@
 use std::sync::Arc;
 
 use earwitness_audio::speech::Measured;
-use earwitness_audio::voices::Shares;
+use earwitness_audio::voices::{Leanings, Shares};
 use earwitness_model::call::{Call, LooseTranscript, RecMs, Side, Spans, Speaker};
 use earwitness_model::config::Config;
 use earwitness_model::source::Track;
 
 use super::audio::Placement;
 use super::clock::ClockMap;
-use super::loose::Placing;
+use super::loose::{self, Placing};
+use super::roles::shared_voice;
 use super::{CallParts, deliveries};
+use crate::wording::{OPENING_LINES, Opening, Phrases};
 
 /// Where each party is said to speak, the agent first.
 type Hints = [Spans<RecMs>; 2];
@@ -22,7 +24,7 @@ type Hints = [Spans<RecMs>; 2];
 const LEAST_AGREEING_PERCENT: i64 = 70;
 
 /// `None` unless the recording is a mix of two parties who can be told apart.
-pub fn separated(parts: &CallParts, config: &Config) -> Option<Arc<Measured>> {
+pub fn separated(parts: &CallParts, config: &Config, phrases: &Phrases) -> Option<Arc<Measured>> {
     let mix = parts.recording.as_ref().filter(|_| parts.clues.only_speaker.is_none())?;
     let leanings = mix.leanings.as_ref()?;
     let by_voice = leanings.settle(&Hints::default());
@@ -32,16 +34,20 @@ pub fn separated(parts: &CallParts, config: &Config) -> Option<Arc<Measured>> {
         (None, Some(call)) => from_log(call, mix, parts, config),
         (None, None) => None,
     };
-    let shares = match hints.or_else(|| from_side_texts(parts)) {
-        Some(hints) => leanings.settle(&by_side(hints, &by_voice)?),
-        None => by_voice,
+    let hints = match hints.or_else(|| from_side_texts(parts)) {
+        Some(hints) => by_side(hints, &by_voice)?,
+        None => (by_side(from_greetings(parts, phrases), &by_voice)
+            .filter(|hints| hints.iter().any(|it| !it.is_empty())))
+        .or_else(|| from_folder(parts, leanings))
+        .unwrap_or_default(),
     };
+    let shares = leanings.settle(&hints);
     shares.is_clear().then(|| Arc::new(Measured::separated(mix, &shares)))
 }
 
 /// The hints of the left and of the right, whichever way round fits. `None` if neither way does.
 fn by_side([agent, caller]: Hints, shares: &Shares) -> Option<Hints> {
-    let [left, right] = &shares.speech;
+    let [left, right] = shares.speech.each_ref().map(|speech| speech.intersection(&shares.plain));
     let agreeing_ms = |[on_left, on_right]: [&Spans<RecMs>; 2]| {
         left.intersection(&on_left.without(on_right)).total_ms()
             + right.intersection(&on_right.without(on_left)).total_ms()
@@ -82,4 +88,19 @@ fn from_side_texts(parts: &CallParts) -> Option<Hints> {
         Spans::joined(own.flat_map(|(_, segments)| segments).map(|segment| segment.span), 0)
     });
     hints.iter().any(|spans| !spans.is_empty()).then_some(hints)
+}
+
+/// A transcript that names no speaker still shows which of its first lines answer the phone, and those are one party's.
+fn from_greetings(parts: &CallParts, phrases: &Phrases) -> Hints {
+    let written = parts.call.as_ref().and_then(|call| call.loose_transcript.as_ref()).map(loose::recognised_segments);
+    let transcripts = parts.side_texts.iter().map(|(_, segments)| segments).chain(&written);
+    let first_lines = transcripts.flat_map(|segments| segments.iter().take(OPENING_LINES));
+    let answering = first_lines.filter(|segment| phrases.opening(&segment.text) == Opening::Answers);
+    [Spans::joined(answering.map(|segment| segment.span), 0), Spans::default()]
+}
+
+/// The hints of the left and of the right. A notice goes with the agent, who may not be the party that spoke first.
+fn from_folder(parts: &CallParts, leanings: &Leanings) -> Option<Hints> {
+    let is_agent_left = shared_voice::side(leanings, parts.clues.neighbours)? == Side::Left;
+    is_agent_left.then(|| [leanings.strangers.clone(), Spans::default()])
 }

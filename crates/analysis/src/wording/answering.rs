@@ -29,6 +29,9 @@ pub enum Opening {
     Screens,
 }
 
+/// A notice in two languages, the business's name and "how can I help?" may each be a line of a transcript.
+pub const OPENING_LINES: usize = 5;
+
 impl Phrases {
     /// The speaker who clearly uses more of the phrases that answer a business's phone.
     pub fn who_answers<'a>(&self, lines: impl Iterator<Item = (Speaker, &'a str)>) -> Option<Speaker> {

@@ -24,7 +24,7 @@ mod wanted;
 mod words;
 
 pub use acts::{Act, Acts};
-pub use answering::Opening;
+pub use answering::{OPENING_LINES, Opening};
 pub use claims::{Assertion, Force};
 pub use dialogue::SPELLING;
 pub use lexicon::{Language, Lexicon};

@@ -2,7 +2,7 @@
 //!
 //! People take turns and a room does not. So what a channel holds while the other side speaks is mostly its room.
 
-use earwitness_model::numbers::percentile_by_weight;
+use earwitness_model::numbers::{median_by_weight, percentile_by_weight};
 use serde::{Deserialize, Serialize};
 
 use super::Activity;
@@ -20,6 +20,8 @@ const FEWEST_SECONDS: usize = 6;
 const NEAREST_SECONDS: usize = 31;
 /// The room's level is the one that this share of those seconds stay under.
 const ROOM_SHARE: f32 = 0.85;
+/// A second that is this much louder than the channel is while it listens holds its speaker, who is quieter than their peak.
+const LOUDER_IN_PAUSES_DB: f32 = 15.0;
 /// A voice peaks about this far over the level of its vowels.
 const PEAK_OVER_VOWEL_DB: f32 = 4.0;
 /// A channel that is at its peak in this share of the other side's speech, of which there is this much, is all room.
@@ -80,7 +82,11 @@ impl Room {
         let mut listening: Vec<usize> = spoken_to.iter().copied().filter(|&second| !own.is_near_loud(second)).collect();
         if listening.len() < FEWEST_SECONDS {
             // In a quick exchange the room shows only in the pauses.
-            listening = (0..seconds).filter(|&second| !own.is_near_loud(second)).collect();
+            let while_spoken_to = spoken_to.iter().map(|&second| (own.sustained_db(second), 1.0));
+            let usual_db = median_by_weight(while_spoken_to);
+            let is_room =
+                |second| usual_db.is_none_or(|usual_db| own.sustained_db(second) <= usual_db + LOUDER_IN_PAUSES_DB);
+            listening = (0..seconds).filter(|&second| !own.is_near_loud(second) && is_room(second)).collect();
         }
         if listening.len() < FEWEST_SECONDS { Self::Unknown } else { Self::Measured(levels_around(&listening, own)) }
     }
@@ -150,6 +156,15 @@ mod tests {
     fn a_channel_that_never_quietens_is_drowned_and_its_partner_is_not() {
         let (caller, agent) = (turns(-19.0, -15.0), turns(-15.0, -90.0));
         assert!(matches!([room(&caller, &agent), room(&agent, &caller)], [Room::Drowning, Room::Measured(_)]));
+    }
+
+    #[test]
+    fn a_speaker_who_is_once_far_louder_is_not_their_own_room() {
+        let mut own: Vec<f32> = (0..3000).map(|frame| if frame / 100 % 3 == 0 { -80.0 } else { -28.0 }).collect();
+        let other: Vec<f32> = (0..3000).map(|frame| if frame % 600 < 100 { -15.0 } else { -80.0 }).collect();
+        own[100..300].fill(-8.0);
+        let Room::Measured(levels_db) = room(&own, &other) else { panic!("not measured") };
+        assert!(levels_db.iter().all(|&db| db < -70.0), "{levels_db:?}");
     }
 
     #[test]

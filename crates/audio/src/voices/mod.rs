@@ -41,6 +41,8 @@ pub struct Leanings {
     stretches: Vec<(Span<RecMs>, f32)>,
     /// Of each side's main voice, the left first.
     pub prints: [Print; 2],
+    /// The speech before or after the talk that is in neither party's voice. It is presumed to be the right side's.
+    pub strangers: Spans<RecMs>,
 }
 
 /// The speech of a mix, shared out.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use earwitness_model::call::Side;
+use earwitness_model::call::{Side, Spans};
 
 use super::print::{Pool, Print};
 use super::stretch::{Stretch, pool};
@@ -52,6 +52,7 @@ pub fn leanings(stretches: &[Stretch], voice_of: Vec<usize>) -> Option<Leanings>
     Some(Leanings {
         stretches: stretches.iter().enumerate().map(leaning).collect(),
         prints: pools.each_ref().map(Pool::print),
+        strangers: Spans::joined(stretches[..body.start].iter().chain(&stretches[body.end..]).map(|it| it.span), 0),
     })
 }
 

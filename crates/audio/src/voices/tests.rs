@@ -60,8 +60,12 @@ fn a_turn_that_leans_neither_way_is_unsure_and_many_such_leave_the_mix_unseparat
     let second = |nth: i64| Span::new(RecMs(2000 * nth), RecMs(2000 * nth + 1000));
     let shares = |leanings: &[f32]| {
         let prints = [0, 1].map(|_| talk("a").remove(0).print);
-        Leanings { stretches: (0..).map(second).zip(leanings.iter().copied()).collect(), prints }
-            .settle(&Default::default())
+        Leanings {
+            stretches: (0..).map(second).zip(leanings.iter().copied()).collect(),
+            prints,
+            strangers: Spans::default(),
+        }
+        .settle(&Default::default())
     };
     let one_in_doubt = shares(&[0.2, -0.2, 0.2, 0.01, 0.2, -0.2, 0.2, -0.2]);
     assert_eq!((&*one_in_doubt.unsure, one_in_doubt.is_clear()), (&[second(3)][..], true));

@@ -87,7 +87,14 @@ impl Hearing<'_> {
         for line in lines {
             recognised.add(&line.text, &line.sureness_percent);
         }
-        let message = match self.evidence.conversation.phrases().and_then(|it| it.difference(&live, &recognised)) {
+        let before = self.evidence.conversation.said_before(turn.start).find(|it| it.is_by(Speaker::Agent));
+        let prompt = before.map_or("", |it| &it.text);
+        let message = match self
+            .evidence
+            .conversation
+            .phrases()
+            .and_then(|it| it.difference(&live, &recognised, prompt))
+        {
             Some(Difference { noun, live, recognised }) => {
                 format!(
                     "The agent was given another {noun}: {}, where the recording has {}.",

@@ -3,7 +3,7 @@
 use earwitness_model::call::{RecMs, Span, Speaker};
 use earwitness_model::text::duration;
 
-use crate::checks::{Check, Code, Outcome, Severity, Stage, needs};
+use crate::checks::{Check, Code, Hit, Outcome, Severity, Stage, needs};
 use crate::evidence::Evidence;
 
 pub const CHECK: Check = Check {
@@ -25,7 +25,15 @@ fn run(evidence: &Evidence) -> Outcome {
         let level_db = audio.lane(Speaker::Agent).envelope.peak_db(hiss)?;
         let message =
             format!("The agent channel holds {} of hiss at {level_db:.0} dBFS, not speech.", duration(hiss.len_ms()));
-        super::agent_hit(audio, hiss, message)
+        let hit = super::agent_hit(audio, hiss, message)?;
+        // On a mix, only the log can say that hiss is the agent's.
+        let was_sent =
+            evidence.deliveries.iter().any(|delivery| delivery.span.overlap_ms(hit.span) * 2 > hit.span.len_ms());
+        if audio.has_channels() || was_sent {
+            return Some(hit);
+        }
+        let message = format!("The mix holds {} of hiss, which may be either party's.", duration(hiss.len_ms()));
+        evidence.deliveries.is_empty().then(|| Hit { message, ..hit }.with_severity(Severity::Info))
     };
     Ok(audio.agent().activity.hiss.iter().filter_map(hit).collect())
 }

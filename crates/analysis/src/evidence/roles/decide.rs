@@ -89,7 +89,7 @@ pub fn decide(parts: &CallParts, config: &Config, phrases: &Phrases) -> Decision
             side = Some((fitting, if is_shown { RoleBasis::Words } else { RoleBasis::Default }));
             alignment = Some(fitted);
         } else if let Some(leanings) = measured.mix.as_ref().and_then(|mix| mix.leanings.as_ref()) {
-            let shared = neighbours.and_then(|folder| shared_voice::side(&leanings.prints, &folder.voices()));
+            let shared = shared_voice::side(leanings, neighbours);
             side = from(RoleBasis::Folder, shared.map(|side| flipped_if(swap, side)));
         } else if let Some(usual) = neighbours.and_then(Neighbours::usual_roles) {
             swap = swap.or(from(RoleBasis::Folder, (usual.are_swapped && !has_own_words).then_some(true)));

@@ -7,7 +7,7 @@ mod beside;
 mod decide;
 mod greeting;
 mod hint;
-mod shared_voice;
+pub mod shared_voice;
 mod swap;
 #[cfg(test)]
 mod tests;
@@ -135,7 +135,7 @@ pub struct JudgedCall {
 
 impl JudgedCall {
     pub fn of(mut parts: CallParts, config: &Config, lexicon: &Lexicon) -> Self {
-        parts.recording = separation::separated(&parts, config).or(parts.recording);
+        parts.recording = separation::separated(&parts, config, lexicon.openings()).or(parts.recording);
         let (phrases, limits) = (lexicon.openings(), &config.thresholds);
         let decide::Decision { roles, files_side, alignment, transcript, notice } =
             decide::decide(&parts, config, phrases);

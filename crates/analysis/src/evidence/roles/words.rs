@@ -10,7 +10,7 @@ use super::JudgedCall;
 use crate::evidence::clock::ClockMap;
 use crate::evidence::loose::{self, Placing};
 use crate::evidence::side_text::SideText;
-use crate::wording::Phrases;
+use crate::wording::{OPENING_LINES, Phrases};
 
 /// A recording's speech on its own clock.
 pub struct Channels {
@@ -94,9 +94,17 @@ pub fn answering_side<'a>(
     phrases: &Phrases,
 ) -> Option<Side> {
     let speaker = |side| if side == Side::Right { Speaker::Agent } else { Speaker::Caller };
-    let segments = texts.flat_map(|(track, segments)| segments.iter().map(move |it| (*track, it)));
-    let lines = segments.filter_map(|(track, it)| Some((speaker(channels.side_of(track, it)?), it.text.as_str())));
-    phrases.who_answers(lines).map(|answerer| if answerer == Speaker::Agent { Side::Right } else { Side::Left })
+    let texts: Vec<&SideText> = texts.collect();
+    let in_first = |lines: usize| {
+        let segments =
+            texts.iter().flat_map(|(track, segments)| segments.iter().take(lines).map(move |it| (*track, it)));
+        phrases.who_answers(
+            segments.filter_map(|(track, it)| Some((speaker(channels.side_of(track, it)?), it.text.as_str()))),
+        )
+    };
+    // After a transfer the phone is answered again, in a voice that may have been given to the caller.
+    let answerer = in_first(usize::MAX).or_else(|| in_first(OPENING_LINES));
+    answerer.map(|answerer| if answerer == Speaker::Agent { Side::Right } else { Side::Left })
 }
 
 pub struct LaidTranscript {

@@ -150,6 +150,11 @@ impl Phrases {
         mentions
     }
 
+    /// The number, when `text` is an ordinal and nothing else.
+    pub fn ordinal(&self, text: &str) -> Option<u64> {
+        if let [Atom { kind: Kind::Ordinal(number), .. }] = self.atoms(text)[..] { Some(number) } else { None }
+    }
+
     /// What a count is of, when `word` names it.
     pub fn counted_thing(&self, word: &str) -> String {
         self.atoms(word).first().map(thing).unwrap_or_default()

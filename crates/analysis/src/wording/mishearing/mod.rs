@@ -1,10 +1,16 @@
 //! Where two recognisers' accounts of one turn differ in a way that changes the request.
 
+mod sounds;
+#[cfg(test)]
+mod tests;
+
 use std::ops::Range;
 
 use earwitness_model::digits::{self, BesideLetters, Number, Piece};
+use earwitness_model::stand_in;
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
+use self::sounds::sound_unlike;
 use super::list::List;
 use super::values::{Agreement, Mention, Value};
 use super::{Phrases, comparable, words};
@@ -18,10 +24,6 @@ const SURE_OF_A_NAME_PERCENT: u8 = 30;
 const SURE_OF_NO_NAME_PERCENT: u8 = 75;
 /// Where more words in a row differ, it cannot be said which stands for which.
 const MOST_REPLACED_WORDS: usize = 3;
-/// Two spellings of one name keep more of their sounds than this.
-const SAME_NAME_LIKENESS: f64 = 0.5;
-/// A shorter number is compared only as a value, with the words around it.
-const FEWEST_DIGITS: usize = 3;
 /// A request has at least this many words. Another account that has less than this share of them is of something else.
 const FEWEST_WORDS: usize = 4;
 const LEAST_SHARED_PERCENT: usize = 25;
@@ -87,15 +89,23 @@ impl Phrases {
         let written: Vec<&str> = text.split_whitespace().collect();
         written.len() < FEWEST_WORDS
             || !self.values(text).is_empty()
-            || (0..written.len()).any(|at| self.answer(&written, at).is_some() || self.is_name(&written, at))
+            || (0..written.len()).any(|at| self.answer(&written, at).is_some() || self.is_name(&written, at, false))
             || self.read(text).iter().any(|sentence| sentence.has(List::OwnDetails))
     }
 
     /// The first value, yes or no, or name that the two have differently.
-    pub fn difference(&self, live: &str, recognised: &Recognised) -> Option<Difference> {
+    /// `prompt` is what the agent said before.
+    pub fn difference(&self, live: &str, recognised: &Recognised, prompt: &str) -> Option<Difference> {
+        // A stand-in cannot be compared, and what the other account has in its place must not be quoted.
+        if stand_in::is_in(live) || stand_in::is_in(&recognised.text) {
+            return None;
+        }
+        let is_a_name = |detail: &String| detail.ends_with("name");
+        let was_name_asked = self.read(prompt).iter().any(|sentence| sentence.details().iter().any(is_a_name));
         other_digits(live, recognised)
             .or_else(|| self.other_value(live, recognised))
-            .or_else(|| self.other_word(live, recognised))
+            .or_else(|| self.other_word(live, recognised, was_name_asked))
+            .or_else(|| self.other_sense(live, recognised))
     }
 
     fn other_value(&self, live: &str, recognised: &Recognised) -> Option<Difference> {
@@ -103,13 +113,12 @@ impl Phrases {
             |one: &Mention, other: &Mention| one.value.is_same(&other.value) || one.value.overlaps(&other.value);
         let (ours, theirs) = unpaired(self.values(live), self.values(&recognised.text), is_same);
         // One recogniser may group the same digits otherwise, and so read another value in them.
-        let all_digits = |text| numbers_in(text).into_iter().map(|number| number.digits).collect::<String>();
         let has_same_digits = all_digits(live) == all_digits(&recognised.text);
         let is_comparable = |value: &Value| match value {
             // Letters sound too alike on a phone line for one recogniser to overrule another.
             Value::Spelled(_) | Value::Email(_) | Value::Day(None) => false,
-            Value::Day(Some(_)) | Value::Date(_) => true,
-            Value::Digits(_) | Value::Time(_) | Value::Count(..) => !has_same_digits,
+            Value::Day(Some(_)) | Value::Date(_) | Value::Time(_) => true,
+            Value::Digits(_) | Value::Count(..) => !has_same_digits,
         };
         let differs = |(one, other): &(&Mention, &Mention)| {
             // A recogniser loses its place in a number that is read out slowly, and then has it far too long or short.
@@ -131,20 +140,33 @@ impl Phrases {
         if is(List::Yeses) { Some(true) } else { (stands_apart && is(List::Negations)).then_some(false) }
     }
 
-    /// A word with a capital that does not begin a sentence, or that begins one with another such word.
-    fn is_name(&self, written: &[&str], at: usize) -> bool {
+    /// A word with a capital that does not begin a sentence, or that does and is followed by another, or is the whole answer.
+    fn is_name(&self, written: &[&str], at: usize, was_name_asked: bool) -> bool {
         let has_capital = |at: usize| {
             let mut letters = written.get(at).copied().unwrap_or_default().chars();
             letters.next().is_some_and(char::is_uppercase) && letters.next().is_some_and(char::is_lowercase)
         };
         let opens_sentence = at == 0 || written[at - 1].ends_with(['.', '?', '!']);
         let is_before_a_name = has_capital(at + 1) && written[at].ends_with(char::is_alphabetic);
+        let is_the_answer = was_name_asked && !written[at].ends_with(char::is_alphabetic);
         let is_small_talk = || self.acts(written[at]).says_nothing_yet();
-        has_capital(at) && (!opens_sentence || is_before_a_name) && !is_small_talk()
+        has_capital(at) && (!opens_sentence || is_before_a_name || is_the_answer) && !is_small_talk()
     }
 
-    /// In the same place among the same words: a yes for a no, or a name for something that sounds quite unlike.
-    fn other_word(&self, live: &str, recognised: &Recognised) -> Option<Difference> {
+    /// One has a "not" that the other lacks, and they are otherwise the same sentence.
+    fn other_sense(&self, live: &str, recognised: &Recognised) -> Option<Difference> {
+        let (ours, theirs) = (words(live), words(&recognised.text));
+        let kept = ours.iter().filter(|word| theirs.contains(word)).count();
+        let is_same_sentence = kept >= FEWEST_WORDS && ours.len().max(theirs.len()) <= kept + 1;
+        // A "no" before the sentence may be an answer or a false start, and changes nothing in it.
+        let is_negated = |words: &[String]| words.get(1..).is_some_and(|rest| self.negates(&rest.join(" ")));
+        let is_sure = recognised.lowest_sureness_percent(&(0..recognised.text.len())) >= SURE_PERCENT;
+        (is_same_sentence && is_sure && ours.first() == theirs.first() && is_negated(&ours) != is_negated(&theirs))
+            .then(|| Difference::of("meaning", live, &recognised.text))
+    }
+
+    /// In the same place among the same words: a yes for a no, another ordinal, or a name for something that sounds quite unlike.
+    fn other_word(&self, live: &str, recognised: &Recognised, was_name_asked: bool) -> Option<Difference> {
         let [ours, theirs] = [live, &recognised.text].map(|text| text.split_whitespace().collect::<Vec<_>>());
         let [our_keys, their_keys] =
             [&ours, &theirs].map(|words| words.iter().map(|it| comparable(it)).collect::<Vec<_>>());
@@ -153,13 +175,20 @@ impl Phrases {
             let answer = |written, mut places: Range<usize>| places.find_map(|at| self.answer(written, at));
             let is_other_answer =
                 answer(&ours, old.clone()).zip(answer(&theirs, new.clone())).is_some_and(|(a, b)| a != b);
-            let has_name = |written, mut places: Range<usize>| places.any(|at| self.is_name(written, at));
+            let has_name =
+                |written, mut places: Range<usize>| places.any(|at| self.is_name(written, at, was_name_asked));
             let has_sure_name = (has_name(&theirs, new.clone()) && sureness_percent >= SURE_OF_A_NAME_PERCENT)
                 || (has_name(&ours, old.clone()) && sureness_percent >= SURE_OF_NO_NAME_PERCENT);
             let is_other_name = has_sure_name && sound_unlike(&our_keys[old.clone()], &their_keys[new.clone()]);
-            let noun = (is_other_answer && sureness_percent >= SURE_PERCENT)
-                .then_some("answer")
-                .or(is_other_name.then_some("name"))?;
+            let ordinals =
+                self.ordinal(&our_keys[old.clone()].join(" ")).zip(self.ordinal(&their_keys[new.clone()].join(" ")));
+            let is_sure = sureness_percent >= SURE_PERCENT;
+            let kinds = [
+                ("answer", is_sure && is_other_answer),
+                ("number", is_sure && ordinals.is_some_and(|(a, b)| a != b)),
+                ("name", is_other_name),
+            ];
+            let (noun, _) = kinds.into_iter().find(|(_, differs)| *differs)?;
             Some(Difference::of(noun, &ours[old].join(" "), &theirs[new].join(" ")))
         };
         let edits = capture_diff_slices(Algorithm::Myers, &our_keys, &their_keys);
@@ -174,9 +203,12 @@ fn other_digits(live: &str, recognised: &Recognised) -> Option<Difference> {
     let is_same = |one: &Number, other: &Number| one.digits == other.digits;
     let (ours, theirs) = unpaired(numbers_in(live), numbers_in(&recognised.text), is_same);
     let differs = |(one, other): &(&Number, &Number)| {
-        one.digits.len() >= FEWEST_DIGITS
-            && one.digits.len() == other.digits.len()
-            && Value::Digits(one.digits.clone()).compare(&Value::Digits(other.digits.clone())) == Agreement::Near
+        let is_near =
+            Value::Digits(one.digits.clone()).compare(&Value::Digits(other.digits.clone())) == Agreement::Near;
+        // Words such as "one" are often no number, so a short one must be in numerals, and be the only one that differs.
+        let is_the_only_one = ours.len() == 1 && theirs.len() == 1 && !one.has_words && !other.has_words;
+        one.digits.len() == other.digits.len()
+            && (is_near || is_the_only_one)
             && recognised.lowest_sureness_percent(&other.bytes) >= SURE_PERCENT
     };
     let (one, other) = ours.iter().flat_map(|one| theirs.iter().map(move |other| (one, other))).find(differs)?;
@@ -189,103 +221,16 @@ fn unpaired<T>(mut ours: Vec<T>, mut theirs: Vec<T>, is_same: impl Fn(&T, &T) ->
     (ours, theirs)
 }
 
+/// Those of prices, dates and times too.
+fn all_digits(text: &str) -> String {
+    let digits = |piece| match piece {
+        Piece::Number(number) => number.digits,
+        Piece::Other(bytes, _) => text[bytes].chars().filter(char::is_ascii_digit).collect(),
+    };
+    digits::pieces(text, BesideLetters::AreNumerals).into_iter().map(digits).collect()
+}
+
 fn numbers_in(text: &str) -> Vec<Number> {
     let number = |piece| if let Piece::Number(number) = piece { Some(number) } else { None };
     digits::pieces(text, BesideLetters::AreNumerals).into_iter().filter_map(number).collect()
-}
-
-/// Neither all of the words nor any two of them sound alike. Numerals have no sound to compare.
-fn sound_unlike(ours: &[String], theirs: &[String]) -> bool {
-    /// Long words that begin with this many of the same sounds are taken for each other: "Nashville" and "national".
-    const SAME_START: usize = 2;
-    const LONG_WORD: usize = 6;
-    let are_alike = |one: &[String], other: &[String]| {
-        let (one, other) = (sounds(one), sounds(other));
-        let begin_alike =
-            one.len().min(other.len()) >= LONG_WORD && one.chars().take(SAME_START).eq(other.chars().take(SAME_START));
-        begin_alike || strsim::normalized_levenshtein(&one, &other) > SAME_NAME_LIKENESS
-    };
-    !ours.iter().chain(theirs).any(|word| word.contains(char::is_numeric))
-        && !are_alike(ours, theirs)
-        && !ours.chunks(1).any(|one| theirs.chunks(1).any(|other| are_alike(one, other)))
-}
-
-/// Letters that sound alike on a phone line become one, so that "Catherine" is "Kathryn".
-fn sounds(words: &[String]) -> String {
-    let sound = |letter: char| match letter {
-        'a' | 'e' | 'i' | 'o' | 'u' | 'y' => Some('a'),
-        'b' | 'f' | 'p' | 'v' | 'w' => Some('p'),
-        'c' | 'g' | 'j' | 'k' | 'q' | 's' | 'x' | 'z' => Some('k'),
-        'd' | 't' => Some('t'),
-        'm' | 'n' => Some('n'),
-        'h' => None,
-        other => Some(other),
-    };
-    let mut sounds: Vec<char> = words.concat().chars().filter_map(sound).collect();
-    sounds.dedup();
-    sounds.into_iter().collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::wording::Lexicon;
-
-    /// A word of `recognised` that ends in `~` is one that the recogniser was unsure of.
-    fn recognised(text: &str) -> Recognised {
-        let sureness: Vec<u8> = text.split_whitespace().map(|word| if word.ends_with('~') { 20 } else { 95 }).collect();
-        let mut recognised = Recognised::default();
-        recognised.add(&text.replace('~', ""), &sureness);
-        recognised
-    }
-
-    fn difference(live: &str, text: &str) -> Option<String> {
-        let phrases =
-            Lexicon::new(&std::collections::BTreeMap::new()).unwrap().language_of(Some("en"), "").phrases.unwrap();
-        phrases.difference(live, &recognised(text)).map(|it| format!("{}: {} / {}", it.noun, it.live, it.recognised))
-    }
-
-    #[test]
-    fn a_value_an_answer_or_a_name_that_changes_the_request_is_a_difference() {
-        for (live, text, expected) in [
-            (
-                "it is five five five oh one four two",
-                "It is 555-0192.",
-                "number: five five five oh one four two / 555-0192",
-            ),
-            ("For fifty people.", "For 15 people.", "number: fifty people / 15 people"),
-            ("code a b c one two three eight", "Code ABC1235.", "number: one two three eight / 1235"),
-            ("On Monday please", "On Sunday, please.", "date: Monday / Sunday"),
-            ("Um, no, that one.", "Yeah, that one.", "answer: no / Yeah"),
-            ("my name is ruth miller", "My name is Olivia Miller.", "name: ruth / Olivia"),
-        ] {
-            assert_eq!(difference(live, text).as_deref(), Some(expected));
-        }
-    }
-
-    #[test]
-    fn fillers_spellings_and_what_the_recogniser_is_unsure_of_are_none() {
-        for (live, text) in [
-            ("um five five five uh oh one four two", "555-0142"),
-            ("I want to book for two", "I want to book for 2."),
-            ("This is Catherine Smyth.", "This is Kathryn Smith."),
-            ("For two days this weekend.", "For 2 days this weekend."),
-            ("I said the Nashville one.", "I said the national one."),
-            ("it is seven zero zero two three", "It is 7023, 0, 0, 0."),
-            ("Yeah, sure.", "Yes, sure."),
-            ("No problem, go on.", "Okay, go on."),
-            ("For fifty people.", "For 15~ people."),
-            ("My name is Ruth.", "My name is Olivia.~"),
-            ("It is s m i t h", "It is F-M-I-T-H."),
-        ] {
-            assert_eq!(difference(live, text), None, "{live}");
-        }
-    }
-
-    #[test]
-    fn most_of_the_words_are_missing_only_from_a_request_that_the_recogniser_is_sure_of() {
-        assert!(recognised("Tengo una fuga en la cocina.").is_mostly_missing_from("¿Qué?"));
-        assert!(!recognised("Tengo una fuga en la cocina.").is_mostly_missing_from("Tengo una fuga."));
-        assert!(!recognised("Tengo~ una~ fuga~ en la cocina.~").is_mostly_missing_from("¿Qué?"));
-    }
 }
