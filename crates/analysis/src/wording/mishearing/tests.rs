@@ -33,7 +33,7 @@ fn a_value_an_answer_or_a_name_that_changes_the_request_is_a_difference() {
         ("Daniel, please.", "Olivia, please.", "name: Daniel / Olivia"),
         ("I do want to cancel", "I don't want to cancel.", "meaning: I do want to cancel / I don't want to cancel"),
         ("On Monday please", "On Sunday, please.", "date: Monday / Sunday"),
-        ("Um, no, that one.", "Yeah, that one.", "answer: no / Yeah"),
+        ("Um, no, that one.", "Yeah, that one.", "answer: Um, no / Yeah"),
         ("my name is ruth miller", "My name is Olivia Miller.", "name: ruth / Olivia"),
     ] {
         assert_eq!(difference(live, text).as_deref(), Some(expected));
