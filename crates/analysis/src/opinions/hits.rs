@@ -83,7 +83,8 @@ impl Answer {
     pub fn hit(&self, model: &str, evidence: &Evidence) -> Hit {
         let hit = self.grounds.hit(model, evidence);
         let by_model = hit.by_model.map(|by| ByModel { question: Some(self.question.clone()), ..by });
-        let message = format!("\"{}\" The answer is {}. {}", self.question, word(&self.reply), hit.message);
+        // The reason comes first, since a list of cases has room only for the start of each.
+        let message = format!("{} That is a {} to \"{}\"", hit.message, word(&self.reply), self.question);
         Hit { message, by_model, ..hit }
     }
 }

@@ -243,6 +243,8 @@ fn a_transfer_fails_when_the_caller_is_left_with_nobody() {
                 "C: A person, please. / Transferring you now. / Hello, front desk. How can I help? / C: Hi, it's Ida.",
             ),
             (WARNING, "Shall I find you a colleague? / C: Yes. / You have reached our night line. Goodbye."),
+            (WARNING, "C: A person, please. / Transferring you now. / Hello? You have reached our line. / Goodbye."),
+            (None, "C: A person, please. / Transferring you now. / Hello? / C: Hi, it's Ida."),
             (None, "Shall I find you a colleague? / C: No, thanks. / Thanks for calling. Goodbye."),
             (WARNING, "C: A person, please. / @transfer_call / This is the voicemail of the front desk."),
             (None, "C: A person, please. / Transferring you now. If they are busy, you can leave a message."),

@@ -150,7 +150,10 @@ impl<'s, 'a> Aftermath<'s, 'a> {
 
     /// Whoever takes a call over talks with the caller. A recording says its piece and asks nothing.
     fn is_one_way(&self) -> bool {
-        self.far_end.iter().map(|it| it.words().count()).sum::<usize>() <= DEAD_END_WORDS && !self.has(Sentence::asks)
+        // A recogniser may give a bare "Hello" a question mark.
+        let asks = |it: &Sentence| it.asks() && !(it.greets() && it.words().count() == 1);
+        let words = self.far_end.iter().map(|it| it.words().count()).sum::<usize>();
+        words <= DEAD_END_WORDS && !self.far_end.iter().any(asks)
     }
 
     fn is_dead_end(&self) -> bool {
