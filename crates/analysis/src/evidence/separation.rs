@@ -29,32 +29,33 @@ pub fn separated(parts: &CallParts, config: &Config, phrases: &Phrases) -> Optio
     let leanings = mix.leanings.as_ref()?;
     let by_voice = leanings.settle(&Hints::default());
     let written = parts.call.as_ref().and_then(|call| call.loose_transcript.as_ref()).filter(|it| it.has_speakers());
-    let hints = match (written, &parts.call) {
-        (Some(written), _) => Some(from_transcript(written, &by_voice)),
-        (None, Some(call)) => from_log(call, mix, parts, config),
-        (None, None) => None,
-    };
-    let hints = match hints.or_else(|| from_side_texts(parts)) {
-        Some(hints) => by_side(hints, &by_voice)?,
-        None => (by_side(from_greetings(parts, phrases), &by_voice)
-            .filter(|hints| hints.iter().any(|it| !it.is_empty())))
-        .or_else(|| from_folder(parts, leanings))
-        .unwrap_or_default(),
+    let timed =
+        || parts.call.as_ref().and_then(|call| from_log(call, mix, parts, config)).or_else(|| from_side_texts(parts));
+    let hints = if let Some(written) = written {
+        // Its lines have no times to disagree with. Whether they fit the two shares is asked later, as of two channels.
+        by_side(from_transcript(written, &by_voice), &by_voice).0
+    } else if let Some(timed) = timed() {
+        let (hints, do_agree) = by_side(timed, &by_voice);
+        do_agree.then_some(hints)?
+    } else {
+        let (greetings, do_agree) = by_side(from_greetings(parts, phrases), &by_voice);
+        let has_greeting = do_agree && greetings.iter().any(|side| !side.is_empty());
+        if has_greeting { greetings } else { from_folder(parts, leanings).unwrap_or_default() }
     };
     let shares = leanings.settle(&hints);
     shares.is_clear().then(|| Arc::new(Measured::separated(mix, &shares)))
 }
 
-/// The hints of the left and of the right, whichever way round fits. `None` if neither way does.
-fn by_side([agent, caller]: Hints, shares: &Shares) -> Option<Hints> {
+/// The hints of the left and of the right, whichever way round fits better, and whether the voices agree with them.
+fn by_side([agent, caller]: Hints, shares: &Shares) -> (Hints, bool) {
     let [left, right] = shares.speech.each_ref().map(|speech| speech.intersection(&shares.plain));
     let agreeing_ms = |[on_left, on_right]: [&Spans<RecMs>; 2]| {
         left.intersection(&on_left.without(on_right)).total_ms()
             + right.intersection(&on_right.without(on_left)).total_ms()
     };
     let (as_usual_ms, swapped_ms) = (agreeing_ms([&caller, &agent]), agreeing_ms([&agent, &caller]));
-    let does_fit = as_usual_ms.max(swapped_ms) * 100 >= (as_usual_ms + swapped_ms) * LEAST_AGREEING_PERCENT;
-    does_fit.then_some(if as_usual_ms >= swapped_ms { [caller, agent] } else { [agent, caller] })
+    let do_agree = as_usual_ms.max(swapped_ms) * 100 >= (as_usual_ms + swapped_ms) * LEAST_AGREEING_PERCENT;
+    (if as_usual_ms >= swapped_ms { [caller, agent] } else { [agent, caller] }, do_agree)
 }
 
 /// The lines are laid on the whole mix in their order, each drawn to its speaker's voice, and that is tried both ways round.

@@ -16,7 +16,7 @@ pub fn remember(gates: &[f32], cell: &mut [f32], output: &mut [f32]) {
 fn sigmoid(x: f32x4) -> f32x4 {
     /// The result is 0 or 1 by here, and `exp` is out of its range not far beyond.
     const LIMIT: f32x4 = f32x4::splat(40.0);
-    f32x4::ONE / (f32x4::ONE + (-x).max(-LIMIT).min(LIMIT).exp())
+    f32x4::ONE / (f32x4::ONE + (-x).fast_max(-LIMIT).fast_min(LIMIT).exp())
 }
 
 fn tanh(x: f32x4) -> f32x4 {

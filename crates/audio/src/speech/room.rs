@@ -113,7 +113,7 @@ pub fn of_mix_db(frames: Frames, heard: &Activity) -> Option<f32> {
 }
 
 /// The loudest that these frames get, leaving out clicks and knocks, which no word could be mistaken for.
-fn sustained_db(levels_db: &[f32]) -> f32 {
+pub fn sustained_db(levels_db: &[f32]) -> f32 {
     levels_db.iter().copied().fold(SILENCE_DB, f32::max).min(vowel_level_db(levels_db) + PEAK_OVER_VOWEL_DB)
 }
 

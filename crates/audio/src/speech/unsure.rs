@@ -4,6 +4,7 @@ use earwitness_model::call::{RecMs, Span, Spans};
 use earwitness_model::error::Result;
 
 use super::frames::Frames;
+use super::room::sustained_db;
 use super::voicing::{LEAD_MS, surely_voiced};
 use super::{RATE_HZ, TAIL_MS, burst};
 use crate::Lane;
@@ -38,6 +39,7 @@ pub fn find(lane: &Lane, frames: Frames, anyones_speech: &Spans<RecMs>) -> Resul
     }
     let voiced = Spans::joined(voiced, 0).filtered(|&run| sound.covered_ms(run) >= SHORTEST_MS);
     let room_talks = voiced.total_ms() * 100 > waits.total_ms() * TALKING_ROOM_PERCENT;
-    let stands_out = |run: Span<RecMs>| frames.top_db(run) > frames.room_db(run.start) + OVER_TALKING_ROOM_DB;
+    let stands_out =
+        |run: Span<RecMs>| sustained_db(frames.within(run)) > frames.room_db(run.start) + OVER_TALKING_ROOM_DB;
     Ok(voiced.filtered(|&run| run.len_ms() >= SHORTEST_VOICED_MS && (!room_talks || stands_out(run))))
 }

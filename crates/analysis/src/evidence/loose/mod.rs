@@ -57,7 +57,7 @@ impl Placing {
     pub fn on_voices(transcript: &LooseTranscript, speech: &Spans, voices: [&Spans; 2]) -> Self {
         let mut placing = Self::empty(transcript);
         placing.add(transcript, &Speaker::BOTH, &Track::of_voices(speech, voices));
-        placing
+        Self { is_attributed: true, ..placing }
     }
 
     pub fn or_cheaper(self, other: Self) -> Self {

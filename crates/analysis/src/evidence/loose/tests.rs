@@ -47,6 +47,16 @@ fn untimed_turns_are_laid_in_order_on_channels_and_on_a_mix() {
 }
 
 #[test]
+fn on_a_mix_whose_voices_are_known_a_line_that_was_never_heard_puts_no_other_out_of_order() {
+    let mut written = transcript(|_, _, _| None);
+    written.lines.insert(2, written.lines[5].clone());
+    let voices = Speaker::BOTH.map(|speaker| speech(&[speaker]));
+    let on_voices = Placing::on_voices(&written, &speech(&Speaker::BOTH), voices.each_ref());
+    assert!(on_voices.is_attributed && on_voices.lines_out_of_order() == 0);
+    assert_eq!(on_voices.spans[3..], true_spans()[2..]);
+}
+
+#[test]
 fn the_edge_and_the_zero_of_each_speaker_s_stamps_are_found() {
     let live =
         transcript(|speaker, start, end| Some(if speaker == Speaker::Agent { end + 9000 } else { start + 7000 }));

@@ -53,13 +53,13 @@ impl Channels {
     }
 
     fn lay(&self, transcript: &LooseTranscript, agent_side: Side) -> Placing {
+        let [agent, caller] = [agent_side, agent_side.other()].map(|side| &self.speech[side as usize]);
         match self.kind {
-            Kind::Mono(Some(only)) => Placing::on_one_channel(transcript, &self.speech[0], &[only]),
-            Kind::Mono(None) => Placing::on_one_channel(transcript, &self.speech[0], &Speaker::BOTH),
-            _ => Placing::on_channels(
-                transcript,
-                [agent_side, agent_side.other()].map(|side| &self.speech[side as usize]),
-            ),
+            Kind::Mono(Some(only)) => Placing::on_one_channel(transcript, agent, &[only]),
+            Kind::Mono(None) => Placing::on_one_channel(transcript, agent, &Speaker::BOTH),
+            // Speech that lay under the other party's is lost on a mix. Laid apart, the lines would slip out of their order.
+            Kind::Separated => Placing::on_voices(transcript, &agent.union(caller), [agent, caller]),
+            Kind::Stereo | Kind::FileForEach => Placing::on_channels(transcript, [agent, caller]),
         }
     }
 
