@@ -55,11 +55,9 @@ struct Run<'a> {
 
 pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
     let mut batch = Batch::open(&args.inputs)?;
-    if args.url.is_some() && batch.redactor.masks_everything() {
-        return Err(Failure::Usage("a voice cannot be redacted, so --redact sends none to a server".to_owned()));
-    }
     let choice =
         Choice { model: args.model.clone(), url: args.url.clone(), timeout: Duration::from_secs(args.timeout) };
+    choice.check_against(&batch.redactor)?;
     let (extent, exit) = (Extent::KeyTurns, Exit::Passed);
     let mut run = Run { args, choice, transcriber: None, extent, calls: 0, recordings: 0, written: 0, exit };
     // One call is soon done, and what is to be redone already has its key turns.
@@ -145,9 +143,9 @@ impl Run<'_> {
 
     /// `None` when this pass has nothing to do for `slot`.
     fn wanted(&self, diagnosis: &Diagnosis, audio: &Audio, slot: &Slot) -> Option<Wanted> {
-        // Both parties of a mix are in its one file, and if they were not told apart they have the same speech.
+        // Both parties of a mix are in its one file.
         let is_in_slot = |&speaker: &Speaker| !audio.has_channels() || audio.side(speaker) == slot.side;
-        let mut speakers = Speaker::BOTH.into_iter().filter(is_in_slot).take(if audio.is_mixed() { 1 } else { 2 });
+        let mut speakers = audio.speakers().iter().copied().filter(is_in_slot);
         match self.extent {
             Extent::Whole => Some(speakers.map(|it| (it, audio.voice(it).activity.speech.to_vec())).collect()),
             Extent::KeyTurns => {

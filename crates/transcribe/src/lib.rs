@@ -15,6 +15,7 @@ use earwitness_audio::Recording;
 use earwitness_model::call::{RecMs, Side, Span};
 use earwitness_model::error::{FileError, Result};
 use earwitness_model::source::Segment;
+use earwitness_report::report::Redactor;
 use server::Server;
 #[cfg(feature = "whisper")]
 use whisper::Whisper;
@@ -48,6 +49,14 @@ pub struct Choice {
 impl Choice {
     pub fn model(&self) -> &str {
         self.model.as_deref().unwrap_or(DEFAULT_MODEL)
+    }
+
+    /// Refuses a server under `--redact`.
+    pub fn check_against(&self, redactor: &Redactor) -> Result<()> {
+        if self.url.is_some() && redactor.masks_everything() {
+            return Err(FileError::new("--redact", "a voice cannot be redacted, so none is sent to a server"));
+        }
+        Ok(())
     }
 
     /// The first use of a local model downloads it.

@@ -9,7 +9,7 @@ use earwitness_analysis::evidence::Correction;
 use earwitness_analysis::marks::safe_name;
 use earwitness_import::{CLIPS_FOLDER, Discovery};
 use earwitness_judge::{Asker, DEFAULT_JOBS, DEFAULT_PROMPT_TOKENS, Job, Model, Order, Trouble};
-use earwitness_model::call::{Channel, Span, Speaker};
+use earwitness_model::call::{Channel, Span};
 use earwitness_model::error::{FileError, Result};
 use earwitness_model::panics::contained;
 use earwitness_model::source::Source;
@@ -26,7 +26,6 @@ use crate::tui::problems::ProblemsPage;
 use crate::tui::settings::Settings;
 use crate::tui::task::{CallId, HandOff, RequestId};
 use crate::tui::view::Transcribed;
-use crate::tui::wave::Sound;
 
 pub struct Services {
     pub diagnoser: Diagnoser,
@@ -171,15 +170,13 @@ impl Jobs {
 
     fn words_in(&self, diagnosis: &Diagnosis, window: Span) -> Result<Vec<Transcribed>> {
         let audio = clip::audio_of(diagnosis)?;
-        if self.services.recogniser.url.is_some() && self.services.redactor.masks_everything() {
-            return Err(FileError::new("--redact", "a voice cannot be redacted, so none is sent to a server"));
-        }
+        self.services.recogniser.check_against(&self.services.redactor)?;
         let mut slot = self.transcriber.lock().unwrap_or_else(PoisonError::into_inner);
         let loaded = slot.take().map_or_else(|| self.services.recogniser.load(&|_, _| ()), Ok)?;
         let transcriber = slot.insert(loaded);
         let language = diagnosis.analysis.declared_language.as_deref();
         let mut lines = Vec::new();
-        for speaker in Sound::Recorded(audio).lanes().iter().map(|lane| lane.unwrap_or(Speaker::Agent)) {
+        for &speaker in audio.speakers() {
             let spans: Vec<_> =
                 audio.voice(speaker).speech.touching(window).iter().flat_map(|&span| audio.pieces(span)).collect();
             let speech = Speech { recording: &audio.recording, side: audio.side(speaker), spans: &spans, language };

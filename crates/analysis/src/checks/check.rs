@@ -36,20 +36,25 @@ pub struct Check {
 
 impl Check {
     pub fn outcome(&self, evidence: &Evidence) -> Outcome {
-        let completed = |hit| super::blame::narrowed(hit, self, evidence).shown_by_turns(evidence);
-        let completed = |hit| self.allowing_for_a_mix(completed(hit), evidence);
+        let completed = |hit| {
+            let hit = super::blame::narrowed(hit, self, evidence).shown_by_turns(evidence);
+            self.allowing_for_a_mix(hit, evidence)
+        };
         Ok((self.run)(evidence)?.into_iter().map(completed).collect())
     }
 
     /// Voices that were told apart may have been told wrongly, and only the whole mix lets a listener check a silence.
     fn allowing_for_a_mix(&self, hit: Hit, evidence: &Evidence) -> Hit {
-        let Some(audio) = evidence.recording(hit.recording).filter(|audio| !audio.has_channels()) else { return hit };
+        let Some(audio) = evidence.recording(hit.recording).filter(|audio| audio.is_separated()) else { return hit };
         // A finding on the agent's audio is about where that was sent, and not about the caller's next turn in its row.
-        let sent = evidence.deliveries.iter().filter(|_| hit.channel == Channel::Agent).map(|delivery| delivery.span);
-        let place = Spans::joined(sent, 0).extent(hit.span).unwrap_or(hit.span);
+        let place = || {
+            let sent =
+                evidence.deliveries.iter().filter(|_| hit.channel == Channel::Agent).map(|delivery| delivery.span);
+            Spans::joined(sent, 0).extent(hit.span).unwrap_or(hit.span)
+        };
         let is_too_sure = hit.severity.unwrap_or(self.severity) == Severity::Error
             && hit.basis.contains(&Basis::Recording)
-            && audio.rests_on_voices(place);
+            && audio.rests_on_voices(place());
         let severity = if is_too_sure { Some(Severity::Warning) } else { hit.severity };
         Hit { severity, channel: audio.channel_to_hear(hit.channel, hit.span), ..hit }
     }

@@ -175,6 +175,15 @@ impl Audio {
         self.recording.voices() == Voices::Channels
     }
 
+    pub fn is_separated(&self) -> bool {
+        self.recording.voices() == Voices::Separated
+    }
+
+    /// One speaker for each lane. A mix whose voices were not told apart has one lane, which is given as the agent's.
+    pub fn speakers(&self) -> &'static [Speaker] {
+        if self.is_mixed() { &[Speaker::Agent] } else { &Speaker::BOTH }
+    }
+
     /// The recording as its files have it, before any voices were told apart.
     pub fn as_recorded(&self) -> &Arc<Measured> {
         self.measured.mix.as_ref().unwrap_or(&self.measured)
@@ -195,12 +204,12 @@ impl Audio {
             let open = self.pieces(span).into_iter().flat_map(|piece| self.lane(speaker).open_within(piece));
             open.map(Span::len_ms).sum::<i64>() * 100 >= span.len_ms() * LEAST_OPEN_PERCENT
         };
-        if self.measured.mix.is_none() || wanted.speakers().iter().all(is_mostly_open) { wanted } else { Channel::Both }
+        if !self.is_separated() || wanted.speakers().iter().all(is_mostly_open) { wanted } else { Channel::Both }
     }
 
     /// Whether the other party's voice fills most of `span` on a mix, so that `speaker`'s could lie under it.
     pub fn may_hide(&self, speaker: Speaker, span: Span) -> bool {
-        self.measured.mix.is_some() && self.voice(speaker.other()).turns.covered_ms(span) * 2 > span.len_ms()
+        self.is_separated() && self.voice(speaker.other()).turns.covered_ms(span) * 2 > span.len_ms()
     }
 
     /// Whether what the recording shows in `span` depends on voices having been told apart. Silence does not.
@@ -208,7 +217,7 @@ impl Audio {
         /// The speech on either side may reach this far in.
         const MOST_SPOKEN_PERCENT: i64 = 10;
         let spoken_ms = self.agent().speech.covered_ms(span) + self.caller().speech.covered_ms(span);
-        self.measured.mix.is_some() && spoken_ms * 100 > span.len_ms() * MOST_SPOKEN_PERCENT
+        self.is_separated() && spoken_ms * 100 > span.len_ms() * MOST_SPOKEN_PERCENT
     }
 
     /// Whether a wait holds or borders on sound that may or may not be one party's speech.

@@ -53,7 +53,7 @@ fn channels(audio: &Audio) -> Vec<(Speaker, String)> {
 /// The parties' shares of a mix are muted between their words, so together they are not the mix, which is added.
 fn tracks(audio: &Audio) -> Vec<(Channel, String)> {
     let own = channels(audio).into_iter().map(|(speaker, name)| (speaker.into(), name));
-    own.chain(audio.measured.mix.as_ref().map(|_| (Channel::Both, "both".to_owned()))).collect()
+    own.chain(audio.is_separated().then(|| (Channel::Both, "both".to_owned()))).collect()
 }
 
 pub fn waves(audio: &Audio, span: Span, flagged: &[Span]) -> Markup {

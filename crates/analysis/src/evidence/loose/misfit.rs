@@ -24,7 +24,7 @@ pub enum Misfit {
 }
 
 impl Placing {
-    /// For a placing on each party's own speech. On one track of both, another call's transcript fits about as well as its own.
+    /// For a placing on speech whose speakers are known. On any other, another call's transcript fits about as well as its own.
     pub fn misfit(&self, transcript: &LooseTranscript) -> Option<Misfit> {
         if self.costs_too_much(transcript) {
             return Some(Misfit::OtherCall);

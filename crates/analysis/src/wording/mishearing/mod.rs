@@ -129,7 +129,7 @@ impl Phrases {
                 && one.value.compare(&other.value) != Agreement::OtherKind
                 && recognised.lowest_sureness_percent(&other.bytes) >= SURE_PERCENT
         };
-        let (one, other) = ours.iter().flat_map(|one| theirs.iter().map(move |other| (one, other))).find(differs)?;
+        let (one, other) = pairs(&ours, &theirs).find(differs)?;
         Some(Difference::of(one.value.noun(), &live[one.bytes.clone()], &recognised.text[other.bytes.clone()]))
     }
 
@@ -211,8 +211,12 @@ fn other_digits(live: &str, recognised: &Recognised) -> Option<Difference> {
             && (is_near || is_the_only_one)
             && recognised.lowest_sureness_percent(&other.bytes) >= SURE_PERCENT
     };
-    let (one, other) = ours.iter().flat_map(|one| theirs.iter().map(move |other| (one, other))).find(differs)?;
+    let (one, other) = pairs(&ours, &theirs).find(differs)?;
     Some(Difference::of("number", &live[one.bytes.clone()], &recognised.text[other.bytes.clone()]))
+}
+
+fn pairs<'a, T>(ours: &'a [T], theirs: &'a [T]) -> impl Iterator<Item = (&'a T, &'a T)> {
+    ours.iter().flat_map(move |one| theirs.iter().map(move |other| (one, other)))
 }
 
 /// What is left of each when every one of `ours` has taken away one of `theirs` that is the same.
