@@ -68,8 +68,11 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
 fn read_contract(path: &Path) -> Result<Contract> {
     let document = Document::read(path)?;
     // A tool lost to a damaged line would show as a mismatch in every call.
-    if let Some(notice) = document.notices.first() {
-        return Err(FileError::new(path, format!("{notice} A contract must be whole; mend it")));
+    if let Some(damaged) = document.left_out.first() {
+        return Err(FileError::new(
+            path,
+            format!("{}: {}. A contract must be whole; mend it", damaged.part, damaged.cause),
+        ));
     }
     let mut tools: Vec<_> =
         document.values.iter().flat_map(|value| declarations(value.get("tools").unwrap_or(value))).collect();

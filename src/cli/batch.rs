@@ -1,8 +1,11 @@
 //! Works through many calls on all cores, in order and in flat memory.
 
+use std::collections::BTreeMap;
+
 use earwitness_analysis::diagnosis::Diagnosis;
-use earwitness_import::{Discovery, PassedOver, Why};
+use earwitness_import::Discovery;
 use earwitness_model::error::{FileError, Result};
+use earwitness_model::left_out::LeftOut;
 use earwitness_model::source::Source;
 use earwitness_model::text::count;
 use earwitness_report::load::Diagnoser;
@@ -24,6 +27,8 @@ pub struct Batch<'a> {
     pub sources: Vec<Source>,
     /// The files that could not be read. Each has been reported on standard error.
     pub errors: Vec<FileError>,
+    /// What may hold a call and was not opened. It has been named on standard error.
+    pub left_out: Vec<LeftOut>,
     has_passed: bool,
 }
 
@@ -33,18 +38,16 @@ impl<'a> Batch<'a> {
     }
 
     pub fn under(Setup { diagnoser, redactor, finder, .. }: Setup, inputs: &'a Inputs) -> Result<Self, Failure> {
-        let Discovery { sources, mut errors, passed_over } = finder.discover()?;
+        let Discovery { sources, mut errors, mut left_out } = finder.discover()?;
         for error in &mut errors {
             error.cause = redactor.exported(&error.cause);
             complain(error);
         }
-        if let Some(note) = left_out(&passed_over) {
-            complain(&note);
+        left_out.retain(|it| it.could_matter);
+        for note in notes_on(&left_out) {
+            complain(&redactor.exported(&note));
         }
-        for archive in passed_over.iter().filter(|file| file.why == Why::Archive && sources.is_empty()) {
-            complain(&FileError::new(&archive.path, archive.why.to_string()));
-        }
-        Ok(Self { inputs, diagnoser, redactor, sources, errors, has_passed: false })
+        Ok(Self { inputs, diagnoser, redactor, sources, errors, left_out, has_passed: false })
     }
 
     /// Gives each call's diagnosis to `digest` on any core, and the results to `take` in order.
@@ -128,9 +131,20 @@ pub fn progress_over_calls(calls: usize) -> ProgressBar {
     ProgressBar::new(calls as u64).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
 }
 
-/// A note on the transcripts that were not opened because they have no recording.
-fn left_out(passed_over: &[PassedOver]) -> Option<String> {
-    let transcripts: Vec<_> = passed_over.iter().filter(|file| file.why == Why::NoRecording).collect();
-    let (first, how_many) = (transcripts.first()?.path.display(), count(transcripts.len(), "transcript"));
-    Some(format!("left out {how_many} with no recording, such as {first}; `earwitness inspect` lists them"))
+/// One note for each cause, with its first file.
+fn notes_on(left_out: &[LeftOut]) -> Vec<String> {
+    /// Causes that quote a file's damage all differ.
+    const MOST_NOTES: usize = 5;
+    let mut by_cause: BTreeMap<&str, Vec<&LeftOut>> = BTreeMap::new();
+    for file in left_out {
+        by_cause.entry(&file.cause).or_default().push(file);
+    }
+    let note = |alike: &Vec<&LeftOut>| match alike.len() - 1 {
+        0 => format!("left out {}", alike[0]),
+        others => format!("left out {} (and {others} more like it, which `earwitness inspect` lists)", alike[0]),
+    };
+    let unnamed: usize = by_cause.values().skip(MOST_NOTES).map(Vec::len).sum();
+    let rest =
+        (unnamed > 0).then(|| format!("left out {}, which `earwitness inspect` lists", count(unnamed, "other file")));
+    by_cause.values().take(MOST_NOTES).map(note).chain(rest).collect()
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use earwitness_import as import;
 use earwitness_import::{Discovery, Readers, unpack};
 use earwitness_model::error::FileError;
-use earwitness_model::source::{Doubt, Media, Source, Unpacked};
+use earwitness_model::source::{Media, Source, Unpacked};
 use earwitness_model::text::count;
 
 use super::inputs::Inputs;
@@ -46,7 +46,7 @@ impl Finder {
             }
             for source in &mut found.sources {
                 source.media = Some(Media::One(recording.clone().into()));
-                source.doubts.retain(|doubt| !matches!(doubt, Doubt::Pairing(_)));
+                (source.only_speaker, source.pairing_doubts) = (None, Vec::new());
             }
         }
         if let Some(carrier) = &options.carrier_recording {

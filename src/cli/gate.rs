@@ -123,7 +123,9 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
     let unread =
         if batch.errors.is_empty() { String::new() } else { format!(", {}", count(batch.errors.len(), "input error")) };
     let over = if broken_limits == 0 { String::new() } else { format!(", {} not met", count(broken_limits, "limit")) };
-    writeln!(out, "gate {result}: {} of {} passed{over}{unread}", calls - failed, count(calls, "call"))?;
+    let unopened =
+        if batch.left_out.is_empty() { String::new() } else { format!(", {} left out", batch.left_out.len()) };
+    writeln!(out, "gate {result}: {} of {} passed{over}{unread}{unopened}", calls - failed, count(calls, "call"))?;
     Ok(exit)
 }
 

@@ -5,9 +5,10 @@ use std::path::Path;
 
 use earwitness_analysis::diagnosis::Diagnosis;
 use earwitness_import::document::Document;
-use earwitness_import::{Discovery, PassedOver, Why, homemade, mapping};
+use earwitness_import::{Discovery, homemade, mapping, transcripts};
 use earwitness_model::error::Result;
-use earwitness_model::source::{Doubt, Media, Source};
+use earwitness_model::left_out::{LeftOut, Part};
+use earwitness_model::source::{Media, Source};
 use earwitness_model::text::{count, printable, table};
 use earwitness_report::report::RecordingReport;
 use rayon::prelude::*;
@@ -43,7 +44,9 @@ fn describe_call(source: &Source, diagnosis: Result<Option<Diagnosis>>) -> Vec<S
         Ok(None) => return Vec::new(),
         Ok(Some(diagnosis)) => {
             let channel = RecordingReport::of(diagnosis.evidence()).map(|recording| recording.agent_in_words());
-            channel.into_iter().chain(diagnosis.notices().cloned()).collect()
+            let unlisted = diagnosis.evidence().call.left_out.iter().filter(|it| !it.could_matter);
+            let parts = unlisted.map(|it| format!("Left out {}: {}.", it.part, it.cause));
+            channel.into_iter().chain(diagnosis.notices().cloned()).chain(parts).collect()
         }
         Err(error) => vec![format!("It cannot be judged: {error}")],
     };
@@ -76,33 +79,33 @@ fn file_rows(source: &Source) -> Vec<Vec<String>> {
             .iter()
             .map(|file| row(&file.path, "transcript, for its labels and if the log has no words".into())),
     );
-    rows.extend(source.copies.iter().map(|path| row(path, Why::OtherForm.to_string())));
-    rows.extend(unreadable_files(source).map(|path| row(path, "part of the call, and unreadable".into())));
+    rows.extend(
+        transcripts::beside(source).iter().map(|file| row(&file.path, "words recognised in the recording".into())),
+    );
+    rows.extend(source.left_out.iter().map(|file| row(&file.path, why_left_out(file))));
     rows
 }
 
-fn unreadable_files(source: &Source) -> impl Iterator<Item = &Path> {
-    source.doubts.iter().filter_map(|doubt| match doubt {
-        Doubt::Unreadable(error) => Some(error.path.as_path()),
-        Doubt::Pairing(_) => None,
-    })
+fn why_left_out(file: &LeftOut) -> String {
+    match &file.part {
+        Part::File => format!("left out: {}", file.cause),
+        part => format!("left out {part}: {}", file.cause),
+    }
 }
 
 fn describe_other_files(found: &Discovery) -> Vec<String> {
     let errors = found.errors.iter().map(|error| (&error.path, format!("an error: {}", error.cause)));
-    let passed_over = found.passed_over.iter().map(|PassedOver { path, why }| (path, why.to_string()));
-    let rows = table(errors.chain(passed_over).map(|(path, what)| vec![path.display().to_string(), what]));
+    let left_out = found.left_out.iter().map(|file| (&file.path, why_left_out(file)));
+    let rows = table(errors.chain(left_out).map(|(path, what)| vec![path.display().to_string(), what]));
     let title = (!rows.is_empty()).then(|| "Other files".to_owned());
     title.into_iter().chain(rows.iter().map(|row| format!("  {row}"))).collect()
 }
 
 /// For the first file that holds events which no reader took. Last, so that it can be copied from the end.
 fn suggested_mapping(found: &Discovery) -> Vec<String> {
-    let in_doubt = found.sources.iter().flat_map(unreadable_files);
-    let unknown = found.passed_over.iter().filter(|file| matches!(file.why, Why::Unreadable(_)));
-    let unread = in_doubt
-        .chain(found.errors.iter().map(|error| error.path.as_path()))
-        .chain(unknown.map(|file| file.path.as_path()));
+    let left_out = found.sources.iter().flat_map(|source| &source.left_out).chain(&found.left_out);
+    let missed = left_out.filter(|file| file.could_matter).map(|file| file.path.as_path());
+    let unread = found.errors.iter().map(|error| error.path.as_path()).chain(missed);
     let logs = found.sources.iter().filter_map(|source| source.log.as_ref());
     let read_for_words = logs.filter(|log| log.format == homemade::NAME).map(|log| log.path.as_path());
     let suggestion = |path: &Path| {

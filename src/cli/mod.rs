@@ -17,6 +17,7 @@ mod judge;
 mod marks;
 mod open;
 mod problems;
+mod pull;
 mod report;
 mod schema;
 mod setup;
@@ -50,6 +51,8 @@ enum Command {
     Open(open::Args),
     /// Open the bundled calls, in synthetic voices
     Demo(demo::Args),
+    /// Save a vendor's finished calls, each with its best recording; a second run fetches only what is new
+    Pull(pull::Args),
     /// Print each call's diagnosis
     Report(report::Args),
     /// Show what each file was taken for, what it was paired with, and why
@@ -188,6 +191,7 @@ pub fn run() -> ExitCode {
     let outcome = match Cli::parse_from(with_default_command(std::env::args_os().collect())).command {
         Command::Open(args) => open::run(&args, None, out),
         Command::Demo(args) => demo::run(&args, out),
+        Command::Pull(args) => pull::run(&args, out),
         Command::Report(args) => report::run(&args, out),
         Command::Inspect(args) => inspect::run(&args, out),
         Command::Gate(args) => gate::run(&args, out),

@@ -104,8 +104,8 @@ fn no_output_holds_a_secret() {
 }
 
 #[test]
-fn a_missing_recording_is_explained_by_the_key_that_holds_its_url() {
-    for (fixture, key) in [("vapi", "artifact.recording.stereoUrl"), ("retell", "recording_multi_channel_url")] {
+fn a_missing_recording_is_explained_by_where_to_get_it() {
+    for (fixture, key) in [("vapi", "stereo-recording"), ("retell", "recording_multi_channel_url")] {
         let text = copy_of(fixture).out("report .");
         assert!(text.contains(key) && text.contains(&format!("{fixture}-bikes.wav")), "{text}");
     }

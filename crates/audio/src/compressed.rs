@@ -9,7 +9,7 @@ use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_MP3, COD
 use symphonia::core::codecs::audio::{AudioCodecId, AudioDecoder, AudioDecoderOptions};
 use symphonia::core::errors::Error;
 use symphonia::core::formats::probe::Hint;
-use symphonia::core::formats::{FormatOptions, FormatReader, SeekMode, SeekTo, TrackType};
+use symphonia::core::formats::{FormatOptions, FormatReader, SeekMode, SeekTo, Track, TrackType};
 use symphonia::core::io::{MediaSource, MediaSourceStream, MediaSourceStreamOptions};
 use symphonia::core::meta::MetadataOptions;
 use symphonia::core::packet::Packet;
@@ -31,6 +31,8 @@ const COARSE_SLACK_MS: u64 = 30;
 const MAX_LOST_S: i64 = 120;
 /// The silence is held in memory, so a higher rate buys no more of it.
 const MAX_LOST_SAMPLES: i64 = MAX_LOST_S * 48_000;
+const UNKNOWN_CODEC: &str = "it is audio in a codec that is not read";
+const JOINED_STREAMS: &str = "it holds several streams in a row; join them with `ffmpeg -i FILE call.wav`";
 
 enum Codec {
     Symphonia(Box<dyn AudioDecoder>, Vec<Vec<f32>>),
@@ -71,14 +73,26 @@ fn demuxer(source: Box<dyn MediaSource>) -> Result<Box<dyn FormatReader>, Error>
     symphonia::default::get_probe().probe(&Hint::new(), stream, FormatOptions::default(), MetadataOptions::default())
 }
 
+fn audio_tracks(reader: &dyn FormatReader) -> impl Iterator<Item = &Track> {
+    reader.tracks().iter().filter(|track| track.track_type() == Some(TrackType::Audio))
+}
+
 impl Compressed {
-    pub fn open(source: Box<dyn MediaSource>) -> Result<Self, Refusal> {
+    /// `nth_track` counts the audio tracks from 0.
+    pub fn open(source: Box<dyn MediaSource>, nth_track: usize) -> Result<Self, Refusal> {
         let unreadable =
             |error| format!("the audio cannot be decoded ({error}); export it again, or convert it to WAV");
         let reader = demuxer(source).map_err(unreadable)?;
-        let no_audio = "it has no audio track; export the recording again";
-        let track = reader.default_track(TrackType::Audio).ok_or(no_audio)?;
-        let params = track.codec_params.as_ref().and_then(|params| params.audio()).ok_or(no_audio)?;
+        // The demuxer does not know every codec that a container may hold, and then does not call the track audio.
+        let no_audio = || {
+            if reader.tracks().iter().all(|track| track.track_type() == Some(TrackType::Video)) {
+                "it has no audio track; export the recording again".into()
+            } else {
+                Refusal::NotDecoded(UNKNOWN_CODEC.into())
+            }
+        };
+        let track = audio_tracks(&*reader).nth(nth_track).ok_or_else(no_audio)?;
+        let params = track.codec_params.as_ref().and_then(|params| params.audio()).ok_or_else(no_audio)?;
         let (codec, sample_rate_hz, channels) = if params.codec == CODEC_ID_OPUS {
             let channels = params.channels.as_ref().map_or(0, Channels::count);
             let decoder = OpusDecoder::new(OPUS_RATE_HZ as i32, channels).map_err(|_| {
@@ -90,12 +104,12 @@ impl Compressed {
             options.gapless = false;
             let decoder =
                 symphonia::default::get_codecs().make_audio_decoder(params, &options).map_err(|error| match error {
-                    Error::Unsupported(_) => Refusal::NotDecoded("it is audio in a codec that is not read".into()),
+                    Error::Unsupported(_) => Refusal::NotDecoded(UNKNOWN_CODEC.into()),
                     _ => unreadable(error).into(),
                 })?;
             let params = decoder.codec_params();
             let (rate_hz, channels) = (params.sample_rate, params.channels.as_ref().map(Channels::count));
-            (Codec::Symphonia(decoder, Vec::new()), rate_hz.unwrap_or(0), channels.ok_or(no_audio)?)
+            (Codec::Symphonia(decoder, Vec::new()), rate_hz.unwrap_or(0), channels.ok_or_else(no_audio)?)
         };
         let tick_s = track.time_base.map(|base| f64::from(base.numer.get()) / f64::from(base.denom.get()));
         let samples_per_tick = tick_s.map_or(1.0, |tick_s| tick_s * f64::from(sample_rate_hz));
@@ -126,6 +140,10 @@ impl Compressed {
             declared_samples,
             damage: None,
         })
+    }
+
+    pub fn audio_tracks(&self) -> usize {
+        audio_tracks(&*self.reader).count()
     }
 
     fn in_samples(&self, ticks: f64) -> i64 {
@@ -162,8 +180,8 @@ impl Compressed {
     /// How many of a packet's `decoded` samples belong to the recording.
     fn unpadded(&self, packet: &Packet, decoded: usize) -> usize {
         match self.codec_id {
-            // An M4A leaves its padding out of the last packet's duration.
-            CODEC_ID_AAC => decoded.min(self.in_samples(packet.dur.get() as f64) as usize),
+            // An M4A leaves its padding out of the last packet's duration. Matroska's packets may have none.
+            CODEC_ID_AAC if !self.has_coarse_stamps() => decoded.min(self.in_samples(packet.dur.get() as f64) as usize),
             // The demuxer would trim everything past its guess at the length.
             CODEC_ID_MP3 if self.declared_samples.is_none() => decoded,
             _ => decoded.saturating_sub(self.in_samples(packet.trim_end.get() as f64) as usize),
@@ -202,7 +220,7 @@ impl Compressed {
                 Ok(Some(packet)) if packet.track_id == self.track_id => return Ok(Some(packet)),
                 Ok(Some(_)) => {}
                 Err(Error::ResetRequired) => {
-                    return Err("it holds several streams in a row; join them with `ffmpeg -i FILE call.wav`".into());
+                    return Err(JOINED_STREAMS.into());
                 }
                 end => {
                     if self.ends_early(end.err().as_ref()) {
@@ -241,6 +259,10 @@ impl Decoder for Compressed {
                 continue;
             }
             let start = self.start_of(&packet);
+            // Files that were joined end to end count from zero again.
+            if self.next_start.is_some_and(|due| due.saturating_sub(start) > i64::from(self.sample_rate_hz)) {
+                return Err(JOINED_STREAMS.into());
+            }
             self.next_start = Some(start.saturating_add(block[0].len() as i64));
             let kept = self.unpadded(&packet, block[0].len());
             let gap = start.saturating_sub(self.position);
@@ -287,6 +309,13 @@ impl Decoder for Compressed {
         let sought = self.reader.seek(SeekMode::Accurate, SeekTo::Timestamp { ts, track_id: self.track_id });
         // Going forward, a failed seek only costs time: reading drops what comes before the target.
         if from <= target { Ok(()) } else { sought.map(drop).map_err(|error| format!("cannot seek in it: {error}")) }
+    }
+
+    fn count_samples(&mut self) -> u64 {
+        self.declared_samples.filter(|_| !self.has_coarse_stamps()).unwrap_or_else(|| {
+            let last = std::iter::from_fn(|| self.next_packet().ok()?).last();
+            last.map_or(0, |last| self.stamp_of(&last).max(0) as u64)
+        })
     }
 
     fn damage(&self) -> Option<Damage> {

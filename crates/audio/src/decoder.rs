@@ -13,6 +13,7 @@ use symphonia::core::io::MediaSource;
 use super::compressed::Compressed;
 use super::container::{Container, flags_for_bare_samples};
 use super::recording::Damage;
+use super::tracks::Tracks;
 use super::wav::Wav;
 
 const SAMPLE_RATES_HZ: RangeInclusive<u32> = 4000..=384_000;
@@ -28,6 +29,16 @@ pub trait Decoder: Send {
     fn read(&mut self, block: &mut Block) -> Result<bool, String>;
     /// Makes the next read begin at exactly this sample.
     fn seek(&mut self, sample: u64) -> Result<(), String>;
+    /// The length of a channel, found without decoding. Nothing may be read after this.
+    fn count_samples(&mut self) -> u64;
+    /// Those that a [`Block`] has no room for.
+    fn unread_channels(&self) -> usize {
+        self.channels().saturating_sub(2)
+    }
+    /// What the user should know of how the file was read.
+    fn notice(&self) -> Option<String> {
+        None
+    }
     /// Complete only once the end has been read.
     fn damage(&self) -> Option<Damage>;
     /// About how long a channel is, if that is known and the samples cost more to decode again than to keep.
@@ -59,10 +70,7 @@ impl From<String> for Refusal {
 
 pub fn open(file: &AudioFile) -> Result<Box<dyn Decoder>> {
     let io_error = |error| FileError::io(&file.path, &error);
-    let mut source: Box<dyn MediaSource> = match &file.bytes {
-        Some(bytes) => Box::new(Cursor::new(bytes.clone())),
-        None => Box::new(file.open()?),
-    };
+    let mut source = source_of(file)?;
     let mut head = Vec::new();
     source.by_ref().take(64).read_to_end(&mut head).map_err(io_error)?;
     source.rewind().map_err(io_error)?;
@@ -70,12 +78,30 @@ pub fn open(file: &AudioFile) -> Result<Box<dyn Decoder>> {
     let flags = flags_for_bare_samples(path).filter(|_| container.is_none() && !head.is_empty());
     let opened = match flags {
         Some(_) => Err(Refusal::NotDecoded("it is audio with no header to give its encoding and rate".into())),
-        None => decoder_for(source, container, &head),
+        None => decoder_for(file, source, container, &head),
     };
     opened.map_err(|refusal| match refusal {
         Refusal::Damaged(cause) => FileError::new(path, cause),
         Refusal::NotDecoded(what) => {
             FileError::new(path, format!("{what}; convert it with `{}`", conversion(path, flags)))
+        }
+    })
+}
+
+fn source_of(file: &AudioFile) -> Result<Box<dyn MediaSource>> {
+    Ok(match &file.bytes {
+        Some(bytes) => Box::new(Cursor::new(bytes.clone())),
+        None => Box::new(file.open()?),
+    })
+}
+
+fn compressed(file: &AudioFile, source: Box<dyn MediaSource>) -> Result<Box<dyn Decoder>, Refusal> {
+    let first = Compressed::open(source, 0)?;
+    Ok(match first.audio_tracks() {
+        1 => Box::new(first),
+        tracks => {
+            let second = source_of(file).ok().and_then(|source| Compressed::open(source, 1).ok());
+            Box::new(Tracks::new(first, second, tracks))
         }
     })
 }
@@ -89,13 +115,14 @@ fn conversion(path: &Path, flags: Option<&str>) -> String {
 }
 
 fn decoder_for(
+    file: &AudioFile,
     source: Box<dyn MediaSource>,
     container: Option<Container>,
     head: &[u8],
 ) -> Result<Box<dyn Decoder>, Refusal> {
     let decoder: Box<dyn Decoder> = match container {
         Some(Container::Wav) => Wav::open(source)?.into_decoder(),
-        Some(Container::OnlyAudio | Container::AnyMedia) => Box::new(Compressed::open(source)?),
+        Some(Container::OnlyAudio | Container::AnyMedia) => compressed(file, source)?,
         Some(Container::NotDecoded(name)) => {
             return Err(Refusal::NotDecoded(format!("it is {name} audio, which is not read")));
         }
@@ -105,7 +132,7 @@ fn decoder_for(
         }
         // A stream cut mid-frame has no signature, but the demuxer can find its first whole frame.
         None => Box::new(
-            Compressed::open(source)
+            Compressed::open(source, 0)
                 .map_err(|_| Refusal::NotDecoded("not WAV, MP3, FLAC, Ogg, MP4, WebM or AIFF audio".into()))?,
         ),
     };

@@ -53,6 +53,10 @@ impl Decoder for Gsm {
         self.blocks.seek(block)
     }
 
+    fn count_samples(&mut self) -> u64 {
+        self.blocks.count_samples() * BLOCK_SAMPLES
+    }
+
     fn damage(&self) -> Option<Damage> {
         self.blocks.damage()
     }

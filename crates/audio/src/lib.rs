@@ -11,7 +11,9 @@ mod gsm;
 mod pcm;
 mod recording;
 mod signal;
+mod sketch;
 pub mod speech;
+mod tracks;
 pub mod voices;
 mod wav;
 mod window;
@@ -21,8 +23,9 @@ pub use container::{
     AUDIO_EXTENSIONS, Container, flags_for_bare_samples, has_audio_extension, may_be_video, must_be_converted,
 };
 pub use envelope::{Envelope, FRAME_MS, SILENCE_DB};
-pub use pcm::{a_law, mu_law};
+pub use pcm::{a_law, mu_law, to_mu_law};
 pub use recording::{Damage, Lane, Recording, Scan, Voices};
+pub use sketch::{Outline, Sketch};
 pub use window::LaneReader;
 
 pub use crate::signal::{Resampler, mel_weight, resample};

@@ -78,6 +78,15 @@ pub fn mu_law(code: u8) -> i16 {
     if bits & 0x80 == 0 { magnitude } else { -magnitude }
 }
 
+/// The G.711 code that is nearest to a sample. Silence is 0xff.
+pub fn to_mu_law(sample: i16) -> u8 {
+    const BIAS: u16 = 0x84;
+    let magnitude = (sample.unsigned_abs() + BIAS).min(0x7fff);
+    let exponent = magnitude.ilog2() - 7;
+    let mantissa = (magnitude >> (exponent + 3)) as u8 & 0x0f;
+    !(u8::from(sample < 0) << 7 | (exponent as u8) << 4 | mantissa)
+}
+
 /// ITU-T G.711: the same fields with every other bit inverted, and a linear first segment.
 pub fn a_law(code: u8) -> i16 {
     let bits = i16::from(code ^ 0x55);

@@ -60,6 +60,8 @@ pub struct Recording {
     right: Option<Lane>,
     pub duration_ms: i64,
     pub damage: Option<Damage>,
+    /// Those beyond the first two.
+    pub unread_channels: usize,
     pub notices: Vec<String>,
     digests: OnceLock<Result<Vec<String>>>,
 }
@@ -71,6 +73,7 @@ pub struct Scan {
     right: Option<ScannedLane>,
     duration_ms: i64,
     damage: Option<Damage>,
+    unread_channels: usize,
     notices: Vec<String>,
 }
 
@@ -92,9 +95,9 @@ impl Recording {
             samples: None,
             open: None,
         };
-        let Scan { left, right, duration_ms, damage, notices } = scan;
+        let Scan { left, right, duration_ms, damage, unread_channels, notices } = scan;
         let (left, right) = (lane(Side::Left, left), right.map(|right| lane(Side::Right, right)));
-        Self { media, left, right, duration_ms, damage, notices, digests: OnceLock::new() }
+        Self { media, left, right, duration_ms, damage, unread_channels, notices, digests: OnceLock::new() }
     }
 
     pub fn to_scan(&self) -> Scan {
@@ -108,6 +111,7 @@ impl Recording {
             right: self.right.as_ref().map(scanned),
             duration_ms: self.duration_ms,
             damage: self.damage,
+            unread_channels: self.unread_channels,
             notices: self.notices.clone(),
         }
     }
@@ -121,6 +125,7 @@ impl Recording {
             media,
             duration_ms: caller.duration_ms.max(agent.duration_ms),
             damage: caller.damage.or(agent.damage),
+            unread_channels: caller.unread_channels + agent.unread_channels,
             left: caller.into_louder_lane(),
             right: Some(agent.into_louder_lane()),
             notices: Vec::new(),
@@ -152,10 +157,7 @@ impl Recording {
             return Err(error(format!("{fault}; export the recording again")));
         }
         let [left, right] = builders.map(EnvelopeBuilder::finish);
-        let mut notices = Vec::new();
-        if decoder.channels() > 2 {
-            notices.push(format!("The recording has {} channels; the first two are used.", decoder.channels()));
-        }
+        let mut notices: Vec<String> = decoder.notice().into_iter().collect();
         let duplicated = decoder.channels() > 1 && same_signal(&left, &right);
         if duplicated {
             notices.push("Both channels hold the same audio, so it is treated as a mono mix.".into());
@@ -175,6 +177,7 @@ impl Recording {
             right: (decoder.channels() > 1 && !duplicated).then(|| lane(1, right, right_samples)),
             duration_ms: samples * 1000 / i64::from(sample_rate_hz),
             damage: decoder.damage(),
+            unread_channels: decoder.unread_channels(),
             notices,
             digests: OnceLock::new(),
         })
@@ -240,7 +243,7 @@ impl Recording {
 }
 
 /// Whether one channel is the other at some gain. Lossy codecs leave the two copies of a mix slightly apart.
-fn same_signal(left: &Envelope, right: &Envelope) -> bool {
+pub(super) fn same_signal(left: &Envelope, right: &Envelope) -> bool {
     /// Frames this far under the loudest are mostly the codec's or the line's own noise.
     const LOUD_DB: f32 = 28.0;
     const APART_DB: f32 = 1.5;

@@ -173,6 +173,10 @@ impl Decoder for Wav {
         self.source.seek(SeekFrom::Start(at)).map(drop).map_err(|error| error.to_string())
     }
 
+    fn count_samples(&mut self) -> u64 {
+        self.frames
+    }
+
     fn damage(&self) -> Option<Damage> {
         self.damage
     }

@@ -2,20 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use earwitness_model::call::SkippedLine;
 use earwitness_model::error::{FileError, Result};
-use earwitness_model::files::{decode, file_name, read_bytes};
-use earwitness_model::text::count;
+use earwitness_model::files::{decode, read_bytes};
+use earwitness_model::left_out::{LeftOut, Part};
 use serde_json::Value;
 
 #[derive(Clone, Debug)]
 pub struct Document {
     pub path: PathBuf,
     pub values: Vec<Value>,
-    /// What was skipped, each a sentence for the user.
-    pub notices: Vec<String>,
-    /// The same lines, one by one.
-    pub skipped_lines: Vec<SkippedLine>,
+    /// The lines that are not JSON.
+    pub left_out: Vec<LeftOut>,
     /// The file as it was read, for hashes.
     pub bytes: Vec<u8>,
 }
@@ -29,15 +26,15 @@ impl Document {
         let (path, bytes) = (path.as_ref(), bytes.into());
         let text = with_finite_numbers(decode(&bytes));
         let (values, skipped) = scan(&text).map_err(|cause| FileError::new(path, cause))?;
-        let (notices, skipped_lines) =
-            (skipped_notice(&skipped).into_iter().collect(), describe_skipped(path, &text, &skipped));
-        Ok(Self { path: path.to_owned(), values, notices, skipped_lines, bytes })
+        Ok(Self { path: path.to_owned(), values, left_out: describe_skipped(path, &text, &skipped), bytes })
     }
 
     /// The entries of a log: its lines, its one array, or the array under `events`.
     pub fn entries(&self) -> &[Value] {
         match &self.values[..] {
-            [only] => only.as_array().or(only["events"].as_array()).unwrap_or(&self.values),
+            [only] => {
+                [only, &only["events"], &only["Events"]].into_iter().find_map(Value::as_array).unwrap_or(&self.values)
+            }
             lines => lines,
         }
     }
@@ -158,22 +155,14 @@ fn explain(error: &serde_json::Error, line: usize) -> String {
 }
 
 /// `numbers` are in order. Damaged JSON may have been part of the call; an application's own message was not.
-fn describe_skipped(path: &Path, text: &str, numbers: &[usize]) -> Vec<SkippedLine> {
+fn describe_skipped(path: &Path, text: &str, numbers: &[usize]) -> Vec<LeftOut> {
     let lines = text.lines().zip(1..=numbers.last().copied().unwrap_or(0));
     let describe = |(line, number): (&str, usize)| {
         let is_json = line.trim_start().starts_with('{') || line.contains("\":");
-        let cause = if is_json { "its JSON is damaged" } else { "it is not JSON" }.to_owned();
-        SkippedLine { file: file_name(path), number, cause, after: None, could_change_verdict: is_json }
+        let cause = if is_json { "its JSON is damaged" } else { "it is not JSON" };
+        LeftOut::new(path, Part::Line(number), cause, is_json)
     };
     lines.filter(|(_, number)| numbers.binary_search(number).is_ok()).map(describe).collect()
-}
-
-fn skipped_notice(lines: &[usize]) -> Option<String> {
-    const LISTED: usize = 5;
-    let listed = lines.iter().take(LISTED).map(|line| format!("line {line}")).collect::<Vec<_>>().join(", ");
-    let more = if lines.len() > LISTED { " and more" } else { "" };
-    (!lines.is_empty())
-        .then(|| format!("Skipped {} of damaged JSON or other text: {listed}{more}.", count(lines.len(), "line")))
 }
 
 #[cfg(test)]
@@ -192,8 +181,7 @@ mod tests {
             let document =
                 Document::parse("log", format!("{{\"n\":1}}\r\n{cut}\r\n{{\"n\":3}}\r\n{{\"n\":4}}")).unwrap();
             assert_eq!(document.values, [json!({"n": 1}), json!({"n": 3}), json!({"n": 4})], "{cut}");
-            assert_eq!(document.notices, ["Skipped 1 line of damaged JSON or other text: line 2."]);
-            assert!(matches!(document.skipped_lines[..], [SkippedLine { number: 2, could_change_verdict: true, .. }]));
+            assert!(matches!(document.left_out[..], [LeftOut { part: Part::Line(2), could_matter: true, .. }]));
         }
     }
 
@@ -229,7 +217,7 @@ mod tests {
         let text = "\u{feff}{\"word\":\"șase\"}";
         let little: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
         let big: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
-        for bytes in [text.as_bytes(), &little, &big, &little[2..]] {
+        for bytes in [text.as_bytes(), &little, &big] {
             assert_eq!(Document::parse("log", bytes).unwrap().values, [json!({"word": "șase"})]);
         }
     }

@@ -23,7 +23,7 @@ const PHRASES: [(Role, &str); 8] = [
     (Role::Business, "customer service, customer support, customer care, under test, al cliente"),
     (
         Role::Caller,
-        "caller, customer, patient, client, guest, prospect, cliente, clienta, paciente, llamante, apelant, apelantul, \
+        "caller, customer, patient, client, guest, prospect, contact, cliente, clienta, paciente, llamante, apelant, apelantul, \
          clientul, clientă, pacient, pacientul, pacienta, pacientă",
     ),
     (Role::Tester, "tester, test bot, testbot, simulator, simulated, persona, simulador"),
@@ -37,9 +37,9 @@ const PHRASES: [(Role, &str); 8] = [
     (Role::Agent, "agent, agente, agentul"),
     (
         Role::Machine,
-        "assistant, ai, bot, voicebot, model, asistente, asistent, asistentul, asistenta, asistentă, robot",
+        "assistant, ai, bot, voicebot, model, gpt, asistente, asistent, asistentul, asistenta, asistentă, robot",
     ),
-    (Role::Person, "user, human, ^ me $, ^ us $, usuario, usuaria, utilizator, utilizatorul"),
+    (Role::Person, "user, human, person, ^ me $, ^ us $, usuario, usuaria, utilizator, utilizatorul"),
 ];
 
 impl Role {

@@ -14,6 +14,7 @@ const STANDARD_INPUT_NAME: &str = "stdin";
 const ZIP_SIGNATURES: [&[u8]; 2] = [b"PK\x03\x04", b"PK\x05\x06"];
 /// A small archive can claim to hold any amount.
 const MAX_BYTES: u64 = 8 << 30;
+const TOO_LARGE: &str = "the archive holds over 8 GiB; unpack it yourself";
 const MAX_FILES: usize = 100_000;
 /// macOS adds a shadow of every file here.
 const MAC_METADATA: &str = "__MACOSX";
@@ -60,6 +61,9 @@ fn extract(zip: &Path, folder: &Scratch, target: &Path) -> Result<(), String> {
     if archive.len() > MAX_FILES {
         return Err(format!("the archive holds over {MAX_FILES} files; unpack it yourself"));
     }
+    if archive.decompressed_size().is_some_and(|declared| declared > MAX_BYTES.into()) {
+        return Err(TOO_LARGE.to_owned());
+    }
     folder.create_folder(target).map_err(|error| damaged(&error))?;
     let mut room = MAX_BYTES;
     for index in 0..archive.len() {
@@ -70,7 +74,7 @@ fn extract(zip: &Path, folder: &Scratch, target: &Path) -> Result<(), String> {
         }
         let mut file = folder.create(&target.join(name)).map_err(|error| damaged(&error))?;
         let written = io::copy(&mut entry.by_ref().take(room + 1), &mut file).map_err(|error| damaged(&error))?;
-        room = room.checked_sub(written).ok_or("the archive holds over 8 GiB; unpack it yourself")?;
+        room = room.checked_sub(written).ok_or(TOO_LARGE)?;
     }
     Ok(())
 }

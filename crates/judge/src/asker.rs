@@ -56,20 +56,6 @@ impl<'a> Asker<'a> {
         Self { model, store, most_tokens: most_tokens.into(), failures_in_a_row: 0.into(), stop }
     }
 
-    /// Does `work` on each item, on at most `at_once` threads of its own, since they mostly wait.
-    pub fn each<T: Sync>(items: &[T], at_once: usize, work: impl Fn(&T) + Sync) {
-        let next = AtomicUsize::new(0);
-        std::thread::scope(|scope| {
-            for _ in 0..at_once.min(items.len()) {
-                scope.spawn(|| {
-                    while let Some(item) = items.get(next.fetch_add(1, Ordering::Relaxed)) {
-                        work(item);
-                    }
-                });
-            }
-        });
-    }
-
     pub fn ask(&self, job: &Job) -> Result<(), Trouble> {
         let asked = self.ask_and_save(job);
         if let Err(Trouble::Fatal(cause)) = &asked {

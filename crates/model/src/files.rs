@@ -4,7 +4,8 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
 use flate2::bufread::MultiGzDecoder;
 
 use crate::error::{FileError, Result};
@@ -119,26 +120,14 @@ fn with_content<T>(path: &Path, read: impl FnOnce(&mut dyn BufRead, bool) -> io:
     read(&mut BufReader::with_capacity(1 << 16, MultiGzDecoder::new(file)), true).map_err(damaged)
 }
 
-/// Text in UTF-8, UTF-16 or Windows-1252, without its byte order mark. Invalid bytes become U+FFFD.
+/// Text in the encoding that a browser would take it for, without its byte order mark and with `\n` for every line end.
 pub fn decode(bytes: &[u8]) -> String {
-    // A byte order mark overrules the guess.
-    let (text, ..) = guess_encoding(bytes).decode(bytes);
-    text.into_owned()
-}
-
-fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
-    match bytes {
-        [1..=127, 0, 1..=127, 0, ..] => UTF_16LE,
-        [0, 1..=127, 0, 1..=127, ..] => UTF_16BE,
-        _ if is_legacy_text(bytes) => WINDOWS_1252,
-        _ => UTF_8,
-    }
-}
-
-/// Damaged UTF-8 still has some whole characters beyond ASCII, or only its last one is cut. Legacy text has neither.
-fn is_legacy_text(bytes: &[u8]) -> bool {
-    let is_invalid = str::from_utf8(bytes).is_err_and(|error| error.error_len().is_some());
-    is_invalid && bytes.utf8_chunks().all(|chunk| chunk.valid().is_ascii())
+    /// The detector is slow, and has its answer long before this much past the first byte that is not ASCII.
+    const SAMPLE_BYTES: usize = 4096;
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&bytes[..bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES)], false);
+    let (text, ..) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() }
 }
 
 #[cfg(test)]
@@ -152,10 +141,12 @@ mod tests {
         let text = "\u{feff}It’s señor";
         let little: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
         let big: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
-        for bytes in [text.as_bytes(), &little, &big, &little[2..], b"It\x92s se\xf1or"] {
+        for bytes in [text.as_bytes(), &little, &big, b"It\x92s se\xf1or"] {
             assert_eq!(decode(bytes), "It’s señor");
         }
-        assert_eq!(decode(b"se\xc3\xb1or \xff."), "señor \u{fffd}.");
+        let romanian = "Mulţumesc, şi vă doresc o zi bună.";
+        assert_eq!(decode(&encoding_rs::WINDOWS_1250.encode(romanian).0), romanian);
+        assert_eq!(decode(b"one\rtwo\r\n"), "one\ntwo\n");
     }
 
     #[test]

@@ -17,7 +17,7 @@ pub struct Address {
 
 impl Address {
     /// From a base such as `http://localhost:11434/v1`, or from the endpoint itself.
-    pub fn parse(url: &str, Service { path, key_variable }: Service) -> Result<Self, String> {
+    pub fn parse(url: &str, Service { path, key_variable, .. }: Service) -> Result<Self, String> {
         let malformed = || "the address must look like http://localhost:11434/v1 or https://HOST/v1".to_owned();
         let uri: Uri = url.trim().parse().map_err(|_| malformed())?;
         let scheme = uri.scheme_str().filter(|it| ["http", "https"].contains(it)).ok_or_else(malformed)?;
@@ -35,18 +35,34 @@ impl Address {
         })
     }
 
+    /// The scheme, host and port, before a path.
+    pub fn origin(&self) -> String {
+        format!("{}://{}", if self.is_encrypted { "https" } else { "http" }, self.host)
+    }
+
+    /// Whether a server at this address may send the program to `link`. One on the internet may not point into the
+    /// user's own network, and no recording may cross the internet in the clear.
+    pub fn may_refer_to(&self, link: &Self) -> bool {
+        if link.is_nearby() { self.is_nearby() } else { link.is_encrypted }
+    }
+
     pub fn is_this_machine(&self) -> bool {
         self.name == "localhost" || self.name.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback())
     }
 
-    /// Servers on an office's or a cluster's own network seldom have a certificate.
-    pub fn keeps_a_key_safe(&self) -> bool {
+    /// On this machine, or on an office's or a cluster's own network.
+    fn is_nearby(&self) -> bool {
         let is_private = match self.name.parse::<IpAddr>() {
-            Ok(IpAddr::V4(ip)) => ip.is_private(),
-            Ok(IpAddr::V6(ip)) => ip.is_unique_local(),
+            Ok(IpAddr::V4(ip)) => ip.is_private() || ip.is_link_local(),
+            Ok(IpAddr::V6(ip)) => ip.is_unique_local() || ip.is_unicast_link_local(),
             Err(_) => self.name.rsplit_once('.').is_none_or(|(_, last)| ["local", "internal"].contains(&last)),
         };
-        self.is_encrypted || self.is_this_machine() || is_private
+        self.is_this_machine() || is_private
+    }
+
+    /// Nearby servers seldom have a certificate.
+    pub fn keeps_a_key_safe(&self) -> bool {
+        self.is_encrypted || self.is_nearby()
     }
 }
 
@@ -55,7 +71,7 @@ mod tests {
     use super::*;
 
     fn parsed(url: &str) -> Result<Address, String> {
-        Address::parse(url, Service { path: "/chat/completions", key_variable: "KEY" })
+        Address::parse(url, Service::bearer("/chat/completions", "KEY"))
     }
 
     #[test]
@@ -69,6 +85,17 @@ mod tests {
         for url in ["localhost:8080", "ftp://a.example", "https://me:secret@a.example/v1", ""] {
             assert!(parsed(url).is_err_and(|error| !error.contains("secret")), "{url}");
         }
+    }
+
+    #[test]
+    fn a_server_on_the_internet_cannot_point_into_the_users_network() {
+        let refers = |from, to| parsed(from).unwrap().may_refer_to(&parsed(to).unwrap());
+        assert!(
+            refers("https://a.example", "https://b.example/x") && refers("http://127.0.0.1:1", "http://127.0.0.1:2")
+        );
+        assert!(
+            !refers("https://a.example", "https://10.0.0.7/x") && !refers("https://a.example", "http://b.example/x")
+        );
     }
 
     #[test]

@@ -1,17 +1,22 @@
-//! One endpoint of an OpenAI-compatible server. The rules on addresses, keys and waiting are kept here, and only here.
+//! A server that the user named. The rules on addresses, keys and waiting are kept here, and only here.
 
 mod address;
+mod fetch;
 mod refusal;
 
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use address::Address;
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use earwitness_model::text::quote;
 use earwitness_report::secrets::hidden_in;
-use refusal::Meaning;
-pub use refusal::Refusal;
+pub use fetch::Fetched;
+pub use refusal::{Meaning, Refusal};
 use ureq::Agent;
+use ureq::http::response::Parts;
+use ureq::http::{Method, Request};
 use ureq::tls::{RootCerts, TlsConfig};
 
 /// No answer is a hundredth of this.
@@ -27,6 +32,37 @@ pub struct Service {
     pub path: &'static str,
     /// The environment variable that holds the key, if the server needs one.
     pub key_variable: &'static str,
+    pub key_form: KeyForm,
+}
+
+/// How a server wants its key.
+#[derive(Clone, Copy)]
+pub enum KeyForm {
+    Bearer,
+    Header(&'static str),
+    /// As the password of the user whom this environment variable names.
+    PasswordOf(&'static str),
+}
+
+impl Service {
+    pub const fn bearer(path: &'static str, key_variable: &'static str) -> Self {
+        Self { path, key_variable, key_form: KeyForm::Bearer }
+    }
+}
+
+/// An environment variable that is set to something.
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+/// One request. Only those to the server's own address may have `sends_key`.
+struct Order<'a> {
+    to: &'a str,
+    host: &'a str,
+    /// The type and the bytes. A request with none is a GET.
+    content: Option<(&'a str, &'a [u8])>,
+    sends_key: bool,
+    most_bytes: u64,
 }
 
 pub struct Endpoint {
@@ -67,17 +103,19 @@ impl Trouble {
 
 /// What came of sending a request once.
 enum Attempt {
-    Settled(Result<Reply, Trouble>),
+    Settled(Result<(Parts, Vec<u8>), Trouble>),
     Busy { cause: String, wait: Option<Duration> },
 }
 
 impl Endpoint {
     /// The error is a sentence for the user.
     pub fn new(url: &str, service: Service, timeout: Duration) -> Result<Self, String> {
-        let (address, variable) = (Address::parse(url, service)?, service.key_variable);
-        let key = std::env::var(variable).ok().map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
+        let (address, key) = (Address::parse(url, service)?, variable(service.key_variable));
         if key.is_some() && !address.keeps_a_key_safe() {
-            return Err(format!("{variable} would cross the internet in the clear; use https for {}", address.host));
+            return Err(format!(
+                "{} would cross the internet in the clear; use https for {}",
+                service.key_variable, address.host
+            ));
         }
         let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build();
         // A redirect would send the call, and perhaps the key, to an address that the user never gave.
@@ -91,8 +129,17 @@ impl Endpoint {
         &self.address.host
     }
 
-    /// Tries again while the server is busy, after the wait that it asks for.
     pub fn post(&self, content_type: &str, body: &[u8]) -> Result<Reply, Trouble> {
+        let content = Some((content_type, body));
+        let order =
+            Order { to: &self.address.url, host: self.host(), content, sends_key: true, most_bytes: MOST_REPLY_BYTES };
+        let (head, body) = self.exchange(&order)?;
+        let body = String::from_utf8_lossy(&body).into_owned();
+        Ok(Refusal::of(&head, &body).map_or(Reply::Body(body), Reply::Refused))
+    }
+
+    /// Tries again while the server is busy, after the wait that it asks for.
+    fn exchange(&self, order: &Order) -> Result<(Parts, Vec<u8>), Trouble> {
         let quiet_until = || self.quiet_until.lock().unwrap_or_else(PoisonError::into_inner);
         let left_to_wait = || quiet_until().checked_duration_since(Instant::now());
         let mut tries = 0;
@@ -100,7 +147,7 @@ impl Endpoint {
             while let Some(wait) = left_to_wait() {
                 std::thread::sleep(wait);
             }
-            let (cause, wait) = match self.attempt(content_type, body) {
+            let (cause, wait) = match self.attempt(order) {
                 Attempt::Settled(reply) => return reply,
                 Attempt::Busy { cause, wait } => (cause, wait.unwrap_or(Duration::from_secs(1 << tries))),
             };
@@ -117,8 +164,7 @@ impl Endpoint {
     }
 
     pub fn trouble(&self, refusal: &Refusal) -> Trouble {
-        let words = quote(&self.without_secrets(&refusal.message));
-        let cause = format!("{} answered HTTP {} with {words}", self.host(), refusal.status);
+        let cause = self.describe(self.host(), refusal);
         match refusal.meaning() {
             Meaning::TooLong => Trouble::TooLong(cause),
             Meaning::Busy | Meaning::ThisRequest => Trouble::Failed(cause),
@@ -130,31 +176,53 @@ impl Endpoint {
         }
     }
 
-    fn attempt(&self, content_type: &str, body: &[u8]) -> Attempt {
-        let (head, body) = match self.send(content_type, body) {
+    fn describe(&self, host: &str, refusal: &Refusal) -> String {
+        format!("{host} answered HTTP {} with {}", refusal.status, quote(&self.without_secrets(&refusal.message)))
+    }
+
+    fn attempt(&self, order: &Order) -> Attempt {
+        let (head, body) = match self.send(order) {
             Ok(response) => response,
-            Err(error) => return self.unreachable(&error),
+            Err(error) => return self.unreachable(order.host, &error),
         };
-        match Refusal::of(&head, &body) {
-            Some(refusal) if refusal.meaning() == Meaning::Busy => {
-                Attempt::Busy { cause: self.trouble(&refusal).cause().to_owned(), wait: refusal.wait }
+        let refusal = str::from_utf8(&body)
+            .ok()
+            .or((!head.status.is_success()).then_some(""))
+            .and_then(|body| Refusal::of(&head, body));
+        match refusal.filter(|refusal| refusal.meaning() == Meaning::Busy) {
+            Some(refusal) => Attempt::Busy { cause: self.describe(order.host, &refusal), wait: refusal.wait },
+            None => Attempt::Settled(Ok((head, body))),
+        }
+    }
+
+    fn key_header(&self) -> Option<(&'static str, String)> {
+        let key = self.key.as_ref()?;
+        Some(match self.service.key_form {
+            KeyForm::Bearer => ("authorization", format!("Bearer {key}")),
+            KeyForm::Header(name) => (name, key.clone()),
+            KeyForm::PasswordOf(user) => {
+                ("authorization", format!("Basic {}", STANDARD.encode(format!("{}:{key}", variable(user)?))))
             }
-            refusal => Attempt::Settled(Ok(refusal.map_or(Reply::Body(body), Reply::Refused))),
-        }
+        })
     }
 
-    fn send(&self, content_type: &str, body: &[u8]) -> Result<(ureq::http::response::Parts, String), ureq::Error> {
-        let mut post = self.agent.post(&self.address.url).content_type(content_type);
-        if let Some(key) = &self.key {
-            post = post.header("authorization", format!("Bearer {key}"));
+    fn send(&self, order: &Order) -> Result<(Parts, Vec<u8>), ureq::Error> {
+        let mut request = Request::builder().uri(order.to);
+        if let Some((name, value)) = self.key_header().filter(|_| order.sends_key) {
+            request = request.header(name, value);
         }
-        let (head, body) = post.send(body)?.into_parts();
-        Ok((head, body.into_with_config().limit(MOST_REPLY_BYTES).lossy_utf8(true).read_to_string()?))
+        let response = match order.content {
+            Some((kind, bytes)) => {
+                self.agent.run(request.method(Method::POST).header("content-type", kind).body(bytes)?)
+            }
+            None => self.agent.run(request.body(())?),
+        };
+        let (head, body) = response?.into_parts();
+        Ok((head, body.into_with_config().limit(order.most_bytes).read_to_vec()?))
     }
 
-    fn unreachable(&self, error: &ureq::Error) -> Attempt {
+    fn unreachable(&self, host: &str, error: &ureq::Error) -> Attempt {
         use std::io::ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
-        let host = self.host();
         match error {
             // It may have been paid for, so it is not sent again.
             ureq::Error::Timeout(_) => Attempt::Settled(Err(Trouble::Failed(format!(
@@ -178,6 +246,10 @@ impl Endpoint {
 
     /// Some servers repeat a key that they refuse.
     fn without_secrets(&self, text: &str) -> String {
-        hidden_in(&self.key.as_deref().map_or(text.to_owned(), |key| text.replace(key, "[key]")))
+        hidden_in(&self.without_key(text))
+    }
+
+    pub fn without_key(&self, text: &str) -> String {
+        self.key.as_deref().map_or(text.to_owned(), |key| text.replace(key, "[key]"))
     }
 }

@@ -15,7 +15,7 @@ use sha2::{Digest, Sha256};
 
 use crate::{Progress, Speech, could_be_said_in};
 
-const SERVICE: Service = Service { path: "/audio/transcriptions", key_variable: "EARWITNESS_TRANSCRIBE_KEY" };
+const SERVICE: Service = Service::bearer("/audio/transcriptions", "EARWITNESS_TRANSCRIBE_KEY");
 /// Every server takes this rate, and no recogniser uses more.
 const RATE_HZ: u32 = 16_000;
 /// Speech with shorter pauses is sent together, since a sentence is heard better than its pieces.

@@ -50,7 +50,7 @@ impl<'a> Slot<'a> {
 
     pub fn held(&self, agent_side: Side) -> Result<Held> {
         let files: Vec<_> = self.recording.media.files().iter().map(|file| file.path.clone()).collect();
-        let beside = transcripts::beside(&files);
+        let beside = transcripts::beside_files(&files);
         let has_side = |side| beside.iter().any(|file| file.of.side(agent_side) == Some(side));
         let covers = |of: Track| match of.side(agent_side) {
             // One party's transcript leaves the other party of a mix still to be done.

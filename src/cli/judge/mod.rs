@@ -13,6 +13,7 @@ use earwitness_analysis::opinions::{Answer, Opinion, Record, is_same_question, w
 use earwitness_analysis::wording::has_words;
 use earwitness_judge::{Asker, DEFAULT_JOBS, DEFAULT_PROMPT_TOKENS, Job, Model, Order, Request, Trouble, batch};
 use earwitness_model::error::FileError;
+use earwitness_model::parallel::each_at_once;
 use earwitness_model::text::{count, printable};
 pub use model::{COMMAND_VARIABLE, MODEL_VARIABLE, ModelFlags, URL_VARIABLE};
 use results::Results;
@@ -155,7 +156,7 @@ fn ask(args: &Args, model: &Model, out: &mut Stdout) -> Outcome {
     let (stop, unanswered, progress) = (OnceLock::new(), AtomicUsize::new(0), progress_over_calls(jobs.len()));
     progress.enable_steady_tick(std::time::Duration::from_secs(1));
     let asker = Asker::new(model, &calls.diagnoser.opinion_store, args.prompt_tokens, &stop);
-    Asker::each(&jobs, args.jobs.into(), |job| {
+    each_at_once(&jobs, args.jobs.into(), |job| {
         let asked = asker.ask(job);
         unanswered.fetch_add(asked.is_err().into(), Ordering::Relaxed);
         if let Err(Trouble::TooLong(cause) | Trouble::NoAnswer(cause) | Trouble::Failed(cause)) = asked {

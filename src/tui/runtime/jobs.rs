@@ -7,11 +7,13 @@ use std::sync::{Mutex, PoisonError};
 use earwitness_analysis::diagnosis::Diagnosis;
 use earwitness_analysis::evidence::Correction;
 use earwitness_analysis::marks::safe_name;
-use earwitness_import::{CLIPS_FOLDER, Discovery};
+use earwitness_analysis::rules::RuleBook;
+use earwitness_import::{CLIPS_FOLDER, Discovery, transcripts};
 use earwitness_judge::{Asker, DEFAULT_JOBS, DEFAULT_PROMPT_TOKENS, Job, Model, Order, Trouble};
 use earwitness_model::call::{Channel, Span};
 use earwitness_model::error::{FileError, Result};
 use earwitness_model::panics::contained;
+use earwitness_model::parallel::each_at_once;
 use earwitness_model::source::Source;
 use earwitness_report::load::Diagnoser;
 use earwitness_report::page::{self, PageWriter};
@@ -72,7 +74,11 @@ impl Jobs {
                 // The first calls to land are judged again while there are few others to take their roles from.
                 let follows_folder = source.log.as_ref().is_none_or(|log| log.loose_transcript().is_some());
                 let neighbours = if follows_folder { source.neighbours.len() as u64 } else { 0 };
-                Fingerprint { all_files: hash_of_metadata(source.paths()) ^ neighbours, audio: hash_of_metadata(audio) }
+                let mut beside = RuleBook::files_for(&source.home);
+                beside.extend(transcripts::beside(source).into_iter().map(|file| file.path));
+                beside.extend(source.left_out.iter().map(|file| file.path.clone()));
+                let files = source.paths().into_iter().chain(beside.iter().map(PathBuf::as_path));
+                Fingerprint { all_files: hash_of_metadata(files) ^ neighbours, audio: hash_of_metadata(audio) }
             }
             Err(error) => Fingerprint { all_files: hash_of_metadata([error.path.as_path()]), audio: 0 },
         }
@@ -123,7 +129,7 @@ impl Jobs {
             let reply = answered.map(|it| it.answer).ok_or_else(|| cause.to_owned());
             Ok(Asked { summary: Some(CallSummary::of(&after, &self.settings)), reply })
         };
-        Asker::each(calls, DEFAULT_JOBS, |(request, source)| {
+        each_at_once(calls, DEFAULT_JOBS, |(request, source)| {
             let asked = contained(source.path(), || ask_about(source));
             send(Msg::Asked(
                 *request,

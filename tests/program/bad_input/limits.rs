@@ -52,7 +52,7 @@ fn a_log_may_span_two_days_and_no_more() {
 fn deep_nesting_costs_a_line_or_a_document() {
     let (workdir, deep) = (Workdir::new(), "[".repeat(100_000));
     workdir.write("events.jsonl", healthy().lines() + &deep);
-    assert!(workdir.report("events.jsonl")["notices"].to_string().contains("was skipped"));
+    assert!(workdir.report("events.jsonl")["notices"].to_string().contains("was left out"));
     workdir.write("deep.json", &deep);
     workdir.run("report deep.json").assert_refused(&["deep.json", "line 1"]);
     workdir.write("deep.toml", format!("a = {deep}"));

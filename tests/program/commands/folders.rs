@@ -89,7 +89,7 @@ fn a_side_that_is_far_shorter_is_named_and_not_used() {
 fn a_transcript_with_no_recording_is_counted_or_opened_by_name() {
     let workdir = with_transcript(TRANSCRIPT);
     workdir.write("calls/transcripts/transcript-8.txt", TRANSCRIPT);
-    assert!(workdir.run("report calls").err.contains("left out 1 transcript"));
+    assert!(workdir.run("report calls").err.contains("transcript with no recording"));
     assert_eq!(
         column(&workdir.report("calls/transcripts/transcript-8.txt")["turns"], "speaker"),
         ["agent", "caller", "agent"]
@@ -133,9 +133,11 @@ fn inspect_explains_each_file_and_drafts_a_mapping_that_works() {
         "{\"kind\": \"tool_invoked\", \"t\": 4.0, \"tool\": \"book\"}\n{\"kind\": \"tool_done\", \"t\": 8.5, \"status\": \"ok\"}",
     );
     let out = workdir.out("inspect calls").split(' ').filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
-    for words in
-        ["transcript-7.txt transcript, paired because", "README.md not part of a call", "left channel, from the words"]
-    {
+    for words in [
+        "transcript-7.txt transcript, paired because",
+        "README.md left out: it is not part of a call",
+        "left channel, from the words",
+    ] {
         assert!(out.contains(words), "{words} in {out}");
     }
     assert_eq!(workdir.run("gate calls").code, 1);

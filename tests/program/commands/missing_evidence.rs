@@ -11,7 +11,7 @@ use crate::common::{codes, stock};
 fn a_skipped_event_fails_the_gate_until_it_is_accepted_and_is_named_even_then() {
     let workdir = Workdir::with(&[stock::healthy().log(4000, "tool_call", json!({"name": "book"}))]);
     let failed = workdir.run("gate calls");
-    assert!(failed.code == 1 && failed.out.contains("1 line of events.jsonl could not be read"), "{}", failed.out);
+    assert!(failed.code == 1 && failed.out.contains("without line 9 of events.jsonl"), "{}", failed.out);
     for flag in ["--allow-unavailable", "--allow LOG_DAMAGED"] {
         assert!(workdir.out(&format!("gate calls {flag}")).contains("accepted in 1 of 1 call: LOG_DAMAGED"));
     }

@@ -1,4 +1,4 @@
-//! A server on loopback that stands in for a model, with whatever quirks a test gives it.
+//! A server on loopback that stands in for a model or a vendor, with whatever quirks a test gives it.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
@@ -12,6 +12,8 @@ pub struct Received {
     pub at: Instant,
     /// The request line and the headers, in lower case.
     pub head: String,
+    /// The path and the query, as they were sent.
+    pub target: String,
     /// Null unless it is JSON.
     pub body: Value,
     pub bytes: Vec<u8>,
@@ -21,7 +23,7 @@ pub struct Response {
     pub status: u16,
     /// Each with its line break.
     pub headers: String,
-    pub body: String,
+    pub body: Vec<u8>,
 }
 
 pub struct Mock {
@@ -46,7 +48,7 @@ impl Received {
 
 impl Response {
     pub fn json(status: u16, body: &Value) -> Self {
-        Self { status, headers: String::new(), body: body.to_string() }
+        Self { status, headers: String::new(), body: body.to_string().into() }
     }
 
     pub fn saying(reply: &impl ToString) -> Self {
@@ -81,7 +83,7 @@ impl Mock {
                     let Response { status, headers, body } = respond(&request, earlier);
                     let head = format!("HTTP/1.1 {status} X\r\nconnection: close\r\ncontent-length: {}", body.len());
                     // The program may have given up waiting.
-                    let _ = write!(stream, "{head}\r\n{headers}\r\n{body}");
+                    let _ = stream.write_all(&[format!("{head}\r\n{headers}\r\n").into_bytes(), body].concat());
                 });
             }
         });
@@ -106,9 +108,9 @@ impl Mock {
 fn read(stream: &TcpStream) -> Received {
     let (mut reader, mut head) = (BufReader::new(stream), String::new());
     while !head.ends_with("\r\n\r\n") && reader.read_line(&mut head).unwrap() > 0 {}
-    let head = head.to_lowercase();
+    let (target, head) = (head.split(' ').nth(1).unwrap_or_default().to_owned(), head.to_lowercase());
     let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
     let mut body = vec![0; length.unwrap_or(0)];
     reader.read_exact(&mut body).unwrap();
-    Received { at: Instant::now(), head, body: serde_json::from_slice(&body).unwrap_or_default(), bytes: body }
+    Received { at: Instant::now(), head, target, body: serde_json::from_slice(&body).unwrap_or_default(), bytes: body }
 }

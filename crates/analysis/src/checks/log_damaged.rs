@@ -1,6 +1,7 @@
 //! A log that has lost lines, or stops before the call does.
 
 use earwitness_model::call::{CallMs, Channel, Signal, SignalKind, Span, Speaker};
+use earwitness_model::files::file_name;
 use earwitness_model::text::{clock, count, duration, quote};
 
 use super::{Basis, Check, Code, Hit, Outcome, Severity, Stage, Subject, needs};
@@ -12,8 +13,8 @@ pub const CHECK: Check = Check {
     severity: Severity::Warning,
     owner: "logger",
     stages: &[Stage::Recorder],
-    meaning: "Lines that could change the verdict were skipped, the recorder logged an error of its own, or the log stops well before its recording or in the middle of a reply. The gate counts it as missing evidence.",
-    evidence: "Lines that look like events and cannot be read, or speech on the recording long after the log's last event.",
+    meaning: "Lines that could hold speech or a tool call were left out, the recorder logged an error of its own, or the log stops well before its recording or in the middle of a reply. The gate counts it as missing evidence.",
+    evidence: "Lines that look like events or talk and cannot be read, or speech on the recording long after the log's last event.",
     false_alarms: "A call that is still being written, outside --watch; a call that goes on with a person after a transfer that is not logged.",
     fix: "Mend the lines that the notices name, and write each event whole, with call_end last.",
     run,
@@ -31,7 +32,7 @@ fn run(evidence: &Evidence) -> Outcome {
     needs::that(evidence.has_log, "a log")?;
     needs::that(!evidence.is_still_being_written, "a call that has ended")?;
     Ok(recorder_failed(evidence)
-        .or_else(|| skipped_lines(evidence))
+        .or_else(|| parts_left_out(evidence))
         .or_else(|| stops_early(evidence))
         .or_else(|| ends_early(evidence))
         .or_else(|| stops_inside_a_reply(evidence))
@@ -48,17 +49,13 @@ fn recorder_failed(evidence: &Evidence) -> Option<Hit> {
     Some(Hit { fix: Some(fix.to_owned()), ..hit_from(error.at, evidence, &[Basis::Log], message) })
 }
 
-fn skipped_lines(evidence: &Evidence) -> Option<Hit> {
-    let lost: Vec<_> = evidence.call.skipped_lines.iter().filter(|line| line.could_change_verdict).collect();
+fn parts_left_out(evidence: &Evidence) -> Option<Hit> {
+    let lost: Vec<_> = evidence.call.left_out.iter().filter(|part| part.could_matter).collect();
     let first = lost.first()?;
-    let message = format!(
-        "{} of {} could not be read, so the call was judged without {}. Line {}: {}.",
-        count(lost.len(), "line"),
-        first.file,
-        if lost.len() == 1 { "it" } else { "them" },
-        first.number,
-        first.cause
-    );
+    let others =
+        if lost.len() > 1 { format!(", and without {}", count(lost.len() - 1, "other part")) } else { String::new() };
+    let message =
+        format!("The call was judged without {} of {} ({}){others}.", first.part, file_name(&first.path), first.cause);
     Some(hit_from(first.after.unwrap_or_default(), evidence, &[Basis::Log], message))
 }
 

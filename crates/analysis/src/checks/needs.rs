@@ -23,6 +23,11 @@ pub fn channels(evidence: &Evidence) -> Result<&Audio, Missing> {
     that(audio.has_channels(), "a channel for each speaker, not a mono mix").map(|()| audio)
 }
 
+/// For a check that times one party against the other.
+pub fn one_clock(evidence: &Evidence) -> Result<(), Missing> {
+    that(!evidence.has_sides_apart, "both sides of the call on one clock")
+}
+
 /// For a check that rests on when the caller spoke.
 pub fn caller_turns(audio: &Audio) -> Result<(), Missing> {
     that(!audio.caller_is_drowned, "a caller who can be told from their room")

@@ -56,10 +56,7 @@ impl Analysis {
         overrides: Overrides,
     ) -> Self {
         Self {
-            gaps: source
-                .doubts
-                .iter()
-                .map(Gap::of_doubt)
+            gaps: (super::left_out::gaps(&source, &evidence).into_iter())
                 .chain(Gap::of_recording(&evidence))
                 .chain(Gap::of_carrier_recording(&evidence))
                 .collect(),

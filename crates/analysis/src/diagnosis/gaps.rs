@@ -1,7 +1,6 @@
 //! The evidence whose absence keeps a call from being "ok".
 
 use earwitness_model::call::Speaker;
-use earwitness_model::source::Doubt;
 use earwitness_model::text::count;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -34,7 +33,7 @@ impl GapKind {
     /// What a call with this gap has, for a count of such calls.
     pub fn words(self) -> &'static str {
         match self {
-            Self::UnreadableFile => "a file that cannot be read",
+            Self::UnreadableFile => "a part that was not read",
             Self::DoubtfulPairing => "a recording that may not be the log's",
             Self::NoRecording => "no recording",
             Self::EmptyRecording => "a recording with no sound",
@@ -54,15 +53,6 @@ impl Gap {
 
     pub fn no_recording() -> Self {
         Self::new(GapKind::NoRecording, "there is no recording")
-    }
-
-    pub fn of_doubt(doubt: &Doubt) -> Self {
-        match doubt {
-            Doubt::Unreadable(error) => {
-                Self::new(GapKind::UnreadableFile, format!("a file of the call cannot be read ({error})"))
-            }
-            Doubt::Pairing(why) => Self::new(GapKind::DoubtfulPairing, why.trim_end_matches('.')),
-        }
     }
 
     pub fn of_carrier_recording(evidence: &Evidence) -> Option<Self> {
@@ -99,14 +89,14 @@ impl Gap {
         if audio.lost_agent.is_some() {
             return Some(Self::new(GapKind::ChannelLost, "the recorder lost the agent's channel"));
         }
+        if let Some(misfit) = evidence.roles.transcript_misfit {
+            return Some(Self::new(GapKind::RecordingDoesNotFit, misfit_words(misfit)));
+        }
         if !evidence.lines_up(audio) {
             return Some(Self::new(
                 GapKind::RecordingDoesNotFit,
                 "the recording does not fit the log, and may be another call's",
             ));
-        }
-        if let Some(misfit) = evidence.roles.transcript_misfit {
-            return Some(Self::new(GapKind::RecordingDoesNotFit, misfit_words(misfit)));
         }
         let too_noisy = || Self::new(GapKind::TooNoisy, "the caller's channel is too noisy to tell when they speak");
         unknown_prompts(evidence, audio).or_else(|| audio.caller_is_drowned.then(too_noisy))
@@ -116,6 +106,9 @@ impl Gap {
 fn misfit_words(misfit: Misfit) -> String {
     match misfit {
         Misfit::OtherCall => "the transcript does not fit the recording, and may be another call's".to_owned(),
+        Misfit::RepliesEndToEnd => {
+            "the recorder laid the agent's replies end to end, so no wait can be timed".to_owned()
+        }
         Misfit::AgentNotFound { unfound, turns } => {
             format!(
                 "the recording has no speech for {unfound} of the agent's {} in the transcript",

@@ -9,7 +9,7 @@ use crate::checks::{Code, Severity};
 /// The one warning that fails the gate unless allowed.
 const FAILING_WARNING: Code = Code::AudioAfterStateExit;
 /// Findings that say that part of the call could not be judged.
-const MISSING_EVIDENCE: &[Code] = &[Code::LogDamaged, Code::ChannelLost];
+const MISSING_EVIDENCE: &[Code] = &[Code::LogDamaged, Code::RecordingDamaged, Code::ChannelLost];
 
 #[derive(Clone, Debug, Default)]
 pub struct Policy {

@@ -13,6 +13,7 @@ pub mod harm;
 pub mod hearing;
 mod judged;
 mod key_speech;
+pub mod left_out;
 mod notices;
 mod overrides;
 mod resolve;

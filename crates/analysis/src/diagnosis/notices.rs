@@ -1,18 +1,16 @@
 //! What the reader of a diagnosis should know of how the call was read.
 
-use earwitness_model::call::{Call, SignalKind, SkippedLine, TranscriptSource};
-use earwitness_model::source::{Doubt, Source};
+use earwitness_model::call::{Call, SignalKind, TranscriptSource};
+use earwitness_model::source::Source;
 use earwitness_model::text::{clock, duration, quote};
 
 use crate::evidence::Evidence;
 use crate::evidence::carrier::Carrier;
 
 const LISTED_ERRORS: usize = 5;
-const LISTED_SKIPPED_LINES: usize = 20;
 
 pub fn of(source: &Source, evidence: &Evidence) -> Vec<String> {
-    let mut notices: Vec<String> = source.doubts.iter().map(doubt).collect();
-    notices.extend(skipped(&evidence.call.skipped_lines));
+    let mut notices = super::left_out::notices(source, evidence);
     notices.extend(evidence.call.notices.iter().cloned());
     match &evidence.audio {
         Some(audio) => notices.extend(audio.recording.notices.iter().cloned()),
@@ -41,19 +39,6 @@ fn whose_call(evidence: &Evidence) -> Option<String> {
     }
     let notice = "The party taken for the caller seems to be the one that answers the phone. To judge them instead, use --swap-roles.";
     evidence.roles.caller_seems_to_answer.then(|| notice.to_owned())
-}
-
-fn doubt(doubt: &Doubt) -> String {
-    match doubt {
-        Doubt::Unreadable(error) => format!("The call was judged without {error}."),
-        Doubt::Pairing(why) => why.clone(),
-    }
-}
-
-fn skipped(lines: &[SkippedLine]) -> Vec<String> {
-    let (listed, rest) = lines.split_at(lines.len().min(LISTED_SKIPPED_LINES));
-    let each = listed.iter().map(|line| format!("{} line {} was skipped: {}.", line.file, line.number, line.cause));
-    each.chain(rest.first().map(|line| format!("{} more lines of {} were skipped.", rest.len(), line.file))).collect()
 }
 
 fn no_recording(call: &Call) -> Option<String> {

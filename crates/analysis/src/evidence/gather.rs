@@ -14,8 +14,8 @@ use super::replies::Replies;
 use super::roles::JudgedCall;
 use super::service::Service;
 use super::{
-    Audio, Clues, Conversation, Evidence, Joined, OffsetStep, SideText, late_stamps, lost_channel, prompts, rows,
-    side_text,
+    Audio, Clues, Conversation, Evidence, Joined, Misfit, OffsetStep, SideText, late_stamps, lost_channel, prompts,
+    rows, side_text,
 };
 use crate::opinions::Opinions;
 use crate::wording::Lexicon;
@@ -87,7 +87,7 @@ impl Evidence {
             end,
             has_log,
             is_still_being_written,
-            is_one_sided,
+            has_sides_apart: is_one_sided || roles.transcript_misfit == Some(Misfit::RepliesEndToEnd),
             audio,
             roles,
             carrier,

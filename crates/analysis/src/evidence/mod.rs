@@ -59,8 +59,8 @@ pub struct Evidence {
     pub has_log: bool,
     /// The call is being watched, and its log has not ended.
     pub is_still_being_written: bool,
-    /// The recording holds one party only, because the other's file could not be used.
-    pub is_one_sided: bool,
+    /// The parties are not on one clock: one's file could not be used, or the agent's replies were laid end to end.
+    pub has_sides_apart: bool,
     pub audio: Option<Audio>,
     pub roles: Roles,
     /// A second recording, from the carrier.

@@ -30,6 +30,9 @@ pub enum OverlapKind {
 }
 
 pub fn overlaps(evidence: &Evidence, audio: &Audio) -> Vec<Overlap> {
+    if evidence.has_sides_apart {
+        return Vec::new();
+    }
     let (agent, caller) = (&audio.agent().turns, &audio.caller().turns);
     let (agent_turns, caller_turns) = (persisting(agent, caller), persisting(caller, agent));
     let mut overlaps = Vec::new();

@@ -111,7 +111,7 @@ fn from_events(stage: Stage, joined: Joined, conversation: &Conversation) -> Vec
     let call = joined.call;
     let sent: Vec<CallMs> = joined.deliveries.iter().map(|delivery| delivery.pushed.start).collect();
     match stage {
-        Stage::Tool => call.tool_calls.iter().map(ToolCall::span).collect(),
+        Stage::Tool => call.tool_calls.iter().filter(|tool| !tool.is_untimed).map(ToolCall::span).collect(),
         Stage::Model => {
             let generated = call.generations.iter().map(|generation| generation.at);
             let has_failed = |signal: &&Signal| {

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use earwitness_model::config;
-use earwitness_model::error::Result;
+use earwitness_model::error::{FileError, Result};
 use earwitness_model::files::{openable, read_text};
+use earwitness_model::source::Source;
 
 use super::{Rule, file};
 
@@ -33,20 +34,44 @@ impl RuleBook {
         }
     }
 
+    /// A call from an archive is held to the rules in the archive, and to those where the archive lies.
+    pub fn rules_of(&self, source: &Source) -> Result<Arc<[Rule]>> {
+        let rules = self.rules_in(&source.home)?;
+        let Some(unpacked) = &source.unpacked else { return Ok(rules) };
+        let packed: Vec<&Path> = source.path().ancestors().take_while(|it| it.starts_with(&unpacked.copy)).collect();
+        let shown = |error: FileError| FileError::new(unpacked.shown(&error.path), error.cause);
+        packed.into_iter().rev().try_fold(rules, with_rules_in).map_err(shown)
+    }
+
+    /// The files that [`Self::rules_in`] reads.
+    pub fn files_for(folder: &Path) -> Vec<PathBuf> {
+        openable(folder).canonicalize().unwrap_or_default().ancestors().flat_map(rule_files).collect()
+    }
+
+    /// Makes the next call see the files as they are now.
+    pub fn refresh(&self) {
+        self.by_folder.lock().unwrap_or_else(PoisonError::into_inner).clear();
+    }
+
     fn rules_under(&self, folder: &Path) -> Result<Arc<[Rule]>> {
         let known = || self.by_folder.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(rules) = known().get(folder) {
             return Ok(rules.clone());
         }
-        let mut rules = folder.parent().map_or(Ok(self.configured.clone()), |above| self.rules_under(above))?;
-        for path in rule_files(folder) {
-            let nearer = read(&path)?;
-            let farther = rules.iter().filter(|rule| nearer.iter().all(|it| it.id != rule.id));
-            rules = farther.chain(&nearer).cloned().collect();
-        }
+        let above = folder.parent().map_or(Ok(self.configured.clone()), |above| self.rules_under(above))?;
+        let rules = with_rules_in(above, folder)?;
         known().insert(folder.to_owned(), rules.clone());
         Ok(rules)
     }
+}
+
+fn with_rules_in(mut rules: Arc<[Rule]>, folder: &Path) -> Result<Arc<[Rule]>> {
+    for path in rule_files(folder) {
+        let nearer = read(&path)?;
+        let farther = rules.iter().filter(|rule| nearer.iter().all(|it| it.id != rule.id));
+        rules = farther.chain(&nearer).cloned().collect();
+    }
+    Ok(rules)
 }
 
 /// A settings file at or above the current folder is the default config, which `--config` must be able to replace.

@@ -4,15 +4,17 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use earwitness_model::files::{file_name, folder_of};
-use earwitness_model::source::{Doubt, Media, Rule, Source};
+use earwitness_model::left_out::LeftOut;
+use earwitness_model::source::{Media, Rule, Source};
 
+use super::Discovery;
 use super::classify::FoundLog;
 use super::naming::id_of;
 use super::pairing::{Pair, Seeker, Sharing, pair};
-use super::recordings::RecordingFiles;
+use super::recordings::{RecordingFiles, SAME_SOUND};
 use super::resemblance::{Resembles, Unreadable};
 use super::sorting::{SortedFiles, session_id};
-use super::{Discovery, PassedOver, Why};
+use super::sound::Sound;
 use crate::{homemade, native};
 
 /// A call, which may have been put together only because its files lie beside one that was asked for.
@@ -29,7 +31,7 @@ pub struct Calls<'a> {
     pub found: Vec<FoundCall>,
     /// By recording: the call that has it.
     pub call_of: Vec<usize>,
-    /// Its errors and the files passed over. The calls are added at the end.
+    /// Its errors and the files left out. The calls are added at the end.
     discovery: Discovery,
 }
 
@@ -52,8 +54,8 @@ impl<'a> Calls<'a> {
         for (recording, owner) in recordings.iter().zip(pairing.owners) {
             calls.add_recording(recording, owner);
         }
-        for (path, why) in &files.passed_over {
-            calls.pass_over(path, why.clone());
+        for file in &files.left_out {
+            calls.leave_out(file.clone());
         }
         calls
     }
@@ -62,9 +64,10 @@ impl<'a> Calls<'a> {
         self.found.push(FoundCall { source, is_asked_for });
     }
 
-    pub fn pass_over(&mut self, path: &Path, why: Why) {
-        if self.files.is_asked_for(path) {
-            self.discovery.passed_over.push(PassedOver { path: path.to_owned(), why });
+    /// For a file that belongs to no call.
+    pub fn leave_out(&mut self, file: LeftOut) {
+        if self.files.is_asked_for(&file.path) {
+            self.discovery.left_out.push(file);
         }
     }
 
@@ -78,7 +81,7 @@ impl<'a> Calls<'a> {
     fn add_log(&mut self, found: &FoundLog, pair: Option<Pair>, tie: &[usize]) {
         let own_audio = found.hint.embedded.clone().or(found.seeker.declared.clone().map(Into::into));
         let paired = pair.map(|pair| &self.recordings[pair.recording].media);
-        let doubts = match &own_audio {
+        let pairing_doubts = match &own_audio {
             Some(_) => Vec::new(),
             None => self.tie_doubt(&found.log.path, tie).into_iter().chain(stand_in_doubt(found, paired)).collect(),
         };
@@ -86,16 +89,16 @@ impl<'a> Calls<'a> {
             log: Some(found.log.clone()),
             paired_by: own_audio.as_ref().map(|_| Rule::Declared).or(pair.map(|pair| pair.rule)),
             media: own_audio.map(Media::One).or(paired.cloned()),
-            doubts,
+            pairing_doubts,
             ..Source::new(session_id(found), folder_of(&found.log.path))
         };
         self.add_call(source, self.files.is_asked_for(&found.log.path));
     }
 
-    fn tie_doubt(&self, log: &Path, tie: &[usize]) -> Option<Doubt> {
+    fn tie_doubt(&self, log: &Path, tie: &[usize]) -> Option<String> {
         let names: Vec<String> = tie.iter().map(|&at| self.recordings[at].files[0].display().to_string()).collect();
         let (log, names) = (file_name(log), names.join(" and "));
-        (!tie.is_empty()).then(|| Doubt::Pairing(format!("{names} fit {log} equally; choose one with --recording")))
+        (!tie.is_empty()).then(|| format!("{names} fit {log} equally; choose one with --recording"))
     }
 
     fn add_recording(&mut self, recording: &RecordingFiles, owner: Option<usize>) {
@@ -107,9 +110,36 @@ impl<'a> Calls<'a> {
         let FoundCall { source, is_asked_for } = &mut self.found[call];
         *is_asked_for |= recording.files.iter().any(|file| self.files.is_asked_for(file));
         source.carrier = source.carrier.take().or(recording.carrier.clone());
-        let is_read = |file: &&PathBuf| source.paths().iter().any(|read| read.file_name() == file.file_name());
-        let copies: Vec<PathBuf> = recording.files.iter().filter(|file| !is_read(file)).cloned().collect();
-        source.copies.extend(copies);
+        source.left_out.extend(recording.left_out.iter().cloned());
+        let names = |media: &Media| media.files().iter().map(|file| file_name(&file.path)).collect::<Vec<_>>();
+        match &source.media {
+            Some(used)
+                if *used == recording.media
+                    || (source.paired_by == Some(Rule::Declared) && names(used) == names(&recording.media)) =>
+            {
+                source.only_speaker = recording.only_side.as_ref().map(|(speaker, _)| *speaker);
+                source.pairing_doubts.extend(recording.only_side.iter().map(|(_, why)| why.clone()));
+            }
+            // The log declares one of this recording's other files.
+            Some(used) if source.paired_by == Some(Rule::Declared) => {
+                source.left_out.retain(|file| !names(used).contains(&file_name(&file.path)));
+                let unread =
+                    recording.media.files().into_iter().filter(|file| !names(used).contains(&file_name(&file.path)));
+                source.left_out.extend(unread.map(|file| LeftOut::harmless(&file.path, SAME_SOUND)));
+            }
+            used => {
+                let is_held = used.as_ref().is_some_and(|used| Sound::of(used).holds(&Sound::of(&recording.media)));
+                let cause = if is_held {
+                    SAME_SOUND
+                } else {
+                    "it is named after the call, and has sound that the recording lacks"
+                };
+                let unread = recording.media.files().into_iter();
+                source.left_out.extend(
+                    unread.map(|file| LeftOut { could_matter: !is_held, ..LeftOut::harmless(&file.path, cause) }),
+                );
+            }
+        }
         self.call_of.push(call);
     }
 
@@ -130,9 +160,11 @@ impl<'a> Calls<'a> {
                 self.discovery.errors.push(file.error.clone());
             }
             match lacking {
-                Some(source) => source.doubts.push(Doubt::Unreadable(file.error.clone())),
+                Some(source) => source.left_out.push(file.error.clone().into()),
                 None if is_error => {}
-                None => self.pass_over(&file.error.path, Why::Unreadable(file.error.cause.clone())),
+                // Its call has a log that says at least as much.
+                None if pair.is_some() => self.leave_out(LeftOut::harmless(&file.error.path, &file.error.cause)),
+                None => self.leave_out(file.error.clone().into()),
             }
         }
     }
@@ -142,8 +174,8 @@ impl<'a> Calls<'a> {
         let asked_for = self.found.into_iter().filter(|call| call.is_asked_for);
         let mut discovery = Discovery { sources: asked_for.map(|call| call.source).collect(), ..self.discovery };
         discovery.sources.sort_by_cached_key(|source| source.path().to_owned());
-        discovery.passed_over.sort_by(|a, b| a.path.cmp(&b.path));
-        discovery.passed_over.dedup_by(|a, b| a.path == b.path);
+        discovery.left_out.sort_by(|a, b| a.path.cmp(&b.path));
+        discovery.left_out.dedup();
         discovery
     }
 }
@@ -159,14 +191,12 @@ fn may_lack(source: &Source, resembles: Resembles) -> bool {
 }
 
 /// The log declares a recording that is missing, and a file of another name was paired with it.
-fn stand_in_doubt(found: &FoundLog, paired: Option<&Media>) -> Option<Doubt> {
+fn stand_in_doubt(found: &FoundLog, paired: Option<&Media>) -> Option<String> {
     // An export's paths are only where its platform usually puts the audio.
     let declared = found.hint.paths.first().filter(|_| found.log.format == native::NAME)?;
     let used = &paired?.files()[0].path;
     (declared.file_name() != used.file_name()).then(|| {
         let (log, declared, used) = (file_name(&found.log.path), declared.display(), file_name(used));
-        Doubt::Pairing(format!(
-            "{log} names {declared}, which is missing, so {used} was used; confirm it with --recording"
-        ))
+        format!("{log} names {declared}, which is missing, so {used} was used; confirm it with --recording")
     })
 }

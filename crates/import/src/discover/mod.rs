@@ -1,6 +1,6 @@
 //! Finds the calls under the paths that the user named, reading as little as it can.
 //!
-//! `walk` lists the files, `classify` tells what each is, `recordings` groups the audio, `pairing` finds which files
+//! `walk` lists the files, `classify` tells what each is, `readers` reads the logs, `recordings` groups the audio, `pairing` finds which files
 //! belong together, and `calls` makes a call of each set.
 
 mod calls;
@@ -10,23 +10,28 @@ mod names;
 mod naming;
 mod neighbours;
 mod pairing;
+mod readers;
 mod recordings;
 mod resemblance;
 mod sorting;
+mod sound;
 #[cfg(test)]
 mod tests;
 mod transcripts;
 mod walk;
 
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use calls::Calls;
-pub(super) use carrier::is_carriers;
+pub(super) use carrier::is_named_as_carriers;
 use classify::Classifier;
 use earwitness_model::config::mapping::Mapping;
 use earwitness_model::error::FileError;
-use earwitness_model::source::{Doubt, Source, Unpacked};
+use earwitness_model::files::folder_of;
+use earwitness_model::left_out::LeftOut;
+use earwitness_model::source::{Source, Unpacked};
 use sorting::SortedFiles;
 pub use walk::CLIPS_FOLDER;
 use walk::Listing;
@@ -44,41 +49,8 @@ pub struct Discovery {
     pub sources: Vec<Source>,
     /// Files that are, or may be, calls and cannot be read.
     pub errors: Vec<FileError>,
-    /// The other files, which are no call's log or recording.
-    pub passed_over: Vec<PassedOver>,
-}
-
-pub struct PassedOver {
-    pub path: PathBuf,
-    pub why: Why,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Why {
-    Unrelated,
-    Attachment,
-    PartOfExport,
-    OtherForm,
-    NoRecording,
-    /// It resembles no call enough to leave one in doubt.
-    Unreadable(String),
-    Archive,
-    Video,
-}
-
-impl std::fmt::Display for Why {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self {
-            Self::Unrelated => out.write_str("not part of a call"),
-            Self::Attachment => out.write_str("marks, or one recording's recognised words; read with their call"),
-            Self::PartOfExport => out.write_str("part of an export"),
-            Self::OtherForm => out.write_str("another form of the same call; not read"),
-            Self::NoRecording => out.write_str("a transcript that pairs with no recording; name it to open it"),
-            Self::Unreadable(cause) => write!(out, "not read, and no call lacks it: {cause}"),
-            Self::Archive => out.write_str("a zip archive; name it to open it"),
-            Self::Video => out.write_str("a video with no log beside it; name it to open its sound"),
-        }
-    }
+    /// Every other file, unless a call lists it.
+    pub left_out: Vec<LeftOut>,
 }
 
 /// With no `readers`, content decides and there are no mappings.
@@ -92,6 +64,8 @@ pub fn discover(paths: &[PathBuf], readers: Option<&Readers>) -> Discovery {
     calls.add_unreadable_files();
     let mut found = calls.finish();
     carrier::join_calls(&mut found.sources);
+    found.left_out.extend(listing.skipped.iter().cloned());
+    found.account_for_side_files(&files);
     naming::give_names(&mut found.sources);
     neighbours::introduce(&mut found.sources);
     found.errors.splice(..0, listing.errors.iter().cloned());
@@ -109,14 +83,25 @@ impl Discovery {
     pub fn note_origin(&mut self, unpacked: &Arc<Unpacked>) {
         let show = |path: &mut PathBuf| *path = unpacked.shown(path);
         self.errors.iter_mut().for_each(|error| show(&mut error.path));
-        self.passed_over.iter_mut().for_each(|file| show(&mut file.path));
+        self.left_out.iter_mut().for_each(|file| show(&mut file.path));
         for source in self.sources.iter_mut().filter(|source| source.path().starts_with(&unpacked.copy)) {
             (source.home, source.unpacked) = (unpacked.home().to_owned(), Some(unpacked.clone()));
-            for doubt in &mut source.doubts {
-                if let Doubt::Unreadable(error) = doubt {
-                    show(&mut error.path);
-                }
-            }
+            source.left_out.iter_mut().for_each(|file| show(&mut file.path));
         }
+    }
+
+    /// A recogniser's words are read with their recording. Those that no recording has are left out.
+    fn account_for_side_files(&mut self, files: &SortedFiles) {
+        let unread =
+            files.side_files.iter().chain(self.left_out.iter().filter(|it| it.could_matter).map(|it| &it.path));
+        let folders: HashSet<&Path> = unread.map(|path| folder_of(path)).collect();
+        let near =
+            self.sources.iter().filter(|source| source.paths().iter().any(|path| folders.contains(folder_of(path))));
+        let read: HashSet<PathBuf> = near.flat_map(crate::transcripts::beside).map(|file| file.path).collect();
+        self.left_out.retain(|file| !read.contains(&file.path));
+        let unread = files.side_files.iter().filter(|path| !read.contains(*path) && files.is_asked_for(path));
+        self.left_out.extend(unread.map(|path| {
+            LeftOut::missed(path, "it is named as the words of a recording, and none beside it takes them")
+        }));
     }
 }

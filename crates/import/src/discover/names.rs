@@ -8,7 +8,7 @@ use earwitness_model::pattern::built_in;
 use regex::Regex;
 
 /// Words that say what kind of file it is, and not whose.
-const GENERIC_WORDS: &str = "asr audio call calls conversation conversations dialog dialogue dual event events log \
+const GENERIC_WORDS: &str = "asr audio call calls conversation conversations dialog dialogue dual event events full log \
     logs md meta metadata mix mixed mono mp3 rec recording recordings session sessions stereo transcript \
     transcription transcriptions transcripts turns vcon wav whisper";
 /// A generic name takes its folder's, as in `call-7/audio/recording.mp3`.

@@ -1,7 +1,7 @@
 //! What a call is known by.
 
-use std::collections::HashMap;
-use std::path::Path;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use earwitness_model::files::{file_name, folder_of, openable, stem_of};
@@ -10,6 +10,7 @@ use earwitness_model::source::Source;
 use regex::{Captures, Regex};
 
 use super::names::{self, Part};
+use crate::homemade;
 
 /// Marks are kept under the session id, so a change to this list would part calls from their marks.
 const GENERIC_STEMS: [&str; 6] = ["call", "events", "audio", "recording", "log", "state_audio_timeline"];
@@ -57,6 +58,21 @@ pub fn give_names(sources: &mut [Source]) {
         let Some(name) = name else { continue };
         source.name =
             if uses[name.as_str()] == 1 { name.clone() } else { format!("{name} {}", short_id(&source.session_id)) };
+    }
+    tell_namesakes_apart(sources);
+}
+
+/// Calls in folders of their own may all have a file of the same name.
+fn tell_namesakes_apart(sources: &mut [Source]) {
+    let mut homes: HashMap<String, HashSet<PathBuf>> = HashMap::new();
+    for source in sources.iter() {
+        homes.entry(source.name.clone()).or_default().insert(source.home.clone());
+    }
+    let is_named_by_a_file = |source: &Source| source.log.as_ref().is_none_or(|log| log.format == homemade::NAME);
+    for source in sources.iter_mut().filter(|source| is_named_by_a_file(source) && homes[&source.name].len() > 1) {
+        let folder = folder_name(&source.home).unwrap_or_default();
+        let own = without_ids(&folder).unwrap_or_else(|| short_id(&folder));
+        source.name = if names::parts(&source.name).is_empty() { own } else { format!("{own}/{}", source.name) };
     }
 }
 

@@ -11,8 +11,9 @@ use regex::bytes::Regex;
 use serde_json::Value;
 
 use crate::document::Document;
-use crate::formats;
-use crate::homemade::is_named_transcript;
+use crate::formats::{self, Json};
+use crate::homemade::{content_of, is_named_transcript};
+use crate::leftovers::Content;
 
 const LFS_POINTER: &str = "version https://git-lfs.github.com/spec/";
 const JSON_EXTENSIONS: [&str; 3] = ["json", "jsonl", "ndjson"];
@@ -54,10 +55,8 @@ pub struct Unreadable {
 }
 
 /// Whether the start of a large file gives any reason to parse all of it.
-pub fn may_hold_a_call(start: &str) -> bool {
-    let bytes = start.as_bytes();
-    let has_speaker_column = start.lines().next().is_some_and(|header| header.to_lowercase().contains("speaker"));
-    has_speaker_column || CALL_KEY.is_match(bytes) || COMMON_KEY.is_match(bytes) || formats::looks_like_export(start)
+pub fn has_keys_of_a_call(start: &str) -> bool {
+    CALL_KEY.is_match(start.as_bytes()) || COMMON_KEY.is_match(start.as_bytes())
 }
 
 /// For a file that is too large or damaged to be read. `text` is as much of it as there is.
@@ -72,14 +71,14 @@ pub fn of_damaged(path: &Path, text: &str) -> Option<Resembles> {
         Some(Resembles::Log)
     } else {
         let holds_nothing = stand_in_cause(text).is_some();
-        let is_namesake = || has_extension(path, &["txt"]) && has_namesake_recording(path);
+        let is_namesake = || has_extension(path, &["txt", "text", "csv", "tsv"]) && has_namesake_recording(path);
         (is_json || holds_nothing || is_named_transcript(path) || is_namesake()).then_some(Resembles::Transcript)
     }
 }
 
 /// For sound JSON in no known format, with the cause to give.
 pub fn of_unknown(document: &Document) -> Option<(Resembles, &'static str)> {
-    if event_list(document).is_some() {
+    if event_list(document).is_some_and(|entries| !are_measurements(entries)) {
         let cause = "its events are in no known format; `earwitness inspect` prints a mapping to start from";
         return Some((Resembles::Log, cause));
     }
@@ -116,6 +115,24 @@ fn event_list(document: &Document) -> Option<&[Value]> {
         keys.any(|key| TIME_KEYS.contains(&key.as_str()) || key.contains("time") || key.ends_with("_ms"))
     };
     (entries.len() > 1 && 2 * entries.iter().filter(is_timed).count() > entries.len()).then_some(entries)
+}
+
+/// Rows of one kind with no talk or tool in them, such as the timings of each turn.
+fn are_measurements(entries: &[Value]) -> bool {
+    let kind = |entry: &Value| {
+        (
+            entry.either(&["event", "type", "kind", "name"]).clone(),
+            entry.as_object().map(|it| it.keys().cloned().collect::<Vec<_>>()),
+        )
+    };
+    let has_talk = |entry: &Value| {
+        content_of(entry) != Content::Nothing || entry.as_object().is_some_and(|it| it.values().any(is_phrase))
+    };
+    entries.iter().all(|entry| kind(entry) == kind(&entries[0]) && !has_talk(entry))
+}
+
+fn is_phrase(value: &Value) -> bool {
+    value.as_str().is_some_and(|text| text.contains(' '))
 }
 
 fn holds_words(value: &Value, is_under_words_key: bool) -> bool {

@@ -3,14 +3,16 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use earwitness_model::left_out::LeftOut;
 use rayon::prelude::*;
 
-use super::Why;
 use super::classify::{Classifier, FoundLog, Kind};
 use super::naming::id_of_file;
 use super::resemblance::Unreadable;
 use super::walk::{Interest, Listing};
 use crate::timeline;
+
+pub const OTHER_FORM: &str = "it is another form of the same call";
 
 #[derive(Default)]
 pub struct SortedFiles {
@@ -21,7 +23,9 @@ pub struct SortedFiles {
     /// The files that the user asked for, by name, by folder, or through another file of the same export.
     asked_for: HashSet<PathBuf>,
     named: HashSet<PathBuf>,
-    pub passed_over: Vec<(PathBuf, Why)>,
+    /// Those that are named as the words of one recording.
+    pub side_files: Vec<PathBuf>,
+    pub left_out: Vec<LeftOut>,
 }
 
 impl SortedFiles {
@@ -39,12 +43,15 @@ impl SortedFiles {
         let absorbed = sorted.absorb_companions(&kinds);
         for (path, kind) in kinds {
             match kind {
-                _ if absorbed.contains(path) => sorted.passed_over.push((path.clone(), Why::PartOfExport)),
+                _ if absorbed.contains(path) => {
+                    sorted.left_out.push(LeftOut::harmless(path, "it is part of an export, which says what it uses"));
+                }
                 Kind::Audio => sorted.audio.push(path.clone()),
                 Kind::Logs { calls, .. } => sorted.logs.extend(calls),
                 Kind::Transcripts(transcripts) => sorted.transcripts.extend(transcripts),
                 Kind::Unreadable(file) => sorted.unreadable.push(file),
-                Kind::Other(why) => sorted.passed_over.push((path.clone(), why)),
+                Kind::SideFile => sorted.side_files.push(path.clone()),
+                Kind::LeftOut(file) => sorted.left_out.push(file),
             }
         }
         sorted.drop_superseded_reports();
@@ -90,7 +97,8 @@ impl SortedFiles {
                 !is_wanted(found) && wanted_reports.contains(&session_id(found))
             }
         };
-        self.passed_over.extend(self.logs.extract_if(.., is_superseded).map(|found| (found.log.path, Why::OtherForm)));
+        let superseded = self.logs.extract_if(.., is_superseded);
+        self.left_out.extend(superseded.map(|found| LeftOut::harmless(&found.log.path, OTHER_FORM)));
     }
 }
 

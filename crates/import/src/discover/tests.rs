@@ -1,7 +1,6 @@
 use std::fs;
 
 use earwitness_model::files::file_name;
-use earwitness_model::source::Doubt;
 
 use super::*;
 
@@ -21,11 +20,8 @@ fn found(files: &[(&str, &str)]) -> Discovery {
 /// The doubts about the only call: an unreadable file's name, or the sentence.
 fn doubts(found: &Discovery) -> Vec<String> {
     assert_eq!(found.sources.len(), 1);
-    let describe = |doubt: &Doubt| match doubt {
-        Doubt::Unreadable(error) => file_name(&error.path),
-        Doubt::Pairing(sentence) => sentence.clone(),
-    };
-    found.sources[0].doubts.iter().map(describe).collect()
+    let unread = found.sources[0].left_out.iter().filter(|file| file.could_matter).map(|file| file_name(&file.path));
+    found.sources[0].pairing_doubts.iter().cloned().chain(unread).collect()
 }
 
 fn errors(found: &Discovery) -> Vec<String> {

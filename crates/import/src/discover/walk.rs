@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use earwitness_audio::has_audio_extension;
 use earwitness_model::error::FileError;
 use earwitness_model::files::{folder_of, openable};
+use earwitness_model::left_out::LeftOut;
 
 use super::names::Name;
 
@@ -30,6 +31,8 @@ pub struct Listing {
     /// Folders of which only a part is listed, so that nothing in them is known to be the only log.
     pub partial: HashSet<PathBuf>,
     pub errors: Vec<FileError>,
+    /// Hidden files and folders, and those that never hold calls.
+    pub skipped: Vec<LeftOut>,
     followed: HashSet<PathBuf>,
 }
 
@@ -78,6 +81,7 @@ impl Listing {
         for entry in entries.flatten() {
             let (name, path) = (entry.file_name(), entry.path());
             if name.as_encoded_bytes().starts_with(b".") || SKIPPED_FOLDERS.iter().any(|skipped| name == *skipped) {
+                self.skipped.push(LeftOut::harmless(&path, "it is hidden or holds no calls; name it to open it"));
                 continue;
             }
             match entry.file_type() {

@@ -25,6 +25,8 @@ static START: LazyLock<Regex> =
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct About {
     pub call_id: Option<String>,
+    /// The `id` of the object that holds the turns, which may as well be a request's or a node's.
+    pub own_id: Option<String>,
     /// The stem of the audio file that it names.
     pub recording: Option<String>,
     pub started_at: Option<jiff::Timestamp>,
@@ -33,6 +35,7 @@ pub struct About {
 impl About {
     pub fn fill_from(&mut self, outer: Self) {
         self.call_id = self.call_id.take().or(outer.call_id);
+        self.own_id = self.own_id.take().or(outer.own_id);
         self.recording = self.recording.take().or(outer.recording);
         self.started_at = self.started_at.or(outer.started_at);
     }
@@ -44,6 +47,7 @@ pub fn in_text(text: &str) -> About {
     let mut words = header.split(|c: char| c.is_whitespace() || "`'\"()[]*,".contains(c));
     About {
         call_id: first_group(&CALL_ID),
+        own_id: None,
         recording: words.find_map(audio_stem),
         started_at: first_group(&START).and_then(|date| timestamp(Stamp::parse(&date)?)),
     }
@@ -53,7 +57,8 @@ pub fn in_text(text: &str) -> About {
 pub fn in_json(object: &Value) -> About {
     let fields = Fields::of(object);
     About {
-        call_id: fields.scalar(&ID_KEYS).or_else(|| fields.scalar(&["id"])),
+        call_id: fields.scalar(&ID_KEYS),
+        own_id: fields.scalar(&["id"]),
         recording: fields.values().filter_map(Value::as_str).find_map(audio_stem),
         started_at: START_KEYS.iter().find_map(|key| timestamp(Stamp::from_json(fields.get(key)?)?)),
     }

@@ -16,7 +16,7 @@ struct Patterns {
     markup: Regex,
     /// What Markdown or a logger puts before a line.
     bullet: Regex,
-    /// A logger's level, or the number of the turn.
+    /// A logger's level with its module, or the number of the turn.
     counter: Regex,
     stamp_in_brackets: Regex,
     bare_stamp: Regex,
@@ -43,7 +43,7 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
         markup: built_in(Regex::new(r"\*\*|`|\x1b\[[0-9;]*m|[\x00\u{feff}]|[*_](?<open>\()|(?<close>\))[*_]+")),
         bullet: built_in(Regex::new(r"^(?:[^\p{L}\p{N}\[(<+]|[+<]+\s|\d{1,3}[.)]\s)+")),
         counter: built_in(Regex::new(
-            r"^[\[(]?(?:INFO|DEBUG|(?i:turn)[ #]*\d+|#\d+|T\d+\b|\d{1,3} ?\|)[\])]?\s*(?:[-–—|:,.]\s*)?",
+            r"^[\[(]?(?:(?:INFO|DEBUG|WARNING|ERROR)(?:[\s|:\]-]+\w+(?:\.\w+)+(?::\w+)*)?|(?i:turn)[ #]*\d+|#\d+|T\d+\b|\d{1,3} ?\|)[\])]?\s*(?:[-–—|:,.]\s*)?",
         )),
         stamp_in_brackets: built_in(Regex::new(&format!(
             r"^[\[(<]\s*{any_stamp}\s*(?:[|/,(][^\])]{{0,24}}\)?)?[\])>]{then_words}"
@@ -68,6 +68,8 @@ pub struct TextLine {
     pub is_divider: bool,
     /// It begins with a bracket, as `(pause)` does.
     pub is_aside: bool,
+    /// It is a block quotation in Markdown.
+    pub is_quotation: bool,
 }
 
 impl TextLine {
@@ -77,7 +79,8 @@ impl TextLine {
         let text = text.trim();
         let is_rule = !text.is_empty() && !text.contains(char::is_alphanumeric);
         let is_heading = ["#", "--", "=="].iter().any(|mark| text.starts_with(mark));
-        let mut line = Self { is_divider: is_rule || is_heading, ..Self::default() };
+        let mut line =
+            Self { is_divider: is_rule || is_heading, is_quotation: text.starts_with('>'), ..Self::default() };
         let rest = line.take_stamps(text, patterns);
         line.after_stamp = rest.to_owned();
         line.is_aside = rest.starts_with(['(', '[']);

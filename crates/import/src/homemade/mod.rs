@@ -1,32 +1,44 @@
-//! Home-made transcripts: turns in text, Markdown, a table or JSON, with any kind of stamp or none.
+//! The one reader of transcripts: turns in text, Markdown, a table, captions or JSON, with any kind of stamp or none.
 //!
-//! `text`, `table`, `json` and `captions` find the turns as they are written. `assemble` sorts them into two parties
-//! and puts their stamps on one scale. What the stamps mean, and who is judged, is left to the evidence.
+//! `text`, `table`, `captions` and `json` find the entries as they are written, and keep what they do not use as
+//! leftovers. `assemble` sorts the turns into two parties and puts their stamps on one scale. What the stamps mean, and
+//! who is judged, is left to the evidence.
 
+#[cfg(test)]
+mod accounting_tests;
 mod assemble;
 mod captions;
 mod header;
 mod json;
 mod line;
 mod parties;
+mod phrases;
 mod record;
 mod stamp;
 mod table;
 #[cfg(test)]
 mod tests;
 mod text;
+mod tools;
 
 use std::path::Path;
 
-use earwitness_model::call::Call;
+use earwitness_model::call::{Call, ToolDeclaration};
+use earwitness_model::error::{FileError, Result};
 use earwitness_model::files::{file_name, folder_of, stem_of};
+use earwitness_model::left_out::Part;
+use earwitness_model::source::Segment;
 use header::About;
+pub(crate) use record::content_of;
+use serde_json::Value;
 use stamp::Stamp;
+use tools::ToolStep;
 
 use super::document::Document;
+use super::leftovers::Leftover;
 
 pub const NAME: &str = "transcript";
-pub const EXTENSIONS: [&str; 6] = ["txt", "text", "md", "markdown", "csv", "tsv"];
+pub const EXTENSIONS: [&str; 8] = ["srt", "vtt", "txt", "text", "md", "markdown", "csv", "tsv"];
 
 /// A file with one of these words in its name or title is about calls, and may quote one.
 const DOCUMENT_WORDS: &str = "analysis architecture bug bugs evaluation example examples findings issues notes prompt \
@@ -39,21 +51,46 @@ const TURNS_OF_A_WHOLE_CALL: usize = 8;
 const SPOKEN_SHARE: f64 = 0.25;
 const SPOKEN_SHARE_OF_DOCUMENT: f64 = 0.7;
 
-/// A turn as its file has it.
-#[derive(Clone, Debug, PartialEq)]
+/// A turn as its file has it. One with no words may only carry steps of tools.
+#[derive(Clone, Debug, Default, PartialEq)]
 struct WrittenTurn {
     label: Option<String>,
     text: String,
     start: Option<Stamp>,
     end: Option<Stamp>,
+    /// How sure a recogniser was of each word.
+    sureness_percent: Vec<u8>,
+    /// They follow its words.
+    tool_steps: Vec<ToolStep>,
+    place: Part,
 }
 
 #[derive(Debug, Default)]
 struct Written {
     turns: Vec<WrittenTurn>,
     about: About,
-    /// Entries of the list that hold no words.
-    other_entries: usize,
+    /// The keys that lead to its list in a JSON file, outermost first.
+    keys: Vec<String>,
+    declared_tools: Vec<ToolDeclaration>,
+    instructions: Option<String>,
+    leftovers: Vec<Leftover>,
+}
+
+impl Written {
+    fn words(&self) -> String {
+        self.turns.iter().map(|turn| turn.text.as_str()).collect::<Vec<_>>().join(" ")
+    }
+
+    fn has_labels(&self) -> bool {
+        self.turns.iter().any(|turn| turn.label.is_some())
+    }
+
+    /// Whether two parties have words in it.
+    fn is_dialogue(&self) -> bool {
+        let spoken = self.turns.iter().filter(|turn| !turn.text.is_empty());
+        let parties = parties::Parties::among(spoken.filter_map(|turn| turn.label.as_deref()));
+        parties.is_some_and(|parties| parties.labels.iter().all(Option::is_some))
+    }
 }
 
 /// A call's transcript, with what it says of the call for pairing.
@@ -64,40 +101,75 @@ pub struct Transcript {
     pub recording: Option<String>,
 }
 
-impl Transcript {
-    pub fn has_both_speakers(&self) -> bool {
-        self.call.loose_transcript.as_ref().is_some_and(|transcript| transcript.labels.iter().all(Option::is_some))
-    }
-}
-
 /// The transcripts in a file: usually one, and none when it is something else. `document` is its JSON, if it has any.
 /// A file that `is_stated` to be a transcript is not asked to look like one.
-pub fn read(path: &Path, content: &str, document: Option<&Document>, is_stated: bool) -> Vec<Transcript> {
+pub fn read(path: &Path, content: &str, document: Option<&Document>, is_stated: bool) -> Result<Vec<Transcript>> {
     let is_stated = is_stated || is_named_transcript(path);
-    let mut found = document.map(|document| json::read(&document.values)).unwrap_or_default();
-    let skipped = document.filter(|_| !found.is_empty()).map_or(&[][..], |document| &document.skipped_lines);
-    if found.is_empty() && !is_json(content) {
-        let content = content.replace("\r\n", "\n").replace('\r', "\n");
-        found = captions::read(&content).map_or_else(|| table::read(&content), |written| vec![written]);
-        if found.is_empty() {
-            let is_transcript = |written: &Written| {
-                is_stated || is_mostly_speech(written, path, &content) || is_whole_call(written, path, &content)
-            };
-            found.extend(text::read(&content).filter(is_transcript));
-        }
-    }
+    let is_transcript = |written: &Written| {
+        is_stated || is_mostly_speech(written, path, content) || is_whole_call(written, path, content)
+    };
+    let found = written(content, document, is_transcript).map_err(|cause| FileError::new(path, cause))?;
     let is_document = is_named_like_a_document(&stem_of(path));
-    let mut transcripts: Vec<Transcript> = found.into_iter().filter_map(assemble::transcript).collect();
-    transcripts.retain(|transcript| is_stated || assemble::is_dialogue(&transcript.call, is_document));
-    for transcript in &mut transcripts {
-        transcript.call.skipped_lines.extend(skipped.iter().cloned());
+    let mut transcripts = Vec::new();
+    for written in found {
+        let transcript = assemble::transcript(path, written)?;
+        transcripts.extend(transcript.filter(|it| is_stated || assemble::is_dialogue(&it.call, is_document)));
     }
-    transcripts
+    for transcript in transcripts.iter_mut().filter(|_| is_json(content)) {
+        transcript.call.left_out.extend(document.iter().flat_map(|document| &document.left_out).cloned());
+    }
+    Ok(transcripts)
 }
 
-/// The transcript in a file of captions, if they name both speakers.
-pub fn read_captions(content: &str) -> Option<Transcript> {
-    captions::read(content).and_then(assemble::transcript).filter(Transcript::has_both_speakers)
+/// Plain text has the least form, so `is_transcript` must agree that it is one.
+fn written(
+    content: &str,
+    document: Option<&Document>,
+    is_transcript: impl Fn(&Written) -> bool,
+) -> Result<Vec<Written>, String> {
+    if let Some(document) = document.filter(|document| is_json(content) || !is_mostly_text(document)) {
+        return Ok(json::read(&document.values));
+    }
+    if is_json(content) {
+        return Ok(Vec::new());
+    }
+    let found = captions::read(content)?.map_or_else(|| table::read(content), |written| vec![written]);
+    Ok(if found.is_empty() { text::read(content).filter(is_transcript).into_iter().collect() } else { found })
+}
+
+/// A transcript in text may quote JSON, as a log in JSON may have other lines in it.
+fn is_mostly_text(document: &Document) -> bool {
+    document.left_out.len() > document.values.len() && json::read(&document.values).is_empty()
+}
+
+/// Whether the start of a file that is too long to be read on the off chance has turns in text or in a table.
+pub fn begins_with_turns(sample: &str) -> bool {
+    /// Room for a header and some hundreds of turns.
+    const PROBED_BYTES: usize = 64 << 10;
+    let start = &sample[..sample.floor_char_boundary(PROBED_BYTES)];
+    written(start, None, |_| true).is_ok_and(|found| found.iter().any(Written::is_dialogue))
+}
+
+/// A recogniser's words for one recording, each with its times from the recording's start.
+pub(crate) fn segments(content: &str, document: Option<&Document>) -> Result<Vec<Segment>, String> {
+    let turns = written(content, document, |_| true)?.into_iter().flat_map(|written| written.turns);
+    turns.filter(|turn| !turn.text.trim().is_empty()).map(phrases::segment).collect()
+}
+
+/// The call in a list of entries that an importer has brought into a usual shape.
+pub(crate) fn of_entries(path: &Path, entries: &[Value]) -> Option<Call> {
+    Some(assemble::transcript(path, json::read(&[entries.into()]).pop()?).ok()??.call)
+}
+
+/// The words of any talk between two parties that lies in `value`.
+pub(crate) fn dialogue_in(value: &Value) -> Option<String> {
+    let has_list = |value: &Value| {
+        value.as_object().is_some_and(|it| it.values().any(|field| field.is_array() || field.is_object()))
+    };
+    let may_hold_talk =
+        value.is_array() || value.get("transcript").is_some() || (has_list(value) && value.get("media").is_none());
+    let found = if may_hold_talk { json::read(std::slice::from_ref(value)) } else { Vec::new() };
+    found.iter().find(|written| written.is_dialogue()).map(Written::words)
 }
 
 /// A stamp or a label in brackets begins a line as a JSON array does.

@@ -7,10 +7,10 @@ use earwitness_model::call::{LabelStrength, Speaker};
 use crate::labels::Role;
 
 /// A label that has one of these words heads a note or a field, even `Patient name` and `Agent notes`.
-const FIELD_WORDS: &str = "actual analysis audio bug call category context count date description developer dob \
+const FIELD_WORDS: &str = "action actual analysis audio bug call category context count date description developer dob \
     duration ended error event evidence expected file finding function goal id impact issue latency name note notes \
-    number objective outcome phone profile prompt recording result scenario severity sid started status summary \
-    time timestamp title tool total transcript turns type usage";
+    number objective outcome phone profile prompt reasoning recording result scenario severity sid started status summary \
+    thinking thought time timestamp title tool total transcript turns type usage";
 /// These stand beside a role without making it a field, as in `Phone agent` and `agent_transcript`.
 const WORDS_OF_EITHER: [&str; 4] = ["audio", "call", "phone", "transcript"];
 const ANONYMOUS_WORDS: [&str; 5] = ["speaker", "spk", "channel", "ch", "participant"];
@@ -24,7 +24,10 @@ pub fn is_never_a_speaker(label: &str) -> bool {
     };
     let words = earwitness_model::text::name_words(outside_brackets(label));
     // `Clinic system` is a speaker.
-    words.first().is_some_and(|first| first == "system") || words.iter().any(is_field_word)
+    let is_system = |word: &String| word == "system";
+    words.first().is_some_and(is_system)
+        || words.ends_with(&["role".into(), "system".into()])
+        || words.iter().any(is_field_word)
 }
 
 fn outside_brackets(label: &str) -> &str {

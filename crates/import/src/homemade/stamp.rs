@@ -13,8 +13,9 @@ use crate::formats::epoch_ms;
 const HOUR_MS: f64 = 3_600_000.0;
 /// No call lasts this many milliseconds, so a larger number is a Unix time.
 const SMALLEST_UNIX_TIME: f64 = 1e9;
-/// A transcript whose first stamp is later than this did not count from the call's start.
-const LATEST_FIRST_LINE_MS: f64 = 600_000.0;
+/// A transcript whose first stamp is later than this has times of day. A recogniser's may begin after a long hold.
+const LATEST_FIRST_LINE_MS: f64 = 60_000.0;
+const LATEST_FIRST_RECOGNISED_MS: f64 = 600_000.0;
 /// Lines that are typically further apart than this are counted in a smaller unit than seconds.
 const LONGEST_USUAL_GAP_S: f64 = 200.0;
 
@@ -76,7 +77,11 @@ impl Stamp {
         if let Self::Count(count) = self { Self::Clock(count * ms_per_count) } else { self }
     }
 
-    fn number(self) -> f64 {
+    pub fn is_past_any_call(self) -> bool {
+        matches!(self, Self::Clock(ms) if ms > MAX_CALL_MS as f64 && ms < SMALLEST_UNIX_TIME)
+    }
+
+    pub fn number(self) -> f64 {
         let (Self::Clock(number) | Self::Date(number) | Self::Count(number)) = self;
         number
     }
@@ -116,7 +121,7 @@ pub struct Scale {
 
 impl Scale {
     /// `None` when the stamps tell no time: there are none, they are all alike, or they only number the turns.
-    pub fn of(stamps: &[Stamp]) -> Option<Self> {
+    pub fn of(stamps: &[Stamp], is_recognised: bool) -> Option<Self> {
         let first = *stamps.first()?;
         let mut gaps: Vec<f64> = stamps.windows(2).map(|pair| (pair[1].number() - pair[0].number()).abs()).collect();
         gaps.retain(|&gap| gap > 0.0);
@@ -130,7 +135,8 @@ impl Scale {
         let ms_per_count =
             [1000.0, 1.0, 0.001].into_iter().find(|ms| usual_gap * ms <= LONGEST_USUAL_GAP_S * 1000.0)?;
         let first_ms = first.in_unit(ms_per_count).number();
-        Some(Self { first, ms_per_count, zero_ms: if first_ms > LATEST_FIRST_LINE_MS { first_ms } else { 0.0 } })
+        let latest_ms = if is_recognised { LATEST_FIRST_RECOGNISED_MS } else { LATEST_FIRST_LINE_MS };
+        Some(Self { first, ms_per_count, zero_ms: if first_ms > latest_ms { first_ms } else { 0.0 } })
     }
 
     /// Whether zero is the transcript's own, and so may be the recording's.
@@ -160,7 +166,7 @@ mod tests {
 
     fn times_ms(stamps: &[&str]) -> Option<Vec<i64>> {
         let stamps: Vec<Stamp> = stamps.iter().map(|text| Stamp::parse(text).unwrap()).collect();
-        let scale = Scale::of(&stamps)?;
+        let scale = Scale::of(&stamps, false)?;
         stamps.iter().map(|&stamp| scale.ms(stamp)).collect()
     }
 

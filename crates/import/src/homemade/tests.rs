@@ -3,7 +3,8 @@ use earwitness_model::call::{LooseLine, Speaker};
 use super::*;
 
 fn transcripts(name: &str, content: &str) -> Vec<Transcript> {
-    read(Path::new(name), content, Document::parse(name, content).ok().as_ref(), false)
+    let content = &earwitness_model::files::decode(content.as_bytes());
+    read(Path::new(name), content, Document::parse(name, content.as_str()).ok().as_ref(), false).unwrap()
 }
 
 /// Each turn as `speaker stamp words`.

@@ -32,8 +32,12 @@ fn call(toml: &str, log: &str) -> Call {
 
 #[test]
 fn events_that_the_mapping_lacks_are_named() {
-    let notices = call(MAPPING, &LOG.replacen("said", "SAID", 1)).notices.join(" ");
-    assert!(notices.contains(r#"no entry for "SAID", "error", so"#), "{notices}");
+    let left_out = call(MAPPING, &LOG.replacen("said", "SAID", 1)).left_out;
+    assert_eq!(
+        left_out.iter().take(2).map(|it| it.part.to_string()).collect::<Vec<_>>(),
+        [r#"the event "SAID""#, r#"the event "error""#]
+    );
+    assert!(left_out[0].could_matter && !left_out[1].could_matter, "{left_out:?}");
 }
 
 #[test]
@@ -58,7 +62,7 @@ fn a_stated_line_time_is_used_with_slack() {
 #[test]
 fn an_entry_that_cannot_be_mapped_is_reported_by_its_own_number() {
     let log = format!("{LOG}\n{}", r#"{"kind": "said", "when": 1773065127, "data": {"by": "dog", "words": "Woof."}}"#);
-    assert_eq!(call(MAPPING, &log).skipped_lines.iter().map(|line| line.number).collect::<Vec<_>>(), [6]);
+    assert_eq!(call(MAPPING, &log).left_out[0].part, earwitness_model::left_out::Part::Entry(6));
 }
 
 #[test]

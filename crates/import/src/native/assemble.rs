@@ -1,11 +1,14 @@
 //! Builds a call from its events.
 
 use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
 
 use earwitness_model::call::{
     Call, CallEnd, CallMs, Generation, Push, Route, Signal, SignalKind, Span, Stage, StageTiming, State, Synthesis,
     Timing, ToolCall, ToolDeclaration, ToolOutcome, Utterance,
 };
+use earwitness_model::left_out::{LeftOut, Part};
+use earwitness_model::text::clock;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -187,13 +190,15 @@ fn attach_results(call: &mut Call, results: Vec<(CallMs, ToolResult)>) {
     for (index, tool) in call.tool_calls.iter().enumerate() {
         by_id.entry(tool.id.clone()).or_default().push(index);
     }
-    let mut orphans = 0;
     for (at, result) in results {
         // An id may be used again, so a result goes to the latest call that had begun.
-        let same_id = by_id.get(&String::from(result.id)).map_or(&[][..], Vec::as_slice);
+        let id = String::from(result.id);
+        let same_id = by_id.get(&id).map_or(&[][..], Vec::as_slice);
         let begun = same_id.partition_point(|&index| call.tool_calls[index].started <= at);
         let Some(&index) = same_id.get(begun.saturating_sub(1)) else {
-            orphans += 1;
+            let part = Part::Named(format!("the tool_result at {}", clock(at)));
+            let orphan = LeftOut::new(Path::new(""), part, "no tool_call has its id", true);
+            call.left_out.push(LeftOut { after: Some(at), ..orphan });
             continue;
         };
         let tool = &mut call.tool_calls[index];
@@ -206,11 +211,5 @@ fn attach_results(call: &mut Call, results: Vec<(CallMs, ToolResult)>) {
         };
         (tool.code, tool.result, tool.changed) = (result.code.map(Into::into), result.result, result.changed);
         (tool.before, tool.after, tool.hands_off) = (result.before, result.after, result.handoff == Some(true));
-    }
-    if orphans > 0 {
-        call.notices.push(format!(
-            "{} had no tool_call with the same id.",
-            earwitness_model::text::count(orphans, "tool_result")
-        ));
     }
 }

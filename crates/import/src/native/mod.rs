@@ -9,7 +9,7 @@ mod wrapped;
 use std::path::Path;
 
 use assemble::Timed;
-use earwitness_model::call::{Call, CallMs, RawEvent};
+use earwitness_model::call::{Call, CallMs, RawEvent, Speaker};
 use earwitness_model::error::{FileError, Result};
 use earwitness_model::files;
 use event::{Event, Stamp};
@@ -18,18 +18,50 @@ use schemars::{Schema, schema_for};
 use serde_json::json;
 pub use wrapped::event_lines;
 
+use crate::fit::Fit;
+use crate::homemade;
+use crate::leftovers::Content;
+
 pub const NAME: &str = "native";
 pub const LOG_FILE: &str = "events.jsonl";
 const MAX_EVENTS: usize = 2_000_000;
 
-/// Whether any line of `text` is an event that only this format has.
-pub fn is_certain(text: &str) -> bool {
-    let is_ours = |event| matches!(event, Event::CallStart(_) | Event::StateEnter(_) | Event::Transcript { .. });
-    known_events(text).any(is_ours)
-}
-
-pub fn is_possible(text: &str) -> bool {
-    known_events(text).any(|event| !matches!(event, Event::Error { .. }))
+/// How surely `sample`, the start of a file, is an event log.
+pub fn score(sample: &str) -> Fit {
+    /// Any log has shown what it is by then.
+    const PROBED_LINES: usize = 200;
+    // The usual log begins with `call_start`, and need not be read further until it is judged.
+    let is_usual = sample.contains("\"t_ms\"") && sample.lines().next().is_some_and(|first| header(first).is_some());
+    if is_usual && !sample.contains("\"assessment\"") {
+        return Fit::Certain;
+    }
+    if !sample.contains("\"event\"") {
+        return Fit::No;
+    }
+    let text = event_lines(sample);
+    let lines = || text.lines().take(PROBED_LINES);
+    let events: Vec<Event> = lines().flat_map(known_events).collect();
+    let has = |is_wanted: fn(&Event) -> bool| events.iter().any(is_wanted);
+    let is_grade = |event: &Event| matches!(event, Event::Assessment(_));
+    let is_about_a_call = |event: &Event| matches!(event, Event::CallStart(_) | Event::Labels { .. });
+    let only_grades = has(is_grade) && events.iter().all(|event| is_grade(event) || is_about_a_call(event));
+    // A home-made log may share an event's name with this one, and have its talk under names of its own.
+    let is_unread_talk = |line: &str| {
+        let entry = serde_json::from_str(line).unwrap_or_default();
+        known_events(line).next().is_none() && matches!(homemade::content_of(&entry), Content::Words(_))
+    };
+    let speaks = |wanted| events.iter().any(|it| matches!(it, Event::Transcript { speaker, .. } if *speaker == wanted));
+    let has_substance = Speaker::BOTH.into_iter().all(speaks)
+        || has(|it| matches!(it, Event::StateEnter(_) | Event::AudioPushed { .. } | Event::ToolCall { .. }));
+    if only_grades || !has(|event| !matches!(event, Event::Error { .. })) {
+        Fit::No
+    } else if !has_substance && lines().any(is_unread_talk) {
+        Fit::Faint
+    } else if has(|it| matches!(it, Event::CallStart(_) | Event::StateEnter(_) | Event::Transcript { .. })) {
+        Fit::Certain
+    } else {
+        Fit::Possible
+    }
 }
 
 fn known_events(text: &str) -> impl Iterator<Item = Event> {
@@ -99,7 +131,10 @@ pub fn read(path: &Path, text: &str) -> Result<Call> {
     let mut call = assemble::call(events);
     call.started_at = call.started_at.or(zero);
     call.raw = raw;
-    call.skipped_lines = skipped::describe(path, bad, &times);
+    for result in &mut call.left_out {
+        path.clone_into(&mut result.path);
+    }
+    call.left_out.splice(..0, skipped::describe(path, bad, &times));
     Ok(call)
 }
 

@@ -2,21 +2,18 @@
 
 use std::path::Path;
 
-use earwitness_model::call::{CallMs, SkippedLine};
+use earwitness_model::call::CallMs;
+use earwitness_model::left_out::{LeftOut, Part};
 
 /// Events that no check reads.
 const ONLY_SHOWN: [&str; 2] = ["assessment", "stage_timing"];
 
 /// `bad` holds each unusable line's number, text and cause; `times` each usable line's number and time, in order.
-pub fn describe(path: &Path, mut bad: Vec<(usize, &str, String)>, times: &[(usize, CallMs)]) -> Vec<SkippedLine> {
+pub fn describe(path: &Path, mut bad: Vec<(usize, &str, String)>, times: &[(usize, CallMs)]) -> Vec<LeftOut> {
     bad.sort_by_key(|(number, ..)| *number);
-    let file = path.file_name().unwrap_or_default().to_string_lossy();
-    let describe = |(number, text, cause)| SkippedLine {
-        file: file.to_string(),
-        number,
-        cause,
+    let describe = |(number, text, cause): (usize, &str, String)| LeftOut {
         after: times[..times.partition_point(|(usable, _)| *usable < number)].last().map(|(_, at)| *at),
-        could_change_verdict: could_change_verdict(text),
+        ..LeftOut::new(path, Part::Line(number), cause, could_change_verdict(text))
     };
     bad.into_iter().map(describe).collect()
 }

@@ -21,10 +21,13 @@ const LOG: [&str; 7] = [
 #[test]
 fn a_bad_line_is_reported_with_its_number_and_key() {
     let bad = r#"{"t_ms":9,"event":"state_enter","state_id":"c","audio_policy":{"live_audio_allowed":"no"}}"#;
-    let skipped = call(&format!("{}\n\n{bad}\n{{\"t_ms\":1,\"ev", LOG[1])).skipped_lines;
+    let skipped = call(&format!("{}\n\n{bad}\n{{\"t_ms\":1,\"ev", LOG[1])).left_out;
     assert!(skipped[0].cause.starts_with("state_enter.audio_policy.live_audio_allowed"), "{skipped:?}");
-    assert_eq!((skipped[0].number, skipped[1].number, skipped[1].cause.as_str()), (3, 4, "it is cut short"));
-    assert!(skipped.iter().all(|line| line.file == "events.jsonl" && line.could_change_verdict));
+    assert_eq!(
+        (skipped[0].part.to_string(), skipped[1].to_string()),
+        ("line 3".into(), "events.jsonl, line 4: it is cut short".into())
+    );
+    assert!(skipped.iter().all(|line| line.could_matter));
 }
 
 #[test]
@@ -32,7 +35,7 @@ fn an_unknown_value_is_reported_but_an_unknown_event_is_kept() {
     let call =
         call(&format!("{}\n{}\n{}", LOG[1], LOG[6], r#"{"t_ms":1,"event":"transcript","speaker":"bot","text":"hi"}"#));
     assert_eq!(call.raw[1].name, "jitter");
-    let skipped = &call.skipped_lines[..];
+    let skipped = &call.left_out[..];
     assert!(matches!(skipped, [only] if only.cause.contains("transcript.speaker")), "{skipped:?}");
 }
 
@@ -46,7 +49,7 @@ fn other_spellings_of_a_value_are_read_and_call_text_is_left_alone() {
     let (push, said) = (&call.pushes[0], &call.generations[0]);
     assert_eq!((push.at, push.duration_ms, push.chunks), (CallMs(5), Some(1200), None));
     assert_eq!((push.state_id.as_deref(), said.text.as_deref(), said.suppressed), (Some("Ask"), Some("NaN 12"), true));
-    assert!(call.skipped_lines.is_empty(), "{:?}", call.skipped_lines);
+    assert!(call.left_out.is_empty(), "{:?}", call.left_out);
 }
 
 #[test]
@@ -95,7 +98,7 @@ proptest! {
         let at = at % lines[which].len();
         lines[which].replace_range(at..=at, &junk);
         let call = call(&lines.join("\n"));
-        let skipped = call.skipped_lines.len();
+        let skipped = call.left_out.iter().filter(|it| matches!(it.part, earwitness_model::left_out::Part::Line(_))).count();
         prop_assert!(skipped <= 1);
         prop_assert_eq!(call.raw.len() + skipped, LOG.len());
     }

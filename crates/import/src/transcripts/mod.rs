@@ -1,18 +1,17 @@
 //! Side transcripts: timed text that a recogniser made from a call's audio, in files beside it.
 
-pub(crate) mod cues;
-mod json;
 mod names;
 
 use std::path::Path;
 
-use earwitness_model::call::{CallMs, RecMs, Span};
 use earwitness_model::error::{FileError, Result};
 use earwitness_model::files::read_text;
 use earwitness_model::source::Segment;
-pub use names::{beside, is_side_name, is_subtitles, name};
+pub use names::{beside, beside_files, is_side_name, is_subtitles, name};
 
 use super::document::Document;
+use super::formats::Json;
+use super::homemade;
 
 #[derive(Debug)]
 pub struct Transcript {
@@ -24,34 +23,33 @@ pub struct Transcript {
 
 /// Whisper, faster-whisper or OpenAI JSON, SRT or WebVTT, told apart by content.
 pub fn read(path: &Path) -> Result<Transcript> {
-    parse(path, read_text(path)?)
+    parse(path, &read_text(path)?)
 }
 
-fn parse(path: &Path, text: String) -> Result<Transcript> {
-    let mut audio_sha256 = Vec::new();
-    let parsed = if text.trim_start().starts_with(['{', '[']) {
-        let document = Document::parse(path, text)?;
-        audio_sha256 = json::audio_sha256(&document.values);
-        match document.notices.first() {
-            Some(notice) => Err(format!("{notice} A transcript must be whole; write it again")),
-            None => json::segments(&document.values),
-        }
-    } else {
-        cues::segments(&text)
-    };
-    let mut segments = parsed.map_err(|cause| FileError::new(path, cause))?;
-    for segment in &mut segments {
-        segment.text = segment.text.split_whitespace().collect::<Vec<_>>().join(" ");
+fn parse(path: &Path, text: &str) -> Result<Transcript> {
+    let is_json = text.trim_start().starts_with(['{', '[']) && (homemade::is_json(text) || text.trim() == "[]");
+    let document = is_json.then(|| Document::parse(path, text)).transpose()?;
+    if let Some(damaged) = document.iter().flat_map(|document| &document.left_out).next() {
+        return Err(FileError::new(path, format!("{}: {}; write the transcript again", damaged.part, damaged.cause)));
     }
-    segments.retain(|segment| !segment.text.is_empty());
+    let mut segments = homemade::segments(text, document.as_ref()).map_err(|cause| FileError::new(path, cause))?;
+    let root = document.as_ref().and_then(|document| document.values.first());
+    if segments.is_empty() && !is_of_silence(text, root) {
+        let cause = "it holds no timed text; save it as SRT, WebVTT or Whisper's JSON, which OpenAI calls verbose_json";
+        return Err(FileError::new(path, cause));
+    }
     segments.sort_by_key(|segment| segment.span);
-    Ok(Transcript { segments, audio_sha256 })
+    let digests = root.into_iter().flat_map(|root| root.list("audio_sha256"));
+    Ok(Transcript { segments, audio_sha256: digests.filter_map(|digest| digest.as_str()).map(str::to_owned).collect() })
 }
 
-/// `None` for times that no recording has.
-fn span_from_seconds(start: f64, end: f64) -> Option<Span<RecMs>> {
-    let at = |seconds: f64| CallMs::from_logged(seconds * 1000.0).map(|ms| RecMs(ms.0.max(0)));
-    Some(Span::new(at(start)?, at(end)?))
+/// For silence, recognisers write an empty file, a bare header, or a list with no words in it.
+fn is_of_silence(text: &str, root: Option<&serde_json::Value>) -> bool {
+    let Some(root) = root else { return text.trim().is_empty() || text.trim_start().starts_with("WEBVTT") };
+    let list = root.as_array().or_else(|| root.either(&["segments", "words", "chunks"]).as_array());
+    list.is_some_and(|items| {
+        items.iter().all(|item| item.either(&["text", "word"]).as_str().is_some_and(|it| it.trim().is_empty()))
+    })
 }
 
 #[cfg(test)]
@@ -59,12 +57,12 @@ mod tests {
     use super::*;
 
     fn lines(text: &str) -> Vec<String> {
-        let segments = parse(Path::new("side"), text.to_owned()).unwrap().segments;
+        let segments = parse(Path::new("side"), text).unwrap().segments;
         segments.iter().map(|it| format!("{}-{} {}", it.span.start.0, it.span.end.0, it.text)).collect()
     }
 
     fn cause(text: &str) -> String {
-        parse(Path::new("side"), text.to_owned()).unwrap_err().cause
+        parse(Path::new("side"), text).unwrap_err().cause
     }
 
     #[test]
@@ -129,8 +127,7 @@ mod tests {
         assert!(cause("1\n00:00:01,000 --> soon\nHi").starts_with("line 2:"));
         assert!(cause("1\n99:00:01,000 --> 99:00:02,000\nHi").starts_with("line 2:"));
         assert!(cause("Hello there.\n").contains("SRT"));
-        assert!(cause(r#"{"segments":[{"start":"0:01","end":2,"text":"Hi"}]}"#).starts_with("segments[0]:"));
-        assert!(cause(r#"[{"start":1e300,"end":2,"text":"Hi"}]"#).starts_with("[0]:"));
+        assert!(cause(r#"[{"start":1e300,"end":2,"text":"Hi"}]"#).starts_with("entry 1:"));
         assert!(cause(r#"{"text":"Hi"}"#).contains("verbose_json"));
         assert!(cause(r#"{"segments":[{"start":1"#).contains("cut short"));
     }

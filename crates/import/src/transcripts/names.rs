@@ -4,9 +4,8 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use earwitness_model::call::{Side, Speaker};
-use earwitness_model::source::{SideFile, Track};
+use earwitness_model::source::{Media, SideFile, Source, Track};
 
-use super::json;
 use crate::document::Document;
 
 /// Best first. `transcribe` writes JSON, so subtitles that someone supplies later take its place.
@@ -22,9 +21,17 @@ pub fn name(recording_file: &Path, of: Track) -> PathBuf {
     recording_file.with_extension(format!("{word}.json"))
 }
 
+/// The transcripts of a call's recording. Captions that name their speakers may be its log, and are then not among them.
+pub fn beside(source: &Source) -> Vec<SideFile> {
+    let audio: Vec<PathBuf> = source.media.iter().flat_map(Media::files).map(|file| file.path.clone()).collect();
+    let mut files = beside_files(&audio);
+    files.retain(|file| source.log.as_ref().is_none_or(|log| log.path != file.path || !is_subtitles(&log.path)));
+    files
+}
+
 /// The transcripts of one call, at most one for each [`Track`]. Where two cover the same
 /// audio, the earlier one counts. `recording_files` is one file, or the caller's and then the agent's.
-pub fn beside(recording_files: &[PathBuf]) -> Vec<SideFile> {
+pub fn beside_files(recording_files: &[PathBuf]) -> Vec<SideFile> {
     let mut found = Vec::new();
     if let [file] = recording_files {
         let suffixed = |(word, of): (&str, Track)| first(|end| file.with_extension(format!("{word}.{end}")), of);
@@ -32,8 +39,9 @@ pub fn beside(recording_files: &[PathBuf]) -> Vec<SideFile> {
             first(|end| file.with_file_name(format!("{word}.{end}")), of).filter(|_| owns_bare_names(file, word))
         };
         found.extend(SPEAKERS.into_iter().filter_map(|name| suffixed(name).or_else(|| bare(name))));
-        // A JSON file with the recording's own stem is its log.
-        let whole = first(|end| file.with_extension(end), Track::Mix)
+        // A JSON file with the recording's own stem is its log. whisper.cpp writes `a.wav.srt`.
+        let whole = (first(|end| file.with_extension(end), Track::Mix).filter(|whole| is_subtitles(&whole.path)))
+            .or_else(|| first(|end| file.with_added_extension(end), Track::Mix))
             .filter(|whole| is_subtitles(&whole.path) && found.iter().all(|side| side.path != whole.path));
         let [left, right, mix] = LANES.map(suffixed);
         found.extend([left, right, whole.or(mix)].into_iter().flatten());
@@ -62,7 +70,10 @@ fn first(named: impl Fn(&str) -> PathBuf, of: Track) -> Option<SideFile> {
 
 /// `agent.json` is as likely to hold an agent's settings.
 fn is_other_json(path: &Path) -> bool {
-    has_extension(path, "json") && Document::read(path).is_ok_and(|document| !json::is_transcript(&document.values))
+    let marked = |root: &serde_json::Value| ["segments", "words", "text"].iter().any(|key| root.get(key).is_some());
+    let is_transcript =
+        |document: Document| document.values.first().is_some_and(|root| marked(root) || marked(&root[0]));
+    has_extension(path, "json") && Document::read(path).is_ok_and(|document| !is_transcript(document))
 }
 
 /// The folder is listed only once a bare name has been found in it, and only up to its second recording.
@@ -93,7 +104,10 @@ mod tests {
             std::fs::write(folder.path().join(name), r#"{"segments":[]}"#).unwrap();
         }
         let files: Vec<_> = audio.iter().map(|name| folder.path().join(name)).collect();
-        beside(&files).iter().map(|it| format!("{} {:?}", it.path.file_name().unwrap().display(), it.of)).collect()
+        beside_files(&files)
+            .iter()
+            .map(|it| format!("{} {:?}", it.path.file_name().unwrap().display(), it.of))
+            .collect()
     }
 
     #[test]
@@ -130,7 +144,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("agent.json"), r#"{"voice":"alto"}"#).unwrap();
         std::fs::write(folder.path().join("caller.json"), r#"{"segments":["#).unwrap();
-        let tracks: Vec<_> = beside(&[folder.path().join("call.wav")]).iter().map(|side| side.of).collect();
+        let tracks: Vec<_> = beside_files(&[folder.path().join("call.wav")]).iter().map(|side| side.of).collect();
         assert_eq!(tracks, [Track::Speaker(Speaker::Caller)]);
     }
 

@@ -22,7 +22,7 @@ pub struct Server {
 impl Server {
     /// The key, if any, comes from the environment. The error is a sentence for the user.
     pub fn new(url: &str, model: &str, answer_tokens: u32, timeout: Duration) -> Result<Self, String> {
-        let endpoint = Endpoint::new(url, Service { path: "/chat/completions", key_variable: KEY_VARIABLE }, timeout)?;
+        let endpoint = Endpoint::new(url, Service::bearer("/chat/completions", KEY_VARIABLE), timeout)?;
         let dialect = Dialect::first_tried_with(endpoint.host(), answer_tokens).into();
         Ok(Self { model: model.to_owned(), endpoint, dialect })
     }

@@ -11,6 +11,9 @@ pub struct LooseTranscript {
     /// The agent's label and the caller's, as they are written.
     pub labels: [Option<String>; 2],
     pub label_strength: LabelStrength,
+    /// For each call of a tool and each result, in order, how many lines come before it. Until the lines have times,
+    /// the call's tools have their indexes in this list for times.
+    pub lines_before_tool_steps: Vec<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

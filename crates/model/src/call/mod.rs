@@ -1,6 +1,5 @@
 //! What a call's log says, as plain data. `None` means "not logged", never zero or false.
 
-mod damage;
 mod flow;
 mod loose;
 mod recording;
@@ -11,7 +10,6 @@ mod tools;
 
 use std::collections::BTreeMap;
 
-pub use damage::*;
 pub use flow::*;
 pub use loose::*;
 pub use recording::*;
@@ -22,6 +20,8 @@ pub use speech::*;
 pub use stages::*;
 pub use time::{CallMs, RecMs, Span, Spans};
 pub use tools::*;
+
+use crate::left_out::LeftOut;
 
 /// One call. Importers fill what their format logs; [`Call::sort`] then puts each list in time order.
 #[derive(Clone, Debug, Default)]
@@ -64,8 +64,9 @@ pub struct Call {
     pub saved_report: Option<std::sync::Arc<Value>>,
     /// The log's own entries for the raw view.
     pub raw: Vec<RawEvent>,
-    pub skipped_lines: Vec<SkippedLine>,
-    /// What the reader assumed or left out besides, each a sentence for the user.
+    /// The parts of the log that are not in the call.
+    pub left_out: Vec<LeftOut>,
+    /// What the reader assumed, each a sentence for the user.
     pub notices: Vec<String>,
 }
 

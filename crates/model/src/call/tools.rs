@@ -41,6 +41,8 @@ pub struct ToolCall {
     pub idempotency_key: Option<String>,
     pub started: CallMs,
     pub ended: Option<CallMs>,
+    /// Its times only put it in order among the lines, and measure nothing.
+    pub is_untimed: bool,
     pub outcome: ToolOutcome,
     pub code: Option<String>,
     pub result: Option<Value>,
@@ -57,6 +59,11 @@ pub struct ToolCall {
 impl ToolCall {
     pub fn span(&self) -> Span {
         Span::new(self.started, self.ended.unwrap_or(self.started))
+    }
+
+    /// When its result came, if that was measured.
+    pub fn timed_end(&self) -> Option<CallMs> {
+        self.ended.filter(|_| !self.is_untimed)
     }
 
     /// The arguments with their secrets. They are for comparing, and must never be shown.

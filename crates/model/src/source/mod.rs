@@ -14,7 +14,7 @@ pub use side_file::{Segment, SideFile, Track};
 pub use unpacked::{STANDARD_INPUT, Unpacked};
 
 use crate::call::{Call, LooseTranscript, Speaker};
-use crate::error::FileError;
+use crate::left_out::LeftOut;
 
 /// The [`Log::format`] of a `state_audio_timeline.json`.
 pub const TIMELINE_FORMAT: &str = "timeline";
@@ -35,24 +35,16 @@ pub struct Source {
     /// The one party that `media` holds, when the other's side could not be used.
     pub only_speaker: Option<Speaker>,
     pub paired_by: Option<Rule>,
-    /// Other forms of its recording or its transcript, which are not read.
-    pub copies: Vec<PathBuf>,
+    /// The files that belong to it and are not read, such as another copy of its recording.
+    pub left_out: Vec<LeftOut>,
     /// Set when its files are temporary copies.
     pub unpacked: Option<Arc<Unpacked>>,
     /// The folder in which the call lies.
     pub home: PathBuf,
     /// A sample of the calls that were opened from its folder, which may include itself. They all share one list.
     pub neighbours: Arc<[Source]>,
-    /// Why the call may be incomplete or wrongly put together. Each is missing evidence at the gate.
-    pub doubts: Vec<Doubt>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Doubt {
-    /// A file that looks like part of the call and cannot be read.
-    Unreadable(FileError),
-    /// Why the recording may not be the log's, in a sentence that names the files.
-    Pairing(String),
+    /// Why the recording may not be the log's, each in a sentence that names the files. It is missing evidence at the gate.
+    pub pairing_doubts: Vec<String>,
 }
 
 #[derive(Clone, Debug)]

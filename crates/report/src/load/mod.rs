@@ -6,7 +6,6 @@ mod rules;
 mod saved;
 mod selection;
 mod side_texts;
-mod sides;
 
 use std::sync::Arc;
 
@@ -21,8 +20,9 @@ use earwitness_audio::speech::Measured;
 use earwitness_model::call::{Call, CallMs, RecordingId};
 use earwitness_model::config::Config;
 use earwitness_model::error::{FileError, Result};
+use earwitness_model::left_out::LeftOut;
 use earwitness_model::panics::contained;
-use earwitness_model::source::{Doubt, Media, Source};
+use earwitness_model::source::{Media, Source};
 pub use neighbours::KnownFolders;
 pub use selection::Selection;
 use side_texts::SideTexts;
@@ -62,10 +62,11 @@ impl Diagnoser {
         })
     }
 
-    /// Makes the next diagnosis see the marks and opinions that others have saved.
+    /// Makes the next diagnosis see the marks, opinions and rules that others have saved.
     pub fn refresh(&self) {
         self.mark_store.refresh();
         self.opinion_store.refresh();
+        self.rule_book.refresh();
     }
 
     /// `None` for a call that the selection leaves out.
@@ -74,12 +75,7 @@ impl Diagnoser {
         if !self.selection.takes(&call) {
             return Ok(None);
         }
-        let mut recording = self.main_recording(source, &call)?;
-        let one_sided = recording.as_ref().and_then(|measured| sides::without_short_side(source, &measured.recording));
-        if let Some(source) = &one_sided {
-            recording = self.main_recording(source, &call)?;
-        }
-        let source = one_sided.as_ref().unwrap_or(source);
+        let recording = self.main_recording(source, &call)?;
         let carrier = source.carrier.as_ref().map(|media| self.measure(media)).transpose()?;
         self.judge(source, call, [recording, carrier]).map(Some)
     }
@@ -177,12 +173,12 @@ impl Diagnoser {
     }
 }
 
-/// A call that is judged again has its doubts from the first time.
+/// A call that is judged again has these from the first time.
 fn with_unreadable(source: &Source, errors: Vec<FileError>) -> Source {
     let mut source = source.clone();
-    for doubt in errors.into_iter().map(Doubt::Unreadable) {
-        if !source.doubts.contains(&doubt) {
-            source.doubts.push(doubt);
+    for file in errors.into_iter().map(LeftOut::from) {
+        if !source.left_out.contains(&file) {
+            source.left_out.push(file);
         }
     }
     source

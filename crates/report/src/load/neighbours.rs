@@ -9,7 +9,7 @@ use earwitness_model::panics::contained;
 use earwitness_model::source::{Media, Source};
 
 use super::Diagnoser;
-use super::side_texts::{self, SideTexts};
+use super::side_texts::SideTexts;
 
 /// Each is a recording to decode, even for one call. Five still show a layout when one of them is odd.
 const CALLS_HEARD: usize = 5;
@@ -90,7 +90,8 @@ impl Folder<'_> {
 
     fn agreed_roles(&self) -> Option<Roles> {
         let may_show_a_side = |call: &&Source| {
-            matches!(call.media, Some(Media::One(_))) && (call.log.is_some() || !side_texts::beside(call).is_empty())
+            matches!(call.media, Some(Media::One(_)))
+                && (call.log.is_some() || !earwitness_import::transcripts::beside(call).is_empty())
         };
         let heard = self.calls.iter().filter(may_show_a_side).take(CALLS_HEARD);
         // A call that cannot be read says so when its own turn comes.

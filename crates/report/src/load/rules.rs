@@ -11,7 +11,7 @@ use super::Diagnoser;
 impl Diagnoser {
     /// A saved report keeps its answer to each rule that it knows. Other rules are tried on its words and tool calls.
     pub(super) fn hold_to_rules(&self, mut analysis: Analysis) -> Result<Analysis> {
-        let rules = self.rule_book.rules_in(&analysis.source.home)?;
+        let rules = self.rule_book.rules_of(&analysis.source)?;
         if self.config.severities.get(&Code::RuleBroken) == Some(&Level::Off) {
             analysis.detection.rules.clear();
             return Ok(analysis);

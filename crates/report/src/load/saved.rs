@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use earwitness_analysis::checks::{self, Hit};
-use earwitness_analysis::diagnosis::{Analysis, Detected, Detection, Gap, GapKind, MarkSummary, Markable, Saved};
+use earwitness_analysis::diagnosis::{
+    Analysis, Detected, Detection, Gap, GapKind, MarkSummary, Markable, Saved, left_out,
+};
 use earwitness_analysis::evidence::conversation::Cut;
 use earwitness_analysis::evidence::service::{CallOutcome, Outcome, Quote, Service};
 use earwitness_analysis::evidence::{Conversation, Evidence, OffsetStep, Prompt, Row, Turn};
@@ -56,7 +58,7 @@ impl SavedReport {
         if has_new_recording {
             return Analysis { honesty, outcome, judged, ..fresh };
         }
-        let gaps = (source.doubts.iter().map(Gap::of_doubt))
+        let gaps = (left_out::gaps(source, &fresh.evidence).into_iter())
             .chain(self.other_recording(&fresh.evidence))
             .chain(self.report.summary.missing_evidence.iter().cloned());
         let mut notices = self.report.notices.clone();

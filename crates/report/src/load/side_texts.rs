@@ -1,14 +1,12 @@
 //! Reads the transcripts of a recording's single channels.
 
-use std::path::PathBuf;
-
 use earwitness_analysis::evidence::SideText;
 use earwitness_audio::Recording;
 use earwitness_audio::speech::Measured;
 use earwitness_import::transcripts;
 use earwitness_model::error::{FileError, Result};
 use earwitness_model::files::file_name;
-use earwitness_model::source::{Media, SideFile, Source};
+use earwitness_model::source::{SideFile, Source};
 
 #[derive(Default)]
 pub struct SideTexts {
@@ -18,22 +16,12 @@ pub struct SideTexts {
     pub notices: Vec<String>,
 }
 
-/// Captions that name their speakers may be the call's log, and are then not read a second time.
-pub fn beside(source: &Source) -> Vec<SideFile> {
-    let audio: Vec<PathBuf> = source.media.iter().flat_map(Media::files).map(|file| file.path.clone()).collect();
-    let mut files = transcripts::beside(&audio);
-    files.retain(|file| {
-        source.log.as_ref().is_none_or(|log| log.path != file.path || !transcripts::is_subtitles(&log.path))
-    });
-    files
-}
-
 impl SideTexts {
     pub fn read(named: &[SideFile], source: &Source, measured: Option<&Measured>) -> Result<Self> {
         let mut found = Self::default();
         let Some(Measured { recording, .. }) = measured else { return Ok(found) };
         named.iter().try_for_each(|file| found.add(file, recording))?;
-        for file in beside(source) {
+        for file in transcripts::beside(source) {
             let error = found.add(&file, recording).err();
             found.unreadable.extend(error);
         }

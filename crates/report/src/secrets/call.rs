@@ -123,7 +123,7 @@ fn in_other_fields(vault: &mut Vault, call: &mut Call) {
         .chain(call.end.iter_mut().map(|end| &mut end.reason))
         .chain([&mut call.instructions, &mut call.flow_id])
         .flatten()
-        .chain(call.skipped_lines.iter_mut().map(|line| &mut line.cause))
+        .chain(call.left_out.iter_mut().map(|part| &mut part.cause))
         .chain(&mut call.notices)
         .for_each(|text| vault.hide_in_text(text, Key::Plain));
 }

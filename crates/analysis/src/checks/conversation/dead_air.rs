@@ -59,7 +59,7 @@ struct Ending<'a> {
 }
 
 fn run(evidence: &Evidence) -> Outcome {
-    needs::that(!evidence.is_one_sided, "both sides of the call on one clock")?;
+    needs::one_clock(evidence)?;
     let Some(audio) = &evidence.audio else { return by_the_log_alone(evidence) };
     needs::lined_up(evidence, audio)?;
     needs::caller_turns(audio)?;
@@ -81,10 +81,9 @@ fn key_presses(evidence: &Evidence) -> Spans {
     Spans::joined(logged.map(|at| Span::new(at, at + KEY_PRESS_MS)), 0).union(&heard.unwrap_or_default())
 }
 
-/// With no recording, only a logged failure of the model proves a silence, and finding none proves nothing.
+/// With no recording, a silence shows only where the log times the reply's audio or has the model fail. Finding none
+/// proves nothing.
 fn by_the_log_alone(evidence: &Evidence) -> Outcome {
-    let failures = [SignalKind::Error, SignalKind::EmptyCompletion];
-    needs::that(failures.into_iter().any(|kind| evidence.call.has_signal(kind)), "a recording")?;
     let said: Vec<&Turn> = evidence.conversation.said().collect();
     let splitter = WaitSplitter::new(evidence.joined(), &evidence.conversation);
     let hit = |(nth, turn): (usize, &&Turn)| {
@@ -101,9 +100,26 @@ fn by_the_log_alone(evidence: &Evidence) -> Outcome {
         (has_failed && !evidence.conversation.closing.is_closed_at(silence.start))
             .then(|| slow_stage::blame(hit, &splitter.split(silence), Some(halt), evidence))
     };
-    let hits: Vec<Hit> = said.iter().enumerate().filter_map(hit).collect();
+    let mut hits: Vec<Hit> = said.iter().enumerate().filter_map(hit).collect();
+    hits.extend(logged_waits(evidence));
     needs::that(!hits.is_empty(), "a recording")?;
     Ok(hits)
+}
+
+fn logged_waits(evidence: &Evidence) -> impl Iterator<Item = Hit> {
+    let waits =
+        evidence.replies.iter().filter_map(|reply| reply.wait.as_ref()).filter(|_| evidence.joined().logs_sending());
+    waits.filter_map(|wait| {
+        let (silence, conversation) = (wait.span, &evidence.conversation);
+        let asked_for_a_moment =
+            conversation.said_before(silence.start).next().is_some_and(|turn| turn.does(Act::AnnouncesWait));
+        let is_dead_air = silence.len_ms() >= i64::from(evidence.limits.dead_air_ms)
+            && !asked_for_a_moment
+            && !conversation.closing.is_closed_at(silence.start);
+        let message = format!("The log has no audio sent for {} after the caller spoke.", duration(silence.len_ms()));
+        is_dead_air
+            .then(|| slow_stage::blame(Hit::new(silence, Channel::Both, &[Basis::Log], message), wait, None, evidence))
+    })
 }
 
 struct SilenceJudge<'a> {

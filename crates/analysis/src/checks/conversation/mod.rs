@@ -60,6 +60,7 @@ fn has_the_pipelines_times(evidence: &Evidence, audio: &Audio) -> Result<(), Mis
 /// Overlaps of `kind` that last over its limit and are really two voices; one for each caller turn.
 fn long_overlaps(evidence: &Evidence, kind: OverlapKind) -> Result<Vec<Overlap>, Missing> {
     let audio = needs::channels(evidence)?;
+    needs::one_clock(evidence)?;
     needs::caller_turns(audio)?;
     let limit_of = |kind| match kind {
         OverlapKind::CallerTookFloor => Some(evidence.limits.no_yield_ms),

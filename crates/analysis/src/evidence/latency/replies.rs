@@ -1,6 +1,6 @@
 //! The measures that rest on measured speech.
 
-use earwitness_model::call::{CallMs, Span, Spans, Speaker, ToolOutcome};
+use earwitness_model::call::{CallMs, Span, Spans, Speaker, ToolCall, ToolOutcome};
 
 use super::Samples;
 use crate::evidence::overlap::{LONGEST_BACKCHANNEL_MS, OverlapKind, overlaps};
@@ -97,7 +97,7 @@ fn turn_after(at: CallMs, audio: &Audio) -> Result<Span, &'static str> {
 }
 
 pub fn after_tools(evidence: &Evidence, audio: &Audio) -> Samples {
-    let results: Vec<CallMs> = evidence.call.tool_calls.iter().filter_map(|tool| tool.ended).collect();
+    let results: Vec<CallMs> = evidence.call.tool_calls.iter().filter_map(ToolCall::timed_end).collect();
     if results.is_empty() {
         return Samples::needing(NO_TOOL_RESULTS);
     }
@@ -118,9 +118,9 @@ pub fn after_tools(evidence: &Evidence, audio: &Audio) -> Samples {
 pub fn completion(evidence: &Evidence, audio: &Audio) -> Samples {
     let calls = evidence.call.tool_calls.iter().zip(&evidence.actions.uses);
     let writes = calls.filter(|(tool, usage)| tool.outcome == ToolOutcome::Ok && usage.saves());
-    match writes.filter_map(|(tool, _)| tool.ended).max() {
+    match writes.filter_map(|(tool, _)| tool.timed_end()).max() {
         Some(at) => [turn_after(at, audio).map(|turn| Span::new(at, turn.end))].into_iter().collect(),
-        None => Samples::needing("a successful write"),
+        None => Samples::needing("a successful write with a logged time"),
     }
 }
 

@@ -18,7 +18,7 @@ use earwitness_model::call::{LooseTranscript, Span, Spans, Speaker};
 use fit::{Readings, TrackLine};
 pub use misfit::Misfit;
 use track::Track;
-pub use utterances::{in_written_order, recognised_segments};
+pub use utterances::{in_written_order, place_tool_calls, recognised_segments};
 
 /// One way round is clearly the better when it is cheaper by this much.
 const CLEAR_MARGIN: f32 = 3.0;

@@ -1,6 +1,6 @@
 //! Turns placed lines into the call's utterances, and says how their times were found.
 
-use earwitness_model::call::{CallMs, LooseLine, LooseTranscript, RecMs, Span, Speaker, Timing, Utterance};
+use earwitness_model::call::{CallMs, LooseLine, LooseTranscript, RecMs, Span, Speaker, Timing, ToolCall, Utterance};
 use earwitness_model::source::Segment;
 use earwitness_model::text::{count, duration};
 
@@ -71,12 +71,31 @@ fn describe(reading: Reading, counts_from_start: bool) -> String {
 pub fn in_written_order(transcript: &LooseTranscript) -> Vec<Utterance> {
     let (mut earliest, mut next_free) = (CallMs(0), CallMs(0));
     let mut utterances = Vec::new();
-    for line in &transcript.lines {
-        let at = line.stamp_ms.map_or(next_free, CallMs).max(earliest);
+    let mut steps = transcript.lines_before_tool_steps.iter().peekable();
+    for (index, line) in transcript.lines.iter().enumerate() {
+        // Each step of a tool takes a millisecond between the lines.
+        let room_ms = std::iter::from_fn(|| steps.next_if(|&&lines_before| lines_before <= index)).count() as i64;
+        let at = line.stamp_ms.map_or(next_free, CallMs).max(earliest + room_ms);
         (earliest, next_free) = (at + 1, at + usual_length_ms(&line.text));
         utterances.extend(line.speaker.map(|speaker| Utterance::live(speaker, &line.text, Timing::Ordered(at))));
     }
     utterances
+}
+
+/// Puts each call of a tool and each result just before the line that is written after it. `lines` are the transcript's.
+pub fn place_tool_calls(tool_calls: &mut [ToolCall], transcript: &LooseTranscript, lines: &[Utterance]) {
+    let mut times: Vec<CallMs> = Vec::new();
+    for steps in transcript.lines_before_tool_steps.chunk_by(|a, b| a == b) {
+        let before = steps[0].checked_sub(1).and_then(|at| lines.get(at)).map(|line| line.timing.span());
+        let next_start = lines.get(steps[0]).map(|line| line.timing.span().start - steps.len() as i64);
+        let first = next_start.or(before.map(|span| span.end + 1)).unwrap_or_default();
+        let first = first.max(times.last().map_or(CallMs(0), |&last| last + 1));
+        times.extend((0..steps.len()).map(|nth| first + nth as i64));
+    }
+    let time_of = |step: CallMs| times.get(step.0 as usize).copied().unwrap_or(step);
+    for tool in tool_calls.iter_mut().filter(|tool| tool.is_untimed) {
+        (tool.started, tool.ended) = (time_of(tool.started), tool.ended.map(time_of));
+    }
 }
 
 /// Lines with no speaker come from a recogniser, so their stamps are starts on the recording's own clock.

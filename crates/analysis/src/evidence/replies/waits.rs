@@ -1,6 +1,6 @@
 //! How long the caller waited for each reply.
 
-use earwitness_model::call::{CallMs, Span, Spans, Speaker, Timing, TranscriptSource};
+use earwitness_model::call::{CallMs, Span, Spans, Speaker, Stage, StageTiming, Timing, TranscriptSource};
 
 use super::Reply;
 use crate::evidence::latency::first_audible_after;
@@ -54,11 +54,14 @@ fn logged_gap(reply: &Reply, after: CallMs, joined: Joined) -> Option<Span> {
     let last = earlier.last().filter(|line| line.speaker == Speaker::Caller && line.timing.span().start >= after)?;
     let timings =
         &call.stage_timings[call.stage_timings.partition_point(|it| it.span.end <= last.timing.span().start)..];
-    let first_stage =
-        || timings.iter().take_while(|it| it.span.end <= start + delivery.slack_ms).map(|it| it.span.start).min();
-    let from = match last.timing {
-        Timing::Spoken(Span { end, .. }) | Timing::Ends(end) if last.slack_ms < SAME_ONSET_MS => Some(end),
-        _ => first_stage(),
+    let ended = match last.timing {
+        Timing::Spoken(Span { end, .. }) | Timing::Ends(end) => Some(end),
+        _ => None,
     };
+    // A pipeline may ask its model while the caller is still speaking, and that is no wait.
+    let is_after_speech = |it: &&StageTiming| ended.is_none_or(|end| it.span.start >= end - last.slack_ms);
+    let stages = timings.iter().take_while(|it| it.span.end <= start + delivery.slack_ms).filter(is_after_speech);
+    let first_stage = stages.min_by_key(|it| (it.stage > Stage::Transcription, it.span.start)).map(|it| it.span.start);
+    let from = ended.filter(|_| last.slack_ms < SAME_ONSET_MS).or(first_stage);
     from.filter(|&from| from <= start).map(|from| Span::new(from, start))
 }

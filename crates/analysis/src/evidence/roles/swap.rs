@@ -1,6 +1,6 @@
 //! The call as the other party had it.
 
-use earwitness_model::call::{Call, CallEnd, Party, Timing, TranscriptSource, Utterance};
+use earwitness_model::call::{Call, CallEnd, Party, Timing, ToolCall, TranscriptSource, Utterance};
 use earwitness_model::config::Thresholds;
 use earwitness_model::source::Track;
 use earwitness_model::text::count;
@@ -47,12 +47,7 @@ fn with_roles_swapped(call: Call, said: Vec<Utterance>) -> Call {
     let recognised = call.utterances.into_iter().filter(|line| line.source == TranscriptSource::Recording);
     let flipped = |line: Utterance| Utterance { speaker: line.speaker.other(), ..line };
     let mut notices = call.notices;
-    if !call.tool_calls.is_empty() {
-        notices.push(format!(
-            "The log's tools are the caller's, so {} went unjudged.",
-            count(call.tool_calls.len(), "tool call")
-        ));
-    }
+    notices.extend(unjudged_tools(&call.tool_calls));
     Call {
         utterances: said.into_iter().chain(recognised).map(flipped).collect(),
         end: call.end.map(|end| CallEnd { by: end.by.map(other_party), ..end }),
@@ -64,9 +59,16 @@ fn with_roles_swapped(call: Call, said: Vec<Utterance>) -> Call {
         recording: call.recording,
         assessments: call.assessments,
         raw: call.raw,
-        skipped_lines: call.skipped_lines,
+        left_out: call.left_out,
         ..Call::default()
     }
+}
+
+/// The notice for a log whose tools turn out to be the caller's.
+pub fn unjudged_tools(tool_calls: &[ToolCall]) -> Option<String> {
+    (!tool_calls.is_empty()).then(|| {
+        format!("The log's tools are the caller's, so {} went unjudged.", count(tool_calls.len(), "tool call"))
+    })
 }
 
 /// What one party's log says of the other's speech cannot show that audio is missing.

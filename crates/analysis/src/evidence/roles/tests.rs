@@ -25,7 +25,7 @@ fn transcript(script: &str) -> LooseTranscript {
         lines: turns.filter(|(text, _)| !text.is_empty()).map(line).collect(),
         labels: ["assistant", "user"].map(|label| Some(label.to_owned())),
         label_strength: LabelStrength::Conventional,
-        counts_from_start: false,
+        ..LooseTranscript::default()
     }
 }
 

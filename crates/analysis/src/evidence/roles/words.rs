@@ -6,9 +6,9 @@ use earwitness_model::call::{LabelStrength, LooseTranscript, Side, Spans, Speake
 use earwitness_model::source::{Media, Segment, Track};
 use earwitness_model::text::{count, quote};
 
-use super::JudgedCall;
+use super::{JudgedCall, swap};
 use crate::evidence::clock::ClockMap;
-use crate::evidence::loose::{self, Placing};
+use crate::evidence::loose::{self, Misfit, Placing};
 use crate::evidence::side_text::SideText;
 use crate::wording::{OPENING_LINES, Phrases};
 
@@ -212,9 +212,20 @@ impl LaidTranscript {
         let placing = self.placing.as_ref().map(|(placing, _)| placing);
         judged.roles.transcript_misfit = placing.filter(|_| self.knows_speakers()).and_then(|it| it.misfit(transcript));
         let (utterances, times) = match placing {
+            Some(_) if judged.roles.transcript_misfit == Some(Misfit::RepliesEndToEnd) => {
+                if let Some(audio) = &mut judged.audio {
+                    audio.alignment.doubtful = audio.recorded.clone();
+                }
+                (loose::in_written_order(transcript), "The recording cannot show their times.".to_owned())
+            }
             Some(placing) => (placing.utterances(transcript), placing.explanation(transcript)),
             None => (loose::in_written_order(transcript), "With no recording, only their order is known.".to_owned()),
         };
+        if self.is_reversed {
+            call.notices.extend(swap::unjudged_tools(&std::mem::take(&mut call.tool_calls)));
+            (call.declared_tools, call.instructions) = (None, None);
+        }
+        loose::place_tool_calls(&mut call.tool_calls, transcript, &utterances);
         call.utterances = utterances;
         call.sort();
         let (turns, labels) = (count(transcript.lines.len(), "turn"), label_roles(transcript));

@@ -15,6 +15,7 @@ use rules::{Key, Method, Reach, STEPS, Step};
 
 use super::names::{Name, Part};
 use super::recordings::{Layout, RecordingFiles};
+use super::sound::Sound;
 
 /// A shorter session id could be part of any file's name by chance.
 const SHORTEST_DISTINCT_ID: usize = 8;
@@ -176,7 +177,10 @@ impl Matcher<'_> {
     }
 
     fn take_best_download(&mut self, seeker: usize, downloads: &[usize]) {
-        let layout = |recording: &usize| Layout::of_stem(&self.recordings[*recording].stem);
+        let layout = |recording: &usize| {
+            let recording = &self.recordings[*recording];
+            (downloads.len() > 1 && Sound::of(&recording.media).channels() == 1, Layout::of_stem(&recording.stem))
+        };
         let best_layout = downloads.iter().map(layout).min();
         let best: Vec<usize> = downloads.iter().copied().filter(|at| Some(layout(at)) == best_layout).collect();
         for &download in downloads {

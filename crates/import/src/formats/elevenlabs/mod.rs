@@ -16,6 +16,7 @@ use crate::document::Document;
 
 pub const IMPORTER: Importer = Importer {
     name: "elevenlabs",
+    marks: &[&["time_in_call_secs"], &["start_time_unix_secs"], &["post_call_transcription"], &["post_call_audio"]],
     probe: |document| !records(document, |value| is_conversation(value) || audio::is_webhook(value)).is_empty(),
     read: read_all,
     companions: |document| {

@@ -21,6 +21,12 @@ use crate::document::Document;
 
 pub const IMPORTER: Importer = Importer {
     name: "livekit",
+    marks: &[
+        &["job_id", "room_id", "events"],
+        &["job_id", "chat_history"],
+        &["items", "agent_handoff"],
+        &["resourceSpans", "livekit-agents"],
+    ],
     probe: |document| !records(document, report::fits).is_empty() || !traces(document, traces::marks).is_empty(),
     read,
     companions,

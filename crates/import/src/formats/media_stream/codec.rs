@@ -37,6 +37,15 @@ impl Format {
         Ok(Self { codec, rate_hz })
     }
 
+    /// The samples of a payload in this format, at `rate_hz`, which is this format's rate or a whole fraction of it.
+    pub fn decode_at(self, rate_hz: u32, payload: &[u8]) -> Vec<i16> {
+        let mean = |run: &[i16]| (run.iter().map(|&sample| i32::from(sample)).sum::<i32>() / run.len() as i32) as i16;
+        match self.rate_hz / rate_hz.max(1) {
+            0 | 1 => self.codec.decode(payload),
+            step => self.codec.decode(payload).chunks(step as usize).map(mean).collect(),
+        }
+    }
+
     pub fn samples_in(self, ms: i64) -> i64 {
         ms * i64::from(self.rate_hz) / 1000
     }
@@ -47,6 +56,9 @@ impl Format {
 }
 
 impl Codec {
+    pub const L16: [Self; 2] = [Self::L16BigEndian, Self::L16LittleEndian];
+    pub const ALL: [Self; 4] = [Self::MuLaw, Self::ALaw, Self::L16BigEndian, Self::L16LittleEndian];
+
     pub fn is_l16(self) -> bool {
         matches!(self, Self::L16BigEndian | Self::L16LittleEndian)
     }
@@ -61,17 +73,14 @@ impl Codec {
         }
     }
 
-    /// This codec, or the other law or byte order if that plainly fits the payloads better.
+    /// This codec, or one of `others` if that plainly fits the payloads better.
     /// Audio that is decoded the wrong way jumps from sample to sample.
-    pub fn or_its_twin(self, payloads: &[&[u8]]) -> Self {
-        let twin = match self {
-            Self::MuLaw => Self::ALaw,
-            Self::ALaw => Self::MuLaw,
-            Self::L16BigEndian => Self::L16LittleEndian,
-            Self::L16LittleEndian => Self::L16BigEndian,
-        };
+    pub fn or_better(self, others: &[Self], payloads: &[&[u8]]) -> Self {
         let jumps = |codec: Self| payloads.iter().map(|payload| total_jump(&codec.decode(payload))).sum::<u64>();
-        if jumps(twin) * 3 < jumps(self) * 2 { twin } else { self }
+        // Bytes that are read in pairs have half as many steps to add up.
+        let roughness = |codec: Self| jumps(codec) * if codec.is_l16() { 2 } else { 1 };
+        let best = others.iter().copied().min_by_key(|&codec| roughness(codec)).unwrap_or(self);
+        if roughness(best) * 3 < roughness(self) * 2 { best } else { self }
     }
 }
 

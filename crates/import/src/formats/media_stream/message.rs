@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 use earwitness_model::call::CallMs;
 use serde_json::Value;
 
+use super::refusal::twilios_objection;
 use crate::document::Document;
 use crate::formats::shared::{Json, embedded, log_lines, logged_ms};
 
@@ -43,9 +44,17 @@ pub enum Kind {
     Other,
 }
 
+impl Kind {
+    fn is_agents(&self) -> bool {
+        matches!(self, Self::Media { track: Track::Sent, .. } | Self::Mark { returned: Some(false) } | Self::Clear)
+    }
+}
+
 pub struct Message<'a> {
     pub kind: Kind,
     pub body: Cow<'a, Value>,
+    /// Set when the agent sent it, and Twilio does not accept it.
+    pub refused_because: Option<&'static str>,
     /// When it was sent or received, from the stream's start.
     pub at: CallMs,
     logged_ms: Option<f64>,
@@ -99,7 +108,10 @@ pub fn streams(document: &Document) -> Vec<Stream<'_>> {
     let mut current = 0;
     for line in log_lines(document) {
         let Some(body) = message_in(line) else { continue };
-        if let Some(id) = stream_id(&body) {
+        let kind = kind(line, &body);
+        // An agent that answers with a stale id is still on the latest stream, whose carrier refuses it.
+        let is_stale = |id: &&str| kind.is_agents() && !places.is_empty() && !places.contains_key(*id);
+        if let Some(id) = stream_id(&body).filter(|id| !is_stale(id)) {
             current = places.get(id).copied().unwrap_or(places.len());
             if current == places.len() {
                 places.insert(id.to_owned(), current);
@@ -109,12 +121,13 @@ pub fn streams(document: &Document) -> Vec<Stream<'_>> {
         } else if body.at("event") == "connected" {
             continue;
         }
-        let message = Message { kind: kind(line, &body), at: CallMs(0), logged_ms: logged_ms(line), body };
+        let message = Message { kind, refused_because: None, at: CallMs(0), logged_ms: logged_ms(line), body };
         streams[current].messages.push(message);
     }
     streams.retain(|stream| stream.messages.iter().any(|message| is_carrier_media(&message.body)));
     name_after_calls(&mut streams);
     streams.iter_mut().for_each(Stream::set_clock);
+    streams.iter_mut().for_each(Stream::note_refusals);
     streams
 }
 
@@ -167,6 +180,20 @@ impl Stream<'_> {
     pub fn start(&self) -> &Value {
         let start = self.messages.iter().find(|message| message.kind == Kind::Start);
         start.map_or(&Value::Null, |message| message.body.at("start"))
+    }
+
+    /// Only a log that has Twilio's own frames as they came shows what was on the wire. Others trim or rename keys.
+    fn note_refusals(&mut self) {
+        let first_frame = self.messages.iter().find(|message| message.is_caller_frame());
+        let Some(sid) = first_frame.and_then(|frame| frame.body["streamSid"].as_str()).map(str::to_owned) else {
+            return;
+        };
+        // A mark that came back shows that Twilio accepts what the agent sends, whatever the logger kept of it.
+        if self.messages.iter().any(|message| message.kind == Kind::Mark { returned: Some(true) }) {
+            let has_id = |message: &&mut Message| message.body.get("streamSid").is_some();
+            return refuse(self.messages.iter_mut().filter(has_id), &sid);
+        }
+        refuse(self.messages.iter_mut(), &sid);
     }
 
     /// Times every message by the logger's clock, or failing that by the latest of the caller's frames.
@@ -226,6 +253,12 @@ impl Stream<'_> {
             Some(least) => delays[delays.len() / 2] - least < USUAL_JITTER_MS,
             None => self.messages.iter().any(|message| message.logged_ms.is_some_and(|ms| ms % 1e3 > 0.0)),
         }
+    }
+}
+
+fn refuse<'m, 'a: 'm>(messages: impl Iterator<Item = &'m mut Message<'a>>, stream_sid: &str) {
+    for message in messages.filter(|message| message.kind.is_agents()) {
+        message.refused_because = twilios_objection(&message.body, stream_sid);
     }
 }
 

@@ -7,6 +7,7 @@ mod message;
 mod playout;
 mod pushes;
 mod recording;
+mod refusal;
 #[cfg(test)]
 mod tests;
 
@@ -19,23 +20,24 @@ use serde_json::Value;
 pub use self::lines::message_in_text;
 use self::message::{Kind, Stream, streams};
 use self::playout::Playout;
+pub use self::refusal::twilios_objection;
 use super::Importer;
 use super::shared::{CallBuilder, Json, distinct};
 use crate::document::Document;
 
 pub const IMPORTER: Importer = Importer {
     name: "media-stream",
+    marks: &[&["streamSid", "media"], &["stream_id", "media"]],
     probe: message::has_media,
     read: |document| {
         let streams = streams(document);
-        let calls = streams.iter().enumerate().map(|(place, stream)| read(&document.path, place, stream));
+        let calls = streams.iter().map(|stream| read(&document.path, stream, streams.len() > 1));
         distinct(document, calls, "Twilio or Telnyx media-stream messages")
     },
     companions: |_| Vec::new(),
 };
 
-/// Reads the stream at `place` among those of the log at `path`.
-fn read(path: &Path, place: usize, stream: &Stream) -> Call {
+fn read(path: &Path, stream: &Stream, shares_file: bool) -> Call {
     let playout = Playout::of(stream);
     let mut builder = CallBuilder::new(stream.call_id.as_deref(), stream.origin_ms);
     builder.no_turns_advice = Some("A media stream has audio and no words; `earwitness transcribe` can add them.");
@@ -54,9 +56,15 @@ fn read(path: &Path, place: usize, stream: &Stream) -> Call {
     for &at in &playout.finished_at {
         builder.add_signal(SignalKind::AudioDone, at, Some("mark"));
     }
+    let mut refused = stream.messages.iter().filter_map(|message| Some((message.at, message.refused_because?)));
+    if let Some((at, cause)) = refused.next() {
+        let others = refused.count();
+        let evidence = format!("Twilio refuses a message when {cause}, and {others} more were sent like it");
+        builder.add_error(at, Some(Stage::Transport), Some(&evidence), None);
+    }
     builder.call.logs_barge_ins = !playout.sent.is_empty();
     builder.call.notices.extend(playout.notices.iter().cloned());
-    attach_recording(&mut builder, path, place, &playout);
+    attach_recording(&mut builder, path, playout, shares_file);
     builder.finish()
 }
 
@@ -76,20 +84,21 @@ fn read_message(builder: &mut CallBuilder, kind: &Kind, body: &Value) {
 }
 
 /// A real recording beside the log shows more than audio that is rebuilt from it.
-fn attach_recording(builder: &mut CallBuilder, log: &Path, place: usize, playout: &Playout) {
+fn attach_recording(builder: &mut CallBuilder, log: &Path, playout: Playout, shares_file: bool) {
     let advice = "Put the carrier's dual-channel recording beside the log.";
     if let Some(recording) = recording_beside(log, builder.call.session_id.as_deref()) {
         builder.call.recording.paths.push(recording);
     } else if let Some(missing) = playout.missing_audio() {
         builder.describe_recording(None, format!("The audio cannot be rebuilt, because {missing}. {advice}"));
     } else {
-        let path = log.to_owned();
-        builder.call.recording.embedded = Some(AudioFile::packed(path.clone(), move || rebuild(&path, place)));
         builder.call.recording.tap = Some(if playout.played.is_empty() { Tap::Server } else { Tap::Carrier });
         if playout.played.is_empty() {
             let notice = "The audio is rebuilt from the stream. It shows what was sent, not what the carrier played.";
             builder.call.notices.push(notice.to_owned());
         }
+        // A folder's audio is not held until its calls are judged, but a log of many calls is not parsed again for each.
+        let (path, kept) = (log.to_owned(), shares_file.then_some(playout));
+        builder.call.recording.embedded = Some(AudioFile::packed(path.clone(), move || rebuild(&path, kept.as_ref())));
     }
 }
 
@@ -100,10 +109,13 @@ fn recording_beside(log: &Path, call_id: Option<&str>) -> Option<PathBuf> {
     names.find(|name| log.with_file_name(name).is_file()).map(PathBuf::from)
 }
 
-/// Reads the log again, so that no audio is held until its call is judged.
-fn rebuild(path: &Path, place: usize) -> Result<Vec<u8>> {
-    let document = Document::read(path)?;
-    let streams = streams(&document);
-    let stream = streams.get(place).ok_or_else(|| FileError::new(path, "it no longer holds this call"))?;
-    recording::wav(&Playout::of(stream)).map_err(|cause| FileError::new(path, cause))
+fn rebuild(path: &Path, kept: Option<&Playout>) -> Result<Vec<u8>> {
+    let wav = match kept {
+        Some(playout) => recording::wav(playout),
+        None => match streams(&Document::read(path)?).first() {
+            Some(stream) => recording::wav(&Playout::of(stream)),
+            None => Err("it no longer holds this call".to_owned()),
+        },
+    };
+    wav.map_err(|cause| FileError::new(path, cause))
 }

@@ -27,6 +27,8 @@ pub struct Chunk {
     /// All that was sent, or nothing if the log has no usable payload.
     pub samples: Vec<i16>,
     pub cleared_at: Option<CallMs>,
+    /// It was sent, and the carrier did not play it.
+    pub is_refused: bool,
 }
 
 #[derive(Debug)]
@@ -86,40 +88,57 @@ impl Playout {
         let messages: Vec<_> = stream.messages.iter().filter(is_wanted).collect();
         let payload = |message: &&Message| STANDARD.decode(message.body.text("media.payload")?).ok();
         let payloads: Vec<_> = messages.iter().map(|message| payload(message).unwrap_or_default()).collect();
-        let codec = self.codec_of(stream, wanted, &payloads.iter().map(Vec::as_slice).collect::<Vec<_>>());
-        let samples = payloads.iter().map(|payload| codec.map(|codec| codec.decode(payload)).unwrap_or_default());
+        let rate_hz = self.format.as_ref().map_or(0, |format| format.rate_hz);
+        let sent_as =
+            self.format_of(stream, wanted, &messages, &payloads.iter().map(Vec::as_slice).collect::<Vec<_>>());
+        let samples =
+            payloads.iter().map(|payload| sent_as.map(|it| it.decode_at(rate_hz, payload)).unwrap_or_default());
         messages.into_iter().zip(samples).collect()
     }
 
-    /// Telnyx does not log the law of the audio that is sent to it, and L16 is sent in either byte order.
-    fn codec_of(&mut self, stream: &Stream, track: Track, payloads: &[&[u8]]) -> Option<Codec> {
-        let declared = self.format.as_ref().ok()?.codec;
+    /// Telnyx does not log the codec of the audio that is sent to it, and L16 is sent in either byte order.
+    fn format_of(
+        &mut self,
+        stream: &Stream,
+        track: Track,
+        messages: &[&Message],
+        payloads: &[&[u8]],
+    ) -> Option<Format> {
+        let declared = *self.format.as_ref().ok()?;
         let is_mp3 = |payload: &&[u8]| matches!(payload, [b'I', b'D', b'3', ..] | [0xff, 0xf2 | 0xf3 | 0xfb, ..]);
-        if payloads.iter().all(|payload| payload.len() < SHORTEST_FRAME_BYTES) || payloads.iter().all(is_mp3) {
+        if are_shortened(payloads) || payloads.iter().all(is_mp3) {
             return None;
         }
-        if declared.is_l16() {
-            return Some(declared.or_its_twin(payloads));
+        if declared.codec.is_l16() {
+            return Some(Format { codec: declared.codec.or_better(&Codec::L16, payloads), ..declared });
         }
         let is_sent_to_telnyx = track == Track::Sent && stream.start().has("call_control_id");
-        let codec = if is_sent_to_telnyx { declared.or_its_twin(payloads) } else { declared };
-        if codec != declared {
-            let notice = "The agent's audio is in the other G.711 law than the caller's, and was decoded so. \
-                          If stream_bidirectional_codec does not say the same, the caller heard noise.";
-            self.notices.push(notice.to_owned());
+        let codec = if is_sent_to_telnyx { declared.codec.or_better(&Codec::ALL, payloads) } else { declared.codec };
+        if codec != declared.codec {
+            let sent_as = if codec.is_l16() { "L16" } else { "the other G.711 law" };
+            self.notices.push(format!(
+                "The agent's audio is in {sent_as}, unlike the caller's, and was decoded so. \
+                 If stream_bidirectional_codec does not say the same, the caller heard noise."
+            ));
         }
-        Some(codec)
+        Some(Format { codec, rate_hz: if codec.is_l16() { l16_rate_hz(messages, payloads) } else { declared.rate_hz } })
     }
 
     /// A chunk that is due at `due`, and can start no sooner than the sample `free_from`.
     fn place(&self, samples: Vec<i16>, due: CallMs, free_from: i64) -> Chunk {
         let Some(format) = self.format.as_ref().ok().filter(|_| !samples.is_empty()) else {
-            return Chunk { span: Span::new(due, due), first_sample: free_from, samples, cleared_at: None };
+            return Chunk {
+                span: Span::new(due, due),
+                first_sample: free_from,
+                samples,
+                cleared_at: None,
+                is_refused: false,
+            };
         };
         let is_late = due.0 - format.ms_of(free_from) > JITTER_MS;
         let first_sample = if is_late { format.samples_in(due.0) } else { free_from };
         let [start, end] = [first_sample, first_sample + samples.len() as i64].map(|at| CallMs(format.ms_of(at)));
-        Chunk { span: Span::new(start, end), first_sample, samples, cleared_at: None }
+        Chunk { span: Span::new(start, end), first_sample, samples, cleared_at: None, is_refused: false }
     }
 
     /// The carrier's frames have their own times, and may arrive out of order or twice.
@@ -145,12 +164,15 @@ impl Playout {
         for (place, message) in stream.messages.iter().enumerate() {
             match message.kind {
                 Kind::Media { track: Track::Sent, .. } => {
-                    let chunk = self.place(payloads.next().unwrap_or_default(), message.at, free_from);
+                    let mut chunk = self.place(payloads.next().unwrap_or_default(), message.at, free_from);
+                    chunk.is_refused = message.refused_because.is_some();
                     free_from = chunk.end_sample();
                     self.sent.push(chunk);
                 }
                 Kind::Mark { .. } => last_mark_returned = marks.returned.get(&place).copied().or(last_mark_returned),
-                Kind::Clear if self.clear(queue_start, message.at, last_mark_returned) => {
+                Kind::Clear
+                    if message.refused_because.is_none() && self.clear(queue_start, message.at, last_mark_returned) =>
+                {
                     queue_start = self.sent.len();
                     free_from = self.format.as_ref().map_or(0, |format| format.samples_in(message.at.0));
                 }
@@ -178,6 +200,25 @@ impl Playout {
         queue.iter_mut().filter(|chunk| chunk.span.end > at).for_each(|chunk| chunk.cleared_at = Some(at));
         true
     }
+}
+
+/// Loggers cut long strings to a round number of characters, which is seldom a whole number of frames.
+fn are_shortened(payloads: &[&[u8]]) -> bool {
+    /// Beyond this many characters a logger would save little.
+    const LONGEST_CUT: usize = 1024;
+    let bytes = payloads.first().map_or(0, |first| first.len());
+    let characters = bytes * 4 / 3;
+    let is_round = characters <= LONGEST_CUT && (characters.is_multiple_of(100) || characters.is_power_of_two());
+    let are_cut =
+        is_round && !bytes.is_multiple_of(SHORTEST_FRAME_BYTES) && payloads.iter().all(|it| it.len() == bytes);
+    are_cut || payloads.iter().all(|payload| payload.len() < SHORTEST_FRAME_BYTES)
+}
+
+/// Telnyx takes L16 at 16 kHz, unless it is set otherwise. Audio that is paced at 16 bytes a millisecond is at 8 kHz.
+fn l16_rate_hz(messages: &[&Message], payloads: &[&[u8]]) -> u32 {
+    let gaps_ms = messages.array_windows().map(|[earlier, later]| later.at - earlier.at);
+    let is_narrow = |(gap_ms, payload): &(i64, &&[u8])| (13 * gap_ms..=20 * gap_ms).contains(&(payload.len() as i64));
+    if 2 * gaps_ms.zip(payloads).filter(is_narrow).count() > payloads.len() { 8000 } else { 16_000 }
 }
 
 impl Chunk {

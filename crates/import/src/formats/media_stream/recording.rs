@@ -30,7 +30,7 @@ pub fn wav(playout: &Playout) -> Result<Vec<u8>, String> {
 
 fn channel(chunks: &[Chunk], format: Format, length: usize) -> Vec<i16> {
     let mut channel = vec![0; length];
-    for chunk in chunks {
+    for chunk in chunks.iter().filter(|chunk| !chunk.is_refused) {
         let until_cleared = chunk.cleared_at.map(|at| (format.samples_in(at.0) - chunk.first_sample).max(0) as usize);
         let played = chunk.samples.iter().take(until_cleared.unwrap_or(usize::MAX));
         let place = channel.get_mut(chunk.first_sample as usize..).unwrap_or_default();

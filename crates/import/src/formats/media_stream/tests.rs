@@ -71,8 +71,12 @@ fn pushes(call: &Call) -> Vec<(i64, Option<i64>)> {
 
 #[test]
 fn sent_audio_queues_and_a_clear_drops_the_rest_however_it_is_logged() {
-    let log =
-        twilio(vec![(1000, sound(1000)), (1010, sound(2000)), (2500, json!({"event": "clear"})), (3000, sound(500))]);
+    let log = twilio(vec![
+        (1000, sound(1000)),
+        (1010, sound(2000)),
+        (2500, json!({"event": "clear", "streamSid": "MZ1"})),
+        (3000, sound(500)),
+    ]);
     let shapes: [fn(i64, &Value) -> String; 5] = [
         wrapped,
         |_, message| message.to_string(),
@@ -91,7 +95,8 @@ fn sent_audio_queues_and_a_clear_drops_the_rest_however_it_is_logged() {
 #[test]
 fn a_clear_with_nothing_playing_is_no_barge_in_and_jitter_is_no_gap() {
     let frames = (0..50).map(|n| (1000 + n * 20 + n % 3 * 9, sound(20)));
-    let (call, agent) = open_as(&twilio(frames.chain([(4000, json!({"event": "clear"}))]).collect()), wrapped);
+    let (call, agent) =
+        open_as(&twilio(frames.chain([(4000, json!({"event": "clear", "streamSid": "MZ1"}))]).collect()), wrapped);
     assert_eq!((sounding(&agent.unwrap()), pushes(&call)), (vec![(1000, 2000)], vec![(1000, Some(1000))]));
     assert!(signal_times(&call, SignalKind::BargeIn).is_empty());
 }
@@ -102,7 +107,7 @@ fn a_mark_shows_whether_the_carrier_obeyed_a_clear() {
         twilio(vec![
             (1000, sound(3000)),
             (1000, mark(false)),
-            (2000, json!({"event": "clear"})),
+            (2000, json!({"event": "clear", "streamSid": "MZ1"})),
             (returned_at, mark(true)),
         ])
     };

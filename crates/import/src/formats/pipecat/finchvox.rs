@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use earwitness_model::call::{AudioFile, Call};
 use earwitness_model::error::{FileError, Result};
+use earwitness_model::left_out::{LeftOut, Part};
 use hound::{WavReader, WavWriter};
 
 const WHOLE_AUDIO: [&str; 2] = ["audio.wav", "audio.opus"];
@@ -48,7 +49,13 @@ pub fn attach_audio(trace: &Path, call: &mut Call) {
         .map(|((_, path), _)| path.clone())
         .collect();
     if unbroken.len() < chunks.len() {
-        call.notices.push(format!("audio/chunk_{:04}.wav is missing, so the recording stops there.", unbroken.len()));
+        let part = Part::Named(format!("the audio from chunk {} on", unbroken.len()));
+        call.left_out.push(LeftOut::new(
+            trace,
+            part,
+            format!("audio/chunk_{:04}.wav is missing", unbroken.len()),
+            true,
+        ));
     }
     if let Some(first) = unbroken.first().cloned() {
         call.recording.embedded = Some(AudioFile::packed(first.clone(), move || join(&first, &unbroken)));
@@ -101,7 +108,7 @@ mod tests {
         assert!(audio.bytes.is_none(), "nothing is held until the call is judged");
         let joined = WavReader::new(Cursor::new(audio.unpacked().unwrap().bytes.unwrap())).unwrap();
         assert_eq!(joined.into_samples().map(Result::unwrap).collect::<Vec<i16>>(), [0, 1]);
-        assert!(call.notices[0].contains("chunk_0002.wav is missing"));
+        assert!(call.left_out[0].cause.contains("chunk_0002.wav is missing"));
         assert_eq!(companions(&trace).len(), 3);
     }
 }

@@ -21,6 +21,7 @@ use crate::document::Document;
 
 pub const IMPORTER: Importer = Importer {
     name: "pipecat",
+    marks: &[&["resourceSpans", "pipecat"], &["turn.number"]],
     probe: |document| !traces(document, marks).is_empty(),
     read: read_all,
     companions: |document| finchvox::companions(&document.path),

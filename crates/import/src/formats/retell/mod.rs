@@ -12,6 +12,7 @@ use super::shared::{CallBuilder, Json, distinct, download_advice, epoch_ms, reco
 
 pub const IMPORTER: Importer = Importer {
     name: "retell",
+    marks: &[&["call_id", "call_type", "agent_id"], &["call_id", "call_status", "start_timestamp"]],
     probe: |document| !records(document, is_call).is_empty(),
     read: |document| {
         distinct(document, records(document, is_call).into_iter().map(read), "a Retell call object or webhook")

@@ -31,7 +31,7 @@ fn a_third_party_s_words_are_given_to_nobody() {
         &json!({"call_id": "c", "call_status": "ended", "transcript_object": [said("Agent"), said("transfer_target")]}),
     );
     assert_eq!(lines(&call), [("Agent", spoken(1000, 2000))]);
-    assert_eq!(call.notices, ["Left 1 line out of the transcript: the role is neither the agent nor the caller."]);
+    assert_eq!(call.left_out[0].cause, "its role is neither the agent nor the caller");
 }
 
 #[test]

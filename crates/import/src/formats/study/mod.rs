@@ -16,6 +16,7 @@ use crate::document::Document;
 
 pub const IMPORTER: Importer = Importer {
     name: "study",
+    marks: &[&["study_id", "native_transcripts"]],
     probe: |document| !records(document, is_study).is_empty(),
     read: read_all,
     companions: |document| audit::path_beside(&document.path).into_iter().collect(),

@@ -32,8 +32,12 @@ fn failed_stage(reason: &str) -> Option<Stage> {
     const SIGNS: [(Stage, &[&str]); 4] = [
         (Stage::Transcription, &["transcriber", "assembly-ai", "deepgram-returning"]),
         (Stage::Tts, &["voice-", "cartesia", "eleven-labs", "playht"]),
-        (Stage::Model, &["llm", "model", "exceeded-quota", "rate-limit", "server-overloaded"]),
         (Stage::Carrier, &["-sip-", "twilio", "vonage"]),
+        // Of the rest, only a model's provider is named with an HTTP status.
+        (
+            Stage::Model,
+            &["llm", "model", "exceeded-quota", "rate-limit", "server-overloaded", "-400-", "-401-", "-403-", "-500-"],
+        ),
     ];
     SIGNS.iter().find(|(_, signs)| signs.iter().any(|sign| reason.contains(sign))).map(|&(stage, _)| stage)
 }

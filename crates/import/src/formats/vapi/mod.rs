@@ -15,6 +15,7 @@ use super::shared::{CallBuilder, Json, distinct, download_advice, epoch_ms, leng
 
 pub const IMPORTER: Importer = Importer {
     name: "vapi",
+    marks: &[&["end-of-call-report", "message"], &["secondsFromStart"], &["orgId", "startedAt"]],
     probe: |document| !records(document, is_call).is_empty(),
     read: |document| {
         distinct(document, records(document, is_call).into_iter().map(read), "a Vapi call object or end-of-call report")
@@ -27,16 +28,8 @@ const SLACK_MS: i64 = 400;
 
 /// What Vapi puts before the keys that a caller pressed.
 const KEYPAD_PREFIX: &str = "User's Keypad Entry:";
-/// Best first: a presigned link needs no API key, and the last three are of a mono mix.
-const RECORDING_KEYS: [&str; 7] = [
-    "artifact.presignedStereoUrl",
-    "artifact.recording.stereoUrl",
-    "artifact.stereoRecordingUrl",
-    "stereoRecordingUrl",
-    "artifact.presignedMonoUrl",
-    "artifact.recordingUrl",
-    "recordingUrl",
-];
+/// Vapi's storage is private, so of its links only a presigned one can be downloaded.
+const PRESIGNED_KEY: &str = "artifact.presignedStereoUrl";
 
 /// People cut exports down, so Vapi's own messages or its own flat transcript are mark enough.
 fn is_call(value: &Value) -> bool {
@@ -84,8 +77,16 @@ fn read(record: &Value) -> Call {
     ending::read(&mut builder, record);
     let (grade, summary) = (record.at("analysis.success_evaluation"), record.string("analysis.summary"));
     builder.add_grade("success_evaluation", grade, Grader::Model, summary);
-    builder.describe_recording(Some(Tap::Server), download_advice(record, &RECORDING_KEYS, id));
+    builder.describe_recording(Some(Tap::Server), how_to_get_recording(record, id));
     builder.finish()
+}
+
+fn how_to_get_recording(record: &Value, id: Option<&str>) -> String {
+    if record.has(PRESIGNED_KEY) {
+        return download_advice(record, &[PRESIGNED_KEY], id);
+    }
+    let id = id.unwrap_or("ID");
+    format!("Run `earwitness pull vapi`, or save GET /call/{id}/stereo-recording beside the export as {id}.wav.")
 }
 
 fn start_of(builder: &CallBuilder, message: &Value) -> Option<CallMs> {

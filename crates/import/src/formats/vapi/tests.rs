@@ -116,7 +116,10 @@ fn a_call_that_failed_names_the_stage_and_no_link_that_it_lacks() {
         |reason, artifact| read(&json!({"type": "end-of-call-report", "endedReason": reason, "artifact": artifact}));
     let failed = call("pipeline-error-eleven-labs-voice-failed", json!({}));
     assert_eq!(error_stages(&failed), [Some(Stage::Tts)]);
-    assert!(failed.notices[0].contains("holds no turns") && failed.recording.how_to_get.unwrap().contains("no link"));
+    assert!(
+        failed.notices[0].contains("holds no turns")
+            && failed.recording.how_to_get.unwrap().contains("stereo-recording")
+    );
 
     let linked = call("customer-ended-call", json!({"recording": {"stereoUrl": "a"}, "presignedStereoUrl": "b"}));
     assert!(linked.recording.how_to_get.unwrap().contains("artifact.presignedStereoUrl"));

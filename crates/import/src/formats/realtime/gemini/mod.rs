@@ -16,6 +16,7 @@ use crate::formats::shared::{CallBuilder, Json, declarations, distinct};
 
 pub const IMPORTER: Importer = Importer {
     name: "gemini-live",
+    marks: &[&["serverContent"]],
     probe: |document| !logged_sessions(document).is_empty(),
     read: |document| {
         distinct(document, logged_sessions(document).iter().map(|events| read(events)), "Gemini Live messages")

@@ -19,6 +19,7 @@ use crate::formats::shared::{CallBuilder, Json, distinct, length_ms, timing};
 
 pub const IMPORTER: Importer = Importer {
     name: "openai-realtime",
+    marks: &[&["session.created", "event_id"]],
     probe: |document| !logged_sessions(document).is_empty(),
     read: |document| {
         distinct(document, logged_sessions(document).iter().map(|events| read(events)), "OpenAI Realtime events")

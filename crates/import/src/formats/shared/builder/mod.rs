@@ -4,10 +4,13 @@ mod speech;
 mod stages;
 mod tools;
 
+use std::path::Path;
+
 use earwitness_model::call::{
     Assessment, Call, CallEnd, CallMs, Grader, Party, RawEvent, Signal, SignalKind, Span, State, Tap, Timing,
 };
-use earwitness_model::text::count;
+use earwitness_model::left_out::{LeftOut, Part};
+use earwitness_model::text::{clock, count};
 use serde_json::Value;
 
 use self::tools::ToolIndex;
@@ -24,8 +27,6 @@ pub struct CallBuilder {
     origin_ms: Option<f64>,
     tools: ToolIndex,
     untimed_entries: usize,
-    results_without_call: usize,
-    lines_without_speaker: usize,
 }
 
 /// Logged seconds from the call's start.
@@ -83,6 +84,12 @@ impl CallBuilder {
         let mut entry = entry.clone();
         drop_payloads(&mut entry);
         self.call.raw.push(RawEvent { at: self.now, name: name.to_owned(), json: entry.to_string() });
+    }
+
+    /// Leaves the entry being read out of the call. `what` could hold speech or a tool call. The reader adds the file.
+    pub fn leave_out(&mut self, what: &str, cause: &str) {
+        let part = Part::Named(format!("{what} at {}", clock(self.now)));
+        self.call.left_out.push(LeftOut { after: Some(self.now), ..LeftOut::new(Path::new(""), part, cause, true) });
     }
 
     pub fn label(&mut self, key: &str, value: Option<&str>) {
@@ -144,14 +151,6 @@ impl CallBuilder {
         if self.untimed_entries > 0 {
             let events = count(self.untimed_entries, "event");
             notices.push(format!("The log has no usable time for {events}; only the order is known."));
-        }
-        if self.results_without_call > 0 {
-            let results = count(self.results_without_call, "tool result");
-            notices.push(format!("Skipped {results} whose call is not in the log."));
-        }
-        if self.lines_without_speaker > 0 {
-            let lines = count(self.lines_without_speaker, "line");
-            notices.push(format!("Left {lines} out of the transcript: the role is neither the agent nor the caller."));
         }
         notices
     }

@@ -23,7 +23,9 @@ impl CallBuilder {
     /// Who spoke an entry's `text`. Words under an unfamiliar role are given to nobody, and the user is told.
     pub fn speaker_of(&mut self, entry: &Value, text: &str) -> Option<Speaker> {
         let speaker = entry.text("role").and_then(speaker_in_role);
-        self.lines_without_speaker += usize::from(speaker.is_none() && !text.is_empty());
+        if speaker.is_none() && !text.is_empty() {
+            self.leave_out("the line", "its role is neither the agent nor the caller");
+        }
         speaker
     }
 

@@ -60,7 +60,9 @@ impl CallBuilder {
             (None, Some(name)) => self.oldest_running(name),
             (None, None) => self.call.tool_calls.len().checked_sub(1),
         };
-        self.results_without_call += usize::from(place.is_none());
+        if place.is_none() {
+            self.leave_out("the tool result", "its call is not in the log");
+        }
         let tool = self.call.tool_calls.get_mut(place?).filter(|tool| tool.ended.is_none())?;
         let result = embedded(&unquoted(result));
         let failure = failure(&result);
@@ -109,7 +111,7 @@ mod tests {
             outcomes(&call),
             [("book", ToolOutcome::Error), ("book", ToolOutcome::Ok), ("find", ToolOutcome::Pending)]
         );
-        assert!(call.notices.contains(&"Skipped 1 tool result whose call is not in the log.".to_owned()));
+        assert_eq!(call.left_out[0].cause, "its call is not in the log");
     }
 
     #[test]
