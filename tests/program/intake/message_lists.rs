@@ -35,6 +35,8 @@ fn shapes(answer: &Value) -> Vec<Value> {
                 {"type": "tool_use", "id": "c1", "name": "book_service", "input": arguments}]}),
             json!({"role": "user", "content": [{"type": "tool_result", "tool_use_id": "c1", "content": [{"type": "text", "text": text}]}]}),
         ]),
+        json!({"transcript": [said("user", ASK), said("assistant", CLAIM)],
+            "function_calls": [{"turn": 2, "function": "book_service", "params": arguments, "result": answer}]}),
         json!({"contents": [
             {"role": "user", "parts": [{"text": ASK}]},
             {"role": "model", "parts": [{"text": "They want a day.", "thought": true}, {"functionCall": {"name": "book_service", "args": arguments}}]},

@@ -186,7 +186,7 @@ fn may_lack(source: &Source, resembles: Resembles) -> bool {
     match resembles {
         Resembles::Call => true,
         Resembles::Export | Resembles::Log => format.is_none_or(|format| format == homemade::NAME),
-        Resembles::Transcript => format.is_none(),
+        Resembles::BareLog | Resembles::Transcript => format.is_none(),
     }
 }
 

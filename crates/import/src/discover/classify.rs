@@ -28,6 +28,7 @@ const LOG_EXTENSIONS: [&str; 5] = ["json", "jsonl", "ndjson", "log", "txt"];
 const ARCHIVE_EXTENSIONS: [&str; 7] = ["tar", "tgz", "7z", "rar", "bz2", "xz", "zst"];
 const ARCHIVE: &str = "it is an archive of a kind that is not opened; unpack it, or make a zip";
 const NO_TURNS: &str = "it is not JSON, and no turns were found in it; write each turn as `Speaker: words`";
+const NO_ROWS: &str = "no turns were found in it; it needs a row for each, under the headings `speaker` and `text`";
 const NOT_TEXT: &str = "it is not audio, or text in a known encoding; if it is text, save it as UTF-8";
 
 pub enum Kind {
@@ -127,7 +128,8 @@ impl<'a> Classifier<'a> {
         }
         let may_be_log = has_extension(path, &LOG_EXTENSIONS)
             || has_extension(path, &homemade::EXTENSIONS)
-            || files::decode(&head).trim_start().starts_with(['{', '[']);
+            // A notebook is JSON, and may print calls.
+ || (files::decode(&head).trim_start().starts_with(['{', '[']) && !has_extension(path, &["ipynb"]));
         if file.must_be_read || may_be_log { self.by_readers(file) } else { Ok(unrelated(path)) }
     }
 
@@ -157,6 +159,9 @@ impl<'a> Classifier<'a> {
             Ok(document) => unknown(file, document),
             Err(_) if text.is_binary() && is_whole => damaged(file, "\0", FileError::new(file.path, NOT_TEXT)),
             Err(error) if is_json || !is_whole => damaged(file, &text.sample, error.clone()),
+            Err(_) if has_extension(file.path, &["csv", "tsv"]) => {
+                damaged(file, &text.sample, FileError::new(file.path, NO_ROWS))
+            }
             Err(_) => damaged(file, &text.sample, FileError::new(file.path, NO_TURNS)),
         })
     }
@@ -212,6 +217,7 @@ fn damaged(file: Candidate, text: &str, error: FileError) -> Kind {
 /// Sound JSON that no reader took.
 fn unknown(file: Candidate, document: &Document) -> Kind {
     match resemblance::of_unknown(document) {
+        Some((Resembles::BareLog, cause)) => unreadable(FileError::new(file.path, cause), Resembles::BareLog),
         Some((Resembles::Log, cause)) if file.must_be_read => {
             unreadable(FileError::new(file.path, cause), Resembles::Call)
         }

@@ -59,6 +59,14 @@ pub fn give_names(sources: &mut [Source]) {
         source.name =
             if uses[name.as_str()] == 1 { name.clone() } else { format!("{name} {}", short_id(&source.session_id)) };
     }
+    // Ids that count the time may all begin alike.
+    let mut ids_by_name: HashMap<String, HashSet<String>> = HashMap::new();
+    for source in sources.iter() {
+        ids_by_name.entry(source.name.clone()).or_default().insert(source.session_id.clone());
+    }
+    for source in sources.iter_mut().filter(|source| ids_by_name[&source.name].len() > 1) {
+        source.name.clone_from(&source.session_id);
+    }
     tell_namesakes_apart(sources);
 }
 

@@ -44,6 +44,8 @@ pub enum Resembles {
     Call,
     /// It leaves the call of its recording in doubt, unless that has an event log.
     Log,
+    /// A log in which no talk or tool shows. It leaves the call of its recording in doubt only if that has no words.
+    BareLog,
     /// It leaves the call of a recording that is named like it in doubt, unless that has a log or a transcript.
     Transcript,
 }
@@ -78,9 +80,9 @@ pub fn of_damaged(path: &Path, text: &str) -> Option<Resembles> {
 
 /// For sound JSON in no known format, with the cause to give.
 pub fn of_unknown(document: &Document) -> Option<(Resembles, &'static str)> {
-    if event_list(document).is_some_and(|entries| !are_measurements(entries)) {
+    if let Some(entries) = event_list(document).filter(|entries| !are_measurements(entries)) {
         let cause = "its events are in no known format; `earwitness inspect` prints a mapping to start from";
-        return Some((Resembles::Log, cause));
+        return Some((if entries.iter().any(has_talk) { Resembles::Log } else { Resembles::BareLog }, cause));
     }
     let cause = "it looks like the call's transcript, but no turns were found in it; give each a speaker and a text";
     if document.values.len() > 1 && has_namesake_recording(&document.path) {
@@ -112,7 +114,7 @@ fn event_list(document: &Document) -> Option<&[Value]> {
     let entries = document.entries();
     let is_timed = |entry: &&Value| {
         let mut keys = entry.as_object().into_iter().flat_map(|fields| fields.keys());
-        keys.any(|key| TIME_KEYS.contains(&key.as_str()) || key.contains("time") || key.ends_with("_ms"))
+        keys.any(|key| TIME_KEYS.contains(&key.as_str()) || key.to_lowercase().contains("time") || key.ends_with("_ms"))
     };
     (entries.len() > 1 && 2 * entries.iter().filter(is_timed).count() > entries.len()).then_some(entries)
 }
@@ -125,10 +127,11 @@ fn are_measurements(entries: &[Value]) -> bool {
             entry.as_object().map(|it| it.keys().cloned().collect::<Vec<_>>()),
         )
     };
-    let has_talk = |entry: &Value| {
-        content_of(entry) != Content::Nothing || entry.as_object().is_some_and(|it| it.values().any(is_phrase))
-    };
     entries.iter().all(|entry| kind(entry) == kind(&entries[0]) && !has_talk(entry))
+}
+
+fn has_talk(entry: &Value) -> bool {
+    content_of(entry) != Content::Nothing || entry.as_object().is_some_and(|it| it.values().any(is_phrase))
 }
 
 fn is_phrase(value: &Value) -> bool {
@@ -172,7 +175,11 @@ mod tests {
 
     #[test]
     fn sound_json_counts_only_with_events_or_words() {
-        assert_eq!(unknown(r#"[{"kind": "open", "ts": 1}, {"kind": "close", "ts": 2}]"#), Some(Resembles::Log));
+        assert_eq!(unknown(r#"[{"kind": "open", "ts": 1}, {"kind": "close", "ts": 2}]"#), Some(Resembles::BareLog));
+        assert_eq!(
+            unknown(r#"[{"kind": "open", "ts": 1}, {"heard": "A table for two", "ts": 2}]"#),
+            Some(Resembles::Log)
+        );
         let words = r#"{"body": {"transcript": "Good morning, this is the bike shop on Mill Lane."}}"#;
         assert_eq!(unknown(words), Some(Resembles::Transcript));
         assert_eq!(unknown(r#"{"call_sid": "CA1", "transcript": "7.txt", "start_time": 5}"#), None);

@@ -26,17 +26,26 @@ fn message_in(line: &Value) -> Value {
     wrapped.into_iter().find(|message| message.has("type")).unwrap_or_else(|| line.clone())
 }
 
+/// Words show the kind of their message, however a logger has spelt it.
+fn kind_of(message: &Value) -> &str {
+    match message.text("type") {
+        _ if message.has("voice_prompt") => "prompt",
+        Some(_) if message["token"].is_string() => "text",
+        kind => kind.filter(|kind| *kind != "text").unwrap_or_default(),
+    }
+}
+
 /// Twilio does the speaking, so the log says when words were handed over and not when they were played. That makes it
 /// a transcript, whose times the recording gives. Lines that are not Twilio's, such as the agent's tools, stay as they are.
 fn read(document: &Document, lines: &[&Value]) -> Option<Call> {
-    lines.iter().find(|line| matches!(message_in(line).text("type"), Some("prompt" | "text")))?;
+    lines.iter().find(|line| matches!(kind_of(&message_in(line)), "prompt" | "text"))?;
     let (mut entries, mut call_id) = (Vec::<Value>::new(), None);
     // The latest reply, and whether more of its tokens are to come.
     let mut reply: Option<(usize, bool)> = None;
     for &line in lines {
         let message = message_in(line);
         let turn = |role: &str, text: &Value| json!({"role": role, "text": text, "time_ms": logged_ms(line)});
-        let entry = match (message.text("type").unwrap_or_default(), reply) {
+        let entry = match (kind_of(&message), reply) {
             ("prompt", _) => {
                 reply = None;
                 let mut turn = turn("caller", message.at("voice_prompt"));

@@ -67,8 +67,8 @@ fn body(part: &Value) -> Value {
 
 /// `index` is a party's number, or the list of those who share a channel.
 fn label(vcon: &Value, index: &Value) -> Option<String> {
-    let index = index.get(0).unwrap_or(index).as_u64()?;
-    let party = vcon.list("parties").get(index as usize)?;
+    let index = plain(index.get(0).unwrap_or(index)).trim().parse::<f64>().ok()? as usize;
+    let party = vcon.list("parties").get(index)?;
     let stated = ["role", "meta.role", "type", "name"].into_iter().filter_map(|key| party.text(key));
     let role = stated.into_iter().find(|word| Role::of(word) != Role::Unknown);
     Some(role.map_or_else(|| format!("speaker {index}"), str::to_owned))
@@ -96,8 +96,14 @@ fn read(path: &Path, vcon: &Value) -> Result<Call> {
             leave_out(format!("analysis {number}"), "its transcript gives no speakers or times");
         }
     }
-    for (_, number) in of_type("dialog", "text").filter(|(dialog, _)| dialog.has("url")) {
-        leave_out(format!("dialog {number}"), "its words are behind a link, which is never fetched");
+    for (dialog, number) in vcon.list("dialog").iter().zip(1..).filter(|(it, _)| it.has("body") || it.has("url")) {
+        let cause = match dialog.text("type") {
+            Some("text") if !dialog.has("body") => "its words are behind a link, which is never fetched",
+            Some("text") if call.is_none() => "it does not say which party spoke",
+            Some("text" | "recording") => continue,
+            _ => "its type is not text or recording",
+        };
+        leave_out(format!("dialog {number}"), cause);
     }
     let mut call = call.unwrap_or_default();
     let mut recordings = of_type("dialog", "recording");
@@ -124,8 +130,10 @@ fn of_paragraphs(path: &Path, vcon: &Value, transcript: &Value) -> Option<Call> 
         paragraphs.zip(["A", "B"].iter().cycle()).map(|(text, speaker)| json!([speaker, text])).collect();
     let is_exchange = vcon.list("parties").len() == 2 && turns.len() >= FEWEST_PARAGRAPHS;
     let mut call = homemade::of_entries(path, &turns).filter(|_| is_exchange)?;
-    call.notices
-        .push("The vCon's transcript names no speakers. Its paragraphs were given to the two parties in turn.".into());
+    let file = path.file_name().unwrap_or_default().display();
+    call.notices.push(format!(
+        "The transcript in {file} names no speakers. Its paragraphs were given to the two parties in turn."
+    ));
     Some(call)
 }
 

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::header::{self, ID_KEYS};
 use super::parties::{Parties, is_never_a_speaker};
 use super::record::{Fields, Record};
-use super::{Written, WrittenTurn, phrases, text};
+use super::{Written, WrittenTurn, phrases, text, tools};
 use crate::formats::declarations;
 use crate::leftovers::{Content, Leftover, Wording};
 
@@ -66,6 +66,10 @@ fn in_object(object: &Value, depth: usize) -> Vec<Written> {
     let mut found = best(candidates);
     if let [only] = &mut found[..] {
         let fields = Fields::of(object);
+        if !only.has_tools() && tools::add_listed_beside(&fields, &mut only.turns) {
+            only.leftovers
+                .push(Leftover { part: Part::Named("the list of tool calls".into()), content: Content::ToolCall });
+        }
         only.about.fill_from(header::in_json(object));
         only.declared_tools.extend(fields.first(&["tools", "functions"]).map(declarations).unwrap_or_default());
         let instructions = fields.first(&["system", "instructions", "systeminstruction", "systemprompt"]);
@@ -92,6 +96,7 @@ fn in_list(items: &[Value], key: &str, depth: usize) -> Vec<Written> {
     if !own.is_empty() && !nested.iter().any(Written::has_labels) {
         return own;
     }
+    own.retain(|written| written.has_labels() || nested.is_empty());
     best([calls_among(nested, key), own].into_iter().filter(|found| !found.is_empty()).collect())
 }
 

@@ -62,6 +62,8 @@ struct WrittenTurn {
     sureness_percent: Vec<u8>,
     /// They follow its words.
     tool_steps: Vec<ToolStep>,
+    /// The number that its entry gives the turn.
+    number: Option<u64>,
     place: Part,
 }
 

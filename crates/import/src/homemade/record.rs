@@ -101,6 +101,8 @@ const SPEECH_WORDS: [&str; 13] = [
     "tts",
     "stt",
 ];
+/// A key that ends in one of these describes a party, as `agent_voice` does.
+const SETTING_WORDS: [&str; 4] = ["model", "provider", "voice", "version"];
 /// Under these keys an entry holds what the agent opens the call with.
 const GREETING_KEYS: [&str; 2] = ["greeting", "firstmessage"];
 
@@ -144,8 +146,12 @@ impl<'a> Fields<'a> {
         })
     }
 
+    pub fn turn_number(&self) -> Option<u64> {
+        self.first(&["turn", "turnindex", "turnnumber", "turnid"])?.as_u64()
+    }
+
     /// From two fields, or from one that holds both.
-    fn times(&self) -> (Option<Stamp>, Option<Stamp>) {
+    pub fn times(&self) -> (Option<Stamp>, Option<Stamp>) {
         match self.get("timestamp").and_then(Value::as_array).map(Vec::as_slice) {
             Some([start, end]) => (Stamp::from_json(start), Stamp::from_json(end)),
             _ => (self.time(&START_PREFIXES), self.time(&END_PREFIXES)),
@@ -247,7 +253,13 @@ impl Record {
             return Self::Draft(text.unwrap_or_default());
         }
         let (start, end) = fields.times();
-        let turn = WrittenTurn { start, end, tool_steps: tools::steps_in(&fields), ..WrittenTurn::default() };
+        let turn = WrittenTurn {
+            start,
+            end,
+            number: fields.turn_number(),
+            tool_steps: tools::steps_in(&fields),
+            ..WrittenTurn::default()
+        };
         match text {
             Some(text) if fields.label().is_none() && end.is_none() && turn.tool_steps.is_empty() => {
                 Self::Other(if fields.is_event_with(&SPEECH_WORDS) { Content::Words(text) } else { Content::Nothing })
@@ -276,7 +288,8 @@ fn word(entry: &Value) -> WrittenTurn {
 fn exchange(entry: &Value, shared: WrittenTurn) -> Record {
     let turn = |(key, value): (&String, &Value)| {
         let label = if GREETING_KEYS.contains(&plain_key(key).as_str()) { "agent" } else { key };
-        let is_speaker = Role::of(label) != Role::Unknown && !is_never_a_speaker(label);
+        let is_setting = name_words(key).last().is_some_and(|last| SETTING_WORDS.contains(&last.as_str()));
+        let is_speaker = Role::of(label) != Role::Unknown && !is_never_a_speaker(label) && !is_setting;
         let text = is_speaker.then(|| value.as_str().map(str::to_owned).or_else(|| Fields::of(value).text()))??;
         Some(WrittenTurn { label: Some(label.to_owned()), text, start: shared.start, ..WrittenTurn::default() })
     };

@@ -11,6 +11,7 @@ use earwitness_model::left_out::LeftOut;
 use earwitness_model::text::{name_words, plain};
 use serde_json::Value;
 
+use super::WrittenTurn;
 use super::record::Fields;
 use crate::formats::CallBuilder;
 
@@ -58,6 +59,34 @@ fn kind_of(fields: &Fields) -> Option<Kind> {
 
 pub fn steps_in(fields: &Fields) -> Vec<ToolStep> {
     steps_of_kind(fields, kind_of(fields))
+}
+
+/// Puts the calls that `object` lists beside its `turns` among them, by their times or their turns' numbers. Returns
+/// whether any has neither.
+pub fn add_listed_beside(object: &Fields, turns: &mut Vec<WrittenTurn>) -> bool {
+    let listed = object.first(&["toolcalls", "functioncalls", "toolsused", "toolscalled"]).and_then(Value::as_array);
+    let are_numbered = turns.iter().any(|turn| turn.number.is_some());
+    let mut placed = Vec::new();
+    for entry in listed.into_iter().flatten().map(Fields::of) {
+        let by_time = entry.times().0.filter(|_| turns.iter().any(|turn| turn.start.is_some())).map(|at| {
+            turns
+                .iter()
+                .position(|turn| turn.start.is_some_and(|start| start.number() >= at.number()))
+                .unwrap_or(turns.len())
+        });
+        // A tool runs before the reply of its turn.
+        let by_number = entry.turn_number().and_then(|number| {
+            let counted = (number as usize).saturating_sub(1).min(turns.len());
+            if are_numbered { turns.iter().rposition(|turn| turn.number == Some(number)) } else { Some(counted) }
+        });
+        placed.push(by_time.or(by_number).zip(Some(own_steps(&entry, Kind::Call)).filter(|steps| !steps.is_empty())));
+    }
+    let has_unplaced = placed.contains(&None);
+    placed.sort_by_key(|it| it.as_ref().map(|(at, _)| *at));
+    for (at, tool_steps) in placed.into_iter().rev().flatten() {
+        turns.insert(at, WrittenTurn { tool_steps, ..WrittenTurn::default() });
+    }
+    has_unplaced
 }
 
 fn steps_of_kind(fields: &Fields, kind: Option<Kind>) -> Vec<ToolStep> {

@@ -17,11 +17,14 @@ pub struct Rewriter<'a> {
     /// The tool calls that were logged with no id and have no result yet: the id that each was given, and its name.
     open_tool_calls: Vec<(String, Value)>,
     ids_given: usize,
+    /// An entry with no time of its own has this one, of the entry before it.
+    latest_time: Value,
 }
 
 impl<'a> Rewriter<'a> {
     pub fn new(mapping: &'a Mapping, entries: &[Value]) -> Self {
-        let mut rewriter = Self { mapping, zero_ms: 0.0, open_tool_calls: Vec::new(), ids_given: 0 };
+        let mut rewriter =
+            Self { mapping, zero_ms: 0.0, open_tool_calls: Vec::new(), ids_given: 0, latest_time: Value::Null };
         let time = |entry: &Value| rewriter.logged_ms(entry.at(&mapping.time));
         let begins_call =
             |entry: &&Value| rewriter.templates(entry).iter().any(|template| template["event"] == "call_start");
@@ -41,6 +44,9 @@ impl<'a> Rewriter<'a> {
     /// The entry's own fields carry over, under those that its template gives. An entry with no meaning is kept for
     /// the raw view.
     pub fn events(&mut self, entry: &Value) -> Vec<Value> {
+        if entry.has(&self.mapping.time) {
+            self.latest_time = entry.at(&self.mapping.time).clone();
+        }
         let mut templates = self.templates(entry);
         if templates.is_empty() {
             let name = plain(entry.at(&self.mapping.event));
@@ -60,7 +66,7 @@ impl<'a> Rewriter<'a> {
                 *value = native_values.get(&plain(value)).unwrap_or(value).clone();
             }
         }
-        self.convert_times(&mut event, entry, template);
+        self.convert_times(&mut event, template);
         self.give_tool_id(&mut event);
         let mut event = Value::Object(event);
         // A tool's payloads stay for now, since they can tell two of its calls apart.
@@ -70,9 +76,9 @@ impl<'a> Rewriter<'a> {
         event
     }
 
-    fn convert_times(&self, event: &mut Map<String, Value>, entry: &Value, template: &Template) {
+    fn convert_times(&self, event: &mut Map<String, Value>, template: &Template) {
         let on_call_clock = |time: &Value| Value::from(self.logged_ms(time).map(|ms| ms - self.zero_ms));
-        let logged = entry.at(&self.mapping.time);
+        let logged = &self.latest_time;
         let date = self
             .logged_ms(logged)
             .filter(|&ms| ms > YEAR_MS)

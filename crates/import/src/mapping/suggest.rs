@@ -9,7 +9,8 @@ use serde_json::Value;
 use crate::formats::Json;
 use crate::labels::Role;
 
-const EVENT_FIELDS: [&str; 8] = ["event", "type", "kind", "event_type", "evt", "action", "name", "msg"];
+const EVENT_FIELDS: [&str; 11] =
+    ["event", "type", "kind", "event_type", "evt", "action", "Event", "Type", "Action", "name", "msg"];
 const TIME_FIELDS: [&str; 7] = ["t_ms", "ts", "t", "time", "timestamp", "at", "elapsed"];
 const MAX_EVENTS: usize = 40;
 
@@ -51,8 +52,10 @@ pub fn suggest(entries: &[Value]) -> Option<String> {
     let is_usual = |field: &str| 2 * entries.iter().filter(|entry| entry.has(field)).count() > entries.len();
     let event = EVENT_FIELDS.into_iter().find(|field| is_usual(field))?;
     let first_fields = fields(entries.first()?);
-    let named_like_time =
-        first_fields.iter().map(String::as_str).filter(|field| field.contains("time") || field.ends_with("_ms"));
+    let named_like_time = first_fields
+        .iter()
+        .map(String::as_str)
+        .filter(|field| field.to_lowercase().contains("time") || field.ends_with("_ms"));
     let time = TIME_FIELDS.into_iter().chain(named_like_time).find(|field| is_usual(field))?;
 
     let mut seen: BTreeMap<&str, Seen> = BTreeMap::new();
