@@ -19,6 +19,7 @@ install: alsa
 bench: alsa
 	cargo build --release --locked
 	python3 bench/run.py target/release/earwitness target/bench $(REAL_CALLS)
+	python3 bench/replay.py target/release/earwitness target/bench
 
 # Rewrites the tables of docs/accuracy.md. Needs git, ffmpeg, numpy and the evaluation kit in ../shared.
 accuracy: alsa

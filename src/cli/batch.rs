@@ -1,15 +1,18 @@
 //! Works through many calls on all cores, in order and in flat memory.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use earwitness_analysis::diagnosis::Diagnosis;
 use earwitness_import::Discovery;
 use earwitness_model::error::{FileError, Result};
 use earwitness_model::left_out::LeftOut;
+use earwitness_model::output::{refuse_inputs, refuse_other_files};
 use earwitness_model::source::Source;
 use earwitness_model::text::count;
 use earwitness_report::load::Diagnoser;
 use earwitness_report::report::Redactor;
+use earwitness_report::report::junit::{self, Case, CaseResult};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
@@ -109,6 +112,20 @@ impl<'a> Batch<'a> {
             self.errors.push(error);
         }
         Ok(if self.errors.is_empty() { Exit::Passed } else { Exit::CouldNotJudge })
+    }
+
+    /// Refuses, before any work, a `--junit` that would replace something else.
+    pub fn guard_junit_file(&self, path: Option<&Path>) -> Result<()> {
+        let Some(path) = path else { return Ok(()) };
+        refuse_inputs(path, self.sources.iter().flat_map(Source::paths))?;
+        refuse_other_files(path, "XML", junit::may_replace)
+    }
+
+    pub fn unreadable_cases(&self) -> impl Iterator<Item = Case> {
+        self.errors.iter().map(|error| {
+            let name = self.redactor.exported_name(&error.path.display().to_string());
+            Case { result: CaseResult::Unreadable(format!("{name}: {}", error.cause)), name }
+        })
     }
 
     /// The diagnosis of the only call; `None` when it was unreadable, which has been reported.

@@ -7,8 +7,7 @@ use std::path::PathBuf;
 use earwitness_analysis::diagnosis::Diagnosis;
 use earwitness_analysis::diagnosis::gate::{GateResult, Policy};
 use earwitness_model::code::FindingName;
-use earwitness_model::output::{refuse_inputs, refuse_other_files, write_file};
-use earwitness_model::source::Source;
+use earwitness_model::output::write_file;
 use earwitness_model::text::{count, printable};
 use earwitness_report::report::junit::{self, Case, CaseResult};
 use earwitness_report::report::{Redactor, Report};
@@ -58,10 +57,7 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
         require_verified: args.require_verified,
     };
     let mut batch = Batch::open(&args.inputs)?;
-    if let Some(path) = &args.junit {
-        refuse_inputs(path, batch.sources.iter().flat_map(Source::paths))?;
-        refuse_other_files(path, "XML", junit::may_replace)?;
-    }
+    batch.guard_junit_file(args.junit.as_deref())?;
     let mut folder = args.out.as_deref().map(|path| OutFolder::new(path, &batch.sources));
     let mut limits = Limits::new(&args.max_rate, &args.max_latency);
     let needs_report = folder.is_some() || !args.max_rate.is_empty() || !args.max_latency.is_empty();
@@ -93,7 +89,9 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
         Ok(out.flush()?)
     })?;
     if exit != Exit::CouldNotJudge {
-        refuse_unknown_names(args, &rules)?;
+        let limited = args.max_rate.iter().filter(|limit| limit.outcome().is_none()).map(|limit| &limit.name);
+        let names = args.allow.iter().chain(limited).chain(&args.deny);
+        refuse_unknown_names(names, &rules, ". --max-rate also takes an outcome, such as not_done")?;
     }
     unchecked.lines().iter().try_for_each(|line| writeln!(out, "{}", printable(line)))?;
     let (calls, mut broken_limits) = (cases.len(), 0);
@@ -105,11 +103,7 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
             result: CaseResult::Judged((!verdict.holds).then_some(verdict.figures).into_iter().collect()),
         });
     }
-    let unreadable = batch.errors.iter().map(|error| {
-        let name = batch.redactor.exported_name(&error.path.display().to_string());
-        Case { result: CaseResult::Unreadable(format!("{name}: {}", error.cause)), name }
-    });
-    cases.extend(unreadable);
+    cases.extend(batch.unreadable_cases());
     if let Some(path) = &args.junit {
         write_file(path, |out| junit::write(out, &cases))?;
     }
@@ -130,13 +124,16 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
 }
 
 /// A misspelt name must not pass for a rule that no call broke. `rules` are those that any call was held to.
-fn refuse_unknown_names(args: &Args, rules: &BTreeSet<String>) -> Result<(), Failure> {
+pub fn refuse_unknown_names<'a>(
+    names: impl IntoIterator<Item = &'a FindingName>,
+    rules: &BTreeSet<String>,
+    hint: &str,
+) -> Result<(), Failure> {
     let is_unknown = |name: &&FindingName| matches!(name, FindingName::Rule(id) if !rules.contains(id));
-    let limited = args.max_rate.iter().filter(|limit| limit.outcome().is_none()).map(|limit| &limit.name);
-    let Some(unknown) = args.allow.iter().chain(limited).chain(&args.deny).find(is_unknown) else { return Ok(()) };
+    let Some(unknown) = names.into_iter().find(is_unknown) else { return Ok(()) };
     let ids: Vec<&str> = rules.iter().map(String::as_str).collect();
     let of_rules = if ids.is_empty() { String::new() } else { format!(", and the rules are {}", ids.join(", ")) };
     Err(Failure::Usage(format!(
-        "no finding or rule is called {unknown}; `earwitness explain` lists the findings{of_rules}. --max-rate also takes an outcome, such as not_done"
+        "no finding or rule is called {unknown}; `earwitness explain` lists the findings{of_rules}{hint}"
     )))
 }

@@ -7,6 +7,7 @@ use earwitness_analysis::diagnosis::Overrides;
 use earwitness_import as import;
 use earwitness_model::call::time::MAX_CALL_MS;
 use earwitness_model::call::{Side, Speaker, Tap};
+use earwitness_model::config::Config;
 use earwitness_model::error::FileError;
 use earwitness_model::source::{SideFile, Source, Track};
 use earwitness_report::load::Selection;
@@ -115,6 +116,11 @@ impl Options {
             transcripts: transcripts.collect(),
             may_be_unfinished: false,
         }
+    }
+
+    /// `--config`, or else the nearest one.
+    pub fn settings_file(&self) -> Option<PathBuf> {
+        self.config.clone().or_else(|| Config::nearest(&std::env::current_dir().ok()?))
     }
 
     pub fn selection(&self) -> Selection {

@@ -18,6 +18,7 @@ mod marks;
 mod open;
 mod problems;
 mod pull;
+mod replay;
 mod report;
 mod schema;
 mod setup;
@@ -59,6 +60,8 @@ enum Command {
     Inspect(inspect::Args),
     /// Pass or fail calls, for CI
     Gate(gate::Args),
+    /// Phone a running agent in a recorded caller's voice, and say whether that call's faults are gone
+    Replay(replay::Args),
     /// Group many calls' findings into problems, worst first, with what their cases have in common
     Problems(problems::Args),
     /// Say what got better or worse between two sets of calls or saved reports
@@ -195,6 +198,7 @@ pub fn run() -> ExitCode {
         Command::Report(args) => report::run(&args, out),
         Command::Inspect(args) => inspect::run(&args, out),
         Command::Gate(args) => gate::run(&args, out),
+        Command::Replay(args) => replay::run(&args, out),
         Command::Problems(args) => problems::run(&args, out),
         Command::Diff(args) => diff::run(&args, out),
         Command::Stats(args) => stats::run(&args, out),

@@ -36,7 +36,7 @@ impl Setup {
     /// Under `--config`, or else the nearest settings file.
     pub fn of(inputs: &Inputs) -> Result<Self> {
         let options = &inputs.options;
-        let path = options.config.clone().or_else(|| Config::nearest(&std::env::current_dir().ok()?));
+        let path = options.settings_file();
         let diagnoser = diagnoser(options, path.as_deref())?;
         let forced_format =
             import::format_names().into_iter().find(|name| options.input_format.as_deref() == Some(name));

@@ -25,6 +25,8 @@ pub enum Action {
     OtherList,
     NextFinding(isize),
     NextCall(isize),
+    /// Between a call and its replay.
+    BeforeOrAfter,
     NextPane(isize),
     Enlarge,
     Zoom(i8),
@@ -111,6 +113,7 @@ pub const GROUPS: [Group; 6] = [
     Group { title: "Look", screens: &[Screen::Call], bindings: &[
         bind(&[("n", A::NextFinding(1)), ("N", A::NextFinding(-1))], "next, previous finding"),
         bind(&[(">", A::NextCall(1)), ("<", A::NextCall(-1))], "next, previous call"),
+        bind(&[("B", A::BeforeOrAfter)], "this moment in the replay, and back"),
         Binding { keys: &[("Tab", A::NextPane(1)), ("z", A::Enlarge)], aliases: &[("Back Tab", A::NextPane(-1))], help: "next pane; enlarge it" },
         Binding { keys: &[("+", A::Zoom(1)), ("-", A::Zoom(-1))], aliases: &[("=", A::Zoom(1))], help: "zoom in, out" },
         bind(&[("e", A::Explain)], "explain the selection in full"),

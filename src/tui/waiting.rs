@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use earwitness_model::call::CallMs;
+
 use super::message::Typed;
 use super::queue::QueueItem;
 use super::task::RequestId;
@@ -10,6 +12,8 @@ use super::task::RequestId;
 #[derive(Clone, Debug)]
 pub enum OnArrival {
     Show,
+    /// The moment that matches one in the call that was left, and what to say of it.
+    ShowMoment(CallMs, &'static str),
     Play(QueueItem),
     PlayAndUndo(QueueItem),
 }

@@ -13,6 +13,7 @@ mod judge;
 mod mono;
 mod properties;
 mod pull;
+mod replay;
 mod said;
 mod terminal;
 mod tools;

@@ -43,27 +43,31 @@ impl Address {
     /// Whether a server at this address may send the program to `link`. One on the internet may not point into the
     /// user's own network, and no recording may cross the internet in the clear.
     pub fn may_refer_to(&self, link: &Self) -> bool {
-        if link.is_nearby() { self.is_nearby() } else { link.is_encrypted }
+        if is_nearby(&link.name) { is_nearby(&self.name) } else { link.is_encrypted }
     }
 
     pub fn is_this_machine(&self) -> bool {
-        self.name == "localhost" || self.name.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback())
-    }
-
-    /// On this machine, or on an office's or a cluster's own network.
-    fn is_nearby(&self) -> bool {
-        let is_private = match self.name.parse::<IpAddr>() {
-            Ok(IpAddr::V4(ip)) => ip.is_private() || ip.is_link_local(),
-            Ok(IpAddr::V6(ip)) => ip.is_unique_local() || ip.is_unicast_link_local(),
-            Err(_) => self.name.rsplit_once('.').is_none_or(|(_, last)| ["local", "internal"].contains(&last)),
-        };
-        self.is_this_machine() || is_private
+        is_this_machine(&self.name)
     }
 
     /// Nearby servers seldom have a certificate.
     pub fn keeps_a_key_safe(&self) -> bool {
-        self.is_encrypted || self.is_nearby()
+        self.is_encrypted || is_nearby(&self.name)
     }
+}
+
+fn is_this_machine(name: &str) -> bool {
+    name == "localhost" || name.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback())
+}
+
+/// Whether the host with this name, in lower case, is this machine or is on an office's or a cluster's own network.
+pub fn is_nearby(name: &str) -> bool {
+    let is_private = match name.parse::<IpAddr>() {
+        Ok(IpAddr::V4(ip)) => ip.is_private() || ip.is_link_local(),
+        Ok(IpAddr::V6(ip)) => ip.is_unique_local() || ip.is_unicast_link_local(),
+        Err(_) => name.rsplit_once('.').is_none_or(|(_, last)| ["local", "internal"].contains(&last)),
+    };
+    is_this_machine(name) || is_private
 }
 
 #[cfg(test)]

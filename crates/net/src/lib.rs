@@ -8,6 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use address::Address;
+pub use address::is_nearby;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use earwitness_model::text::quote;

@@ -7,10 +7,11 @@ use earwitness_analysis::diagnosis::scorecard::{graded, passes};
 use earwitness_analysis::diagnosis::{Diagnosis, Finding, Harm, Markable, Pass, Verdict, Verification, harm};
 use earwitness_analysis::evidence::service::Outcome;
 use earwitness_analysis::evidence::{Audibility, Evidence};
-use earwitness_model::call::Assessment;
+use earwitness_model::call::{Assessment, REPLAY_OF};
 use earwitness_model::code::Code;
 use earwitness_model::error::Result;
 use earwitness_model::text::plain;
+use earwitness_replay::Moments;
 use earwitness_report::report::{Redactor, Report, ending};
 use earwitness_report::stats::digest::CallDigest;
 use jiff::Timestamp;
@@ -31,6 +32,9 @@ pub struct CallSummary {
     pub ending: Option<String>,
     pub grade: Option<LoggedGrade>,
     pub labels: Vec<String>,
+    pub session_id: String,
+    /// For a replay: the first call's session id, and the moments that the two share.
+    pub replay_of: Option<(String, Moments)>,
     pub has_recording: bool,
     pub are_roles_swapped: bool,
     pub caller_seems_to_answer: bool,
@@ -92,6 +96,8 @@ impl CallSummary {
             ending: call.end.as_ref().and_then(ending::in_brief),
             grade: logged_grade(&call.assessments),
             labels: call.labels.iter().map(|(key, value)| format!("{key}={value}")).collect(),
+            session_id: diagnosis.session_id().to_owned(),
+            replay_of: call.labels.get(REPLAY_OF).map(|first| (first.clone(), Moments::of(evidence))),
             has_recording: evidence.audio.is_some(),
             are_roles_swapped: evidence.roles.are_swapped,
             caller_seems_to_answer: evidence.roles.caller_seems_to_answer,

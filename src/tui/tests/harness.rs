@@ -194,6 +194,12 @@ impl Harness {
     }
 
     /// The lines of a call's marks file.
+    /// The open call's session id, and its selected row's state.
+    pub fn selected_row(&self) -> (String, String) {
+        let view = self.app.workspace().view().unwrap();
+        (view.diagnosis().session_id().to_owned(), view.evidence().rows[view.row()].state.id.clone())
+    }
+
     pub fn marks(&self, session_id: &str) -> Vec<Value> {
         let file = self.marks_folder.path().join(format!("{session_id}.qa.marks.jsonl"));
         fs::read_to_string(file).unwrap_or_default().lines().map(|line| serde_json::from_str(line).unwrap()).collect()

@@ -6,6 +6,7 @@ mod harness;
 mod marking;
 mod problems;
 mod recordings;
+mod replays;
 mod roles;
 mod scratch;
 mod watching;

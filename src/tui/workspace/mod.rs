@@ -2,6 +2,7 @@
 
 use super::asking::Asking;
 mod across_calls;
+mod replays;
 
 use crossterm::event::MouseEvent;
 use earwitness_analysis::diagnosis::Diagnosis;
@@ -32,6 +33,8 @@ pub struct Workspace {
     role_swap: Option<RoleSwap>,
     asking: Option<Asking>,
     waiting: Waiting,
+    /// The replay that was last left for its first call, which is the one to come back to.
+    left_replay: Option<CallId>,
 }
 
 impl Workspace {
@@ -47,6 +50,7 @@ impl Workspace {
             role_swap: None,
             asking: None,
             waiting,
+            left_replay: None,
         }
     }
 
@@ -180,6 +184,7 @@ impl Workspace {
                 Some(call) => self.open(call, OnArrival::Show),
                 None => Response::remark("There is no further call."),
             },
+            Action::BeforeOrAfter => self.go_before_or_after(),
             Action::Undo => match self.queue.as_mut().and_then(Queue::step_back) {
                 Some(item) => self.go_to(item.call, OnArrival::PlayAndUndo(item)),
                 None => self.mark(action),
@@ -277,6 +282,10 @@ impl Workspace {
     fn arrive(&mut self, on_arrival: OnArrival) -> Response {
         match on_arrival {
             OnArrival::Show => Response::none(),
+            OnArrival::ShowMoment(at, remark) => {
+                self.view.iter_mut().for_each(|view| view.select_row_at(at));
+                Response::remark(remark)
+            }
             OnArrival::Play(item) => self.play(&item).unwrap_or_else(|| self.advance_queue()),
             OnArrival::PlayAndUndo(item) => self.play(&item).unwrap_or_default().then(self.mark(Action::Undo)),
         }

@@ -23,7 +23,8 @@ enum Reach {
     Silence,
 }
 
-const MISSING_AUDIO: &[Code] = &[
+/// The findings that say that the caller did not hear what the agent was to say.
+pub const MISSING_AUDIO: &[Code] = &[
     Code::BrokenAudioContract,
     Code::AudioAfterStateExit,
     Code::ModelGeneratedButNotSent,

@@ -26,6 +26,7 @@ mod targets;
 use std::sync::Arc;
 
 pub use analysis::{Analysis, Saved};
+pub use causes::MISSING_AUDIO;
 pub use detection::{Detected, Detection, NotChecked};
 use earwitness_model::call::{Channel, Speaker};
 pub use finding::Finding;

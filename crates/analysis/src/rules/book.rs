@@ -22,8 +22,12 @@ pub struct RuleBook {
 
 impl RuleBook {
     pub fn new(config: Option<&Path>) -> Result<Self> {
-        let configured = config.map(read).transpose()?.unwrap_or_default().into();
-        Ok(Self { configured, by_folder: Mutex::default() })
+        Ok(Self::of(config.map(read).transpose()?.unwrap_or_default().into()))
+    }
+
+    /// Every call is held to `configured`, and to the rules of its own folder.
+    pub fn of(configured: Arc<[Rule]>) -> Self {
+        Self { configured, by_folder: Mutex::default() }
     }
 
     /// The rules for the calls in `folder`. Of two with one id, the nearer counts.

@@ -51,6 +51,10 @@ enum Demand {
 }
 
 impl Rule {
+    pub fn depends_on_label(&self, key: &str) -> bool {
+        self.conditions.labels.iter().any(|(own, _)| own == key)
+    }
+
     pub fn question(&self) -> Option<&str> {
         match &self.demand {
             Demand::Ask { question, .. } => Some(question),

@@ -85,6 +85,7 @@ pub enum List {
     Spelling,
     Yeses,
     Invitations,
+    TimeQuestions,
     Enquiries,
     Obtaining,
     ForNow,

@@ -75,6 +75,10 @@ impl Sentence<'_, '_> {
         self.has(List::Invitations)
     }
 
+    pub fn asks_when(&self) -> bool {
+        self.has(List::TimeQuestions)
+    }
+
     pub fn offers(&self) -> bool {
         self.has(List::Offers)
     }

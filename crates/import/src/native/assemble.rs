@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use earwitness_model::call::{
-    Call, CallEnd, CallMs, Generation, Push, Route, Signal, SignalKind, Span, Stage, StageTiming, State, Synthesis,
-    Timing, ToolCall, ToolDeclaration, ToolOutcome, Utterance,
+    Call, CallEnd, CallMs, Generation, Push, RecMs, ReplayedTurn, Route, Signal, SignalKind, Span, Stage, StageTiming,
+    State, Synthesis, Timing, ToolCall, ToolDeclaration, ToolOutcome, Utterance,
 };
 use earwitness_model::left_out::{LeftOut, Part};
 use earwitness_model::text::clock;
@@ -102,6 +102,10 @@ impl Parts {
             }
             Event::ToolResult(result) => self.results.push((at, result)),
             Event::Assessment(assessment) => call.assessments.push(assessment),
+            Event::ReplayedTurn { recording_ms, original_ms } => {
+                let times = length_ms(Some(recording_ms)).zip(CallMs::from_logged(original_ms));
+                call.replayed_turns.extend(times.map(|(at_ms, original)| ReplayedTurn { at: RecMs(at_ms), original }));
+            }
             Event::CallEnd { by, reason } => {
                 call.end = Some(CallEnd { at: Some(at), by, reason: reason.map(Into::into) });
             }

@@ -90,6 +90,13 @@ pub enum Event {
     },
     ToolResult(ToolResult),
     Assessment(Assessment),
+    /// `earwitness replay` writes one where each of the caller's turns begins.
+    ReplayedTurn {
+        /// The position in this call's recording.
+        recording_ms: f64,
+        /// The time on the first call's clock.
+        original_ms: f64,
+    },
     CallEnd {
         by: Option<Party>,
         reason: Option<Scalar>,

@@ -23,6 +23,11 @@ pub use tools::*;
 
 use crate::left_out::LeftOut;
 
+/// The labels that may name a call's scenario, the surest first.
+pub const SCENARIO_LABELS: [&str; 3] = ["scenario", "scenario_id", "pair_id"];
+/// The label with which a replay names the session id of the call that it replays.
+pub const REPLAY_OF: &str = "replay_of";
+
 /// One call. Importers fill what their format logs; [`Call::sort`] then puts each list in time order.
 #[derive(Clone, Debug, Default)]
 pub struct Call {
@@ -60,6 +65,8 @@ pub struct Call {
     pub plane: Plane,
     pub assessments: Vec<Assessment>,
     pub end: Option<CallEnd>,
+    /// For a replay: the caller's turns, in order.
+    pub replayed_turns: Vec<ReplayedTurn>,
     /// The whole file, when it is a report that earwitness saved. `load/` takes it out before the call is judged.
     pub saved_report: Option<std::sync::Arc<Value>>,
     /// The log's own entries for the raw view.
@@ -83,6 +90,7 @@ impl Call {
         self.routes.sort_by_key(|route| route.at);
         self.tool_changes.sort_by_key(|change| change.at);
         self.tool_calls.sort_by_key(|tool| tool.started);
+        self.replayed_turns.sort_by_key(|turn| turn.at);
         self.raw.sort_by_key(|event| event.at);
     }
 
@@ -131,6 +139,13 @@ impl Call {
     pub fn ended_by(&self) -> Option<Party> {
         self.end.as_ref().and_then(|end| end.by)
     }
+}
+
+/// Where one of the caller's turns begins in a replay's recording, and where it began in the first call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ReplayedTurn {
+    pub at: RecMs,
+    pub original: CallMs,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -3,13 +3,12 @@
 
 use std::collections::BTreeMap;
 
+use earwitness_model::call::{REPLAY_OF, SCENARIO_LABELS};
 use serde::Serialize;
 
 use super::{Sides, Test};
 use crate::stats::digest::CallDigest;
 
-/// What may name a call's scenario, the surest first.
-const SCENARIO_KEYS: [&str; 4] = ["scenario", "scenario_id", "pair_id", SESSION_ID];
 const SESSION_ID: &str = "session_id";
 
 pub struct Pairing<'a> {
@@ -40,7 +39,7 @@ impl<'a> Pairing<'a> {
         let calls = [&sides.before[..], &sides.after[..]].concat();
         let places =
             Sides { before: 0..sides.before.len(), after: sides.before.len()..calls.len() }.map(Vec::from_iter);
-        match SCENARIO_KEYS.into_iter().find_map(|key| by_scenario(key, &calls, &places)) {
+        match SCENARIO_LABELS.into_iter().chain([SESSION_ID]).find_map(|key| by_scenario(key, &calls, &places)) {
             Some((groups, paired)) => Self { calls, groups, paired: Some(paired) },
             None => Self { calls, groups: vec![places], paired: None },
         }
@@ -78,7 +77,7 @@ fn has_both_sides<T>(group: &Sides<Vec<T>>) -> bool {
 }
 
 fn scenario<'a>(call: &'a CallDigest, key: &str) -> Option<&'a String> {
-    if key == SESSION_ID { Some(&call.session_id) } else { call.labels.get(key) }
+    if key == SESSION_ID { call.labels.get(REPLAY_OF).or(Some(&call.session_id)) } else { call.labels.get(key) }
 }
 
 /// `None` unless at least half the calls of one side have a counterpart. Ids such as `call-1` may agree by accident, so

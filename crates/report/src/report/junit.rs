@@ -1,4 +1,4 @@
-//! The gate's results as JUnit XML.
+//! Results as JUnit XML.
 
 use std::io::{self, Write};
 use std::path::Path;

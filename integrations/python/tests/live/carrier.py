@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import contextlib
 import json
 import sys
 import time
@@ -37,8 +38,9 @@ def place_calls(calls, root):
     return dict(zip(calls, asyncio.run(place_all()), strict=True))
 
 
-async def place_call(stack, fault, root):
-    """Returns the folder that the agent's recorder wrote."""
+@contextlib.asynccontextmanager
+async def running_agent(stack, fault, root):
+    """Gives the process and its address. It answers one call, and its recorder writes under `root`."""
     framework, _, speech_model = stack.partition("-")
     agent = await asyncio.create_subprocess_exec(
         *[sys.executable, "-m", f"live.{framework}_agent", fault, Path(root).absolute(), speech_model],
@@ -47,18 +49,29 @@ async def place_call(stack, fault, root):
     )
     try:
         async with asyncio.timeout(CALL_TIMEOUT_S):
-            port = await _told(agent, "port")
-            async with websockets.connect(f"ws://127.0.0.1:{port}/", proxy=None, ping_interval=None) as socket:
-                folder = await _told(agent, "folder")
-                async with Line(socket) as line:
-                    await _converse(line, agent, fault)
+            yield agent, f"ws://127.0.0.1:{await _told(agent, 'port')}/"
             status = await agent.wait()
             assert status == 0 or fault is Fault.KILLED, f"the agent exited with status {status}"
-            return Path(folder)
     finally:
         if agent.returncode is None:
             agent.kill()
             await agent.wait()
+
+
+async def place_call(stack, fault, root):
+    """Returns the folder that the agent's recorder wrote."""
+    async with (
+        running_agent(stack, fault, root) as (agent, address),
+        websockets.connect(address, proxy=None, ping_interval=None) as socket,
+    ):
+        if stack.startswith("pipecat"):
+            start = {"streamSid": "stream", "callSid": f"pipecat-{fault}"}
+            for message in ({"event": "connected"}, {"event": "start", "start": start}):
+                await socket.send(json.dumps(message))
+        folder = await _told(agent, "folder")
+        async with Line(socket) as line:
+            await _converse(line, agent, fault)
+    return Path(folder)
 
 
 async def _converse(line, agent, fault):
@@ -74,8 +87,11 @@ async def _converse(line, agent, fault):
     await listen_to(script.GREETING)
     await line.say(script.BOOK)
     await line.listen_for(BARGE_IN_AFTER_S)
-    await line.say(script.ASK_HOURS, wait_for_clear=True)
-    await _told(agent, "quiet")
+    await line.say(script.ASK_HOURS, wait_for_clear=fault is not Fault.NO_YIELD)
+    if fault is Fault.NO_YIELD:
+        await line.hear_out(script.BOOKED, since_s=BARGE_IN_AFTER_S)
+    else:
+        await _told(agent, "quiet")
     if fault is Fault.KILLED:
         await line.listen_for(1)
         agent.kill()
@@ -122,6 +138,11 @@ class Line:
 
     async def listen_for(self, seconds):
         await self._until(lambda: self._received_s >= seconds)
+
+    async def hear_out(self, text, since_s):
+        """Waits for the rest of a reply, of which `since_s` had come when the caller last began."""
+        await self.listen_for(self.length_s[text] - since_s - LENGTH_TOLERANCE_S)
+        self._received_s = 0.0
 
     async def _until(self, condition):
         while not condition():

@@ -18,12 +18,14 @@ from pipecat.pipeline.worker import PipelineParams, PipelineWorker
 from pipecat.processors.aggregators.llm_context import FunctionSchema, LLMContext, ToolsSchema
 from pipecat.processors.aggregators.llm_response_universal import LLMContextAggregatorPair, LLMUserAggregatorParams
 from pipecat.processors.frame_processor import FrameProcessor
+from pipecat.runner.utils import parse_telephony_websocket
 from pipecat.serializers.twilio import TwilioFrameSerializer
 from pipecat.services.openai.llm import OpenAILLMService
 from pipecat.services.settings import STTSettings, TTSSettings
 from pipecat.services.stt_service import SegmentedSTTService
 from pipecat.services.tts_service import TTSService
 from pipecat.transports.websocket.fastapi import FastAPIWebsocketParams, FastAPIWebsocketTransport
+from pipecat.turns.user_start import VADUserTurnStartStrategy
 from pipecat.turns.user_stop import SpeechTimeoutUserTurnStopStrategy
 from pipecat.turns.user_turn_strategies import ExternalUserTurnStrategies, UserTurnStrategies
 from pipecat.workers.runner import WorkerRunner
@@ -112,10 +114,12 @@ def first_node(services):
     }
 
 
-def caller_turns():
+def caller_turns(yields=True):
+    start = None if yields else [VADUserTurnStartStrategy(enable_interruptions=False)]
+    stop = [SpeechTimeoutUserTurnStopStrategy(user_speech_timeout=0.3)]
     return LLMUserAggregatorParams(
         vad_analyzer=EnergyDetector(params=VADParams(start_secs=0.1, stop_secs=script.END_OF_SPEECH_S, min_volume=0)),
-        user_turn_strategies=UserTurnStrategies(stop=[SpeechTimeoutUserTurnStopStrategy(user_speech_timeout=0.3)]),
+        user_turn_strategies=UserTurnStrategies(start=start, stop=stop),
         audio_idle_timeout=script.NEVER_S,
         user_turn_stop_timeout=script.NEVER_S,
     )
@@ -155,7 +159,8 @@ def new_worker(processors, sample_rate):
 def with_flows(transport, services):
     """Returns the worker, its flow, and what starts the conversation."""
     model = Model(services)
-    turns = LLMContextAggregatorPair(LLMContext(), user_params=caller_turns())
+    user_params = caller_turns(yields=services.fault is not script.Fault.NO_YIELD)
+    turns = LLMContextAggregatorPair(LLMContext(), user_params=user_params)
     listening = [transport.input(), Recogniser(services), turns.user()]
     speaking = [Synthesiser(services), BeforeTransport(services), transport.output(), turns.assistant()]
     worker = new_worker([*listening, model, *speaking], LINE_RATE)
@@ -177,8 +182,10 @@ def with_speech_model(transport, services, model, user_params):
 
 
 async def answer(websocket, services, root, speech_model):
+    _, opening = await parse_telephony_websocket(websocket)
     # With auto_hang_up, the serializer would call Twilio's API.
-    serializer = TwilioFrameSerializer("stream", params=TwilioFrameSerializer.InputParams(auto_hang_up=False))
+    params = TwilioFrameSerializer.InputParams(auto_hang_up=False)
+    serializer = TwilioFrameSerializer(opening["stream_id"], opening["call_id"], params=params)
     audio = FastAPIWebsocketParams(audio_in_enabled=True, audio_out_enabled=True, serializer=serializer)
     transport = FastAPIWebsocketTransport(websocket, audio)
     if speech_model:
@@ -187,7 +194,7 @@ async def answer(websocket, services, root, speech_model):
     else:
         worker, flow, begin = with_flows(transport, services)
 
-    call = earwitness.pipecat.record(worker, root, flow=flow, session_id=f"pipecat-{services.fault}")
+    call = earwitness.pipecat.record(worker, root, flow=flow)
 
     @worker.event_handler("on_pipeline_started")
     async def start(*_arguments):

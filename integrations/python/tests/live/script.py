@@ -21,6 +21,10 @@ BOOKED = (
     "where the number nine bus also stops every quarter of an hour from early in the morning until late at night, "
     "and if you come by bicycle there is a covered stand on the left of the front door beside the garden."
 )
+NOT_BOOKED = (
+    "I am sorry, I could not book your cleaning because our calendar is not working at the moment, "
+    "so please ring us again this afternoon or write to us and we will find you a time as soon as it is back."
+)
 ASK_HOURS = "Sorry are you open on Saturday?"
 HOURS = "Yes, we are open until noon."
 ASK_CARD = "And can I pay by card?"
@@ -51,7 +55,9 @@ class Fault(enum.StrEnum):
     MODEL_SLOW = "model-slow"
     TOOL_SLOW = "tool-slow"
     TOOL_ERROR = "tool-error"
+    TOOL_ERROR_ADMITTED = "tool-error-admitted"
     TOOL_UNKNOWN = "tool-unknown"
+    NO_YIELD = "no-yield"
     KILLED = "killed"
     RECORDER_BROKEN = "recorder-broken"
 
@@ -80,11 +86,12 @@ class Services:
     def __init__(self, fault):
         self.fault = fault
         self._lines = iter(CALLER_LINES)
+        self._answers = ANSWERS | ({BOOK: NOT_BOOKED} if fault is Fault.TOOL_ERROR_ADMITTED else {})
         self._heard = None
         self._tool_called = False
         if fault is Fault.RECORDER_BROKEN:
             break_recorder()
-        for text in [GREETING, *ANSWERS.values()]:
+        for text in [GREETING, *self._answers.values()]:
             speak(text, AGENT_VOICE, AGENT_RATE)
 
     async def transcribe(self):
@@ -104,11 +111,11 @@ class Services:
         if not self._tool_called:
             self._tool_called = True
             return "reserve_slot" if self.fault is Fault.TOOL_UNKNOWN else TOOL
-        return [word + " " for word in ANSWERS[self._heard].split()]
+        return [word + " " for word in self._answers[self._heard].split()]
 
     async def book(self):
         await self._delay(Fault.TOOL_SLOW, True)
-        if self.fault is Fault.TOOL_ERROR:
+        if self.fault in (Fault.TOOL_ERROR, Fault.TOOL_ERROR_ADMITTED):
             raise RuntimeError("the calendar is down")
         return {"booking_id": "B17"}
 

@@ -28,13 +28,15 @@ def record(
 ) -> CallWriter:
     """Records the call that `worker` is about to run, into a new folder under `root`.
 
+    `session_id` defaults to the carrier's id for the call, by which `earwitness replay` finds the log.
     With `flow`, each Flows node is a state. The writer closes itself, and is returned for events of your own.
     """
     sample_rate, tools = DEFAULT_SAMPLE_RATE, None
     # There is no log yet. The default rate loses nothing, and a failure to read the tools recurs below.
     with contextlib.suppress(Exception):
-        from earwitness.pipecat._pipeline import initial_tools
+        from earwitness.pipecat._pipeline import carriers_call_id, initial_tools
 
+        session_id = session_id or carriers_call_id(worker)
         tools = initial_tools(worker)
         # The recording takes the agent's rate, so that the audio being judged is stored as it was sent.
         sample_rate = worker.params.audio_out_sample_rate

@@ -1,4 +1,4 @@
-"""What no frame tells: the first tools, the services' settings, and a caller who hangs up."""
+"""What no frame tells: the call's id, the first tools, the services' settings, and a caller who hangs up."""
 
 from collections.abc import Callable, Iterator
 
@@ -15,6 +15,15 @@ from earwitness._follow.states import Tool
 
 HANG_UP_EVENT = "on_client_disconnected"
 INSTRUCTION_ROLES = ("system", "developer")
+# Where each carrier's serializer keeps the call's id, and then the stream's. None of them makes it public.
+CALL_ID_NAMES = ("_call_sid", "_call_control_id", "_call_id", "_stream_sid", "_stream_id")
+
+
+def carriers_call_id(worker: PipelineWorker) -> str | None:
+    inputs = [processor for processor in processors(worker.pipeline) if isinstance(processor, BaseInputTransport)]
+    serializers = [getattr(getattr(processor, "_params", None), "serializer", None) for processor in inputs]
+    ids = [getattr(serializer, name, None) for serializer in serializers for name in CALL_ID_NAMES]
+    return next((found for found in ids if found and isinstance(found, str)), None)
 
 
 def context_tools(context: LLMContext) -> list[Tool]:
