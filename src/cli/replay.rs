@@ -1,19 +1,20 @@
 //! `earwitness replay`.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 
 use earwitness_analysis::diagnosis::{Diagnosis, Overrides};
-use earwitness_analysis::rules::{Rule, RuleBook};
+use earwitness_analysis::rules::RuleBook;
 use earwitness_model::call::REPLAY_OF;
 use earwitness_model::code::FindingName;
 use earwitness_model::error::{FileError, Result};
 use earwitness_model::output::write_file;
 use earwitness_model::parallel::each_at_once;
 use earwitness_model::text::{count, printable};
-use earwitness_replay::{AgentLog, Carrier, Comparison, Destination, Limits, PlacedCall, Script, Verdict};
+use earwitness_replay::{AgentLog, Carrier, Comparison, Destination, FirstCall, Limits, Script, Verdict};
 use earwitness_report::load::{Diagnoser, Selection};
 use earwitness_report::report::Redactor;
 use earwitness_report::report::junit::{self, Case, CaseResult};
@@ -68,15 +69,14 @@ pub struct Args {
     inputs: Inputs,
 }
 
-/// A call that is to be replayed.
-struct First {
-    diagnosis: Diagnosis,
-    script: Script,
-    rules: Arc<[Rule]>,
-}
-
 /// What came of one replay. The error is a sentence.
 type Replayed = Result<(PathBuf, Comparison), String>;
+
+/// One replay's result, as it was written out.
+struct Told {
+    verdict: Verdict,
+    case: Case,
+}
 
 struct Replayer<'a> {
     args: &'a Args,
@@ -94,18 +94,14 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
         let rules = firsts.iter().flat_map(|first| first.rules.iter().map(|rule| rule.id.clone())).collect();
         super::gate::refuse_unknown_names(&args.allow, &rules, "")?;
     }
-    if !firsts.is_empty() {
-        // A call that could not be saved would have run the agent's tools for nothing.
-        std::fs::create_dir_all(&args.out).map_err(|error| FileError::io(&args.out, &error))?;
-    }
     let replayer = Replayer { args, to, redactor: &batch.redactor, is_stopped: Arc::default() };
     let is_stopped = replayer.is_stopped.clone();
     crate::signals::end_with(move || is_stopped.store(true, Ordering::Relaxed));
     let results = replayer.replay_all(&firsts, out)?;
-    let verdicts = |wanted| results.iter().filter(|(_, verdict, _)| *verdict == wanted).count();
-    let worst = results.iter().map(|(_, verdict, _)| *verdict).max().unwrap_or(Verdict::CouldNotTell);
+    let verdicts = |wanted| results.iter().filter(|it| it.verdict == wanted).count();
+    let worst = results.iter().map(|it| it.verdict).max().unwrap_or(Verdict::CouldNotTell);
     for (first, runs) in firsts.iter().zip(results.chunks(args.repeat.into())).filter(|_| args.repeat > 1) {
-        let passed = runs.iter().filter(|(_, verdict, _)| *verdict == Verdict::Passed).count();
+        let passed = runs.iter().filter(|it| it.verdict == Verdict::Passed).count();
         writeln!(out, "{} passed {passed} of {} replays.", replayer.name_of(first), runs.len())?;
     }
     let (result, exit) = match worst {
@@ -122,16 +118,16 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
     others.iter().filter(|(calls, _)| *calls > 0).try_for_each(|(calls, what)| write!(out, ", {calls} {what}"))?;
     writeln!(out)?;
     if let Some(path) = &args.junit {
-        let cases: Vec<Case> = results.into_iter().map(|(_, _, case)| case).chain(batch.unreadable_cases()).collect();
+        let cases: Vec<Case> = results.into_iter().map(|it| it.case).chain(batch.unreadable_cases()).collect();
         write_file(path, |out| junit::write(out, &cases))?;
     }
     Ok(exit)
 }
 
-fn read_firsts(batch: &mut Batch) -> Result<(Vec<First>, Exit), Failure> {
+fn read_firsts(batch: &mut Batch) -> Result<(Vec<FirstCall>, Exit), Failure> {
     let prepare = |diagnosis: &Diagnosis, diagnoser: &Diagnoser, _: &Redactor| {
         let rules = diagnoser.rule_book.rules_of(&diagnosis.analysis.source)?;
-        Ok(First { script: Script::of(diagnosis)?, diagnosis: diagnosis.clone(), rules })
+        Ok(FirstCall { script: Script::of(diagnosis)?, diagnosis: diagnosis.clone(), rules })
     };
     let mut firsts = Vec::new();
     let exit = batch.each_with(prepare, |first| {
@@ -146,61 +142,75 @@ fn read_firsts(batch: &mut Batch) -> Result<(Vec<First>, Exit), Failure> {
 
 impl Replayer<'_> {
     /// Writes each result as it comes, and returns them in the order of the calls.
-    fn replay_all(&self, firsts: &[First], out: &mut Stdout) -> Result<Vec<(usize, Verdict, Case)>, Failure> {
+    fn replay_all(&self, firsts: &[FirstCall], out: &mut Stdout) -> Result<Vec<Told>, Failure> {
         let repeat = usize::from(self.args.repeat);
         let runs: Vec<usize> = (0..firsts.len() * repeat).collect();
         let progress = progress_over_calls(runs.len());
         progress.tick();
         let (send, finished) = mpsc::channel();
-        let mut results = Vec::new();
+        let mut results = BTreeMap::new();
         std::thread::scope(|scope| {
             scope.spawn(|| {
                 let send = send;
                 each_at_once(&runs, self.args.jobs.into(), |&run| {
-                    _ = send.send((run, self.replay(&firsts[run / repeat])))
+                    _ = send.send((run, self.replay(&firsts[run / repeat])));
                 });
             });
             finished.iter().try_for_each(|(run, replayed)| {
                 let name = self.name_of(&firsts[run / repeat]);
                 let name = if repeat > 1 { format!("{name} #{}", run % repeat + 1) } else { name };
-                let (verdict, case) = progress.suspend(|| self.tell(name, &replayed, out))?;
+                let told = progress.suspend(|| self.tell(name, &replayed, out))?;
                 progress.inc(1);
-                results.push((run, verdict, case));
+                results.insert(run, told);
                 Ok::<(), Failure>(())
             })
         })?;
         progress.finish_and_clear();
-        results.sort_by_key(|(run, ..)| *run);
-        Ok(results)
+        Ok(results.into_values().collect())
     }
 
-    fn name_of(&self, first: &First) -> String {
+    fn name_of(&self, first: &FirstCall) -> String {
         printable(&self.redactor.exported_name(&first.diagnosis.analysis.source.name)).into_owned()
     }
 
-    fn replay(&self, first: &First) -> Replayed {
+    fn replay(&self, first: &FirstCall) -> Replayed {
         if self.is_stopped.load(Ordering::Relaxed) {
             return Err("the replay was stopped before this call".to_owned());
         }
-        let limits =
-            Limits { longest_reply_ms: i64::from(self.args.longest_reply) * 1000, is_stopped: &self.is_stopped };
-        let call = earwitness_replay::place(&first.script, &self.to, &limits)?;
-        self.save_and_compare(first, &call).map_err(|error| error.to_string())
+        self.place_and_compare(first).map_err(|error| error.to_string())
     }
 
-    fn save_and_compare(&self, first: &First, call: &PlacedCall) -> Result<(PathBuf, Comparison)> {
+    fn place_and_compare(&self, first: &FirstCall) -> Result<(PathBuf, Comparison)> {
+        // A call that could not be saved would run the agent's tools for nothing, so its folder comes first.
         let folder = earwitness_replay::new_folder(&self.args.out, &self.name_of(first))?;
+        let longest_reply_ms = i64::from(self.args.longest_reply) * 1000;
+        let call = earwitness_replay::place(
+            &first.script,
+            &self.to,
+            &Limits { longest_reply_ms, is_stopped: &self.is_stopped },
+        );
+        if let Some(cause) = call.why_not_connected() {
+            complain(&cause);
+        }
         // The recording is kept whatever is wrong with the log.
         let agent_log =
-            AgentLog::find(call, &self.log_folders(first)).inspect_err(|error| complain(error)).ok().flatten();
-        earwitness_replay::save(&folder, call, agent_log.as_ref(), (&first.diagnosis, &first.script, &first.rules))?;
+            AgentLog::find(&call, &self.log_folders(first)).inspect_err(|error| complain(error)).ok().flatten();
+        earwitness_replay::save(&folder, first, &call, agent_log.as_ref())?;
         let replay = self.diagnose(&folder, first)?;
-        let comparison =
-            Comparison::of((&first.diagnosis, &first.script), (&replay, call), agent_log.is_some(), &self.args.allow);
+        let mut comparison = Comparison::of(first, &replay, &call, agent_log.is_some(), &self.args.allow);
+        if let Some(named) =
+            self.args.agent_logs.as_ref().filter(|_| agent_log.is_none() && comparison.departure.is_none())
+        {
+            comparison.gap = Some(format!(
+                "No events.jsonl under {} begins with the call's id, {}.",
+                named.display(),
+                replay.session_id()
+            ));
+        }
         Ok((folder, comparison))
     }
 
-    fn log_folders(&self, first: &First) -> Vec<PathBuf> {
+    fn log_folders(&self, first: &FirstCall) -> Vec<PathBuf> {
         let home = &first.diagnosis.analysis.source.home;
         let is_its_own = home.join(earwitness_import::native::LOG_FILE).is_file();
         let around = if is_its_own { home.join("..") } else { home.clone() };
@@ -211,7 +221,7 @@ impl Replayer<'_> {
     }
 
     /// Under the first call's settings and rules. The flags that correct or choose the first call do not apply.
-    fn diagnose(&self, folder: &Path, first: &First) -> Result<Diagnosis> {
+    fn diagnose(&self, folder: &Path, first: &FirstCall) -> Result<Diagnosis> {
         let options = &self.args.inputs.options;
         let diagnoser = Diagnoser {
             overrides: Overrides::default(),
@@ -226,13 +236,16 @@ impl Replayer<'_> {
         diagnoser.diagnose(found.sources.first().ok_or_else(unreadable)?)?.ok_or_else(unreadable)
     }
 
-    fn tell(&self, name: String, replayed: &Replayed, out: &mut Stdout) -> Result<(Verdict, Case), Failure> {
+    fn tell(&self, name: String, replayed: &Replayed, out: &mut Stdout) -> Result<Told, Failure> {
         let (folder, comparison) = match replayed {
             Ok(compared) => compared,
             Err(cause) => {
                 let cause = self.redactor.exported(cause);
                 complain(&format!("{name}: {cause}"));
-                return Ok((Verdict::CouldNotTell, Case { name, result: CaseResult::Unreadable(cause) }));
+                return Ok(Told {
+                    verdict: Verdict::CouldNotTell,
+                    case: Case { name, result: CaseResult::Unreadable(cause) },
+                });
             }
         };
         let exported = |lines: Vec<String>| lines.iter().map(|line| self.redactor.exported(line)).collect::<Vec<_>>();
@@ -245,6 +258,6 @@ impl Replayer<'_> {
         writeln!(out, "{heading} {name}, saved in {}", printable(&folder.display().to_string()))?;
         exported(comparison.account()).iter().try_for_each(|line| writeln!(out, "  {}", printable(line)))?;
         out.flush()?;
-        Ok((verdict, Case { name, result }))
+        Ok(Told { verdict, case: Case { name, result } })
     }
 }

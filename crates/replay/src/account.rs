@@ -16,7 +16,8 @@ impl Comparison {
 
     /// Why it did not pass.
     pub fn objections(&self) -> Vec<String> {
-        let standing = self.findings.iter().filter(|it| it.fate != Fate::Gone).map(|it| it.cells().join("  "));
+        let standing =
+            self.findings.iter().filter(|it| it.fate != Fate::Gone && !it.is_allowed).map(|it| it.cells().join("  "));
         self.departure.iter().chain(&self.faults).cloned().chain(standing).chain(self.gap.clone()).collect()
     }
 }
@@ -32,6 +33,7 @@ impl Compared {
             Fate::NotChecked(why) => ("not checked", format!("It was at {at}, and could not be checked. {why}")),
             Fate::New => ("new", format!("It is at {at}. {}", finding.message)),
         };
-        [fate.to_owned(), finding.rule.clone().unwrap_or_else(|| finding.code().to_string()), words]
+        let allowed = if self.is_allowed && self.fate != Fate::Gone { ", allowed" } else { "" };
+        [format!("{fate}{allowed}"), finding.rule.clone().unwrap_or_else(|| finding.code().to_string()), words]
     }
 }

@@ -1,5 +1,6 @@
 //! Places one call, in real time.
 
+use std::convert::Infallible;
 use std::io::ErrorKind;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -50,7 +51,8 @@ pub struct PlacedCall {
 pub(crate) enum Ending {
     CallerHungUp,
     AgentHungUp,
-    /// With its cause, as a clause.
+    /// These two have their cause, as a clause.
+    NotConnected(String),
     Dropped(String),
     EndlessReply {
         reply_ms: i64,
@@ -72,56 +74,64 @@ struct Connection {
     refused: Option<Refused>,
 }
 
-/// The error is a clause that says why no call could be placed.
-pub fn place(script: &Script, to: &Destination, limits: &Limits) -> Result<PlacedCall, String> {
-    let mut connection = Connection {
-        socket: to.connect()?,
-        stream: Stream::new(to.carrier),
-        playout: Playout::default(),
+pub fn place(script: &Script, to: &Destination, limits: &Limits) -> PlacedCall {
+    let (socket, stream) = (to.connect(), Stream::new(to.carrier));
+    let mut call = PlacedCall {
+        id: stream.call_id.clone(),
+        stream_id: stream.id.clone(),
+        carrier: to.carrier,
+        started_at: Timestamp::now(),
+        packets: Vec::new(),
+        spoken: Vec::new(),
+        next_line: 0,
+        ending: Ending::CallerHungUp,
         refused: None,
+        late_packets: 0,
+    };
+    let mut connection = match socket {
+        Ok(socket) => Connection { socket, stream, playout: Playout::default(), refused: None },
+        Err(cause) => return PlacedCall { ending: Ending::NotConnected(cause), ..call },
     };
     let mut caller = Caller::new(script, limits.longest_reply_ms);
-    let (mut packets, mut late_packets) = (Vec::new(), 0);
-    let (started_at, mut due) = (Timestamp::now(), Instant::now());
-    let mut converse = || -> Result<std::convert::Infallible, Ending> {
-        for message in connection.stream.opening(&to.parameters) {
-            connection.send(&message)?;
-        }
-        loop {
-            if limits.is_stopped.load(Ordering::Relaxed) {
-                return Err(Ending::Stopped);
-            }
-            packets.push(connection.exchange_packets(&mut caller)?);
-            late_packets += usize::from(due.elapsed() > PACKET);
-            // Each deadline follows from the last, so that lateness never adds up.
-            due += PACKET;
-            std::thread::sleep(due.saturating_duration_since(Instant::now()));
-            connection.receive(RecMs(packets.len() as i64 * PACKET_MS))?;
-        }
-    };
-    let Err(ending) = converse();
+    let Err(ending) = connection.converse(&mut caller, &mut call, &to.parameters, limits.is_stopped);
+    let refused = connection.refused.take();
     connection.close();
-    Ok(PlacedCall {
-        id: connection.stream.call_id,
-        stream_id: connection.stream.id,
-        carrier: to.carrier,
-        started_at,
-        packets,
-        next_line: caller.next_line(),
-        spoken: caller.spoken,
-        ending,
-        refused: connection.refused,
-        late_packets,
-    })
+    PlacedCall { next_line: caller.next_line(), spoken: caller.spoken, ending, refused, ..call }
 }
 
 impl PlacedCall {
+    /// Why the agent could not be reached, as a clause.
+    pub fn why_not_connected(&self) -> Option<&str> {
+        if let Ending::NotConnected(cause) = &self.ending { Some(cause) } else { None }
+    }
+
     pub(crate) fn end(&self) -> RecMs {
         RecMs(self.packets.len() as i64 * PACKET_MS)
     }
 }
 
 impl Connection {
+    /// Goes on until something ends the call.
+    fn converse(
+        &mut self,
+        caller: &mut Caller,
+        call: &mut PlacedCall,
+        parameters: &[(String, String)],
+        is_stopped: &AtomicBool,
+    ) -> Result<Infallible, Ending> {
+        self.stream.opening(parameters).iter().try_for_each(|message| self.send(message))?;
+        let mut due = Instant::now();
+        while !is_stopped.load(Ordering::Relaxed) {
+            call.packets.push(self.exchange_packets(caller)?);
+            call.late_packets += usize::from(due.elapsed() > PACKET);
+            // Each deadline follows from the last, so that lateness never adds up.
+            due += PACKET;
+            std::thread::sleep(due.saturating_duration_since(Instant::now()));
+            self.receive(call.end())?;
+        }
+        Err(Ending::Stopped)
+    }
+
     fn exchange_packets(&mut self, caller: &mut Caller) -> Result<[Packet; 2], Ending> {
         // A mark is returned after the last of its audio has played, which was a packet ago.
         while let Some(name) = self.playout.take_due_mark() {
@@ -174,10 +184,7 @@ impl Connection {
         let _ = self.send(&stop);
         let _ = self.socket.close(Some(CloseFrame { code: CloseCode::Normal, reason: "".into() }));
         for _ in 0..CLOSING_PACKETS {
-            let refused = self.refused.take();
-            let is_closed = self.receive(RecMs(0)).is_err();
-            self.refused = refused;
-            if is_closed {
+            if self.receive(RecMs(0)).is_err() {
                 return;
             }
             std::thread::sleep(PACKET);
@@ -198,7 +205,7 @@ fn unless_waiting(error: &Error) -> Result<(), Ending> {
 
 fn ending_of(frame: Option<&CloseFrame>) -> Ending {
     match frame {
-        Some(frame) if frame.code != CloseCode::Normal => {
+        Some(frame) if ![CloseCode::Normal, CloseCode::Away].contains(&frame.code) => {
             let reason = if frame.reason.is_empty() {
                 String::new()
             } else {

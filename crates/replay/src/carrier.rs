@@ -25,7 +25,7 @@ pub enum Carrier {
 #[derive(Debug, PartialEq, Eq)]
 pub enum Request {
     Play(Vec<u8>),
-    Mark(Value),
+    Mark(String),
     Clear,
 }
 
@@ -95,7 +95,7 @@ impl Stream {
         }
     }
 
-    pub fn mark(&mut self, name: &Value) -> Value {
+    pub fn mark(&mut self, name: &str) -> Value {
         self.message("mark", &json!({"name": name}))
     }
 
@@ -128,9 +128,11 @@ impl Stream {
                 let payload = message["media"]["payload"].as_str().ok_or("it has no media.payload")?;
                 STANDARD.decode(payload).map(Request::Play).map_err(|_| "its payload is not base64")
             }
-            Some("mark") => message["mark"].get("name").cloned().map(Request::Mark).ok_or("it has no mark.name"),
+            Some("mark") => {
+                message["mark"]["name"].as_str().map(|name| Request::Mark(name.to_owned())).ok_or("it has no mark.name")
+            }
             Some("clear") => Ok(Request::Clear),
-            _ => Err("its event is not media, mark or clear"),
+            _ => Err("the carrier knows no such event"),
         }
     }
 }

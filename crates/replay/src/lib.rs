@@ -11,19 +11,33 @@ mod comparison;
 mod course;
 mod destination;
 mod ear;
+mod fate;
 mod moments;
 mod playout;
 mod questions;
 mod save;
 mod script;
 
+use std::sync::Arc;
+
 pub use call::{Limits, PlacedCall, place};
 pub use carrier::Carrier;
-pub use comparison::{Compared, Comparison, Fate, Verdict};
+pub use comparison::{Compared, Comparison, Verdict};
 pub use destination::Destination;
+use earwitness_analysis::diagnosis::Diagnosis;
+use earwitness_analysis::rules::Rule;
+pub use fate::Fate;
 pub use moments::Moments;
 pub use save::{AgentLog, new_folder, save};
 pub use script::Script;
+
+/// A call that is to be replayed.
+pub struct FirstCall {
+    pub diagnosis: Diagnosis,
+    pub script: Script,
+    /// The rules that it was held to, and that its replay will be.
+    pub rules: Arc<[Rule]>,
+}
 
 /// Carriers send 8 kHz mu-law, a byte for each sample, in packets of 20 ms.
 const RATE_HZ: u32 = 8000;

@@ -45,9 +45,9 @@ impl Starts {
         self.0.partition_point(|&start| start <= at + SLACK_MS)
     }
 
-    /// Two, for a moment on the border between them.
-    pub(crate) fn exchanges_near(&self, at: CallMs) -> RangeInclusive<usize> {
-        self.exchange_at(at - 2 * SLACK_MS)..=self.exchange_at(at)
+    /// All that `span` may lie in. A start on the border between two counts for both.
+    pub(crate) fn exchanges_near(&self, span: Span) -> RangeInclusive<usize> {
+        self.exchange_at(span.start - 2 * SLACK_MS)..=self.exchange_at(span.start.max(span.end - 2 * SLACK_MS))
     }
 
     /// The last exchange lasts until `end`.

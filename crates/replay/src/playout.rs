@@ -2,8 +2,6 @@
 
 use std::collections::VecDeque;
 
-use serde_json::Value;
-
 use crate::{BYTES_PER_MS, PACKET_BYTES, Packet, packet_of};
 
 /// Audio that is sent in real time arrives a little unevenly. Like a phone's jitter buffer, the queue gathers this many
@@ -19,7 +17,7 @@ pub struct Playout {
     /// The bytes that have left the queue, played or cleared.
     gone_bytes: usize,
     /// Each mark's name, with the number of bytes that came before it.
-    marks: VecDeque<(usize, Value)>,
+    marks: VecDeque<(usize, String)>,
     is_playing: bool,
     waited_packets: usize,
     clears: usize,
@@ -30,7 +28,7 @@ impl Playout {
         self.queue.extend(audio);
     }
 
-    pub fn add_mark(&mut self, name: Value) {
+    pub fn add_mark(&mut self, name: String) {
         self.marks.push_back((self.gone_bytes + self.queue.len(), name));
     }
 
@@ -62,13 +60,12 @@ impl Playout {
     }
 
     /// The name of a mark whose audio has been played or cleared.
-    pub fn take_due_mark(&mut self) -> Option<Value> {
+    pub fn take_due_mark(&mut self) -> Option<String> {
         self.marks.pop_front_if(|(bytes_before, _)| *bytes_before <= self.gone_bytes).map(|(_, name)| name)
     }
 
-    /// What is still to play, from `after_ms` on.
-    pub fn upcoming(&self, after_ms: i64) -> impl Iterator<Item = Packet> {
-        let starts = (after_ms as usize * BYTES_PER_MS..self.queue.len()).step_by(PACKET_BYTES);
+    pub fn upcoming(&self) -> impl Iterator<Item = Packet> {
+        let starts = (0..self.queue.len()).step_by(PACKET_BYTES);
         starts.map(|start| packet_of(self.queue.range(start..).copied()))
     }
 }

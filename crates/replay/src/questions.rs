@@ -1,44 +1,38 @@
 //! Whether a recorded line still answers what the agent now says. A model words each question anew, so only a plain
 //! sign of another question counts.
 
-use earwitness_analysis::wording::{Act, Names, Phrases, Sentence};
+use earwitness_analysis::wording::{Act, Names, Phrases, Sentence, shared_words};
 
-/// What the agent asked for, when that was something in particular.
-struct Question {
-    /// The caller's details that it asks for, such as a name.
+/// A reply with this share of its words from another says the same, though a recogniser spelled some differently.
+const SAME_REPLY_SHARE: f32 = 0.7;
+
+/// What one reply of the agent's asks of the caller.
+struct Asked {
+    /// It asks for something in particular, which "How can I help?" does not.
+    is_particular: bool,
+    /// The caller's details that it asks for outright, such as a name.
     details: Names,
-    /// The words that say what it is about.
-    topic: Names,
-    asks_when: bool,
-    asks_to_confirm: bool,
+    /// The details that it speaks of in any way.
+    mentioned: Names,
+    /// The words that say what its questions are about.
+    subject: Names,
+    /// The words that say what all of it is about.
+    content: Names,
+    is_for_a_time: bool,
+    is_to_confirm: bool,
 }
 
 /// `before` is the reply that `answer` followed in the first call, and `now` is the one that it follows in the replay.
 pub fn still_answers(phrases: &Phrases, answer: Option<&str>, before: &str, now: &str) -> bool {
-    let (answer_acts, answer) = (answer.map(|it| phrases.acts(it)), phrases.read(answer.unwrap_or_default()));
-    let (before, now) = (phrases.read(before), phrases.read(now));
-    let is_no_answer =
-        answer_acts.is_some_and(|acts| [Act::Question, Act::Finished, Act::Farewell].iter().any(|&act| acts.has(act)));
-    match (Question::in_reply(&before), Question::in_reply(&now)) {
-        (_, Some(asked)) if !asked.details.is_empty() => {
-            let given = names(&before, Sentence::details).into_iter().chain(names(&answer, Sentence::details_offered));
-            given.into_iter().any(|detail| asked.details.iter().any(|wanted| is_same_detail(wanted, &detail)))
-                || asked.is_touched_on_by(&before)
-                    && Question::in_reply(&before).is_some_and(|it| it.details.is_empty())
-        }
-        (None, _) => true,
-        _ if is_no_answer => true,
-        (Some(was_asked), None) => was_asked.is_touched_on_by(&now) && now.iter().any(Sentence::may_ask_for_details),
-        (Some(was_asked), Some(asked)) => {
-            (was_asked.asks_when && asked.asks_when)
-                || (was_asked.details.is_empty()
-                    && (was_asked.asks_to_confirm || asked.asks_to_confirm)
-                    && !names(&before, Sentence::content_words).is_disjoint(&names(&now, Sentence::content_words)))
-                || (was_asked.asks_to_confirm && asked.asks_to_confirm)
-                || was_asked.is_touched_on_by(&now)
-                || asked.is_touched_on_by(&before)
-        }
+    if shared_words(before, now).min(shared_words(now, before)) >= SAME_REPLY_SHARE {
+        return true;
     }
+    let (before, now) = (Asked::in_reply(&phrases.read(before)), Asked::in_reply(&phrases.read(now)));
+    let given = || phrases.read(answer.unwrap_or_default()).iter().flat_map(Sentence::details_offered).collect();
+    if !now.details.is_empty() {
+        return share_a_detail(&now.details, &given()) || before.asks_the_same_as(&now);
+    }
+    !before.is_particular || answer.is_some_and(|it| stands_alone(phrases, it)) || before.asks_the_same_as(&now)
 }
 
 /// The last sentence of a reply that invites an answer, or else its last sentence.
@@ -47,30 +41,57 @@ pub fn last_question<'t>(phrases: &Phrases, reply: &'t str) -> &'t str {
     sentences.iter().rfind(|it| it.invites_an_answer()).or(sentences.last()).map_or(reply, |sentence| sentence.text)
 }
 
+/// It closes the call, or opens with a question of the caller's own, and so answers nothing.
+fn stands_alone(phrases: &Phrases, line: &str) -> bool {
+    let is_substance = |it: &&Sentence| it.says_yes_or_no() || !phrases.acts(it.text).says_nothing_yet();
+    let closes = phrases.does(line, Act::Finished) || phrases.does(line, Act::Farewell);
+    closes || phrases.read(line).iter().find(is_substance).is_some_and(Sentence::asks)
+}
+
 /// A full name and a first name are both a name.
-fn is_same_detail(one: &str, other: &str) -> bool {
-    one == other || (one.ends_with("name") && other.ends_with("name"))
+fn share_a_detail(some: &Names, others: &Names) -> bool {
+    let is_same = |one: &String, other: &String| one == other || (one.ends_with("name") && other.ends_with("name"));
+    some.iter().any(|one| others.iter().any(|other| is_same(one, other)))
 }
 
-fn names<'a, 't>(sentences: &[Sentence<'a, 't>], of: fn(&Sentence<'a, 't>) -> Names) -> Names {
-    sentences.iter().flat_map(of).collect()
-}
-
-impl Question {
-    fn in_reply(reply: &[Sentence]) -> Option<Self> {
-        let is_particular = |it: &&Sentence| it.invites_an_answer() && !it.asks_how_to_help() && !it.offers_more_help();
-        let asking: Vec<&Sentence> = reply.iter().filter(is_particular).collect();
-        (!asking.is_empty()).then(|| Self {
-            details: asking.iter().flat_map(|it| it.details_asked_for()).collect(),
-            topic: asking.iter().flat_map(|it| it.content_words()).collect(),
-            asks_when: asking.iter().any(|it| it.asks_when()),
-            asks_to_confirm: asking.iter().any(|it| it.asks_to_confirm()),
-        })
+impl Asked {
+    fn in_reply(reply: &[Sentence]) -> Self {
+        let is_open = |it: &Sentence| it.asks_how_to_help() || it.offers_more_help();
+        let asking = || reply.iter().filter(|it| it.may_ask_for_details() && !is_open(it));
+        Self {
+            is_particular: asking().any(Sentence::invites_an_answer),
+            details: asking().flat_map(Sentence::details_asked_for).collect(),
+            mentioned: reply.iter().flat_map(Sentence::details).collect(),
+            subject: asking().flat_map(Sentence::content_words).collect(),
+            content: reply.iter().flat_map(Sentence::content_words).collect(),
+            is_for_a_time: asking().any(Sentence::asks_when),
+            is_to_confirm: asking().any(Sentence::asks_to_confirm),
+        }
     }
 
-    fn is_touched_on_by(&self, reply: &[Sentence]) -> bool {
-        let asking = || reply.iter().filter(|it| it.may_ask_for_details());
-        asking().any(|it| !self.topic.is_disjoint(&it.content_words()) || !self.details.is_disjoint(&it.details()))
+    fn asks_the_same_as(&self, other: &Self) -> bool {
+        let shares_subject = !self.subject.is_disjoint(&other.subject);
+        match (self.details.is_empty(), other.details.is_empty()) {
+            (false, false) => share_a_detail(&self.details, &other.details),
+            (false, true) => other.may_ask_for(self),
+            (true, false) => self.may_ask_for(other),
+            (true, true) => {
+                let confirms_the_same =
+                    (self.is_to_confirm || other.is_to_confirm) && !self.content.is_disjoint(&other.content);
+                let both_ask = self.is_particular && other.is_particular;
+                shares_subject
+                    || (self.is_for_a_time && other.is_for_a_time)
+                    || (both_ask && confirms_the_same)
+                    || (self.is_to_confirm && other.is_to_confirm)
+            }
+        }
+    }
+
+    /// Whether it may ask, in words that no list has, for the details that `plain` asks for outright.
+    fn may_ask_for(&self, plain: &Self) -> bool {
+        !self.is_to_confirm
+            && (!self.subject.is_disjoint(&plain.subject)
+                || (!self.subject.is_empty() && share_a_detail(&self.mentioned, &plain.details)))
     }
 }
 

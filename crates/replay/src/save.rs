@@ -5,8 +5,6 @@ use std::io::{self, ErrorKind, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
-use earwitness_analysis::diagnosis::Diagnosis;
-use earwitness_analysis::rules::Rule;
 use earwitness_audio::mu_law;
 use earwitness_import::native::{self, LOG_FILE};
 use earwitness_model::call::{REPLAY_OF, SCENARIO_LABELS, Speaker};
@@ -17,7 +15,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use crate::call::Ending;
-use crate::{PlacedCall, RATE_HZ, Script};
+use crate::{FirstCall, PlacedCall, RATE_HZ};
 
 const RECORDING_FILE: &str = "call.wav";
 /// A recorder ends its log within moments of the hang-up, even on a busy machine.
@@ -80,26 +78,23 @@ pub fn new_folder(out: &Path, name: &str) -> Result<PathBuf> {
     }
 }
 
-/// `rules` are those that `first` was held to.
-pub fn save(
-    folder: &Path,
-    call: &PlacedCall,
-    agent_log: Option<&AgentLog>,
-    (first, script, rules): (&Diagnosis, &Script, &[Rule]),
-) -> Result<()> {
-    write_file(&folder.join(RECORDING_FILE), |out| write_recording(out, call).map_err(io::Error::other))?;
+pub fn save(folder: &Path, first: &FirstCall, call: &PlacedCall, agent_log: Option<&AgentLog>) -> Result<()> {
+    let has_sound = !call.packets.is_empty();
+    if has_sound {
+        write_file(&folder.join(RECORDING_FILE), |out| write_recording(out, call).map_err(io::Error::other))?;
+    }
     let log_began_ms =
         agent_log.and_then(|log| log.started_at).map(|at| at.duration_since(call.started_at).as_millis() as i64);
     let offset_ms = log_began_ms.filter(|ms| (0..LATEST_LOG_START_MS).contains(ms)).unwrap_or(0);
     let recording = json!({"path": RECORDING_FILE, "agent_channel": "right", "tap": "carrier", "offset_ms": offset_ms});
-    let mut own = vec![json!({"t_ms": 0, "event": "labels", "labels": inherited_labels(first, rules)})];
-    own.extend(callers_events(call, first, script, offset_ms, agent_log.is_some()));
+    let mut own = vec![json!({"t_ms": 0, "event": "labels", "labels": inherited_labels(first)})];
+    own.extend(callers_events(call, first, offset_ms, agent_log.is_some()));
     write_file(&folder.join(LOG_FILE), |out| {
         let start =
             json!({"t_ms": 0, "event": "call_start", "session_id": call.id, "started_at": call.started_at}).to_string();
         for line in agent_log.map_or(&start, |log| &log.text).lines() {
             match serde_json::from_str::<Value>(line) {
-                Ok(mut start) if start["event"] == "call_start" => {
+                Ok(mut start) if has_sound && start["event"] == "call_start" => {
                     start["recording"] = recording.clone();
                     write_json(out, &start)?;
                 }
@@ -125,7 +120,7 @@ fn write_recording(out: impl Write + Seek, call: &PlacedCall) -> hound::Result<(
 }
 
 /// Only the labels that say which call this is. Others, such as a model or a version, describe the first call's build.
-fn inherited_labels(first: &Diagnosis, rules: &[Rule]) -> BTreeMap<String, String> {
+fn inherited_labels(FirstCall { diagnosis: first, rules, .. }: &FirstCall) -> BTreeMap<String, String> {
     let mut labels = first.evidence().call.labels.clone();
     let is_kept = |key: &str| {
         SCENARIO_LABELS.contains(&key) || key == REPLAY_OF || rules.iter().any(|rule| rule.depends_on_label(key))
@@ -137,16 +132,10 @@ fn inherited_labels(first: &Diagnosis, rules: &[Rule]) -> BTreeMap<String, Strin
 }
 
 /// With the agent's log, only what that log cannot know.
-fn callers_events(
-    call: &PlacedCall,
-    first: &Diagnosis,
-    script: &Script,
-    offset_ms: i64,
-    has_agents_log: bool,
-) -> Vec<Value> {
-    let (conversation, mut events) = (&first.evidence().conversation, Vec::new());
+fn callers_events(call: &PlacedCall, first: &FirstCall, offset_ms: i64, has_agents_log: bool) -> Vec<Value> {
+    let (conversation, mut events) = (&first.diagnosis.evidence().conversation, Vec::new());
     for spoken in &call.spoken {
-        let (line, t_ms) = (&script.lines[spoken.line], spoken.at.0 - offset_ms);
+        let (line, t_ms) = (&first.script.lines[spoken.line], spoken.at.0 - offset_ms);
         events.push(json!({"t_ms": t_ms, "event": "replayed_turn", "recording_ms": spoken.at, "original_ms": line.original.start}));
         // What the first build heard may be wrong, and would make a build that hears rightly seem to mishear.
         let words = if has_agents_log {
@@ -162,7 +151,7 @@ fn callers_events(
     let (by, reason) = match &call.ending {
         Ending::CallerHungUp => ("caller", "the replay was complete"),
         Ending::AgentHungUp => ("agent", "it closed the stream"),
-        Ending::Dropped(cause) => ("system", cause.as_str()),
+        Ending::NotConnected(cause) | Ending::Dropped(cause) => ("system", cause.as_str()),
         Ending::EndlessReply { .. } => ("caller", "the agent did not stop talking"),
         Ending::Stopped => ("system", "the replay was stopped"),
     };

@@ -55,25 +55,27 @@ pub(crate) struct Cue {
     pub waited_ms: i64,
     /// How much of that time the agent spoke.
     pub reply_ms: i64,
-    /// The long silences that the caller sat through before the reply was complete.
+    /// The long silences that the caller sat through before the reply was complete, or in vain.
     pub sat_through_ms: i64,
     /// How much the agent had spoken before the last of those silences.
     pub prelude_ms: i64,
-    /// From the end of the reply. `None` when the caller did not let it end.
+    /// From the end of the reply, or 0 when there was none. `None` when the agent was still speaking.
     pub pause_ms: Option<i64>,
 }
 
 impl Cue {
     fn of(wait: Span, agent: &Spans) -> Self {
         let mut silences = agent.gaps(wait);
-        let pause_ms = silences.pop_if(|last| last.end == wait.end).map(Span::len_ms);
+        let ends_in_silence = silences.last().is_some_and(|last| last.end == wait.end);
+        let reply_ms = agent.covered_ms(wait);
+        let own_pause = silences.pop_if(|_| ends_in_silence && reply_ms >= SHORTEST_REPLY_MS);
         silences.retain(|silence| silence.len_ms() > NOTICEABLE_SILENCE_MS);
         Self {
             waited_ms: wait.len_ms(),
-            reply_ms: agent.covered_ms(wait),
+            reply_ms,
             sat_through_ms: silences.iter().map(|silence| silence.len_ms()).sum(),
             prelude_ms: silences.last().map_or(0, |last| agent.covered_ms(Span::new(wait.start, last.start))),
-            pause_ms,
+            pause_ms: ends_in_silence.then(|| own_pause.map_or(0, Span::len_ms)),
         }
     }
 
@@ -92,17 +94,23 @@ impl Line {
         self.acts.is_some_and(|acts| acts.has(act))
     }
 
-    /// An agent may end the call before such a line, and have missed nothing.
-    pub fn is_only_courtesy(&self) -> bool {
+    fn is_only_courtesy(&self, drew_a_reply: bool) -> bool {
         /// "Thanks, bye" takes no longer.
         const LONGEST_GOODBYE_MS: i64 = 1500;
         let closes = |acts: Acts| acts.has(Act::Finished) || acts.has(Act::Farewell) || acts.is_listening_noise();
         self.keys.is_empty()
-            && (self.is_aside || self.acts.map_or(self.original.len_ms() <= LONGEST_GOODBYE_MS, closes))
+            && (self.is_aside
+                || self.acts.map_or(!drew_a_reply && self.original.len_ms() <= LONGEST_GOODBYE_MS, closes))
     }
 }
 
 impl Script {
+    /// Whether an agent that ends the call before this line has missed nothing.
+    pub(crate) fn has_only_courtesies_from(&self, line: usize) -> bool {
+        let rest = &self.lines[line..];
+        rest.iter().all(|line| line.is_only_courtesy(rest.len() > 1 || self.hang_up.had_reply()))
+    }
+
     pub fn of(diagnosis: &Diagnosis) -> Result<Self> {
         let (evidence, source) = (diagnosis.evidence(), &diagnosis.analysis.source);
         let audio = usable_audio(evidence)

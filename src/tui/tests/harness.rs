@@ -195,8 +195,8 @@ impl Harness {
 
     /// The lines of a call's marks file.
     /// The open call's session id, and its selected row's state.
-    pub fn selected_row(&self) -> (String, String) {
-        let view = self.app.workspace().view().unwrap();
+    pub fn selected_row(&mut self) -> (String, String) {
+        let view = self.app.scene().workspace.view().unwrap();
         (view.diagnosis().session_id().to_owned(), view.evidence().rows[view.row()].state.id.clone())
     }
 

@@ -1,7 +1,8 @@
 //! Goes between the same moment in a call and in its replay.
 
 use super::Workspace;
-use crate::tui::task::Response;
+use crate::tui::list::CallSummary;
+use crate::tui::task::{CallId, Response};
 use crate::tui::waiting::OnArrival;
 
 impl Workspace {
@@ -9,7 +10,7 @@ impl Workspace {
         let Some(view) = &self.view else { return Response::none() };
         let (open, at) = (view.call(), view.window().start);
         if let Some((first_id, moments)) = self.list.summary(open).and_then(|summary| summary.replay_of.as_ref()) {
-            let Some((first, _)) = self.list.summaries().find(|(_, summary)| summary.session_id == *first_id) else {
+            let Some((first, _)) = self.all_summaries().find(|(_, summary)| summary.session_id == *first_id) else {
                 return self.not_open("The first call");
             };
             let arrival =
@@ -17,7 +18,7 @@ impl Workspace {
             self.left_replay = Some(open);
             return self.open(first, arrival);
         }
-        let replays = self.list.summaries().filter_map(|(call, summary)| {
+        let replays = self.all_summaries().filter_map(|(call, summary)| {
             let (_, moments) =
                 summary.replay_of.as_ref().filter(|(first_id, _)| first_id == view.diagnosis().session_id())?;
             Some((call, summary.started_at, moments))
@@ -29,6 +30,11 @@ impl Workspace {
             }
             None => self.not_open("A replay of this call"),
         }
+    }
+
+    /// The filter may hide the other call, as `dead_air` hides a replay that is free of it.
+    fn all_summaries(&self) -> impl Iterator<Item = (CallId, &CallSummary)> {
+        self.list.calls().iter().filter_map(|(call, _)| Some((call, self.list.summary(call)?)))
     }
 
     fn not_open(&self, wanted: &str) -> Response {

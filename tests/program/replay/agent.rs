@@ -56,7 +56,7 @@ impl Agent {
                 let (behaviour, received) =
                     (behaviours[usize::min(call, behaviours.len() - 1)].clone(), received.clone());
                 std::thread::spawn(move || {
-                    answer(tungstenite::accept(stream.unwrap()).unwrap(), &behaviour, &received)
+                    answer(tungstenite::accept(stream.unwrap()).unwrap(), &behaviour, &received);
                 });
             }
         });

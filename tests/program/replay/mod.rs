@@ -141,6 +141,22 @@ fn a_lost_reply_is_gone_only_when_the_caller_hears_one() {
 }
 
 #[test]
+fn a_promise_to_answer_or_a_hang_up_is_no_answer() {
+    const PROMISE: &[Step] = &[GREETING, Say("One moment, please.", 800)];
+    let agents: [fn(&Workdir) -> Behaviour; 4] = [
+        |it| logging(it, PROMISE),
+        |_| doing(PROMISE),
+        |_| doing(&[GREETING, HangUp]),
+        |_| doing(&[GREETING, WHICH_DAY]),
+    ];
+    let [(_, in_words), (_, by_sound), (_, hangs_up), (_, no_log)] = against(&lost(), agents, "--agent-logs calls");
+    assert_ends(&in_words, 1, &["still there MODEL_GENERATED_BUT_NOT_SENT"]);
+    assert_ends(&by_sound, 2, &["not checked MODEL_GENERATED_BUT_NOT_SENT", "may not have answered"]);
+    assert_ends(&hangs_up, 1, &["The caller got no answer."]);
+    assert_ends(&no_log, 2, &["No events.jsonl under calls begins with the call's id"]);
+}
+
+#[test]
 fn an_interruption_is_mended_only_by_stopping() {
     const LONG: &[Step] = &[GREETING, Say("", 6000), GOODBYE];
     let agents: [fn(&Workdir) -> Behaviour; 3] = [
@@ -209,8 +225,9 @@ fn nothing_is_sent_where_it_cannot_or_may_not_go() {
     let closed = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
     let to = |address: &str, more: &str| workdir.run(&format!("replay --to {address} --out after {more}"));
     let refused = to(&format!("ws://{closed}/ws?token=sesame"), "calls");
-    refused.assert_refused(&["lost: could not connect to 127.0.0.1", "start the agent first"]);
-    assert!(!refused.err.contains("sesame"));
+    refused.assert_refused(&["could not connect to 127.0.0.1", "start the agent first"]);
+    assert!(!(refused.out + &refused.err + &workdir.read("after/lost-replay-1/events.jsonl")).contains("sesame"));
+    assert_eq!(workdir.report("after")["summary"]["verdict"], "unavailable");
     // The address is refused before any call is read, and this one does not exist.
     to("ws://agent.example/ws", "no-such-call").assert_refused(&["in the clear; use wss"]);
     to(&format!("http://{closed}"), "calls").assert_refused(&["--to must look like"]);

@@ -41,6 +41,7 @@ use earwitness_model::config::Thresholds;
 pub use gather::CallParts;
 pub use joined::Joined;
 pub use loose::Misfit;
+pub use pace::MS_PER_CHARACTER;
 pub use pieces::join as join_pieces;
 pub use prompts::{Audibility, Cause, Prompt};
 use replies::Reply;

@@ -1,27 +1,21 @@
 //! Takes the caller's turns. It counts packets and reads no clock, so a late packet cannot change the conversation.
 
+mod reply;
 #[cfg(test)]
 mod tests;
 
 use earwitness_analysis::wording::Act;
 use earwitness_model::call::RecMs;
 
+use self::reply::Reply;
 use crate::ear::Ear;
 use crate::playout::Playout;
-use crate::script::{Cue, Line, MARGIN_MS, SHORTEST_REPLY_MS, Script};
+use crate::script::{Cue, Line, MARGIN_MS, Script};
 use crate::{BYTES_PER_MS, PACKET_MS, Packet, packet_of};
 
-/// A synthetic voice pauses nearly this long between sentences, so no shorter silence ends a reply.
-const SHORTEST_PAUSE_MS: i64 = 800;
-/// The least wait for a reply that the first call had. It is well past the point at which silence is a finding.
-const LEAST_PATIENCE_MS: i64 = 10_000;
 /// A socket is accepted before the agent is ready, and an agent gets the chance to answer the last line. This is short
 /// of the point at which silence is a finding.
 const LEAST_WAIT_AT_EITHER_END_MS: i64 = 2500;
-/// "One moment, please" takes no longer.
-const LONGEST_FILLER_MS: i64 = 1500;
-/// An agent that sends in real time never has this much queued.
-const SENT_AHEAD_MS: i64 = 400;
 
 pub struct Caller<'a> {
     script: &'a Script,
@@ -34,21 +28,9 @@ pub struct Caller<'a> {
     now: RecMs,
     ear: Ear,
     reply: Reply,
-    /// The clears so far, when the line began over a reply that was sent ahead.
-    clears_before: Option<usize>,
+    /// The agent's clears before the line began.
+    clears_before: usize,
     pub spoken: Vec<Spoken>,
-}
-
-/// What the agent has done since the caller's last line.
-#[derive(Clone, Copy, Default)]
-#[expect(clippy::struct_field_names, reason = "each name carries its unit")]
-struct Reply {
-    waited_ms: i64,
-    spoken_ms: i64,
-    /// Since the agent's last sound, whenever that was. `None` before its first.
-    quiet_ms: Option<i64>,
-    /// The waits of the lines that were left out since, which the caller sat through in the first call.
-    inherited_ms: i64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,8 +39,8 @@ pub struct Spoken {
     /// Where its speech begins.
     pub at: RecMs,
     pub is_over_the_agent: bool,
-    /// The reply that it began over had been sent ahead, and was never cleared.
-    pub reply_played_out: bool,
+    /// The agent sent `clear` while it was spoken.
+    pub drew_a_clear: bool,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -77,7 +59,7 @@ pub enum Move {
 impl<'a> Caller<'a> {
     pub fn new(script: &'a Script, longest_reply_ms: i64) -> Self {
         let (now, ear, reply, spoken) = Default::default();
-        Self { script, longest_reply_ms, line: 0, sent_ms: None, now, ear, reply, clears_before: None, spoken }
+        Self { script, longest_reply_ms, line: 0, sent_ms: None, now, ear, reply, clears_before: 0, spoken }
     }
 
     /// The lines before this one were spoken whole, or were not needed.
@@ -109,7 +91,7 @@ impl<'a> Caller<'a> {
         if self.reply.spoken_ms > self.longest_reply_ms + 2 * cue.reply_ms {
             return Some(Move::GiveUp { reply_ms: self.reply.spoken_ms });
         }
-        let is_over = |cue| self.reply.is_over(cue) && !self.ear.would_hear(playout.upcoming(0));
+        let is_over = |cue| self.reply.is_over(cue) && !self.ear.would_hear(playout.upcoming());
         let Some(line) = line else { return is_over(last_cue(cue)).then_some(Move::HangUp) };
         let cue =
             if self.line == 0 { Cue { waited_ms: cue.waited_ms.max(LEAST_WAIT_AT_EITHER_END_MS), ..cue } } else { cue };
@@ -137,14 +119,9 @@ impl<'a> Caller<'a> {
 
     fn begin(&mut self, playout: &Playout) {
         self.sent_ms = Some(0);
-        self.clears_before = self.ear.would_hear(playout.upcoming(SENT_AHEAD_MS)).then(|| playout.clears());
+        self.clears_before = playout.clears();
         let is_over_the_agent = self.reply.is_sounding();
-        self.spoken.push(Spoken {
-            line: self.line,
-            at: self.now + MARGIN_MS,
-            is_over_the_agent,
-            reply_played_out: false,
-        });
+        self.spoken.push(Spoken { line: self.line, at: self.now + MARGIN_MS, is_over_the_agent, drew_a_clear: false });
     }
 
     fn speak(&mut self, sent_ms: i64, playout: &Playout) -> Move {
@@ -159,12 +136,12 @@ impl<'a> Caller<'a> {
         let sound = packet_of(line.sound.iter().copied().skip(sent_ms as usize * BYTES_PER_MS));
         // The wait for a reply begins with the last word, and not with the margin after it.
         if packet_ms.contains(&(MARGIN_MS + line.original.len_ms())) {
-            self.reply = Reply { quiet_ms: self.reply.quiet_ms, ..Reply::default() };
+            self.reply = self.reply.anew();
         }
         self.sent_ms = Some(packet_ms.end);
         if packet_ms.end as usize * BYTES_PER_MS >= line.sound.len() {
             if let Some(spoken) = self.spoken.last_mut() {
-                spoken.reply_played_out = self.clears_before == Some(playout.clears());
+                spoken.drew_a_clear = playout.clears() > self.clears_before;
             }
             (self.sent_ms, self.line) = (None, self.line + 1);
         }
@@ -178,51 +155,8 @@ impl<'a> Caller<'a> {
     }
 }
 
-/// The caller lets the last reply end, and stays for as long a silence as the first call had after their last line.
+/// The caller lets the last reply end, and gives the agent time to add to it.
 fn last_cue(cue: Cue) -> Cue {
     let pause_ms = cue.pause_ms.unwrap_or(0).max(LEAST_WAIT_AT_EITHER_END_MS);
-    let pause_ms = if cue.had_reply() { pause_ms } else { LEAST_WAIT_AT_EITHER_END_MS };
     Cue { waited_ms: cue.waited_ms.max(LEAST_WAIT_AT_EITHER_END_MS), pause_ms: Some(pause_ms), ..cue }
-}
-
-impl Reply {
-    fn note(&mut self, is_speech: bool, turn_pause_ms: i64) {
-        self.waited_ms += PACKET_MS;
-        if is_speech {
-            let filled_ms = self.quiet_ms.filter(|&quiet_ms| quiet_ms <= turn_pause_ms).unwrap_or(0);
-            self.spoken_ms = (self.spoken_ms + filled_ms + PACKET_MS).min(self.waited_ms);
-            self.quiet_ms = Some(0);
-        } else {
-            self.quiet_ms = self.quiet_ms.map(|quiet_ms| quiet_ms + PACKET_MS);
-        }
-    }
-
-    fn has_begun(self) -> bool {
-        self.spoken_ms >= SHORTEST_REPLY_MS
-    }
-
-    fn is_sounding(self) -> bool {
-        self.quiet_ms == Some(0)
-    }
-
-    /// Whether a caller who waited for `cue` would now take it that no more is coming. A line starts with its margin, so
-    /// that is taken off each wait.
-    fn is_over(self, cue: Cue) -> bool {
-        let is_quiet_for = |pause_ms: i64| {
-            self.quiet_ms.is_none_or(|quiet_ms| quiet_ms + MARGIN_MS >= pause_ms.max(SHORTEST_PAUSE_MS))
-        };
-        if !self.has_begun() {
-            let patience_ms = if cue.had_reply() { cue.waited_ms.max(LEAST_PATIENCE_MS) } else { cue.waited_ms };
-            return self.waited_ms + MARGIN_MS >= patience_ms && is_quiet_for(0);
-        }
-        let (own_pause_ms, whole_reply_ms, sat_through_ms) = if cue.had_reply() {
-            (cue.pause_ms.unwrap_or(0), cue.prelude_ms.midpoint(cue.reply_ms), cue.sat_through_ms + self.inherited_ms)
-        } else {
-            (0, LONGEST_FILLER_MS, cue.waited_ms + self.inherited_ms)
-        };
-        // So far it may have said only "One moment", and the answer will take as long to come as it did before.
-        let awaits_the_rest =
-            self.spoken_ms < whole_reply_ms && self.waited_ms - self.spoken_ms < sat_through_ms + own_pause_ms;
-        is_quiet_for(own_pause_ms) && !awaits_the_rest
-    }
 }

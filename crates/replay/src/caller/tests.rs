@@ -16,7 +16,7 @@ fn into_reply(reply_ms: i64) -> Cue {
 }
 
 fn after_silence(waited_ms: i64) -> Cue {
-    Cue { waited_ms, pause_ms: Some(waited_ms), ..Cue::default() }
+    Cue { waited_ms, sat_through_ms: waited_ms, pause_ms: Some(0), ..Cue::default() }
 }
 
 fn line(cue: Cue) -> Line {
@@ -59,14 +59,20 @@ fn an_interruption_comes_as_far_into_the_reply_or_else_after_it() {
 #[test]
 fn a_silent_agent_is_waited_for_as_long_as_the_caller_waited() {
     assert_eq!(starts(after_silence(7000), &[]), [7000]);
-    assert_eq!(starts(after_silence(7000), &[(1000, 4000)]), [4800]);
-    assert_eq!(starts(after_reply(2000, 500), &[]), [LEAST_PATIENCE_MS]);
+    assert_eq!(starts(after_silence(7000), &[(1000, 5000)]), [5800]);
+    assert_eq!(starts(after_reply(2000, 500), &[]), [10_000]);
 }
 
 #[test]
 fn one_moment_is_not_taken_for_the_answer_that_was_slow_before() {
     let slow = Cue { sat_through_ms: 6000, ..after_reply(4000, 900) };
     assert_eq!(starts(slow, &[(500, 1500), (6000, 10_000)]), [10_900]);
+    assert_eq!(starts(Cue { reply_ms: 2600, ..slow }, &[(500, 2000), (7000, 9600)]), [10_500]);
+    assert_eq!(
+        starts(after_silence(7000), &[(500, 2500)]),
+        [9800],
+        "no answer follows, and the wait is as long as before"
+    );
     let long_prelude = Cue { prelude_ms: 3000, ..slow };
     assert_eq!(starts(long_prelude, &[(500, 3500), (9500, 10_500)]), [11_400]);
 }
@@ -84,7 +90,7 @@ fn hello_and_mhm_are_left_out_when_what_drew_them_does_not_happen() {
 
 #[test]
 fn the_caller_hears_the_last_reply_out_and_gives_up_on_an_endless_one() {
-    assert_eq!(run(vec![line(after_silence(3000))], &[(5000, 12_000)]), (vec![3000], Move::HangUp, 12_600));
+    assert_eq!(run(vec![line(after_silence(3000))], &[(5000, 12_000)]), (vec![3000], Move::HangUp, 14_300));
     let (spoken, ending, _) = run(vec![line(after_reply(1000, 500))], &[(0, 900_000)]);
     assert_eq!((spoken, ending), (vec![], Move::GiveUp { reply_ms: 32_020 }));
 }
