@@ -198,3 +198,10 @@ fn a_recording_without_the_agent_is_not_ok() {
     let workdir = Workdir::with(&[call]);
     assert_eq!(workdir.report("calls/call/call.wav")["summary"]["verdict"], "unavailable");
 }
+
+#[test]
+fn text_that_follows_the_end_of_the_audio_was_not_played_with_it() {
+    let promised = opening(12_000).agent(4500..5600, "One moment please.").log(5600, "audio_done", json!({}));
+    let report = Workdir::with(&[promised.generates(5600, "Your repair is booked for Friday at ten.")]).report("calls");
+    assert_eq!(codes(&report), ["MODEL_GENERATED_BUT_NOT_SENT"]);
+}

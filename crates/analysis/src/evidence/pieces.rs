@@ -38,10 +38,11 @@ pub fn join(call: &mut Call) {
 /// By `reply_id`, or else for as long as nothing makes the agent begin anew.
 fn pieces_of_each_text(call: &Call, generations: Vec<Generation>) -> Vec<Vec<Generation>> {
     let (prompts, caller_starts) = (deliveries::prompts_to_speak(call), deliveries::caller_starts(call));
+    let audio_ends = deliveries::times(call, SignalKind::AudioDone);
     let continues = |last: &Generation, piece: &Generation| {
         let (after, gap_ms) = (last.span().end, piece.at - last.span().end);
         let is_fresh = any_between(&prompts, after, piece.at)
-            || (gap_ms > SAME_BREATH_MS && any_between(&caller_starts, after, piece.at));
+            || (gap_ms > SAME_BREATH_MS && [&caller_starts, &audio_ends].iter().any(|times| any_between(times, after, piece.at)));
         last.reply_id.is_none() && last.suppressed == piece.suppressed && gap_ms <= SAME_TEXT_MS && !is_fresh
     };
     let (mut texts, mut by_id) = (Vec::<Vec<Generation>>::new(), HashMap::new());
