@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use earwitness_analysis::checks::Severity;
 use earwitness_analysis::diagnosis::{Diagnosis, Finding, Status};
 use earwitness_analysis::evidence::service::Outcome;
-use earwitness_model::call::{CallMs, ToolOutcome};
+use earwitness_model::call::{CallMs, Span, ToolOutcome};
 use earwitness_model::code::{Code, FindingName};
 use earwitness_model::text::{clock, count};
 
@@ -126,7 +126,23 @@ impl Course<'_> {
         // An agent that now admits a failure does no worse than one that hid it.
         let is_admission = unmatched.code() == Code::RequestNotMet && self.first.outcome().outcome == Outcome::NotDone;
         let is_listed = self.replay.findings.iter().any(|listed| listed.id == unmatched.id);
-        is_listed && !is_admission && self.was_followed(self.moments.replay.exchange_at(unmatched.span.start))
+        let exchange = self.moments.replay.exchange_at(unmatched.span.start);
+        let was_as_slow = unmatched.code() == Code::DeadAir && self.was_nearly_as_slow(exchange, unmatched);
+        is_listed && !is_admission && !was_as_slow && self.was_followed(exchange)
+    }
+
+    /// The replay's own buffer can take a wait that was just short of a finding just past it.
+    fn was_nearly_as_slow(&self, exchange: usize, dead_air: &Finding) -> bool {
+        /// Twice what the buffer and the measuring of two edges add.
+        const SAME_WAIT_MS: i64 = 250;
+        let first_silence_ms = |call: &Diagnosis, wait: Span| {
+            Some(call.evidence().audio.as_ref()?.agent().turns.within(wait).next()?.start - wait.start)
+        };
+        let [before, now] = self.waits_in(exchange);
+        let waits_ms = first_silence_ms(self.first, before).zip(first_silence_ms(self.replay, now));
+        waits_ms.is_some_and(|(before_ms, now_ms)| {
+            dead_air.span.start < now.start + now_ms && now_ms <= before_ms + SAME_WAIT_MS
+        })
     }
 
     fn faults(&self) -> Vec<String> {

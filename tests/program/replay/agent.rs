@@ -21,6 +21,8 @@ const END_OF_TURN_MS: i64 = 400;
 pub enum Step {
     /// The words, and how long they take.
     Say(&'static str, i64),
+    /// It is silent for this long, and then speaks.
+    Dawdle(i64),
     /// It logs the words as generated, and sends nothing.
     Lose(&'static str),
     HangUp,
@@ -129,6 +131,10 @@ fn answer(mut socket: WebSocket<TcpStream>, behaviour: &Behaviour, received: &Mu
                 ]);
                 send(json!({"event": "media", "media": {"payload": STANDARD.encode(voice(length_ms))}}));
                 send(json!({"event": "mark", "mark": {"name": text}}));
+            }
+            Some(&Step::Dawdle(silence_ms)) => {
+                let sound = [vec![0xff; silence_ms as usize * 8], voice(1500)].concat();
+                send(json!({"event": "media", "media": {"payload": STANDARD.encode(sound)}}));
             }
             Some(Step::Lose(text)) => events.push(generated(text)),
             Some(Step::HangUp) => _ = socket.close(None),

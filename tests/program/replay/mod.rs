@@ -4,7 +4,7 @@ mod agent;
 
 use std::net::TcpListener;
 
-use agent::Step::{Crash, HangUp, Lose, Say};
+use agent::Step::{Crash, Dawdle, HangUp, Lose, Say};
 use agent::{Agent, Behaviour, Step};
 use serde_json::{Value, json};
 
@@ -206,6 +206,19 @@ fn a_broken_rule_needs_the_agents_log_to_be_gone() {
     std::thread::scope(|scope| {
         for (step, has_log, code, words) in cases {
             scope.spawn(move || assert_ends(&place(&[GREETING, step], has_log), code, &[words]));
+        }
+    });
+}
+
+#[test]
+fn a_slower_reply_is_a_new_fault_unless_it_is_allowed() {
+    let prompt = opening("prompt", 6500).agent(4300..5800, "Which day suits you?");
+    std::thread::scope(|scope| {
+        for (args, code, words) in [("", 1, "new DEAD_AIR"), ("--allow DEAD_AIR", 0, "new, allowed DEAD_AIR")] {
+            let prompt = &prompt;
+            scope.spawn(move || {
+                assert_ends(&against(prompt, [|_| doing(&[GREETING, Dawdle(5000)])], args)[0].1, code, &[words]);
+            });
         }
     });
 }

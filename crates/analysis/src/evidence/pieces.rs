@@ -42,7 +42,8 @@ fn pieces_of_each_text(call: &Call, generations: Vec<Generation>) -> Vec<Vec<Gen
     let continues = |last: &Generation, piece: &Generation| {
         let (after, gap_ms) = (last.span().end, piece.at - last.span().end);
         let is_fresh = any_between(&prompts, after, piece.at)
-            || (gap_ms > SAME_BREATH_MS && [&caller_starts, &audio_ends].iter().any(|times| any_between(times, after, piece.at)));
+            || (gap_ms > SAME_BREATH_MS
+                && [&caller_starts, &audio_ends].iter().any(|times| any_between(times, after, piece.at)));
         last.reply_id.is_none() && last.suppressed == piece.suppressed && gap_ms <= SAME_TEXT_MS && !is_fresh
     };
     let (mut texts, mut by_id) = (Vec::<Vec<Generation>>::new(), HashMap::new());
