@@ -17,6 +17,7 @@ mod tracks;
 pub mod voices;
 mod wav;
 mod window;
+mod writer;
 
 pub use compressed::has_pictures;
 pub use container::{
@@ -27,5 +28,6 @@ pub use pcm::{a_law, mu_law, to_mu_law};
 pub use recording::{Damage, Lane, Recording, Scan, Voices};
 pub use sketch::{Outline, Sketch};
 pub use window::LaneReader;
+pub use writer::write_wav;
 
 pub use crate::signal::{Resampler, mel_weight, resample};

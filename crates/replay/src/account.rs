@@ -1,5 +1,6 @@
 //! A comparison in words.
 
+use earwitness_model::code::FindingName;
 use earwitness_model::text::{clock, table};
 
 use crate::{Compared, Comparison, Fate};
@@ -34,6 +35,6 @@ impl Compared {
             Fate::New => ("new", format!("It is at {at}. {}", finding.message)),
         };
         let allowed = if self.is_allowed && self.fate != Fate::Gone { ", allowed" } else { "" };
-        [format!("{fate}{allowed}"), finding.rule.clone().unwrap_or_else(|| finding.code().to_string()), words]
+        [format!("{fate}{allowed}"), FindingName::of(finding.code(), finding.rule.as_deref()).to_string(), words]
     }
 }

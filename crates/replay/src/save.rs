@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
-use earwitness_audio::mu_law;
+use earwitness_audio::{mu_law, write_wav};
 use earwitness_import::native::{self, LOG_FILE};
 use earwitness_model::call::{REPLAY_OF, SCENARIO_LABELS, Speaker};
 use earwitness_model::error::{FileError, Result};
@@ -81,7 +81,7 @@ pub fn new_folder(out: &Path, name: &str) -> Result<PathBuf> {
 pub fn save(folder: &Path, first: &FirstCall, call: &PlacedCall, agent_log: Option<&AgentLog>) -> Result<()> {
     let has_sound = !call.packets.is_empty();
     if has_sound {
-        write_file(&folder.join(RECORDING_FILE), |out| write_recording(out, call).map_err(io::Error::other))?;
+        write_file(&folder.join(RECORDING_FILE), |out| write_recording(out, call))?;
     }
     let log_began_ms =
         agent_log.and_then(|log| log.started_at).map(|at| at.duration_since(call.started_at).as_millis() as i64);
@@ -106,25 +106,15 @@ pub fn save(folder: &Path, first: &FirstCall, call: &PlacedCall, agent_log: Opti
 }
 
 /// The caller is on the left.
-fn write_recording(out: impl Write + Seek, call: &PlacedCall) -> hound::Result<()> {
-    let spec = hound::WavSpec {
-        channels: 2,
-        sample_rate: RATE_HZ,
-        bits_per_sample: 16,
-        sample_format: hound::SampleFormat::Int,
-    };
-    let mut wav = hound::WavWriter::new(out, spec)?;
+fn write_recording(out: impl Write + Seek, call: &PlacedCall) -> io::Result<()> {
     let frames = call.packets.iter().flat_map(|[caller, agent]| caller.iter().zip(agent));
-    frames.flat_map(<[&u8; 2]>::from).try_for_each(|&code| wav.write_sample(mu_law(code)))?;
-    wav.finalize()
+    write_wav(out, 2, RATE_HZ, frames.flat_map(<[&u8; 2]>::from).map(|&code| mu_law(code))).map_err(io::Error::other)
 }
 
 /// Only the labels that say which call this is. Others, such as a model or a version, describe the first call's build.
 fn inherited_labels(FirstCall { diagnosis: first, rules, .. }: &FirstCall) -> BTreeMap<String, String> {
     let mut labels = first.evidence().call.labels.clone();
-    let is_kept = |key: &str| {
-        SCENARIO_LABELS.contains(&key) || key == REPLAY_OF || rules.iter().any(|rule| rule.depends_on_label(key))
-    };
+    let is_kept = |key: &str| SCENARIO_LABELS.contains(&key) || rules.iter().any(|rule| rule.depends_on_label(key));
     labels.retain(|key, _| is_kept(key));
     labels.extend(first.analysis.declared_language.clone().map(|language| ("language".to_owned(), language)));
     labels.insert(REPLAY_OF.to_owned(), first.session_id().to_owned());

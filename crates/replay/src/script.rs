@@ -1,10 +1,11 @@
 //! The first call, cut into the caller's lines, each with what it waited for.
 
+use earwitness_analysis::checks::{Missing, needs};
 use earwitness_analysis::diagnosis::Diagnosis;
-use earwitness_analysis::evidence::overlap::LONGEST_BACKCHANNEL_MS;
-use earwitness_analysis::evidence::{Audio, Evidence, SPEAKERS_TOLD_APART};
+use earwitness_analysis::evidence::overlap::is_backchannel;
+use earwitness_analysis::evidence::{Audio, Evidence};
 use earwitness_analysis::wording::{Act, Acts};
-use earwitness_audio::to_mu_law;
+use earwitness_audio::{LaneReader, to_mu_law};
 use earwitness_model::call::{CallMs, SignalKind, Span, Spans, Speaker};
 use earwitness_model::code::Code;
 use earwitness_model::error::{FileError, Result};
@@ -114,7 +115,7 @@ impl Script {
     pub fn of(diagnosis: &Diagnosis) -> Result<Self> {
         let (evidence, source) = (diagnosis.evidence(), &diagnosis.analysis.source);
         let audio = usable_audio(evidence)
-            .map_err(|needed| FileError::new(source.path(), format!("a replay needs {needed}")))?;
+            .map_err(|Missing(needed)| FileError::new(source.path(), format!("a replay needs {needed}")))?;
         let (agent, keys) = (&audio.agent().turns, key_presses(diagnosis)?);
         let presses = Spans::joined(keys.iter().map(|&(at, _)| Span::new(at, at + KEY_MS)), 0);
         let meant = audio.caller().turns.union(&presses);
@@ -126,10 +127,11 @@ impl Script {
             ));
         }
         let recorded = audio.recorded.extent(evidence.span()).unwrap_or(evidence.span());
+        let mut reader = audio.lane(Speaker::Caller).reader()?;
         let (mut lines, mut waiting_from) = (Vec::new(), recorded.start);
         for original in spans {
             let acts = evidence.conversation.phrases().and(evidence.conversation.acts_in(Speaker::Caller, original));
-            let is_listening = acts.map_or(original.len_ms() <= LONGEST_BACKCHANNEL_MS, Acts::is_listening_noise);
+            let is_listening = is_backchannel(evidence, original);
             let reply_went_on =
                 agent.containing(original.start).is_some_and(|it| it.end > original.end + NOTICEABLE_SILENCE_MS);
             let keys: Vec<_> = keys
@@ -140,7 +142,7 @@ impl Script {
             lines.push(Line {
                 original,
                 cue: Cue::of(Span::new(waiting_from.min(original.start), original.start), agent),
-                sound: callers_sound(audio, original.padded(MARGIN_MS, MARGIN_MS))?,
+                sound: callers_sound(audio, &mut reader, original.padded(MARGIN_MS, MARGIN_MS))?,
                 is_aside: keys.is_empty() && ((is_listening && reply_went_on) || meant.covered_ms(original) == 0),
                 keys,
                 acts,
@@ -150,23 +152,18 @@ impl Script {
         Ok(Self {
             lines,
             hang_up: Cue::of(Span::new(waiting_from, recorded.end.max(waiting_from)), agent),
-            room: room(audio, &meant, recorded)?,
+            room: room(audio, &meant, recorded)
+                .map_or(Ok(Vec::new()), |stretch| callers_sound(audio, &mut reader, stretch))?,
             turn_pause_ms: evidence.limits.turn_pause_ms.into(),
         })
     }
 }
 
-/// The error is worded to follow "needs".
-fn usable_audio(evidence: &Evidence) -> Result<&Audio, &'static str> {
-    evidence.audio.as_ref().ok_or("the call's recording")?;
-    let audio = evidence.audio_by_speaker().ok_or(SPEAKERS_TOLD_APART)?;
-    if evidence.has_sides_apart {
-        Err("both sides of the call on one clock")
-    } else if audio.caller_is_drowned {
-        Err("a caller who can be told from their room")
-    } else {
-        Ok(audio)
-    }
+fn usable_audio(evidence: &Evidence) -> Result<&Audio, Missing> {
+    needs::that(evidence.audio.is_some(), "the call's recording")?;
+    let audio = needs::speakers(evidence)?;
+    needs::one_clock(evidence)?;
+    needs::caller_turns(audio).map(|()| audio)
 }
 
 /// The log is read again, since a diagnosis hides the digits of a card or a PIN.
@@ -202,10 +199,9 @@ fn whole_lines(turns: &Spans, evidence: &Evidence, agent: &Spans) -> Vec<Span> {
 }
 
 /// As long as `span`, with silence before a recording that starts inside it.
-fn callers_sound(audio: &Audio, span: Span) -> Result<Vec<u8>> {
+fn callers_sound(audio: &Audio, reader: &mut LaneReader, span: Span) -> Result<Vec<u8>> {
     let unrecorded_ms = audio.recorded.extent(span).map_or(span.len_ms(), |recorded| recorded.start - span.start);
     let mut sound = vec![crate::SILENCE; unrecorded_ms as usize * crate::BYTES_PER_MS];
-    let mut reader = audio.lane(Speaker::Caller).reader()?;
     for piece in audio.pieces(span) {
         let samples = reader.read_at_rate(piece, RATE_HZ)?;
         sound.extend(samples.into_iter().map(|sample| to_mu_law((sample * 32_768.0).round() as i16)));
@@ -215,15 +211,14 @@ fn callers_sound(audio: &Audio, span: Span) -> Result<Vec<u8>> {
 }
 
 /// Of the stretches in which nobody speaks, the one of middling loudness: neither a slammed door nor a muted line.
-fn room(audio: &Audio, caller: &Spans, recorded: Span) -> Result<Vec<u8>> {
+fn room(audio: &Audio, caller: &Spans, recorded: Span) -> Option<Span> {
     let busy = caller.union(&audio.caller().unsure).union(&audio.agent().turns);
     let idle = busy.gaps(recorded).into_iter().filter(|gap| gap.len_ms() > 2 * MARGIN_MS);
     let stretches =
         idle.flat_map(|gap| gap.padded(-MARGIN_MS, -MARGIN_MS).chunks(ROOM_MS)).filter(|it| it.len_ms() >= ROOM_MS / 2);
     let mut by_level: Vec<_> = stretches.filter_map(|it| Some((audio.peak_db(Speaker::Caller, it)?, it))).collect();
     by_level.sort_by(|one, other| one.0.total_cmp(&other.0));
-    let middling = by_level.get(by_level.len().saturating_sub(1) / 2);
-    middling.map_or(Ok(Vec::new()), |&(_, stretch)| callers_sound(audio, stretch))
+    by_level.get(by_level.len().saturating_sub(1) / 2).map(|&(_, stretch)| stretch)
 }
 
 #[cfg(test)]

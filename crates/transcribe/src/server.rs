@@ -85,16 +85,8 @@ fn turns(speech: &[Span<RecMs>]) -> Vec<Span<RecMs>> {
 }
 
 fn wav(samples: &[f32]) -> hound::Result<Vec<u8>> {
-    let spec = hound::WavSpec {
-        channels: 1,
-        sample_rate: RATE_HZ,
-        bits_per_sample: 16,
-        sample_format: hound::SampleFormat::Int,
-    };
     let mut bytes = Cursor::new(Vec::new());
-    let mut writer = hound::WavWriter::new(&mut bytes, spec)?;
-    samples.iter().try_for_each(|sample| writer.write_sample((sample * 32_768.0) as i16))?;
-    writer.finalize()?;
+    earwitness_audio::write_wav(&mut bytes, 1, RATE_HZ, samples.iter().map(|sample| (sample * 32_768.0) as i16))?;
     Ok(bytes.into_inner())
 }
 

@@ -193,13 +193,13 @@ impl Harness {
         self
     }
 
-    /// The lines of a call's marks file.
     /// The open call's session id, and its selected row's state.
     pub fn selected_row(&mut self) -> (String, String) {
         let view = self.app.scene().workspace.view().unwrap();
         (view.diagnosis().session_id().to_owned(), view.evidence().rows[view.row()].state.id.clone())
     }
 
+    /// The lines of a call's marks file.
     pub fn marks(&self, session_id: &str) -> Vec<Value> {
         let file = self.marks_folder.path().join(format!("{session_id}.qa.marks.jsonl"));
         fs::read_to_string(file).unwrap_or_default().lines().map(|line| serde_json::from_str(line).unwrap()).collect()

@@ -6,7 +6,7 @@ mod check;
 mod conversation;
 mod dialogue;
 mod log_damaged;
-pub(crate) mod needs;
+pub mod needs;
 mod prompt;
 mod recording;
 pub mod reviewer;

@@ -67,7 +67,8 @@ fn kind(evidence: &Evidence, agent: Span, caller: Span) -> OverlapKind {
     }
 }
 
-fn is_backchannel(evidence: &Evidence, turn: Span) -> bool {
+/// Whether the caller only signals in `turn` that they are listening.
+pub fn is_backchannel(evidence: &Evidence, turn: Span) -> bool {
     match evidence.conversation.acts_in(Speaker::Caller, turn) {
         Some(acts) if evidence.conversation.phrases().is_some() => acts.is_listening_noise(),
         _ => turn.len_ms() <= LONGEST_BACKCHANNEL_MS,

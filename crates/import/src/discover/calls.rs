@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use earwitness_model::files::{file_name, folder_of};
-use earwitness_model::left_out::LeftOut;
+use earwitness_model::left_out::{LeftOut, Part};
 use earwitness_model::source::{Media, Rule, Source};
 
 use super::Discovery;
@@ -135,9 +135,7 @@ impl<'a> Calls<'a> {
                     "it is named after the call, and has sound that the recording lacks"
                 };
                 let unread = recording.media.files().into_iter();
-                source.left_out.extend(
-                    unread.map(|file| LeftOut { could_matter: !is_held, ..LeftOut::harmless(&file.path, cause) }),
-                );
+                source.left_out.extend(unread.map(|file| LeftOut::new(&file.path, Part::File, cause, !is_held)));
             }
         }
         self.call_of.push(call);

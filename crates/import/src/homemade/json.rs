@@ -183,7 +183,7 @@ fn best(mut candidates: Vec<Vec<Written>>) -> Vec<Written> {
             only.append(other);
             continue;
         }
-        let content = match other.turns.iter().any(|turn| !turn.tool_steps.is_empty()) {
+        let content = match other.has_tools() {
             _ if other.is_unsaid() => Content::Nothing,
             false
                 if !other.has_labels()

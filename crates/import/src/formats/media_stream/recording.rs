@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use hound::{SampleFormat, WavSpec, WavWriter};
+use earwitness_audio::write_wav;
 
 use super::codec::Format;
 use super::playout::{Chunk, Playout};
@@ -18,13 +18,8 @@ pub fn wav(playout: &Playout) -> Result<Vec<u8>, String> {
         return Err("its times span hours of audio; split it into calls".to_owned());
     }
     let [left, right] = [&playout.caller, playout.agent()].map(|chunks| channel(chunks, format, length as usize));
-    let spec =
-        WavSpec { channels: 2, sample_rate: format.rate_hz, bits_per_sample: 16, sample_format: SampleFormat::Int };
-    let mut file = Cursor::new(Vec::new());
-    let mut writer = WavWriter::new(&mut file, spec).map_err(|error| error.to_string())?;
-    let mut interleaved = left.into_iter().zip(right).flat_map(<[i16; 2]>::from);
-    interleaved.try_for_each(|sample| writer.write_sample(sample)).map_err(|error| error.to_string())?;
-    writer.finalize().map_err(|error| error.to_string())?;
+    let (mut file, interleaved) = (Cursor::new(Vec::new()), left.into_iter().zip(right).flat_map(<[i16; 2]>::from));
+    write_wav(&mut file, 2, format.rate_hz, interleaved).map_err(|error| error.to_string())?;
     Ok(file.into_inner())
 }
 
