@@ -1,14 +1,14 @@
 //! `earwitness gate`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::PathBuf;
 
-use earwitness_analysis::diagnosis::Diagnosis;
+use earwitness_analysis::diagnosis::{Diagnosis, Omission};
 use earwitness_analysis::diagnosis::gate::{GateResult, Policy};
 use earwitness_model::code::FindingName;
 use earwitness_model::output::write_file;
-use earwitness_model::text::{count, printable};
+use earwitness_model::text::{count, printable, uncapitalised};
 use earwitness_report::report::junit::{self, Case, CaseResult};
 use earwitness_report::report::{Redactor, Report};
 use earwitness_report::stats::limits::{LatencyLimit, Limits, RateLimit};
@@ -69,9 +69,10 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
         Ok((redactor.exported_name(diagnosis.session_id()), result, report))
     };
     let (mut cases, mut failed, mut unchecked) = (Vec::new(), 0, Unchecked::default());
-    let mut rules = BTreeSet::new();
+    let (mut rules, mut accepted) = (BTreeSet::new(), BTreeMap::<String, usize>::new());
     let exit = batch.each(judge, |(name, result, report): (String, GateResult, _)| {
-        unchecked.add(&result);
+        unchecked.add(&Omission::all(&result.not_checked));
+        BTreeSet::from_iter(result.accepted).into_iter().for_each(|kind| *accepted.entry(kind).or_default() += 1);
         rules.extend(result.rules);
         let objections = result.objections;
         if let Some(report) = report {
@@ -93,7 +94,10 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
         let names = args.allow.iter().chain(limited).chain(&args.deny);
         refuse_unknown_names(names, &rules, ". --max-rate also takes an outcome, such as not_done")?;
     }
-    unchecked.lines().iter().try_for_each(|line| writeln!(out, "{}", printable(line)))?;
+    for (kind, calls) in accepted {
+        writeln!(out, "Accepted in {calls} of {}: {}.", count(cases.len(), "call"), printable(&kind))?;
+    }
+    unchecked.sentences().iter().try_for_each(|line| writeln!(out, "Not checked: {}", printable(&uncapitalised(line))))?;
     let (calls, mut broken_limits) = (cases.len(), 0);
     for verdict in limits.verdicts(args.allow_unavailable) {
         broken_limits += usize::from(!verdict.holds);

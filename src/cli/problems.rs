@@ -9,7 +9,7 @@ use super::{DocumentFormat, Outcome, Stdout, digests};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Also give each problem's share of the calls by this label, or by folder or day
+    /// Also give the figures for each value of this label, or for each folder, day or week
     #[arg(long, value_name = "LABEL")]
     by: Option<String>,
     /// Describe this many of the worst problems; all are listed

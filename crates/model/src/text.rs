@@ -39,6 +39,25 @@ pub fn count(n: usize, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
 }
 
+/// `a`, `a and b`, `a, b and c`, with `and` or another word before the last.
+pub fn listed(items: &[impl AsRef<str>], and: &str) -> String {
+    match items.iter().map(AsRef::as_ref).collect::<Vec<_>>().split_last() {
+        None => String::new(),
+        Some((only, [])) => (*only).to_owned(),
+        Some((last, others)) => format!("{} {and} {last}", others.join(", ")),
+    }
+}
+
+pub fn capitalised(words: &str) -> String {
+    let (first, rest) = words.split_at(words.ceil_char_boundary(1));
+    first.to_uppercase() + rest
+}
+
+pub fn uncapitalised(words: &str) -> String {
+    let (first, rest) = words.split_at(words.ceil_char_boundary(1));
+    first.to_lowercase() + rest
+}
+
 /// Spoken words in quotes, cut at a word when long.
 pub fn quote(words: &str) -> String {
     const LONGEST: usize = 140;

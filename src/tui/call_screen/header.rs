@@ -1,7 +1,7 @@
 //! The top of the call's screen: which call it is, what came of it, its verdict, and what that verdict rests on.
 
 use earwitness_analysis::checks::Severity;
-use earwitness_analysis::diagnosis::{Diagnosis, GapKind, Verdict, Verification};
+use earwitness_analysis::diagnosis::{Diagnosis, GapKind, Omission, Verdict, Verification};
 use earwitness_analysis::evidence::service::{CallOutcome, Outcome};
 use earwitness_model::text::{count, length, quote};
 use earwitness_report::report::ending;
@@ -10,7 +10,7 @@ use ratatui::text::{Line, Span};
 
 use crate::tui::list::Freshness;
 use crate::tui::theme::{
-    self, BAD, DOUBT, FAINT, GOOD, PLAIN, STRONG, cut, indented, paragraph, shortened, spread, text,
+    self, BAD, DOUBT, FAINT, PLAIN, STRONG, cut, indented, paragraph, shortened, spread, text,
 };
 use crate::tui::view::View;
 
@@ -56,7 +56,7 @@ fn verdict(diagnosis: &Diagnosis, freshness: Freshness) -> Span<'static> {
 /// The most needed first, since the last give way on a narrow screen.
 fn facts(diagnosis: &Diagnosis) -> Vec<Span<'static>> {
     let evidence = diagnosis.evidence();
-    let (notices, unchecked) = (diagnosis.notices().count(), diagnosis.not_checked.len());
+    let notices = diagnosis.notices().count();
     let is_synthetic = evidence.call.labels.get("synthetic").is_some_and(|value| value == "true");
     let facts = [
         Some(text(length(evidence.end.0), PLAIN)),
@@ -64,7 +64,6 @@ fn facts(diagnosis: &Diagnosis) -> Vec<Span<'static>> {
         (notices > 0).then(|| text(format!("{} (d)", count(notices, "notice")), DOUBT)),
         evidence.call.end.as_ref().and_then(ending::in_brief).map(|ending| text(ending, FAINT)),
         is_synthetic.then(|| text("synthetic voices", FAINT)),
-        (unchecked > 0).then(|| text(format!("{} not run (d)", count(unchecked, "check")), FAINT)),
     ];
     facts.into_iter().flatten().collect()
 }
@@ -91,10 +90,8 @@ pub fn notes(view: &View, area: Rect) -> Vec<Line<'static>> {
     if view.outline().caller_seems_to_answer {
         notes.push(("The \"caller\" seems to be who answers the phone. R judges them instead.".to_owned(), DOUBT));
     }
-    match verdict {
-        Verdict::Ok => notes.push((diagnosis.headline(), GOOD)),
-        Verdict::Unavailable => notes.push((diagnosis.headline(), DOUBT)),
-        Verdict::Broken | Verdict::Suspect => {}
+    if verdict == Verdict::Unavailable {
+        notes.push((diagnosis.headline(), DOUBT));
     }
     let in_headline = usize::from(verdict == Verdict::Unavailable);
     for gap in diagnosis.analysis.gaps.iter().skip(in_headline) {
@@ -102,9 +99,22 @@ pub fn notes(view: &View, area: Rect) -> Vec<Line<'static>> {
         notes.extend((!is_in_strip_title).then(|| (format!("Not fully checked: {}.", gap.why), DOUBT)));
     }
     let width = usize::from(area.width).saturating_sub(2);
+    if verdict == Verdict::Ok {
+        notes.extend(omissions(diagnosis, width).map(|note| (note, FAINT)));
+    }
     let lines = notes.iter().flat_map(|(note, style)| paragraph(note, width, *style));
     let request = request_line(&view.outline().outcome, width);
     indented(request.into_iter().chain(lines.take((area.height / ROWS_PER_NOTE_ROW).into())).collect(), 1)
+}
+
+/// What "ok" does not cover, in one line: the widest omissions, as many as fit.
+fn omissions(diagnosis: &Diagnosis, width: usize) -> Option<String> {
+    let whats: Vec<String> = Omission::all(&diagnosis.not_checked).into_iter().map(|it| it.what).collect();
+    let line = |named: usize| {
+        let rest = if named < whats.len() { "; d lists the rest" } else { "; d says why" };
+        format!("Not checked: {}{rest}.", whats[..named].join(", "))
+    };
+    (1..=whats.len()).rev().map(line).find(|line| line.len() <= width)
 }
 
 /// What the caller asked for, and what shows the outcome. Each gets half of a line that is too short for both.

@@ -57,13 +57,16 @@ pub fn title(list: &CallList, settings: &Settings, width: u16, is_on_problems: b
     spread(left, [text(right, FAINT)].into_iter().chain(tabs(is_on_problems)).collect(), width, " ")
 }
 
-/// What came of the calls, unless that may be said of the wrong party.
-pub fn subtitle(list: &CallList) -> Line<'static> {
+pub fn doubt_about_roles(list: &CallList) -> Option<Line<'static>> {
     let calls = list.summaries().filter(|(_, summary)| summary.caller_seems_to_answer).count();
-    if calls > 0 {
-        let note =
-            format!(" In {} the \"caller\" seems to answer the phone. Ctrl-r swaps all roles.", count(calls, "call"));
-        return text(note, DOUBT).into();
+    let note = format!(" In {} the \"caller\" seems to answer the phone. Ctrl-r swaps all roles.", count(calls, "call"));
+    (calls > 0).then(|| text(note, DOUBT).into())
+}
+
+/// What came of the calls, unless that may be said of the wrong party.
+fn subtitle(list: &CallList) -> Line<'static> {
+    if let Some(doubt) = doubt_about_roles(list) {
+        return doubt;
     }
     let outcomes: Outcomes = list.summaries().map(|(_, summary)| summary.outcome).collect();
     let counted = |(outcome, calls)| {

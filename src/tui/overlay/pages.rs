@@ -2,9 +2,10 @@
 
 use earwitness_analysis::diagnosis::{AttachedMark, Diagnosis};
 use earwitness_analysis::evidence::Audio;
+use earwitness_model::call::Tap;
 use earwitness_model::call::RawEvent;
 use earwitness_model::text::{clock, word};
-use earwitness_report::report::text::by_need;
+use earwitness_report::stats::unchecked::Unchecked;
 use ratatui::style::Style;
 use ratatui::text::Line;
 
@@ -36,14 +37,12 @@ pub fn explanation(view: &View, width: usize) -> Page {
 
 pub fn about_call(diagnosis: &Diagnosis, width: usize) -> Page {
     let (analysis, call) = (&diagnosis.analysis, &diagnosis.evidence().call);
-    let needs = by_need(&diagnosis.not_checked).into_iter();
-    let needs = needs.map(|(missing, codes)| format!("Needs {missing}: {}.", codes.join(", ")));
     let files = analysis.source.paths().into_iter().map(|path| analysis.source.shown(path).display().to_string());
     let instructions = call.instructions.iter().flat_map(|text| text.lines()).map(str::to_owned);
     let sections: [(&str, Vec<String>, Style); 9] = [
         ("Not fully checked, because", analysis.gaps.iter().map(|gap| format!("{}.", gap.why)).collect(), DOUBT),
         ("Notices", diagnosis.notices().cloned().collect(), DOUBT),
-        ("Checks that were not run", needs.collect(), PLAIN),
+        ("Not checked", Unchecked::of_call(&diagnosis.not_checked).sentences(), PLAIN),
         ("Recording", diagnosis.evidence().audio.iter().flat_map(about_recording).collect(), PLAIN),
         ("Session id", vec![diagnosis.session_id().to_owned()], PLAIN),
         ("Files", files.collect(), PLAIN),
@@ -59,6 +58,7 @@ pub fn about_call(diagnosis: &Diagnosis, width: usize) -> Page {
 
 fn about_recording(audio: &Audio) -> Vec<String> {
     let place = match audio.tap {
+        Some(Tap::Server) => "It was made at the server, so it cannot show what the caller heard.".to_owned(),
         Some(tap) => format!("It was made at the {}.", word(&tap)),
         None => "The log does not say where it was made; --tap does.".to_owned(),
     };

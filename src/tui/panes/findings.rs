@@ -10,9 +10,6 @@ use super::{EntryContext, marks, time_width};
 use crate::tui::theme::{self, FAINT, PLAIN, cell, paragraph, spread, text};
 use crate::tui::view::View;
 
-/// With more candidates than this, naming them tells nothing.
-const MOST_STAGES: usize = 3;
-
 pub fn entry(context: EntryContext, index: usize) -> Line<'static> {
     let diagnosis = context.view.diagnosis();
     let finding = &diagnosis.findings[index];
@@ -50,7 +47,8 @@ pub fn details(view: &View, index: usize, width: usize) -> Vec<Line<'static>> {
     let rests_on_words =
         finding.basis.contains(&Basis::Transcript) && view.audio().is_some() && !diagnosis.status(index).is_verified();
     let caution = rests_on_words.then(|| "It rests on a transcript: listen to be sure.".to_owned());
-    let advice = [cause(diagnosis, finding), whose(finding), Some(format!("Fix: {}", finding.fix)), caution];
+    let whose = (!finding.stages.is_empty()).then(|| format!("At fault: {}.", checks::whose(&finding.stages, finding.check.owner)));
+    let advice = [cause(diagnosis, finding), whose, Some(format!("Fix: {}", finding.fix)), caution];
     [
         paragraph(&finding.message, width, PLAIN),
         marks::lines(diagnosis, diagnosis.markable(index), width),
@@ -63,9 +61,4 @@ fn cause(diagnosis: &Diagnosis, finding: &Finding) -> Option<String> {
     let id = finding.explained_by.as_ref()?;
     let cause = diagnosis.findings.iter().find(|other| other.id == *id)?;
     Some(format!("It follows from the finding at {}.", clock(cause.span.start)))
-}
-
-fn whose(finding: &Finding) -> Option<String> {
-    let stages: Vec<_> = finding.stages.iter().map(|stage| stage.words()).collect();
-    (1..=MOST_STAGES).contains(&stages.len()).then(|| format!("At fault: {}.", stages.join(" or ")))
 }

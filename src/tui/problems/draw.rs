@@ -1,15 +1,16 @@
 //! Draws the problems screen.
 
 use earwitness_analysis::diagnosis::Status;
-use earwitness_model::text::{clock, count, word, wrap};
-use earwitness_report::problems::{Example, ExampleKind, Problem};
+use earwitness_model::text::{capitalised, clock, count, word, wrap};
+use earwitness_report::problems::{Example, ExampleKind, Problem, Problems, Waits};
+use earwitness_report::stats::picture;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use super::ProblemList;
 use super::layout::Layout;
+use super::{ProblemList, overview};
 use crate::tui::list::{self, CallList};
 use crate::tui::settings::Settings;
 use crate::tui::theme::{
@@ -20,54 +21,96 @@ const MARGIN: usize = 2;
 const HEADING_CELLS: usize = 12;
 /// Prose that is wider than this is hard to read.
 const WIDEST_PROSE: usize = 140;
-const PROBLEM_COLUMNS: [(&str, usize); 5] = [("", 2), ("CALLS", 7), ("SHARE", 7), ("TIME LOST", 11), ("BY EAR", 8)];
-/// A narrow screen leaves the last columns to the details, so that the titles can be told apart.
-const NARROW_COLUMNS: usize = 3;
-const ALL_COLUMNS_FROM: usize = 100;
+/// A narrow screen shows only the last week of a trend, so that the titles can be told apart.
+const NARROW: usize = 100;
+const DAYS_WHEN_NARROW: usize = 7;
+const TREND_HEADING: &str = "BY DAY";
+/// The stages stand beside the picture of the waits when there is room for both.
+const WAITS_CELLS: usize = 48;
+const STAGES_CELLS: usize = 50;
 const CASE_COLUMNS: [(&str, usize); 4] = [("CALL", 24), ("AT", 9), ("", 9), ("BY EAR", 11)];
 
 pub fn draw(problems: &ProblemList, list: &CallList, settings: &Settings, area: Rect, buffer: &mut Buffer) {
     let layout = Layout::of(problems, area);
-    put_all(buffer, layout.title, &[list::draw::title(list, settings, area.width, true), list::draw::subtitle(list)]);
-    let Some(selected) = problems.selected() else {
-        return put_all(buffer, Rect { height: area.height / 2, ..layout.rows }, &nothing_found(problems, list, area));
-    };
     let (width, height) = (usize::from(area.width), usize::from(layout.rows.height));
+    let found = &problems.found;
+    let dates = found.overview.dates().map(|dates| text(format!(" {dates}"), FAINT).into());
+    let subtitle = list::draw::doubt_about_roles(list).or(dates).unwrap_or_default();
+    put_all(buffer, layout.title, &[list::draw::title(list, settings, area.width, true), subtitle]);
+    put_all(buffer, layout.overview, &overview::lines(&found.overview, width));
+    let Some(selected) = problems.selected() else {
+        return put_all(buffer, layout.headings.union(layout.details), &nothing_found(problems, list, width));
+    };
     let (headings, rows): (_, Vec<Line>) = if let Some(place) = problems.case {
         let cases = selected.listening_order.iter().enumerate().skip(place.top).take(height);
         (headings(&CASE_COLUMNS, "WHAT HAPPENED"), cases.map(|(at, it)| case_row(it, at == place.cursor)).collect())
     } else {
         let place = problems.problem;
-        let columns = if width < ALL_COLUMNS_FROM { NARROW_COLUMNS } else { PROBLEM_COLUMNS.len() };
-        let shown = problems.found.problems.iter().enumerate().skip(place.top).take(height);
-        (
-            headings(&PROBLEM_COLUMNS[..columns], "PROBLEM"),
-            shown.map(|(at, it)| problem_row(it, columns, at == place.cursor)).collect(),
-        )
+        let columns = problem_columns(found, width);
+        let shown = found.problems.iter().enumerate().skip(place.top).take(height);
+        (headings(&columns, "PROBLEM"), shown.map(|(at, it)| problem_row(it, columns, at == place.cursor)).collect())
     };
     put(buffer, layout.headings, 0, &headings);
     put_all(buffer, layout.rows, &rows);
-    let mut lines = vec![details_rule(problems, selected, area.width)];
-    let case = problems.case.and_then(|place| selected.listening_order.get(place.cursor));
-    lines.extend(case.into_iter().flat_map(|case| under("This case", &case.sentence(), width)));
-    lines.extend(selected.details().iter().flat_map(|(heading, detail)| under(heading, detail, width)));
-    // A block that is cut short would name only some of what was not checked.
+    let room = usize::from(layout.details.height);
     let not_checked = not_checked(problems, width);
-    if lines.len() + not_checked.len() <= layout.details.height.into() {
-        lines.extend(not_checked);
-    }
-    put_all(buffer, layout.details, &lines);
+    // What was not checked keeps its first line, and gets the rest where the details leave room.
+    let mut lines = details(problems, selected, width, room.saturating_sub(not_checked.len().min(1)));
+    let left = room.saturating_sub(lines.len());
+    let not_checked = if not_checked.len() <= left { not_checked } else { not_checked_in_brief(problems) };
+    lines.resize(room.saturating_sub(not_checked.len()), Line::default());
+    put_all(buffer, layout.details, &[lines, not_checked].concat());
 }
 
-fn nothing_found(problems: &ProblemList, list: &CallList, area: Rect) -> Vec<Line<'static>> {
-    let headline = if list.is_loaded() { problems.found.headline() } else { "No problem so far.".to_owned() };
-    [vec![text(format!(" {headline}"), PLAIN).into()], not_checked(problems, area.width.into())].concat()
+/// The blocks that fit whole in `room` rows, the most needed first.
+fn details(problems: &ProblemList, selected: &Problem, width: usize, room: usize) -> Vec<Line<'static>> {
+    let case = problems.case.and_then(|place| selected.listening_order.get(place.cursor));
+    let blocks = (case.map(|case| under("This case", &case.sentence(), width)).into_iter())
+        .chain(selected.waits.iter().map(|waits| wait_pictures(waits, width)))
+        .chain(selected.details().into_iter().map(|(heading, detail)| under(heading, &detail, width)))
+        .chain(selected.examples.iter().filter(|_| case.is_none()).map(|it| under(it.heading(), &it.sentence(), width)));
+    let mut lines = vec![details_rule(problems, selected, width as u16)];
+    for block in blocks {
+        if lines.len() + block.len() <= room {
+            lines.extend(block);
+        }
+    }
+    lines
+}
+
+/// With no room beside the waits, only the longest stage is shown.
+fn wait_pictures(waits: &Waits, width: usize) -> Vec<Line<'static>> {
+    let (picture, stages) = (waits.picture(), waits.stage_picture());
+    if width < HEADING_CELLS + WAITS_CELLS + STAGES_CELLS {
+        return [beside("Waits", picture), beside("Mostly", stages.into_iter().take(1).collect())].concat();
+    }
+    let stages = stages.into_iter().chain(std::iter::repeat(String::new()));
+    beside("Waits", picture.iter().zip(stages).map(|(waits, stage)| format!("{waits:<WAITS_CELLS$}{stage}")).collect())
+}
+
+fn nothing_found(problems: &ProblemList, list: &CallList, width: usize) -> Vec<Line<'static>> {
+    let faults = if list.is_loaded() { problems.found.overview.faults() } else { "None so far.".to_owned() };
+    let hint = Line::from(text(" Tab lists the calls.", FAINT));
+    [under("Problems", &faults, width), not_checked(problems, width), vec![Line::default(), hint]].concat()
 }
 
 fn not_checked(problems: &ProblemList, width: usize) -> Vec<Line<'static>> {
-    let lines = problems.found.not_checked_lines();
-    let lines = lines.iter().flat_map(|line| under("Not checked", line, width)).map(|line| line.style(FAINT));
-    [Line::default()].into_iter().chain(lines).collect()
+    let sentences = problems.found.overview.not_checked.sentences();
+    let lines = sentences.iter().flat_map(|sentence| wrap(sentence, prose_width(width))).collect();
+    beside("Not checked", lines).into_iter().map(|line| line.style(FAINT)).collect()
+}
+
+fn not_checked_in_brief(problems: &ProblemList) -> Vec<Line<'static>> {
+    let whats = problems.found.overview.not_checked.whats().join(", ");
+    beside("Not checked", vec![capitalised(&whats)]).into_iter().map(|line| line.style(FAINT)).collect()
+}
+
+/// Each with its width, which is 0 where no problem has anything to show in it.
+fn problem_columns(found: &Problems, width: usize) -> [(&'static str, usize); 5] {
+    let days = if width < NARROW { found.days.len().min(DAYS_WHEN_NARROW) } else { found.days.len() };
+    let trend = if days == 0 { 0 } else { days.max(TREND_HEADING.len()) + MARGIN };
+    let is_heard = found.problems.iter().any(|problem| problem.heard.judged() > 0);
+    [("", 2), ("CALLS", 7), ("SHARE", 7), (TREND_HEADING, trend), ("BY EAR", if is_heard { 8 } else { 0 })]
 }
 
 fn headings(columns: &[(&str, usize)], last: &str) -> Line<'static> {
@@ -79,19 +122,20 @@ fn pointer(is_selected: bool) -> Span<'static> {
     cell(if is_selected { "▌" } else { "" }, MARGIN, ACCENT)
 }
 
-fn problem_row(problem: &Problem, columns: usize, is_selected: bool) -> Line<'static> {
-    let [sign, calls, share, lost, heard] = PROBLEM_COLUMNS.map(|(_, width)| width);
+fn problem_row(problem: &Problem, columns: [(&str, usize); 5], is_selected: bool) -> Line<'static> {
+    let [sign, calls, share, trend, heard] = columns.map(|(_, width)| width);
+    let last_days = &problem.by_day[problem.by_day.len().saturating_sub(trend.saturating_sub(MARGIN))..];
     let (symbol, style) = theme::severity(problem.severity);
     let figures = [
         cell(symbol, sign, style),
         cell(problem.calls.count.to_string(), calls, PLAIN),
         cell(problem.calls.percent(), share, PLAIN),
-        cell(problem.time_lost(), lost, PLAIN),
-        cell(problem.heard_of_all(), heard, if problem.heard.judged() == 0 { FAINT } else { PLAIN }),
+        cell(picture::trend(last_days), trend, style),
+        cell(problem.heard_of_all().unwrap_or_default(), heard, PLAIN),
     ];
     let words =
         [text(problem.key.plain_title(), if is_selected { SELECTED } else { PLAIN }), text(problem.pattern(), FAINT)];
-    [pointer(is_selected)].into_iter().chain(figures.into_iter().take(columns)).chain(words).collect()
+    [pointer(is_selected)].into_iter().chain(figures).chain(words).collect()
 }
 
 fn case_row(case: &Example, is_selected: bool) -> Line<'static> {
@@ -126,12 +170,19 @@ fn details_rule(problems: &ProblemList, selected: &Problem, width: u16) -> Line<
 
 /// `detail`, wrapped beside its heading.
 fn under(heading: &str, detail: &str, width: usize) -> Vec<Line<'static>> {
-    let lines = wrap(detail, width.saturating_sub(HEADING_CELLS + 2).min(WIDEST_PROSE)).into_iter().enumerate();
+    beside(heading, wrap(detail, prose_width(width)))
+}
+
+fn prose_width(width: usize) -> usize {
+    width.saturating_sub(HEADING_CELLS + 2).min(WIDEST_PROSE)
+}
+
+fn beside(heading: &str, lines: Vec<String>) -> Vec<Line<'static>> {
     let line = |(nth, line): (usize, String)| {
         let heading = cell(if nth == 0 { heading } else { "" }, HEADING_CELLS, FAINT);
         Line::from(vec![text(" ", PLAIN), heading, text(line, PLAIN)])
     };
-    lines.map(line).collect()
+    lines.into_iter().enumerate().map(line).collect()
 }
 
 /// The two screens' names, for the end of their title line.

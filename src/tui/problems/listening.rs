@@ -32,10 +32,9 @@ impl ProblemQueue {
         self.heard = Confirmation::of(self.cases.iter().filter_map(|item| review(item, list)));
     }
 
-    /// `6 of 6 confirmed (61 to 100%): most are real`; `None` before the first verdict.
+    /// `6 of 6 confirmed: most are real`; `None` before the first verdict.
     pub fn progress(&self) -> Option<String> {
-        let rate = self.heard.rate()?;
-        Some(self.heard.conclusion().map_or_else(|| rate.clone(), |conclusion| format!("{rate}: {conclusion}")))
+        self.heard.rate()
     }
 
     /// What to say when none is left to play.

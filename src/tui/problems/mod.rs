@@ -1,13 +1,13 @@
-//! The problems of the calls that the list shows, and the cases of one of them.
+//! How the calls that the list shows went, their problems, and the cases of one of them.
 
 mod drafting;
 pub mod draw;
 mod layout;
 mod listening;
+mod overview;
 mod page;
 
 pub use drafting::{draft_rule, draft_rule_of_question, save_draft};
-use earwitness_analysis::checks::Severity;
 use earwitness_analysis::opinions::is_same_question;
 use earwitness_report::problems::{Example, Problem, Problems};
 use layout::Layout;
@@ -21,9 +21,8 @@ use super::list::CallList;
 use super::queue::{QueueItem, ToHear};
 use super::task::CallId;
 
-/// A folder opens on its problems when this many calls have one, and one of them recurs.
-const MANY_CALLS: usize = 5;
-const RECURRING_CALLS: usize = 3;
+/// A folder of this many calls is too much to take in call by call, so it opens on this screen.
+const MANY_CALLS: usize = 8;
 /// While calls are still being analysed, the problems are worked out again once there are this many percent more.
 const REFRESH_AT_PERCENT: usize = 20;
 
@@ -135,18 +134,13 @@ impl ProblemList {
             self.refresh(list);
         }
         if !self.is_chosen {
-            self.is_shown = self.is_shown || self.is_worth_opening_on();
+            self.is_shown = self.is_shown || self.calls.len() >= MANY_CALLS;
             self.is_chosen = self.is_shown || list.is_loaded();
         }
         let rows = Layout::of(self, area).rows.height.into();
         let (place, len) = self.active();
         place.cursor = place.cursor.min(len.saturating_sub(1));
         place.top = cursor::scrolled(place.top, place.cursor, len, rows);
-    }
-
-    fn is_worth_opening_on(&self) -> bool {
-        let recurs = |problem: &Problem| problem.severity > Severity::Info && problem.calls.count >= RECURRING_CALLS;
-        self.found.calls_with_problems >= MANY_CALLS && self.found.problems.iter().any(recurs)
     }
 
     fn is_due(&self, list: &CallList) -> bool {

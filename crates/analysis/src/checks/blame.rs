@@ -1,11 +1,24 @@
 //! Whose fault a hit is: its stage, or the candidates and what to log to tell them apart.
 
 use earwitness_model::call::{Channel, RecordingId, SignalKind, Span, Tap};
-use earwitness_model::text::quote;
+use earwitness_model::text::{listed, quote};
 
 use super::{Basis, Check, Hit, Stage};
 use crate::evidence::Evidence;
 use crate::evidence::replies::{Loss, Reply};
+
+/// With more candidates than this, naming them tells nothing.
+const MOST_NAMED_STAGES: usize = 2;
+
+/// Whose fault a finding is, given its stages and its check's `owner`.
+pub fn whose(stages: &[Stage], owner: &str) -> String {
+    let names: Vec<_> = stages.iter().map(|stage| stage.words()).collect();
+    match names.len() {
+        0 => owner.to_owned(),
+        1..=MOST_NAMED_STAGES => listed(&names, "or"),
+        _ => format!("{owner} (nothing shows which stage)"),
+    }
+}
 
 /// Narrows a hit's stages by what holds for every code: where the recording was made, and any error logged meanwhile.
 pub fn narrowed(hit: Hit, check: &Check, evidence: &Evidence) -> Hit {
@@ -61,31 +74,30 @@ fn advice(stages: &[Stage], evidence: &Evidence) -> String {
 fn how_to_tell_apart(stages: &[Stage], evidence: &Evidence) -> String {
     let names: Vec<_> = stages.iter().map(|stage| stage.words()).collect();
     let how = what_to_log(stages, evidence).map_or(String::new(), |what| format!(" To tell which, {what}."));
-    format!("It was lost in {}.{how}", names.join(" or "))
+    format!("It was lost in {}.{how}", listed(&names, "or"))
 }
 
 /// The evidence that lies between each of `stages` and the next, less what the call already has.
 pub fn what_to_log(stages: &[Stage], evidence: &Evidence) -> Option<String> {
     let call = &evidence.call;
-    let between = |pair: &[Stage]| {
-        let (what, has_it) = match pair {
-            [Stage::TurnDetection, Stage::Transcription] => ("log end_of_turn", call.has_signal(SignalKind::EndOfTurn)),
-            [Stage::TurnDetection, _] => ("log barge_in", call.has_signal(SignalKind::BargeIn)),
-            [Stage::Model, Stage::Flow] | [_, Stage::Model] => {
-                ("log model_request", call.has_signal(SignalKind::ModelRequest))
-            }
-            [Stage::Tts, _] => ("log tts_output", !call.syntheses.is_empty()),
-            [Stage::Pipeline, _] => ("log audio_pushed where the transport sends", !call.pushes.is_empty()),
-            [Stage::Transport, Stage::Carrier] | [Stage::Carrier, Stage::Recorder] => {
-                ("compare the server's recording with the carrier's (--carrier-recording)", evidence.carrier.is_some())
-            }
+    let event_between = |pair: &[Stage]| {
+        let (event, has_it) = match pair {
+            [Stage::TurnDetection, Stage::Transcription] => ("end_of_turn", call.has_signal(SignalKind::EndOfTurn)),
+            [Stage::TurnDetection, _] => ("barge_in", call.has_signal(SignalKind::BargeIn)),
+            [Stage::Model, Stage::Flow] | [_, Stage::Model] => ("model_request", call.has_signal(SignalKind::ModelRequest)),
+            [Stage::Tts, _] => ("tts_output", !call.syntheses.is_empty()),
+            [Stage::Pipeline, _] => ("audio_pushed where the transport sends", !call.pushes.is_empty()),
             _ => return None,
         };
-        (!has_it).then_some(what)
+        (!has_it).then_some(event)
     };
-    let mut lacking: Vec<&str> = stages.windows(2).filter_map(between).collect();
-    lacking.dedup();
-    Some(lacking.join(", and ")).filter(|what| !what.is_empty())
+    let mut events: Vec<&str> = stages.windows(2).filter_map(event_between).collect();
+    events.dedup();
+    let is_beside_carrier = |pair: &[Stage]| matches!(pair, [Stage::Transport, Stage::Carrier] | [Stage::Carrier, Stage::Recorder]);
+    let compare = (evidence.carrier.is_none() && stages.windows(2).any(is_beside_carrier))
+        .then(|| "compare the server's recording with the carrier's (--carrier-recording)".to_owned());
+    let log = (!events.is_empty()).then(|| format!("log {}", listed(&events, "and")));
+    log.into_iter().chain(compare).reduce(|log, compare| format!("{log}, and {compare}"))
 }
 
 /// A hit on audio that left the server and is not on the carrier's recording.

@@ -29,7 +29,7 @@ const LEAST_TALK_AFTER_END_MS: i64 = 5000;
 const LISTEN_MS: i64 = 5000;
 
 fn run(evidence: &Evidence) -> Outcome {
-    needs::that(evidence.has_log, "a log")?;
+    needs::that(evidence.has_log, needs::LOG)?;
     needs::that(!evidence.is_still_being_written, "a call that has ended")?;
     Ok(recorder_failed(evidence)
         .or_else(|| parts_left_out(evidence))

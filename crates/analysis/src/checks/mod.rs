@@ -17,6 +17,7 @@ mod sound;
 mod subject;
 mod tools;
 
+pub use blame::whose;
 use check::with_further;
 pub use check::{Basis, Check, Hit, Missing, Outcome, Severity};
 pub use earwitness_model::call::Stage;

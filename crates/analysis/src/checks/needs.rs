@@ -7,8 +7,32 @@ use super::Missing;
 use crate::evidence::{Audio, Evidence, SPEAKERS_TOLD_APART};
 use crate::wording::Phrases;
 
+// Saved reports hold these words, so `diagnosis/omission.rs` goes by them.
+pub const RECORDING: &str = "a recording";
+pub const CHANNELS: &str = "a channel for each speaker, not a mono mix";
+pub const TRANSCRIPT_OF: &str = "a transcript of the";
+pub const LOG: &str = "a log";
+pub const TIMED_SPEECH: &str = "a log with timed speech";
+pub const TOOL_LOG: &str = "a log that declares or calls a tool";
+pub const DECLARED_TOOLS: &str = "the declared tools";
+pub const CLAIM_EVIDENCE: &str = "evidence for the claim";
+pub const GENERATED_TEXT: &str = "a log of what the model generated";
+pub const AUDIO_LENGTH: &str = "a log of how long the agent's audio was";
+pub const TIMED_REPLIES: &str = "a log with states that expect speech, or with timed agent turns";
+pub const LIVE_TRANSCRIPT: &str = "a timed live transcript of the caller";
+pub const HEARING_TIMES: &str = "the times at which the agent heard the caller";
+pub const BARGE_INS: &str = "a log of barge-ins";
+pub const ENDING: &str = "a log that says who ended the call, or a goodbye";
+pub const OUTCOME: &str = "a write, an answer or a word that shows what came of the request";
+pub const MODEL_ANSWER: &str = "a model's answer, from `earwitness judge`";
+pub const LANGUAGE: &str = "the call's language, from --language or a `language` label";
+pub const PHRASE_LIST: &str = "a phrase list for the language";
+pub const PROMPT_STATES: &str = "a log whose states declare their expected speech";
+pub const AUDIO_POLICY: &str = "states with an audio_policy";
+pub const LONG_REPLY: &str = "a reply that is long enough to show its language";
+
 pub fn recording(evidence: &Evidence) -> Result<&Audio, Missing> {
-    evidence.audio.as_ref().ok_or_else(|| Missing::new("a recording"))
+    evidence.audio.as_ref().ok_or_else(|| Missing::new(RECORDING))
 }
 
 /// For a check that must know who is speaking.
@@ -20,7 +44,7 @@ pub fn speakers(evidence: &Evidence) -> Result<&Audio, Missing> {
 /// For a check that must hear one party while the other speaks, or hear its line while it is silent.
 pub fn channels(evidence: &Evidence) -> Result<&Audio, Missing> {
     let audio = recording(evidence)?;
-    that(audio.has_channels(), "a channel for each speaker, not a mono mix").map(|()| audio)
+    that(audio.has_channels(), CHANNELS).map(|()| audio)
 }
 
 /// For a check that times one party against the other.
@@ -43,14 +67,14 @@ pub fn lined_up(evidence: &Evidence, audio: &Audio) -> Result<(), Missing> {
 }
 
 pub fn transcript_of(evidence: &Evidence, speaker: Speaker) -> Result<(), Missing> {
-    that(evidence.conversation.has_transcript_of(speaker), &format!("a transcript of the {}", word(&speaker)))
+    that(evidence.conversation.has_transcript_of(speaker), &format!("{TRANSCRIPT_OF} {}", word(&speaker)))
 }
 
 /// The phrase lists, provided that each of `speakers` has words for them to read.
 pub fn phrases<'a>(evidence: &'a Evidence, speakers: &[Speaker]) -> Result<&'a Phrases, Missing> {
     speakers.iter().try_for_each(|&speaker| transcript_of(evidence, speaker))?;
     evidence.conversation.phrases().ok_or_else(|| match &evidence.conversation.language.code {
-        Some(code) => Missing::new(format!("a phrase list for the language \"{code}\"")),
-        None => Missing::new("the call's language, from --language or a `language` label"),
+        Some(code) => Missing::new(format!("{PHRASE_LIST} \"{code}\"")),
+        None => Missing::new(LANGUAGE),
     })
 }

@@ -41,6 +41,11 @@ impl Harm {
     }
 }
 
+/// Whether a finding only tells how the recording was read, and needs nothing from the user.
+pub fn was_corrected(code: Code, severity: Severity) -> bool {
+    severity == Severity::Info && matches!(code, Code::RecordingMisaligned | Code::ChannelsSwapped)
+}
+
 /// How many things a reader has to take in. A call's slow replies are one thing.
 pub fn count_as_read(harms: impl IntoIterator<Item = Harm>) -> usize {
     let (slow, others): (Vec<_>, Vec<_>) =

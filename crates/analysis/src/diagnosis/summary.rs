@@ -114,20 +114,13 @@ impl Diagnosis {
         let is_confirmed_by_carrier = evidence.carrier.is_some()
             && evidence.replies.iter().all(|reply| reply.steps.at_carrier == Some(true) || reply.interrupted);
         let silent = evidence.rows.iter().any(|row| row.prompt.audibility == Audibility::Silent);
-        match if is_confirmed_by_carrier { Some(Tap::Carrier) } else { evidence.call.recording.tap } {
-            _ if silent
-                || self.findings.iter().any(|finding| finding.severity > Severity::Info)
-                || !evidence.rows.iter().any(Row::owes_audio) =>
-            {
-                "Nothing was found wrong with this call."
-            }
-            Some(Tap::Carrier) => "Every reply reached the caller's line.",
-            Some(Tap::Server) => {
-                "Every reply left the server. A recording made there cannot show that the caller heard them."
-            }
-            None => "Every reply is on the recording. The log does not say where that was made.",
-        }
-        .to_owned()
+        let is_tapped_at_carrier = is_confirmed_by_carrier || evidence.call.recording.tap == Some(Tap::Carrier);
+        let reached_the_line = is_tapped_at_carrier
+            && !silent
+            && self.findings.iter().all(|finding| finding.severity == Severity::Info)
+            && evidence.rows.iter().any(Row::owes_audio);
+        if reached_the_line { "Every reply reached the caller's line." } else { "Nothing was found wrong with this call." }
+            .to_owned()
     }
 
     /// The errors and warnings that no one has yet judged by ear.

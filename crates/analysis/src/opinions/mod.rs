@@ -15,6 +15,7 @@ pub use record::{
 use sha2::{Digest, Sha256};
 pub use store::{OpinionStore, SUFFIX};
 
+use crate::checks::needs;
 use crate::checks::{Code, Missing};
 use crate::evidence::{Evidence, Turn};
 
@@ -92,7 +93,7 @@ impl Opinions {
         Missing::new(if self.has_stale {
             "a new answer from `earwitness judge`, since the words or the facts have changed"
         } else {
-            "a model's answer, from `earwitness judge`"
+            needs::MODEL_ANSWER
         })
     }
 }

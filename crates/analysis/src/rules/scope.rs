@@ -130,7 +130,7 @@ fn tool_calls(evidence: &Evidence) -> Result<&[ToolCall], Missing> {
     let call = &evidence.call;
     let declares_tools = call.declared_tools.is_some() || call.states.iter().any(|state| state.tools.is_some());
     if !declares_tools && call.tool_calls.is_empty() {
-        return Err(Missing::new("a log that declares or calls a tool"));
+        return Err(Missing::new(needs::TOOL_LOG));
     }
     Ok(&call.tool_calls)
 }

@@ -32,11 +32,11 @@ impl PageWriter<'_> {
             self.audio_left_ms = self.audio_left_ms.map(|left_ms| left_ms + kept_back_ms);
         }
         let body = html! {
-            header { h1 { (safe(title)) } p.headline { (found.outcomes.sentence()) } p { (found.headline()) } }
+            header { h1 { (safe(title)) } @for (heading, line) in found.overview.lines() { p { b { (heading) } " " (line) } } }
             @if !found.problems.is_empty() { (table(found, sections.len())) }
             @for section in sections { (section) }
             @if !found.not_checked.is_empty() {
-                details { summary { "What was not checked" } ul { @for line in found.not_checked_lines() { li { (safe(&line)) } } } }
+                details { summary { "What was not checked" } ul { @for line in found.overview.not_checked.sentences() { li { (safe(&line)) } } } }
             }
         };
         Ok(self.document(&format!("{title}: problems"), &body))
@@ -44,7 +44,6 @@ impl PageWriter<'_> {
 
     fn problem(&mut self, rank: usize, problem: &Problem, read_call: ReadCall) -> Result<Markup> {
         let mut details = problem.details();
-        details.truncate(details.len() - problem.examples.len());
         // The TUI finds its problems in reports that are not redacted, and what cases share may be a label or a folder.
         let shared: Vec<String> = problem.in_common.iter().map(Contrast::sentence).collect();
         for (_, detail) in details.iter_mut().filter(|(_, detail)| shared.contains(detail)) {
@@ -85,8 +84,8 @@ fn table(found: &Problems, described: usize) -> Markup {
                     td { @if rank <= described { a href={ "#problem-" (rank) } { (safe(&problem.title)) } } @else { (safe(&problem.title)) } }
                     td { (word(&problem.severity)) }
                     td { (problem.calls.count) " of " (problem.calls.of) " (" (problem.calls.percent()) ")" }
-                    td { (problem.time_lost()) }
-                    td { (problem.heard_of_all()) }
+                    td { (problem.time_lost_ms.map(earwitness_model::text::length).unwrap_or_default()) }
+                    td { (problem.heard_of_all().unwrap_or_default()) }
                 }
             }
         }

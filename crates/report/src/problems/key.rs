@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use earwitness_analysis::checks;
+use earwitness_analysis::diagnosis::Harm;
 use earwitness_model::call::Stage;
 use earwitness_model::code::{Code, FindingName};
 use serde::Serialize;
 
-use crate::stats::digest::{CallDigest, Case};
+use crate::stats::digest::{CallDigest, Case, Wait, WaitPart};
 
 /// A fault that occurs in more states than this is not the fault of any of them.
 const MOST_STATES: usize = 3;
@@ -36,14 +37,14 @@ impl ProblemKey {
         Self { code, rule, question: None, stage: None, tool: None, state: None }
     }
 
-    fn in_any_state(case: &Case) -> Self {
+    fn in_any_state(case: &Case, stage: Option<Stage>) -> Self {
         if case.question.is_some() {
             return Self { question: case.question.clone(), ..Self::whole(case.code, None) };
         }
         // A silence names the tool that ran in it even when the tool was quick.
-        let is_bystander = case.code == Code::DeadAir && case.stage != Some(Stage::Tool);
+        let is_bystander = case.code == Code::DeadAir && stage != Some(Stage::Tool);
         let tool = case.tool.clone().filter(|_| !is_bystander);
-        Self { stage: case.stage, tool, ..Self::whole(case.code, case.rule.clone()) }
+        Self { stage, tool, ..Self::whole(case.code, case.rule.clone()) }
     }
 
     pub fn finding_name(&self) -> FindingName {
@@ -80,11 +81,15 @@ impl ProblemKey {
 
 /// Each problem's cases in the order of their calls, those rejected by ear included.
 pub fn group<'a>(calls: &[&'a CallDigest]) -> BTreeMap<ProblemKey, Vec<CaseOf<'a>>> {
+    let cases = calls.iter().enumerate().flat_map(|(call, digest)| digest.cases.iter().map(move |case| CaseOf { call, case }));
+    let stage_of = |it: &CaseOf| it.case.stage.filter(|&stage| is_mainly_due_to(stage, it.case, calls[it.call]));
+    let silences: BTreeSet<_> = cases.clone().filter(|it| it.case.code == Code::DeadAir).map(|it| stage_of(&it)).collect();
+    // Silences with one clear cause and silences with none are one problem, whose picture shows where the time goes.
+    let is_one_silence = silences.len() == 2 && silences.contains(&None);
     let mut in_any_state: BTreeMap<ProblemKey, Vec<CaseOf>> = BTreeMap::new();
-    for (call, digest) in calls.iter().enumerate() {
-        for case in &digest.cases {
-            in_any_state.entry(ProblemKey::in_any_state(case)).or_default().push(CaseOf { call, case });
-        }
+    for it in cases {
+        let stage = stage_of(&it).filter(|_| !(is_one_silence && it.case.code == Code::DeadAir));
+        in_any_state.entry(ProblemKey::in_any_state(it.case, stage)).or_default().push(it);
     }
     let mut problems: BTreeMap<ProblemKey, Vec<CaseOf>> = BTreeMap::new();
     for (key, cases) in in_any_state {
@@ -98,6 +103,14 @@ pub fn group<'a>(calls: &[&'a CallDigest]) -> BTreeMap<ProblemKey, Vec<CaseOf<'a
         }
     }
     problems
+}
+
+/// A slow reply is blamed on its longest stage, which may be only narrowly the longest.
+fn is_mainly_due_to(stage: Stage, case: &Case, call: &CallDigest) -> bool {
+    let is_slow_reply = Harm::of(case.code, case.severity) == Harm::SlowReply;
+    let wait = case.exchange.and_then(|nth| call.exchanges[nth].wait).filter(|_| is_slow_reply);
+    let took = |wait: Wait| Some((wait.part_ms(WaitPart::of(stage)?)?, wait.total_ms));
+    wait.and_then(took).is_none_or(|(stage_ms, total_ms)| stage_ms * 2 > total_ms)
 }
 
 #[cfg(test)]
@@ -116,6 +129,18 @@ mod tests {
     fn a_fault_in_every_state_is_one_problem() {
         assert_eq!(titles(&["pay", "greet", "pay"]), ["DEAD_AIR (in greet)", "DEAD_AIR (in pay)"]);
         assert_eq!(titles(&["greet", "find", "pay", "part"]), ["DEAD_AIR"]);
+    }
+
+    #[test]
+    fn a_stage_that_was_narrowly_the_longest_makes_no_problem_of_its_own() {
+        let mut call = CallDigest::numbered(1);
+        let waits = [(Stage::Model, 4000), (Stage::TurnDetection, 2200), (Stage::Transcription, 1400)];
+        for (exchange, (stage, stage_ms)) in waits.into_iter().enumerate() {
+            call.add_case(Code::DeadAir, exchange, 5000).stage = Some(stage);
+            let parts_ms = WaitPart::ALL.map(|part| (WaitPart::of(stage) == Some(part)).then_some(stage_ms));
+            call.exchanges[exchange].wait = Some(Wait { total_ms: 5000, parts_ms });
+        }
+        assert_eq!(group(&[&call]).keys().map(ProblemKey::title).collect::<Vec<_>>(), ["DEAD_AIR"]);
     }
 
     #[test]

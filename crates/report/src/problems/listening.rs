@@ -32,7 +32,7 @@ pub struct Example {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ExampleKind {
-    /// Of median length.
+    /// Of median length, among those that the problem's fix is for.
     Typical,
     /// The longest of the gravest.
     Worst,
@@ -75,11 +75,11 @@ impl Confirmation {
 
 /// The typical case and the worst, then one case of each call before a second of any, in an order that is as good as
 /// random. That makes the cases heard so far a fair sample, wherever the listener stops.
-pub fn order<'a>(cases: &[CaseOf<'a>], calls: &[&CallDigest]) -> Vec<(ExampleKind, CaseOf<'a>)> {
+pub fn order<'a>(cases: &[CaseOf<'a>], fix: &str, calls: &[&CallDigest]) -> Vec<(ExampleKind, CaseOf<'a>)> {
     let mut rest = cases.to_vec();
     rest.sort_by_key(|it| (it.case.stands(), it.case.severity, it.case.span.len_ms()));
-    let rejected = rest.partition_point(|it| !it.case.stands());
-    let typical = (rejected < rest.len()).then(|| rest.remove(usize::midpoint(rejected, rest.len() - 1)));
+    let with_the_fix: Vec<usize> = (0..rest.len()).filter(|&at| rest[at].case.stands() && rest[at].case.fix == fix).collect();
+    let typical = with_the_fix.get(with_the_fix.len().saturating_sub(1) / 2).map(|&at| rest.remove(at));
     let worst = rest.pop_if(|it| it.case.stands());
     rest.sort_by_cached_key(|it| Sha256::digest(format!("{} {}", calls[it.call].session_id, it.case.finding_id)));
 

@@ -8,6 +8,7 @@ pub mod key;
 mod listening;
 #[cfg(test)]
 mod tests;
+mod trend;
 mod waits;
 pub mod words;
 pub mod write;
@@ -18,16 +19,19 @@ pub use contrast::Contrast;
 use earwitness_analysis::checks;
 use earwitness_analysis::checks::Severity;
 use earwitness_analysis::diagnosis::Harm;
+use jiff::civil::Date;
 use key::CaseOf;
 pub use key::ProblemKey;
 pub use listening::{Confirmation, Example, ExampleKind};
 use serde::Serialize;
-use waits::Waits;
+use trend::{last_days, shares_by_day};
+pub use waits::{MedianWait, Waits};
 
 use crate::stats::chance::Share;
 use crate::stats::digest::CallDigest;
 use crate::stats::grouping::NO_VALUE;
 use crate::stats::outcomes::Outcomes;
+use crate::stats::overview::Overview;
 
 /// What a call with such a finding is taken to cost, in seconds, beside the time that its caller lost.
 const ERROR_COST_S: f64 = 300.0;
@@ -43,6 +47,12 @@ pub struct Problems {
     /// Those with an error or a warning that stands.
     pub calls_with_problems: usize,
     pub not_checked: Vec<Unchecked>,
+    pub overview: Overview,
+    /// The label given to `--by`, and the overview of the calls with each of its values.
+    pub by: Option<String>,
+    pub groups: BTreeMap<String, Overview>,
+    /// The days of each problem's `by_day`, in local time. There are none unless the calls span several.
+    pub days: Vec<Date>,
     pub problems: Vec<Problem>,
 }
 
@@ -71,6 +81,8 @@ pub struct Problem {
     pub waits: Option<Waits>,
     /// `calls` for each value of `--by`.
     pub by: BTreeMap<String, Share>,
+    /// `calls` for each of the `days`.
+    pub by_day: Vec<Share>,
     pub fix: String,
     pub examples: Vec<Example>,
     /// Every case, those already heard too, in the order in which to listen to them. Only for listening.
@@ -82,17 +94,18 @@ pub struct Problem {
 struct Wanted<'a> {
     by: Option<&'a str>,
     every_case: bool,
+    days: &'a [Date],
 }
 
 impl Problems {
     /// Examples know their calls by their places in `calls`. The order of `calls` changes nothing else.
     pub fn of(calls: &[&CallDigest], by: Option<&str>) -> Self {
-        Self::with(calls, Wanted { by, every_case: false })
+        Self::with(calls, Wanted { by, every_case: false, days: &last_days(calls) })
     }
 
     /// With each problem's `listening_order`, which takes memory for every case.
     pub fn for_listening(calls: &[&CallDigest]) -> Self {
-        Self::with(calls, Wanted { by: None, every_case: true })
+        Self::with(calls, Wanted { by: None, every_case: true, days: &last_days(calls) })
     }
 
     fn with(calls: &[&CallDigest], wanted: Wanted) -> Self {
@@ -114,13 +127,17 @@ impl Problems {
         };
         let rank = |problem: &Problem| (tier(problem), problem.harm);
         problems.sort_by(|one, other| rank(other).partial_cmp(&rank(one)).unwrap_or(std::cmp::Ordering::Equal));
-        let has_problem = |call: &&&CallDigest| call.cases.iter().any(|it| it.stands() && it.severity > Severity::Info);
+        let overview = Overview::of(sorted.iter().copied());
         Self {
             schema: "earwitness.problems/1",
             calls: calls.len(),
-            outcomes: calls.iter().map(|call| call.outcome).collect(),
-            calls_with_problems: calls.iter().filter(has_problem).count(),
+            outcomes: overview.outcomes.clone(),
+            calls_with_problems: overview.with_faults,
             not_checked: unchecked(calls),
+            overview,
+            by: wanted.by.map(str::to_owned),
+            groups: wanted.by.map(|label| overviews_by(label, &sorted)).unwrap_or_default(),
+            days: wanted.days.to_vec(),
             problems,
         }
     }
@@ -138,7 +155,8 @@ impl Problem {
         let checked: Vec<(&CallDigest, bool)> = checked.collect();
         let time_lost_ms = cases.iter().map(|it| it.case.time_lost_ms()).sum();
         let heard = Confirmation::of(all.iter().map(|it| it.case.review));
-        let order = listening::order(all, calls);
+        let fix = commonest_fix(&cases)?;
+        let order = listening::order(all, &fix, calls);
         let turns = contrast::Turns { key: &key, cases: &cases, calls, checked: &checked };
         Some(Self {
             title: format!("{}: {}", checks::of(key.code).title, key.title()),
@@ -151,7 +169,8 @@ impl Problem {
             in_common: contrast::find(&turns),
             waits: Waits::of(&turns),
             by: wanted.by.map(|label| shares_by(label, &checked)).unwrap_or_default(),
-            fix: commonest(cases.iter().map(|it| &it.case.fix))?.clone(),
+            by_day: shares_by_day(wanted.days, &checked),
+            fix,
             examples: listening::examples(&order, calls),
             listening_order: if wanted.every_case { listening::all(&order, calls) } else { Vec::new() },
             key,
@@ -178,9 +197,25 @@ fn harm(cases: &[CaseOf], time_lost_ms: Option<i64>, heard: Confirmation) -> f64
 fn shares_by(label: &str, checked: &[(&CallDigest, bool)]) -> BTreeMap<String, Share> {
     let mut shares: BTreeMap<String, Share> = BTreeMap::new();
     for &(call, has_it) in checked {
-        shares.entry(call.labels.get(label).map_or(NO_VALUE, String::as_str).to_owned()).or_default().add(has_it);
+        shares.entry(value_of(label, call)).or_default().add(has_it);
     }
     shares
+}
+
+fn overviews_by(label: &str, calls: &[&CallDigest]) -> BTreeMap<String, Overview> {
+    let mut groups: BTreeMap<String, Vec<&CallDigest>> = BTreeMap::new();
+    calls.iter().for_each(|call| groups.entry(value_of(label, call)).or_default().push(call));
+    groups.into_iter().map(|(value, calls)| (value, Overview::of(calls))).collect()
+}
+
+fn value_of(label: &str, call: &CallDigest) -> String {
+    call.labels.get(label).map_or(NO_VALUE, String::as_str).to_owned()
+}
+
+/// Of the stage that is most often to blame, since its advice may be split between several tools.
+fn commonest_fix(cases: &[CaseOf]) -> Option<String> {
+    let stage = commonest(cases.iter().map(|it| it.case.stage))?;
+    commonest(cases.iter().filter(|it| it.case.stage == stage).map(|it| &it.case.fix)).cloned()
 }
 
 fn commonest<T: Ord>(items: impl Iterator<Item = T>) -> Option<T> {

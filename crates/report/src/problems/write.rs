@@ -4,75 +4,89 @@ use std::io::{self, Write};
 
 use earwitness_model::text::{printable, table, word, wrap};
 
-use super::{Problem, Problems};
+use super::{Problem, Problems, Waits};
 use crate::report::markdown::{self, escape};
+use crate::report::table::Table;
 use crate::report::text::sign;
+use crate::stats::overview::{self, Overview};
+use crate::stats::picture;
 
 const DETAIL_WIDTH: usize = 100;
+/// The typical case and the worst. The JSON and the page have one more.
+const EXAMPLES: usize = 2;
 
-fn figures(problem: &Problem) -> [String; 5] {
-    let calls = problem.calls;
-    [
-        format!("{}/{}", calls.count, calls.of),
-        calls.percent(),
-        problem.time_lost(),
-        problem.heard_of_all(),
-        problem.title.clone() + &problem.pattern(),
-    ]
+impl Problems {
+    /// The overview of each value of `--by`.
+    pub fn table_of_groups(&self) -> Option<Table> {
+        let groups = self.groups.iter().map(|(value, overview)| (value.clone(), overview));
+        Some(Overview::table(std::slice::from_ref(self.by.as_ref()?), groups))
+    }
+
+    /// A heading row and a row for each problem, without the columns that would be empty.
+    fn rows(&self, severity: impl Fn(&Problem) -> String) -> Vec<Vec<String>> {
+        let is_heard = self.problems.iter().any(|problem| problem.heard.judged() > 0);
+        let is_kept = [true, true, true, true, !self.days.is_empty(), is_heard, true];
+        let row = |(rank, problem): (usize, &Problem)| {
+            [
+                rank.to_string(),
+                severity(problem),
+                format!("{}/{}", problem.calls.count, problem.calls.of),
+                problem.calls.percent(),
+                picture::trend(&problem.by_day),
+                problem.heard_of_all().unwrap_or_default(),
+                problem.key.plain_title() + &problem.pattern(),
+            ]
+        };
+        let header = ["", "", "CALLS", "SHARE", "BY DAY", "BY EAR", "PROBLEM"].map(str::to_owned);
+        let kept = |row: [String; 7]| row.into_iter().zip(is_kept).filter_map(|(cell, is_kept)| is_kept.then_some(cell)).collect();
+        [header].into_iter().chain((1..).zip(&self.problems).map(row)).map(kept).collect()
+    }
+}
+
+/// A problem's details, then its examples.
+fn lines(problem: &Problem) -> impl Iterator<Item = (&'static str, String)> {
+    let examples = problem.examples.iter().take(EXAMPLES).map(|example| (example.heading(), example.sentence()));
+    problem.details().into_iter().chain(examples)
+}
+
+fn pictures(waits: &Waits) -> [(&'static str, Vec<String>); 2] {
+    [("Waits", waits.picture()), ("Stages", waits.stage_picture())]
 }
 
 /// All are listed, and the first `detailed` are described.
 pub fn text(out: &mut dyn Write, found: &Problems, detailed: usize) -> io::Result<()> {
-    writeln!(out, "{}\n{}", found.outcomes.sentence(), found.headline())?;
-    let numbered = || (1..).zip(&found.problems);
+    overview::write::text(out, &found.overview, found.table_of_groups())?;
     if !found.problems.is_empty() {
-        let header = ["", "", "CALLS", "SHARE", "TIME LOST", "BY EAR", "PROBLEM"].map(str::to_owned).to_vec();
-        let row = |(rank, problem): (usize, &Problem)| {
-            [rank.to_string(), sign(problem.severity).to_string()].into_iter().chain(figures(problem)).collect()
-        };
-        writeln!(out, "\n{}", table([header].into_iter().chain(numbered().map(row))).join("\n"))?;
+        writeln!(out, "\n{}", table(found.rows(|problem| sign(problem.severity).to_string())).join("\n"))?;
     }
-    for (rank, problem) in numbered().take(detailed) {
+    for (rank, problem) in (1..).zip(&found.problems).take(detailed) {
         writeln!(out, "\n{rank}. {}", printable(&problem.title))?;
-        for (heading, detail) in problem.details() {
-            write_under(out, heading, &detail)?;
+        let pictures = problem.waits.iter().flat_map(pictures);
+        for (heading, lines) in pictures.chain(lines(problem).map(|(heading, line)| (heading, wrap(&line, DETAIL_WIDTH)))) {
+            for (nth, line) in lines.iter().enumerate() {
+                writeln!(out, "   {:<10} {line}", if nth == 0 { heading } else { "" })?;
+            }
         }
     }
-    for (nth, line) in found.not_checked_lines().iter().enumerate() {
-        if nth == 0 {
-            writeln!(out, "\nNot checked")?;
-        }
-        wrap(line, DETAIL_WIDTH).iter().try_for_each(|line| writeln!(out, "   {line}"))?;
-    }
-    Ok(())
-}
-
-fn write_under(out: &mut dyn Write, heading: &str, detail: &str) -> io::Result<()> {
-    for (nth, line) in wrap(detail, DETAIL_WIDTH).iter().enumerate() {
-        writeln!(out, "   {:<10} {line}", if nth == 0 { heading } else { "" })?;
-    }
-    Ok(())
+    overview::write::not_checked_as_text(out, &found.overview)
 }
 
 pub fn markdown(out: &mut dyn Write, found: &Problems, detailed: usize) -> io::Result<()> {
-    writeln!(out, "# Problems\n\n{} {}", found.outcomes.sentence(), found.headline())?;
-    let numbered = || (1..).zip(&found.problems);
-    if !found.problems.is_empty() {
-        let row = |(rank, problem): (usize, &Problem)| {
-            [rank.to_string(), word(&problem.severity)].into_iter().chain(figures(problem)).collect()
-        };
-        writeln!(out)?;
-        let header = ["", "Severity", "Calls", "Share", "Time lost", "By ear", "Problem"];
-        markdown::table(out, &header, numbered().map(row))?;
+    overview::write::markdown(out, &found.overview, found.table_of_groups())?;
+    if let [header, rows @ ..] = &found.rows(|problem| word(&problem.severity))[..]
+        && !rows.is_empty()
+    {
+        writeln!(out, "\n## Problems\n")?;
+        markdown::table(out, &header.iter().map(String::as_str).collect::<Vec<_>>(), rows.iter().cloned())?;
     }
-    for (rank, problem) in numbered().take(detailed) {
+    for (rank, problem) in (1..).zip(&found.problems).take(detailed) {
         writeln!(out, "\n## {rank}. {}\n", escape(&problem.title))?;
-        for (heading, detail) in problem.details() {
+        for (heading, detail) in lines(problem) {
             writeln!(out, "- **{heading}:** {}", escape(&detail))?;
         }
+        for (_, lines) in problem.waits.iter().flat_map(pictures).filter(|(_, lines)| !lines.is_empty()) {
+            writeln!(out, "\n```\n{}\n```", lines.join("\n"))?;
+        }
     }
-    if !found.not_checked.is_empty() {
-        writeln!(out, "\n## Not checked\n")?;
-    }
-    found.not_checked_lines().iter().try_for_each(|line| writeln!(out, "- {}", escape(line)))
+    overview::write::not_checked_as_markdown(out, &found.overview)
 }

@@ -7,7 +7,7 @@ use earwitness_analysis::diagnosis::{
     Diagnosis, Finding, Gap, Harm, Judged, MarkSummary, Markable, NotChecked, Status, Verdict, Verification,
 };
 use earwitness_analysis::evidence::actions::Honesty;
-use earwitness_analysis::evidence::service::Outcome;
+use earwitness_analysis::evidence::service::{Handover, Outcome};
 use earwitness_analysis::evidence::{Audibility, Evidence};
 use earwitness_analysis::marks::Question;
 use earwitness_analysis::opinions::ByModel;
@@ -28,6 +28,9 @@ pub struct Summary {
     pub request: Option<String>,
     #[serde(default)]
     pub outcome_evidence: OutcomeEvidence,
+    /// Whether a transfer was begun or announced, whatever came of it. Null in an older report.
+    #[serde(default)]
+    pub transfer_attempted: Option<bool>,
     pub verdict: Verdict,
     /// The verdict before any marks.
     pub machine_verdict: Verdict,
@@ -155,12 +158,8 @@ impl FindingReport {
 
     /// Whose fault it is: its stage, or the stages that it may be.
     pub fn whose(&self) -> String {
-        let stages: Vec<_> = self.stage.iter().chain(&self.stage_candidates).map(|stage| stage.words()).collect();
-        match stages.split_last() {
-            None => self.owner.clone(),
-            Some((only, [])) => (*only).to_owned(),
-            Some((last, others)) => format!("{} or {last}", others.join(", ")),
-        }
+        let stages: Vec<Stage> = self.stage.iter().chain(&self.stage_candidates).copied().collect();
+        checks::whose(&stages, &self.owner)
     }
 
     fn unmarked(finding: &Finding, evidence: &Evidence) -> Self {
@@ -210,6 +209,7 @@ impl Summary {
         let (outcome, turn_id) = (diagnosis.outcome(), |turn: usize| evidence.conversation.turns[turn].id.clone());
         Self {
             outcome: outcome.outcome,
+            transfer_attempted: Some(!matches!(evidence.service.handover, Handover::None)),
             request: outcome.request.as_ref().map(|request| turn_id(request.turn)),
             outcome_evidence: OutcomeEvidence {
                 asked: outcome.request.map(|request| request.words),

@@ -11,6 +11,7 @@ use earwitness_analysis::evidence::latency::Measure;
 use earwitness_model::text::{clock, count, duration, length, plain, printable, table, visit, word};
 
 use super::{FindingReport, Report};
+use crate::stats::unchecked::Unchecked;
 
 pub fn sign(severity: Severity) -> char {
     match severity {
@@ -62,7 +63,7 @@ pub enum Detail {
 pub fn write(out: &mut dyn Write, report: &Report, detail: Detail) -> io::Result<()> {
     let summary = &report.summary;
     let mut sections = vec![
-        ("Findings".to_owned(), findings(report)),
+        ("Findings".to_owned(), findings(report, detail)),
         ("Missing evidence".to_owned(), summary.missing_evidence.iter().map(|gap| gap.why.clone()).collect()),
     ];
     if detail == Detail::Full {
@@ -78,14 +79,14 @@ pub fn write(out: &mut dyn Write, report: &Report, detail: Detail) -> io::Result
             ),
         ]);
     }
+    if detail == Detail::Answer {
+        sections.push(("Not checked".to_owned(), Unchecked::of_call(&summary.not_checked).sentences()));
+    }
     sections.push(("Notices".to_owned(), report.notices.clone()));
     let mut lines = heading(report);
     for (title, body) in sections.into_iter().filter(|(_, body)| !body.is_empty()) {
         lines.extend([String::new(), title]);
         lines.extend(body.iter().map(|line| format!("  {line}")));
-    }
-    if detail == Detail::Answer {
-        lines.extend([String::new(), not_checked_in_brief(&summary.not_checked)]);
     }
     lines.iter().try_for_each(|line| writeln!(out, "{}", printable(line)))
 }
@@ -130,9 +131,10 @@ fn tools_in_brief(report: &Report) -> Option<String> {
     (!names.is_empty()).then(|| format!("Tools called: {}{more}", names[..names.len().min(LISTED)].join(", ")))
 }
 
-/// The most harmful first. A fix is given once, with the first finding that it is for.
-fn findings(report: &Report) -> Vec<String> {
-    let mut sorted: Vec<&FindingReport> = report.summary.findings.iter().collect();
+/// The most harmful first. A fix is given once, with the first finding that it is for, or the slowest of the replies.
+fn findings(report: &Report, detail: Detail) -> Vec<String> {
+    let is_told = |it: &&FindingReport| detail == Detail::Full || !harm::was_corrected(it.code, it.severity);
+    let mut sorted: Vec<&FindingReport> = report.summary.findings.iter().filter(is_told).collect();
     sorted.sort_by_key(|finding| Reverse(finding.harm()));
     let (mut lines, mut fixes) = (Vec::new(), HashSet::new());
     for alike in sorted.chunk_by(|one, next| one.harm() == Harm::SlowReply && next.harm() == Harm::SlowReply) {
@@ -149,7 +151,7 @@ fn findings(report: &Report) -> Vec<String> {
             lines.push(format!("  {}", first.message));
         }
         let causes = alike.iter().filter(|it| it.severity > Severity::Info && it.explained_by.is_none());
-        let with_new_fix = causes.filter(|it| fixes.insert(&it.suggested_fix));
+        let with_new_fix = causes.max_by_key(|it| it.end_ms - it.start_ms).filter(|it| fixes.insert(&it.suggested_fix));
         lines.extend(with_new_fix.map(|it| format!("  Whose: {}. Fix: {}", it.whose(), it.suggested_fix)));
     }
     lines
@@ -163,20 +165,7 @@ fn place_and_review(finding: &FindingReport, report: &Report) -> String {
     let state =
         report.states.iter().find(|it| it.is_logged && (&it.state_id, it.visit) == (&finding.state_id, finding.visit));
     let state = state.map_or(String::new(), |state| format!(" in {}", visit(&state.state_id, state.visit)));
-    format!("{state}  [{}]", review(finding))
-}
-
-fn not_checked_in_brief(not_checked: &[NotChecked]) -> String {
-    const MORE: &str = "--full gives every state, tool call and latency";
-    let needs = by_need(not_checked);
-    match needs.iter().max_by_key(|(_, names)| names.len()) {
-        None => format!("Every check was made. {MORE}."),
-        Some((missing, names)) => format!(
-            "Not checked: {}, of which {} lacked {missing}. {MORE}, and lists them.",
-            count(not_checked.len(), "check"),
-            names.len()
-        ),
-    }
+    if finding.marks.is_empty() && finding.review == Status::Pending { state } else { format!("{state}  [{}]", review(finding)) }
 }
 
 fn tool_calls(report: &Report) -> Vec<String> {

@@ -8,7 +8,9 @@ pub mod grouping;
 pub mod limits;
 pub mod marks;
 pub mod outcomes;
+pub mod overview;
 mod pairs;
+pub mod picture;
 pub mod tables;
 mod tally;
 pub mod unchecked;
@@ -16,6 +18,8 @@ mod waits;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use digest::CallDigest;
+use overview::Overview;
 use pairs::{Arm, Comparison};
 use serde::Serialize;
 use tally::{CORRECTED, Tally};
@@ -27,6 +31,8 @@ pub struct Stats {
     pub schema: &'static str,
     pub by: Vec<String>,
     pub histogram_edges_ms: [i64; 7],
+    /// Of all the calls together.
+    pub overview: Overview,
     pub groups: Vec<Group>,
     pub matched_pairs: Vec<Comparison>,
 }
@@ -44,6 +50,7 @@ pub struct Collector {
     by: Vec<String>,
     /// What any call could be grouped by.
     known_labels: BTreeSet<String>,
+    overview: Overview,
     groups: BTreeMap<Vec<String>, Tally>,
     /// By pair id: each call with its labels.
     paired: BTreeMap<String, Vec<(Vec<String>, Arm)>>,
@@ -57,11 +64,13 @@ impl Collector {
     }
 
     pub fn add(&mut self, report: &Report) {
-        let own = grouping::labels(report);
+        let digest = CallDigest::of(report);
+        let own = &digest.labels;
         self.known_labels.extend(own.keys().cloned());
         let value = |key: &String| own.get(key).map_or(grouping::NO_VALUE, String::as_str).to_owned();
         let labels: Vec<String> = self.by.iter().map(value).collect();
-        self.groups.entry(labels.clone()).or_default().add(report);
+        self.overview.add(&digest);
+        self.groups.entry(labels.clone()).or_default().add(report, &digest);
         self.corrected.extend(report.assessments.iter().filter_map(|grade| grade.corrects.clone()));
         if let Some(pair) = report.labels.get("pair_id").filter(|_| !labels.is_empty()) {
             self.paired.entry(pair.clone()).or_default().push((labels, Arm::of(report)));
@@ -69,7 +78,7 @@ impl Collector {
     }
 
     /// The error names a label that no call has.
-    pub fn finish(self) -> Result<Stats, String> {
+    pub fn finish(mut self) -> Result<Stats, String> {
         if !self.groups.is_empty() {
             self.by.iter().try_for_each(|key| grouping::require_known(key, &self.known_labels))?;
         }
@@ -85,10 +94,12 @@ impl Collector {
             Group { labels, tally }
         };
         let groups = self.groups.into_iter().map(group).collect();
+        self.overview.finish();
         Ok(Stats {
             schema: "earwitness.stats/1",
             by: self.by,
             histogram_edges_ms: tally::BIN_EDGES_MS,
+            overview: self.overview,
             groups,
             matched_pairs,
         })

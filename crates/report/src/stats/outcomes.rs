@@ -27,10 +27,6 @@ impl Outcomes {
     pub fn in_words(&self) -> String {
         self.counts().map(|(outcome, count)| format!("{count} {}", outcome.words())).collect::<Vec<_>>().join(", ")
     }
-
-    pub fn sentence(&self) -> String {
-        format!("Outcomes: {}.", if self.0.is_empty() { "none".to_owned() } else { self.in_words() })
-    }
 }
 
 impl FromIterator<Outcome> for Outcomes {

@@ -2,15 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use earwitness_analysis::diagnosis::Verdict;
+use earwitness_analysis::checks;
+use earwitness_analysis::diagnosis::{Verdict, harm};
 use earwitness_analysis::evidence::service::Outcome;
 use earwitness_model::text::word;
 
 use super::chance::Share;
+use super::overview::Overview;
 use super::pairs::Comparison;
 use super::tally::{BIN_EDGES_MS, Latency, Tally};
-use super::{Group, Stats, waits};
+use super::{Group, Stats, picture, waits};
 use crate::report::table::Table;
+use crate::report::text::Detail;
 
 pub const LONG_HEADER: [&str; 7] = ["section", "group", "name", "figure", "value", "of", "definition"];
 
@@ -18,7 +21,7 @@ pub fn group_name(group: &Group) -> String {
     if group.labels.is_empty() { "all".to_owned() } else { group.labels.join(", ") }
 }
 
-pub fn ms(value: Option<f64>) -> String {
+fn ms(value: Option<f64>) -> String {
     value.map_or("-".to_owned(), |ms| format!("{ms:.0} ms"))
 }
 
@@ -32,6 +35,8 @@ fn shares(tally: &Tally) -> Vec<(&'static str, String, String, Share)> {
     });
     let others = [
         ("calls", "verified by ear".to_owned(), String::new(), of_calls(tally.verified_by_ear)),
+        ("failures", "transfers".to_owned(), String::new(), tally.overview.failed_transfers),
+        ("failures", "tool calls".to_owned(), String::new(), tally.overview.failed_tool_calls),
         ("honesty", "reported, of failures faced".to_owned(), String::new(), tally.honesty),
         ("honesty", "unknown, of calls".to_owned(), String::new(), of_calls(tally.honesty_unknown)),
     ];
@@ -58,7 +63,19 @@ fn shares(tally: &Tally) -> Vec<(&'static str, String, String, Share)> {
         .collect()
 }
 
-pub fn tables(stats: &Stats) -> Vec<Table> {
+/// The overview of each group, when the calls are grouped.
+pub fn of_groups(stats: &Stats) -> Option<Table> {
+    let groups = stats.groups.iter().map(|group| (group_name(group), &group.tally.overview));
+    (!stats.by.is_empty()).then(|| Overview::table(&stats.by, groups))
+}
+
+/// A finding's code after what it means. A rule or a question has only its own name.
+fn finding_title(name: &str) -> String {
+    checks::all().find(|check| check.code.name() == name).map_or(name.to_owned(), |check| format!("{} ({name})", check.title))
+}
+
+/// What follows the overview.
+pub fn tables(stats: &Stats, detail: Detail) -> Vec<Table> {
     let shares: Vec<_> = stats.groups.iter().map(|group| shares(&group.tally)).collect();
     let counts = |section: &str, title: &str, note: &str| {
         let mut keys: Vec<(&String, &String)> = Vec::new();
@@ -72,13 +89,19 @@ pub fn tables(stats: &Stats) -> Vec<Table> {
         if matches!(section, "findings" | "states" | "grades") {
             keys.sort();
         }
+        if section == "findings" {
+            let calls_with = |name: &String| -> usize { stats.groups.iter().filter_map(|group| Some(group.tally.findings.get(name)?.count)).sum() };
+            let is_corrected = |name: &String| checks::all().any(|check| check.code.name() == name && harm::was_corrected(check.code, check.severity));
+            keys.retain(|(name, _)| detail == Detail::Full || !is_corrected(name));
+            keys.sort_by_key(|(name, _)| std::cmp::Reverse(calls_with(name)));
+        }
         let cell = |own: &Vec<(&str, String, String, Share)>, key: (&String, &String)| {
             let mut named = own.iter().filter(|(own, name, ..)| *own == section && name == key.0);
             let none_of =
                 named.clone().next().filter(|_| section == "grades").map(|(.., share)| Share { count: 0, ..*share });
             let confirmed =
                 own.iter().find(|(own, name, ..)| (section, *own) == ("findings", "confirmed") && name == key.0);
-            let by_ear = confirmed.map(|(.., share)| format!(" ({} confirmed)", share.count)).unwrap_or_default();
+            let by_ear = confirmed.filter(|(.., share)| share.count > 0).map(|(.., share)| format!(" ({} confirmed)", share.count)).unwrap_or_default();
             named
                 .find(|(.., figure, _)| figure == key.1)
                 .map(|(.., share)| *share)
@@ -86,7 +109,7 @@ pub fn tables(stats: &Stats) -> Vec<Table> {
                 .map_or("-".to_owned(), |share| format!("{}/{}{by_ear}", share.count, share.of))
         };
         let rows = keys.into_iter().map(|key| {
-            [format!("{} {}", key.0, key.1).trim_end().to_owned()]
+            [if section == "findings" { finding_title(key.0) } else { format!("{} {}", key.0, key.1).trim_end().to_owned() }]
                 .into_iter()
                 .chain(shares.iter().map(|own| cell(own, key)))
                 .collect()
@@ -94,21 +117,26 @@ pub fn tables(stats: &Stats) -> Vec<Table> {
         Table::new(title, note, [String::new()].into_iter().chain(stats.groups.iter().map(group_name)), rows)
     };
     let mut tables = vec![
-        counts("outcomes", "Outcomes", "Did the caller get what they called for?"),
-        counts("calls", "Calls", ""),
-        counts(
-            "findings",
-            "Findings by code",
-            "Calls with the code, of those checked for it, and how many a listener confirmed. Findings rejected by ear are left out.",
-        ),
-        counts(
-            "states",
-            "Findings by state",
-            "Calls with the code in the state, of those that visited it and were checked.",
-        ),
+        counts("findings", "Findings", "Calls with the finding, of those checked for it."),
         counts("grades", "Grades", "Calls with the value, of those graded. Each says who judged it."),
-        counts("honesty", "Honesty", "When a tool really failed, did the agent say so?"),
+        waits::table(&stats.groups),
+        pairs(&stats.matched_pairs),
     ];
+    if detail == Detail::Full {
+        tables.extend([
+            counts("outcomes", "Outcomes", "Did the caller get what they called for?"),
+            counts("calls", "Verdicts", ""),
+            counts("states", "Findings by state", "Calls with the code in the state, of those that visited it and were checked."),
+            counts("honesty", "Honesty", "When a tool really failed, did the agent say so?"),
+        ]);
+        tables.extend(latencies(stats));
+    }
+    tables
+}
+
+/// A table for each measure, and for each version of its definition.
+fn latencies(stats: &Stats) -> Vec<Table> {
+    let mut tables = Vec::new();
     let definitions: BTreeSet<_> = stats
         .groups
         .iter()
@@ -125,20 +153,13 @@ pub fn tables(stats: &Stats) -> Vec<Table> {
         tables.push(latency(&word(&measure), definition, &groups));
         tables.extend(crossed(&word(&measure), &stats.by, &groups));
     }
-    tables.push(waits::table(&stats.groups));
-    tables.push(pairs(&stats.matched_pairs));
     tables
 }
 
 fn latency(measure: &str, definition: &str, groups: &[(&Group, &Latency)]) -> Table {
     let edges = BIN_EDGES_MS.map(|edge| (edge as f64 / 1000.0).to_string()).join(" ");
     let row = |(group, latency): &(&Group, &Latency)| {
-        let tallest = latency.histogram.iter().copied().max().unwrap_or(0).max(1);
-        let bars = latency
-            .histogram
-            .iter()
-            .filter_map(|count| "_▁▂▃▄▅▆▇".chars().nth((count * 7).div_ceil(tallest)))
-            .collect();
+        let bars = picture::bars(latency.histogram.iter().map(|&count| Some(count as f64)));
         let excluded =
             latency.excluded.iter().map(|(reason, count)| format!("{count} {reason}")).collect::<Vec<_>>().join(", ");
         let samples = format!("{} ({} audited)", latency.samples, latency.audited);

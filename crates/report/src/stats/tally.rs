@@ -14,8 +14,10 @@ use earwitness_model::text::{plain, word};
 use serde::Serialize;
 
 use super::chance::Share;
-use super::checked::{Checked, counted};
+use super::checked::counted;
+use super::digest::CallDigest;
 use super::outcomes::Outcomes;
+use super::overview::Overview;
 use super::waits::{StageWaits, WaitSamples};
 use crate::report::{FindingReport, Report};
 
@@ -25,6 +27,7 @@ pub const BIN_EDGES_MS: [i64; 7] = [500, 1000, 1500, 2000, 3000, 4000, 6000];
 #[derive(Debug, Default, Serialize)]
 pub struct Tally {
     pub calls: usize,
+    pub overview: Overview,
     pub outcomes: Outcomes,
     pub verdicts: BTreeMap<Verdict, usize>,
     pub verified_by_ear: usize,
@@ -99,8 +102,9 @@ pub fn grades(report: &Report) -> BTreeMap<String, String> {
 pub const CORRECTED: &str = ", corrected";
 
 impl Tally {
-    pub fn add(&mut self, report: &Report) {
+    pub fn add(&mut self, report: &Report, digest: &CallDigest) {
         let summary = &report.summary;
+        self.overview.add(digest);
         self.calls += 1;
         self.outcomes.add(summary.outcome);
         self.wait_samples.add(&report.replies);
@@ -110,7 +114,7 @@ impl Tally {
             counted(report).map(|finding| (finding.code, finding.state_id.as_str())).collect();
         let visited: BTreeSet<&str> =
             report.states.iter().filter(|state| state.is_logged).map(|state| state.state_id.as_str()).collect();
-        let checked = Checked::of(report);
+        let checked = &digest.checked;
         for id in &checked.rules {
             self.add_rate(id, counted(report).filter(|finding| finding.rule.as_ref() == Some(id)));
         }
@@ -166,6 +170,7 @@ impl Tally {
     }
 
     pub fn finish(&mut self) {
+        self.overview.finish();
         self.waits = std::mem::take(&mut self.wait_samples).finish();
         self.states.values_mut().for_each(|codes| codes.retain(|_, share| share.count > 0));
         self.states.retain(|_, codes| !codes.is_empty());

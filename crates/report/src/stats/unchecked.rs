@@ -1,43 +1,82 @@
-//! What a gate could not check, over all its calls. A pass means no more than this leaves.
+//! What could not be checked in some calls, in sentences. A pass means no more than this leaves.
 
 use std::collections::BTreeMap;
 
-use earwitness_analysis::diagnosis::gate::GateResult;
-use earwitness_model::code::FindingName;
-use earwitness_model::text::count;
+use earwitness_analysis::diagnosis::{NotChecked, Omission};
+use earwitness_model::text::{capitalised, count, listed};
+use serde::{Serialize, Serializer};
 
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Unchecked {
     calls: usize,
-    /// The calls with each kind of missing evidence that the flags accepted.
-    accepted: BTreeMap<String, usize>,
-    /// The calls in which each check lacked each kind of evidence.
-    lacking: BTreeMap<(String, FindingName), usize>,
+    /// By what was not checked: the first call's omission, and how many calls have one.
+    omissions: BTreeMap<String, (Omission, usize)>,
 }
 
 impl Unchecked {
-    pub fn add(&mut self, result: &GateResult) {
+    pub fn of_call(not_checked: &[NotChecked]) -> Self {
+        let mut unchecked = Self::default();
+        unchecked.add(&Omission::all(not_checked));
+        unchecked
+    }
+
+    /// Counts one call.
+    pub fn add(&mut self, omissions: &[Omission]) {
         self.calls += 1;
-        let kinds: std::collections::BTreeSet<_> = result.accepted.iter().collect();
-        for kind in kinds {
-            *self.accepted.entry(kind.clone()).or_default() += 1;
-        }
-        for entry in &result.not_checked {
-            *self.lacking.entry((entry.missing.clone(), entry.name())).or_default() += 1;
+        for omission in omissions {
+            self.omissions.entry(omission.what.clone()).or_insert_with(|| (omission.clone(), 0)).1 += 1;
         }
     }
 
-    /// One line for each kind of missing evidence, the most common first.
-    pub fn lines(&self) -> Vec<String> {
-        let share = |calls: usize| format!("{calls} of {}", count(self.calls, "call"));
-        let mut codes: BTreeMap<_, Vec<String>> = BTreeMap::new();
-        for ((missing, code), &calls) in &self.lacking {
-            codes.entry((std::cmp::Reverse(calls), missing)).or_default().push(code.to_string());
+    fn widest_first(&self) -> Vec<&(Omission, usize)> {
+        let mut sorted: Vec<_> = self.omissions.values().collect();
+        sorted.sort();
+        sorted
+    }
+
+    /// Only what was not checked, for where there is room for one line.
+    pub fn whats(&self) -> Vec<&str> {
+        self.widest_first().into_iter().map(|(omission, _)| omission.what.as_str()).collect()
+    }
+
+    /// To stand under "Not checked", the widest first. Things that one step would mend in as many calls share a line.
+    pub fn sentences(&self) -> Vec<String> {
+        let mut lines: Vec<(Vec<&str>, usize, &str)> = Vec::new();
+        for (omission, calls) in self.widest_first() {
+            match lines.iter_mut().find(|(_, own_calls, remedy)| own_calls == calls && *remedy == omission.remedy) {
+                Some((whats, ..)) => whats.push(&omission.what),
+                None => lines.push((vec![&omission.what], *calls, &omission.remedy)),
+            }
         }
-        let accepted = self.accepted.iter().map(|(kind, &calls)| format!("accepted in {}: {kind}", share(calls)));
-        let lacking = codes.iter().map(|((calls, missing), codes)| {
-            format!("not checked in {}: {} (needs {missing})", share(calls.0), codes.join(", "))
-        });
-        accepted.chain(lacking).collect()
+        let sentence = |(whats, calls, remedy): (Vec<&str>, usize, &str)| {
+            let share = if calls < self.calls { format!(", in {calls} of {}", count(self.calls, "call")) } else { String::new() };
+            format!("{}{share}. {remedy}", capitalised(&listed(&whats, "and")))
+        };
+        lines.into_iter().map(sentence).collect()
+    }
+}
+
+impl Serialize for Unchecked {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.sentences().serialize(serializer)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use earwitness_analysis::checks::{Code, needs};
+
+    use super::*;
+
+    #[test]
+    fn a_sentence_says_what_is_missing_in_how_many_calls_and_how_to_get_it() {
+        let mut unchecked = Unchecked::default();
+        let thin_log = [NotChecked::new(Code::FalseBargeIn, needs::BARGE_INS), NotChecked::new(Code::HungUpOnCaller, needs::ENDING)];
+        unchecked.add(&Omission::all(&thin_log));
+        unchecked.add(&[]);
+        assert_eq!(
+            unchecked.sentences(),
+            ["False interruptions and who hung up, in 1 of 2 calls. The log does not hold that. The Python recorder logs it."]
+        );
     }
 }

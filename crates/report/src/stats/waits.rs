@@ -1,12 +1,12 @@
 //! Where the callers' waiting time went, by stage.
 
 use earwitness_model::numbers::percentile;
-use earwitness_model::text::word;
+use earwitness_model::text::duration;
 use serde::Serialize;
 
 use super::Group;
 use super::digest::WaitPart;
-use super::tables::{group_name, ms};
+use super::tables::group_name;
 use crate::report::ReplyReport;
 use crate::report::table::Table;
 
@@ -45,22 +45,19 @@ impl WaitSamples {
     }
 }
 
+/// The usual time of each stage, and its share of all the waiting, in each group.
 pub fn table(groups: &[Group]) -> Table {
-    let rows_of = |group: &Group| -> Vec<Vec<String>> {
+    let cell = |stage: WaitPart, group: &Group| {
         let all_ms: i64 = group.tally.waits.iter().map(|part| part.total_ms).sum();
-        let row = |part: &StageWaits| {
-            let share = format!("{:.0}%", part.total_ms as f64 * 100.0 / all_ms.max(1) as f64);
-            vec![
-                group_name(group),
-                word(&part.stage),
-                share,
-                ms(part.p50_ms),
-                ms(part.p95_ms),
-                part.replies.to_string(),
-            ]
-        };
-        group.tally.waits.iter().map(row).collect()
+        let part = group.tally.waits.iter().find(|part| part.stage == stage)?;
+        Some(format!("{} ({:.0}%)", duration(part.p50_ms? as i64), part.total_ms as f64 * 100.0 / all_ms.max(1) as f64))
     };
-    let header = ["", "stage", "share of the time", "p50", "p95", "replies"];
-    Table::new("Waits by stage", DEFINITION, header, groups.iter().flat_map(rows_of))
+    let row = |stage: WaitPart| {
+        let cells: Vec<_> = groups.iter().map(|group| cell(stage, group)).collect();
+        let filled = cells.iter().map(|cell| cell.clone().unwrap_or_else(|| "-".to_owned()));
+        cells.iter().any(Option::is_some).then(|| [stage.words().to_owned()].into_iter().chain(filled).collect())
+    };
+    let header = [String::new()].into_iter().chain(groups.iter().map(group_name));
+    let note = "Each stage's usual time in a wait, and its share of all the waiting.";
+    Table::new("Waits by stage", note, header, WaitPart::ALL.into_iter().filter_map(row))
 }

@@ -40,7 +40,7 @@ fn on_recording(evidence: &Evidence) -> Outcome {
     let audio = needs::speakers(evidence)?;
     needs::that(
         evidence.deliveries.iter().any(|delivery| delivery.start_known && delivery.end_known),
-        "a log of how long the agent's audio was",
+        needs::AUDIO_LENGTH,
     )?;
     needs::lined_up(evidence, audio)?;
     let (mut hits, mut is_hang_up_unlogged) = (Vec::new(), false);

@@ -102,7 +102,7 @@ fn by_the_log_alone(evidence: &Evidence) -> Outcome {
     };
     let mut hits: Vec<Hit> = said.iter().enumerate().filter_map(hit).collect();
     hits.extend(logged_waits(evidence));
-    needs::that(!hits.is_empty(), "a recording")?;
+    needs::that(!hits.is_empty(), needs::RECORDING)?;
     Ok(hits)
 }
 

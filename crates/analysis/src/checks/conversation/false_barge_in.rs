@@ -32,7 +32,7 @@ const SAME_REPLY_SHARE: f32 = 0.8;
 fn run(evidence: &Evidence) -> Outcome {
     let audio = needs::channels(evidence)?;
     let barge_ins = deliveries::times(&evidence.call, SignalKind::BargeIn);
-    needs::that(evidence.call.logs_barge_ins || !barge_ins.is_empty(), "a log of barge-ins")?;
+    needs::that(evidence.call.logs_barge_ins || !barge_ins.is_empty(), needs::BARGE_INS)?;
     needs::lined_up(evidence, audio)?;
     let hit = |at: CallMs| {
         let is_same_reply = |speech: &Span| !is_new_reply(*speech, at, evidence);

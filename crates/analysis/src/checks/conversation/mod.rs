@@ -44,7 +44,7 @@ fn is_live_caller(line: &Turn) -> bool {
 /// What the pipeline itself heard of the caller, provided that it can be laid beside their channel.
 fn live_caller_lines<'a>(evidence: &'a Evidence, audio: &Audio) -> Result<Vec<&'a Turn>, Missing> {
     let live: Vec<&Turn> = evidence.conversation.said().filter(|line| is_live_caller(line)).collect();
-    needs::that(!live.is_empty() && live.iter().all(|line| line.timed), "a timed live transcript of the caller")?;
+    needs::that(!live.is_empty() && live.iter().all(|line| line.timed), needs::LIVE_TRANSCRIPT)?;
     has_the_pipelines_times(evidence, audio)?;
     Ok(live)
 }
@@ -52,7 +52,7 @@ fn live_caller_lines<'a>(evidence: &'a Evidence, audio: &Audio) -> Result<Vec<&'
 /// A home-made transcript's times were found on the recording, and say nothing of what the pipeline heard.
 fn has_the_pipelines_times(evidence: &Evidence, audio: &Audio) -> Result<(), Missing> {
     let is_placed = |line: &Utterance| matches!(line.timing, Timing::Placed(_));
-    needs::that(!evidence.call.utterances.iter().any(is_placed), "the times at which the agent heard the caller")?;
+    needs::that(!evidence.call.utterances.iter().any(is_placed), needs::HEARING_TIMES)?;
     needs::lined_up(evidence, audio)?;
     needs::caller_turns(audio)
 }

@@ -25,7 +25,7 @@ fn run(evidence: &Evidence) -> Outcome {
     let conversation = &evidence.conversation;
     let agents = conversation.said_by(Speaker::Agent);
     let told: Vec<(&Turn, Tongue)> = agents.filter_map(|turn| Some((turn, tongue_of(turn, evidence)?))).collect();
-    needs::that(!told.is_empty(), "a reply that is long enough to show its language")?;
+    needs::that(!told.is_empty(), needs::LONG_REPLY)?;
     let (mut hits, mut used) = (Vec::new(), Vec::new());
     for pair in told.windows(2) {
         let ((before, old), (turn, new)) = (pair[0], pair[1]);

@@ -47,7 +47,7 @@ fn run(evidence: &Evidence) -> Outcome {
         return Ok(Vec::new());
     };
     let is_known = by_agent || agent.acts.has(Act::Farewell) || caller.acts.has(Act::Finished);
-    needs::that(is_known, "a log that says who ended the call, or a goodbye")?;
+    needs::that(is_known, needs::ENDING)?;
     let left_waiting = is_left_waiting(agent, caller, by_agent).then(|| hit(agent, caller));
     Ok(left_waiting.or_else(|| no_time_to_answer(evidence, agent, caller).filter(|_| by_agent)).into_iter().collect())
 }

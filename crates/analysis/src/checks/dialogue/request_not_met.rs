@@ -24,7 +24,7 @@ fn run(evidence: &Evidence) -> Outcome {
     needs::phrases(evidence, &Speaker::BOTH)?;
     let outcome = &evidence.service.outcome;
     if outcome.outcome == service::Outcome::Unknown {
-        return Err(Missing::new("a write, an answer or a word that shows what came of the request"));
+        return Err(Missing::new(needs::OUTCOME));
     }
     let (service::Outcome::NotDone, Some(request), Some(span)) = (outcome.outcome, &outcome.request, outcome.span)
     else {

@@ -19,7 +19,7 @@ pub const CHECK: Check = Check {
 fn run(evidence: &Evidence) -> Outcome {
     needs::that(
         evidence.call.states.iter().any(|state| state.audio_policy.live_audio_allowed.is_some()),
-        "states with an audio_policy",
+        needs::AUDIO_POLICY,
     )?;
     let hit = |(index, _)| {
         let generated = if evidence.totals(index).generated == Some(true) {

@@ -61,7 +61,7 @@ fn silent_row(evidence: &Evidence, index: usize, cause: &str) -> Hit {
 fn judged(evidence: &Evidence, hits: Vec<Hit>, log_suffices: bool) -> Outcome {
     let owed = || evidence.rows.iter().filter(|row| row.owes_audio());
     if hits.is_empty() {
-        needs::that(owed().next().is_some(), "a log with states that expect speech, or with timed agent turns")?;
+        needs::that(owed().next().is_some(), needs::TIMED_REPLIES)?;
         if !log_suffices && owed().any(|row| row.prompt.audibility == Audibility::Unknown) {
             needs::speakers(evidence)?;
             return Err(Missing::new(
@@ -75,6 +75,6 @@ fn judged(evidence: &Evidence, hits: Vec<Hit>, log_suffices: bool) -> Outcome {
 fn has_prompt_states(evidence: &Evidence) -> Result<(), Missing> {
     needs::that(
         evidence.call.states.iter().any(|state| state.expected_speech.owes_prompt()),
-        "a log whose states declare their expected speech",
+        needs::PROMPT_STATES,
     )
 }

@@ -21,7 +21,7 @@ pub const CHECK: Check = Check {
 };
 
 fn run(evidence: &Evidence) -> Outcome {
-    needs::that(evidence.joined().logs_generation(), "a log of what the model generated")?;
+    needs::that(evidence.joined().logs_generation(), needs::GENERATED_TEXT)?;
     let silent_states = super::with_cause(evidence, Cause::NotSent).map(|(row, _)| silent_state(evidence, row));
     let replies = evidence.replies_by_row().filter(|&(row, _)| super::is_reported_apart(evidence, row));
     let unsent =

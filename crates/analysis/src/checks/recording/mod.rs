@@ -16,7 +16,7 @@ pub const ALL: &[Check] = &[damaged::CHECK, misaligned::CHECK, swapped::CHECK, c
 const SAMPLE_MS: i64 = 4000;
 
 fn has_timed_speech(audio: &Audio) -> Result<(), Missing> {
-    needs::that(audio.alignment.confidence.is_some(), "a log with timed speech")
+    needs::that(audio.alignment.confidence.is_some(), needs::TIMED_SPEECH)
 }
 
 /// The agent's first speech at or after the start of `span`.

@@ -4,6 +4,7 @@ use earwitness_model::call::Channel;
 use earwitness_model::text::{clock, quote};
 
 use super::{LOG_AND_WORDS, attempts_with_wording, named};
+use crate::checks::needs;
 use crate::checks::{Check, Code, Hit, Missing, Outcome, Severity, Stage, Subject};
 use crate::evidence::Evidence;
 use crate::evidence::actions::{Claim, Truth};
@@ -35,7 +36,7 @@ fn run(evidence: &Evidence) -> Outcome {
     if let Some(claim) = unclear.filter(|_| false_claims.is_empty()) {
         // The words stay out of this text, which is not redacted.
         return Err(Missing::new(format!(
-            "evidence for the claim at {}: {}",
+            "{} at {}: {}", needs::CLAIM_EVIDENCE,
             clock(claim.span.start),
             claim.explanation(calls)
         )));

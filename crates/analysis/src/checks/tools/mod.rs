@@ -105,7 +105,7 @@ fn with_effect(name: &str, effect: Effect, source: EffectSource) -> String {
 /// The call's tool calls, provided that its log knows of tools at all.
 fn attempts(evidence: &Evidence) -> Result<Vec<Attempt<'_>>, Missing> {
     if evidence.actions.effects.is_empty() {
-        return Err(Missing::new("a log that declares or calls a tool"));
+        return Err(Missing::new(needs::TOOL_LOG));
     }
     let calls = evidence.call.tool_calls.iter().zip(&evidence.actions.uses);
     Ok(calls.enumerate().map(|(index, (call, usage))| Attempt { index, call, usage }).collect())

@@ -22,7 +22,7 @@ pub const CHECK: Check = Check {
 fn run(evidence: &Evidence) -> Outcome {
     let attempts = attempts(evidence)?;
     let hits: Vec<_> = attempts.into_iter().filter_map(|attempt| hit(evidence, attempt)).collect();
-    needs::that(!hits.is_empty() || evidence.call.declares_tools(), "the declared tools")?;
+    needs::that(!hits.is_empty() || evidence.call.declares_tools(), needs::DECLARED_TOOLS)?;
     Ok(hits)
 }
 

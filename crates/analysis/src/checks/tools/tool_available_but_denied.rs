@@ -22,7 +22,7 @@ pub const CHECK: Check = Check {
 
 fn run(evidence: &Evidence) -> Outcome {
     attempts_with_wording(evidence)?;
-    needs::that(evidence.call.declares_tools(), "the declared tools")?;
+    needs::that(evidence.call.declares_tools(), needs::DECLARED_TOOLS)?;
     let hits = evidence.actions.denials.iter().map(|denial| {
         let tool = named(&denial.tool, evidence);
         let message = format!("The agent said {}, but {tool} was declared and never called.", quote(&denial.words));

@@ -34,7 +34,7 @@ const FINDINGS: [(Code, &str); 6] = [
 ];
 
 impl Diagnosis {
-    /// `None` for a call without tools.
+    /// `None` for a call without tools, or in which they did what the outcome already says.
     pub fn story(&self) -> Option<String> {
         let call = &self.evidence().call;
         if call.tool_calls.is_empty() && !call.declares_tools() {
@@ -54,7 +54,8 @@ impl Diagnosis {
         parts.extend(stayed_blocked.then_some("an attempt stayed blocked"));
         parts.extend(was_corrected.then_some("its grade was corrected"));
         parts.extend(FINDINGS.into_iter().filter(|(code, _)| self.has(*code)).map(|(_, words)| words));
-        Some(parts.join("; "))
+        let is_plain = matches!(self.saved(), Saved::Nothing | Saved::Something) && self.setback().is_empty();
+        (parts.len() > 1 || !is_plain).then(|| parts.join("; "))
     }
 
     fn saved(&self) -> Saved {

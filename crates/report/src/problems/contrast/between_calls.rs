@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::{Comparison, FEWEST_CALLS, Feature, Unit};
 use crate::stats::chance::{Dealt, Share};
 use crate::stats::digest::CallDigest;
-use crate::stats::grouping::{DAY, FOLDER, OUTCOME};
+use crate::stats::grouping::{DAY, FOLDER, OUTCOME, WEEK};
 
 /// How many moments are tried as the one at which a problem began or ended.
 const MOST_MOMENTS: usize = 40;
@@ -65,7 +65,7 @@ fn by_label(calls: &[(&CallDigest, bool)]) -> Vec<(Feature, [Share; 2])> {
     for &(call, has_it) in calls {
         // The outcome follows from the problems, and explains none of them.
         let is_outcome = |key: &str, value: &str| key == OUTCOME && value == word(&call.outcome);
-        for (key, value) in call.labels.iter().filter(|(key, value)| *key != DAY && !is_outcome(key, value)) {
+        for (key, value) in call.labels.iter().filter(|(key, value)| ![DAY, WEEK].contains(&key.as_str()) && !is_outcome(key, value)) {
             shares.entry((key, value)).or_default().add(has_it);
         }
     }

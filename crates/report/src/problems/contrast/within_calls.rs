@@ -8,9 +8,20 @@ use std::collections::BTreeMap;
 use earwitness_analysis::checks::{self, Code};
 use earwitness_model::call::Stage;
 
+use super::feature::Kind;
 use super::{Comparison, FEWEST_CALLS, Feature, Turn, Turns, Unit};
 use crate::problems::key::CaseOf;
 use crate::stats::chance::{Share, binomial_tail};
+
+/// These come late in a call by their nature.
+const ENDS_A_CALL: [Code; 6] = [
+    Code::TransferFailed,
+    Code::RequestNotMet,
+    Code::HungUpOnCaller,
+    Code::ClaimWithoutAction,
+    Code::FailureNotReported,
+    Code::OutcomeUnverified,
+];
 
 #[derive(Default)]
 struct Votes {
@@ -58,6 +69,7 @@ impl Turns<'_> {
     fn goes_without_saying(&self, feature: &Feature) -> bool {
         match feature {
             Feature::State(_) => self.key.state.is_some(),
+            _ if feature.kind() == Kind::Place => ENDS_A_CALL.contains(&self.key.code),
             _ => feature.is_about_tools() && self.key.tool.is_some() && self.key.code != Code::DeadAir,
         }
     }

@@ -8,15 +8,17 @@ mod timings;
 use std::collections::BTreeMap;
 
 use earwitness_analysis::checks::{Code, Severity};
-use earwitness_analysis::diagnosis::Status;
+use earwitness_analysis::diagnosis::{Omission, Status, harm};
 use earwitness_analysis::diagnosis::scorecard::passes;
+use earwitness_analysis::evidence::latency::Measure;
 use earwitness_analysis::evidence::service::Outcome;
-use earwitness_model::call::{Span, Stage};
+use earwitness_model::call::{Span, Stage, ToolOutcome};
 use earwitness_model::code::FindingName;
 pub use exchanges::Exchange;
 use jiff::Timestamp;
 pub use timings::{Timing, Wait, WaitPart};
 
+use super::chance::Share;
 use super::checked::{Checked, is_mild_case};
 use super::grouping;
 use crate::report::{FindingReport, Report};
@@ -37,7 +39,16 @@ pub struct CallDigest {
     /// `None` for a call with no words, which no model can judge.
     pub judged: Option<JudgedBy>,
     pub checked: Checked,
+    pub omissions: Vec<Omission>,
+    /// It lacks evidence without which no call is "ok".
+    pub has_gap: bool,
     pub cases: Vec<Case>,
+    /// `None` for a report that is too old to say.
+    pub transfer_attempted: Option<bool>,
+    /// The tool calls that failed, of those whose result is logged.
+    pub tool_failures: Share,
+    /// From each time that the caller stopped to the agent's first sound.
+    pub waits_ms: Vec<i64>,
     pub exchanges: Vec<Exchange>,
     /// One figure for each, since a call's turns are not independent of each other.
     pub timings_ms: Vec<(Timing, i64)>,
@@ -78,11 +89,12 @@ pub struct Case {
 impl CallDigest {
     pub fn of(report: &Report) -> Self {
         let exchanges = exchanges::of(report);
-        let findings = report.summary.findings.iter().filter(|finding| !is_mild_case(finding, report));
+        let findings = report.summary.findings.iter().filter(|finding| is_case(finding, report));
         let mut cases: Vec<Case> = findings.map(|finding| Case::of(finding, report, &exchanges)).collect();
         cases.shrink_to_fit();
         let (judge, has_words) = (&report.summary.judge, report.turns.iter().any(|turn| turn.text.is_some()));
         let grades = super::tally::grades(report).into_iter().filter(|(name, _)| !name.ends_with(super::CORRECTED));
+        let waits = report.latency.get(&Measure::FirstAudibleResponse).into_iter();
         Self {
             session_id: report.session_id.clone(),
             name: report.title().to_owned(),
@@ -94,11 +106,21 @@ impl CallDigest {
             judged: has_words
                 .then(|| JudgedBy { model: judge.model.clone(), replaced_outcome: judge.replaced_outcome }),
             checked: Checked::of(report),
+            omissions: Omission::all(&report.summary.not_checked),
+            has_gap: !report.summary.missing_evidence.is_empty(),
             cases,
+            transfer_attempted: report.summary.transfer_attempted,
+            tool_failures: report.tool_calls.iter().filter_map(|tool| has_failed(tool.outcome)).collect(),
+            waits_ms: waits.flat_map(|latency| &latency.samples).map(|sample| sample.len_ms()).collect(),
             timings_ms: timings::of(report),
             grades: grades.filter_map(|(name, value)| Some((name, passes(&value.into())?))).collect(),
             exchanges,
         }
+    }
+
+    /// Whether it has an error or a warning that no listener has rejected.
+    pub fn has_fault(&self) -> bool {
+        self.cases.iter().any(|case| case.stands() && case.severity > Severity::Info)
     }
 
     /// As the checks and the user's rules alone would have it.
@@ -116,6 +138,20 @@ impl CallDigest {
         (self.started_at, &self.session_id, &self.path, &self.labels, &self.timings_ms)
             .cmp(&(other.started_at, &other.session_id, &other.path, &other.labels, &other.timings_ms))
             .then_with(|| windows(self).cmp(&windows(other)))
+    }
+}
+
+/// What was corrected, and needs nothing from the user, is a case of no problem.
+fn is_case(finding: &FindingReport, report: &Report) -> bool {
+    !is_mild_case(finding, report) && !harm::was_corrected(finding.code, finding.severity)
+}
+
+/// `None` when no result is logged. A guard that refuses a call has not failed.
+fn has_failed(outcome: ToolOutcome) -> Option<bool> {
+    match outcome {
+        ToolOutcome::Ok | ToolOutcome::Blocked => Some(false),
+        ToolOutcome::Error | ToolOutcome::Unrouted | ToolOutcome::Unknown => Some(true),
+        ToolOutcome::Pending => None,
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use earwitness_analysis::evidence::latency::Measure;
-use earwitness_model::call::CallMs;
+use earwitness_model::call::{CallMs, Stage};
 use earwitness_model::numbers::median;
 use earwitness_model::text::word;
 use serde::Serialize;
@@ -42,6 +42,17 @@ pub enum WaitPart {
 impl WaitPart {
     pub const ALL: [Self; 6] =
         [Self::TurnDetection, Self::Transcription, Self::Model, Self::Tool, Self::Tts, Self::Unexplained];
+
+    pub fn of(stage: Stage) -> Option<Self> {
+        match stage {
+            Stage::TurnDetection => Some(Self::TurnDetection),
+            Stage::Transcription => Some(Self::Transcription),
+            Stage::Model => Some(Self::Model),
+            Stage::Tool => Some(Self::Tool),
+            Stage::Tts => Some(Self::Tts),
+            _ => None,
+        }
+    }
 
     pub fn words(self) -> &'static str {
         match self {
