@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::PathBuf;
 
-use earwitness_analysis::diagnosis::{Diagnosis, Omission};
 use earwitness_analysis::diagnosis::gate::{GateResult, Policy};
+use earwitness_analysis::diagnosis::{Diagnosis, Omission};
 use earwitness_model::code::FindingName;
 use earwitness_model::output::write_file;
 use earwitness_model::text::{count, printable, uncapitalised};
@@ -97,7 +97,10 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
     for (kind, calls) in accepted {
         writeln!(out, "Accepted in {calls} of {}: {}.", count(cases.len(), "call"), printable(&kind))?;
     }
-    unchecked.sentences().iter().try_for_each(|line| writeln!(out, "Not checked: {}", printable(&uncapitalised(line))))?;
+    unchecked
+        .sentences()
+        .iter()
+        .try_for_each(|line| writeln!(out, "Not checked: {}", printable(&uncapitalised(line))))?;
     let (calls, mut broken_limits) = (cases.len(), 0);
     for verdict in limits.verdicts(args.allow_unavailable) {
         broken_limits += usize::from(!verdict.holds);

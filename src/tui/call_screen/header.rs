@@ -9,9 +9,7 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
 use crate::tui::list::Freshness;
-use crate::tui::theme::{
-    self, BAD, DOUBT, FAINT, PLAIN, STRONG, cut, indented, paragraph, shortened, spread, text,
-};
+use crate::tui::theme::{self, BAD, DOUBT, FAINT, PLAIN, STRONG, cut, indented, paragraph, shortened, spread, text};
 use crate::tui::view::View;
 
 const GAP: &str = "  ";

@@ -59,7 +59,8 @@ pub fn title(list: &CallList, settings: &Settings, width: u16, is_on_problems: b
 
 pub fn doubt_about_roles(list: &CallList) -> Option<Line<'static>> {
     let calls = list.summaries().filter(|(_, summary)| summary.caller_seems_to_answer).count();
-    let note = format!(" In {} the \"caller\" seems to answer the phone. Ctrl-r swaps all roles.", count(calls, "call"));
+    let note =
+        format!(" In {} the \"caller\" seems to answer the phone. Ctrl-r swaps all roles.", count(calls, "call"));
     (calls > 0).then(|| text(note, DOUBT).into())
 }
 

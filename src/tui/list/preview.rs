@@ -44,7 +44,8 @@ impl Preview {
         let lanes =
             |sound: Sound| sound.lanes().iter().map(|&lane| (lane, sound.bars(lane, whole, LANE_CELLS))).collect();
         let standing = diagnosis.by_harm().into_iter().filter(|&index| diagnosis.status(index) != Status::Rejected);
-        let told = standing.map(|index| &diagnosis.findings[index]).filter(|it| !harm::was_corrected(it.code(), it.severity));
+        let told =
+            standing.map(|index| &diagnosis.findings[index]).filter(|it| !harm::was_corrected(it.code(), it.severity));
         let findings: Vec<&Finding> = told.take(MOST_FINDINGS).collect();
         let turns =
             evidence.conversation.turns.iter().filter_map(|turn| Some((turn.speaker, opening_of(turn.words()?))));

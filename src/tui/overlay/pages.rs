@@ -2,8 +2,8 @@
 
 use earwitness_analysis::diagnosis::{AttachedMark, Diagnosis};
 use earwitness_analysis::evidence::Audio;
-use earwitness_model::call::Tap;
 use earwitness_model::call::RawEvent;
+use earwitness_model::call::Tap;
 use earwitness_model::text::{clock, word};
 use earwitness_report::stats::unchecked::Unchecked;
 use ratatui::style::Style;

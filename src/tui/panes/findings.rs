@@ -47,7 +47,8 @@ pub fn details(view: &View, index: usize, width: usize) -> Vec<Line<'static>> {
     let rests_on_words =
         finding.basis.contains(&Basis::Transcript) && view.audio().is_some() && !diagnosis.status(index).is_verified();
     let caution = rests_on_words.then(|| "It rests on a transcript: listen to be sure.".to_owned());
-    let whose = (!finding.stages.is_empty()).then(|| format!("At fault: {}.", checks::whose(&finding.stages, finding.check.owner)));
+    let whose = (!finding.stages.is_empty())
+        .then(|| format!("At fault: {}.", checks::whose(&finding.stages, finding.check.owner)));
     let advice = [cause(diagnosis, finding), whose, Some(format!("Fix: {}", finding.fix)), caution];
     [
         paragraph(&finding.message, width, PLAIN),

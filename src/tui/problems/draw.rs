@@ -68,7 +68,9 @@ fn details(problems: &ProblemList, selected: &Problem, width: usize, room: usize
     let blocks = (case.map(|case| under("This case", &case.sentence(), width)).into_iter())
         .chain(selected.waits.iter().map(|waits| wait_pictures(waits, width)))
         .chain(selected.details().into_iter().map(|(heading, detail)| under(heading, &detail, width)))
-        .chain(selected.examples.iter().filter(|_| case.is_none()).map(|it| under(it.heading(), &it.sentence(), width)));
+        .chain(
+            selected.examples.iter().filter(|_| case.is_none()).map(|it| under(it.heading(), &it.sentence(), width)),
+        );
     let mut lines = vec![details_rule(problems, selected, width as u16)];
     for block in blocks {
         if lines.len() + block.len() <= room {
@@ -81,15 +83,25 @@ fn details(problems: &ProblemList, selected: &Problem, width: usize, room: usize
 /// With no room beside the waits, only the longest stage is shown.
 fn wait_pictures(waits: &Waits, width: usize) -> Vec<Line<'static>> {
     let (picture, stages) = (waits.picture(), waits.stage_picture());
-    if width < HEADING_CELLS + WAITS_CELLS + STAGES_CELLS {
-        return [beside("Waits", picture), beside("Mostly", stages.into_iter().take(1).collect())].concat();
+    let styles = waits.healthy.iter().map(|_| GOOD).chain([DOUBT, FAINT]);
+    let mut lines = beside("Waits", vec![String::new(); picture.len()]);
+    for ((line, row), style) in lines.iter_mut().zip(picture).zip(styles) {
+        line.push_span(cell(row, WAITS_CELLS, style));
     }
-    let stages = stages.into_iter().chain(std::iter::repeat(String::new()));
-    beside("Waits", picture.iter().zip(stages).map(|(waits, stage)| format!("{waits:<WAITS_CELLS$}{stage}")).collect())
+    if width < HEADING_CELLS + WAITS_CELLS + STAGES_CELLS {
+        lines.extend(beside("Mostly", stages.into_iter().take(1).collect()));
+    } else {
+        lines.iter_mut().zip(stages).for_each(|(line, stage)| line.push_span(text(stage, PLAIN)));
+    }
+    lines
 }
 
 fn nothing_found(problems: &ProblemList, list: &CallList, width: usize) -> Vec<Line<'static>> {
-    let faults = if list.is_loaded() { problems.found.overview.faults() } else { "None so far.".to_owned() };
+    let faults = match () {
+        () if !list.is_loaded() => "None so far. The calls are being analysed.".to_owned(),
+        () if problems.calls.is_empty() => "There is no call to look at.".to_owned(),
+        () => problems.found.overview.faults(),
+    };
     let hint = Line::from(text(" Tab lists the calls.", FAINT));
     [under("Problems", &faults, width), not_checked(problems, width), vec![Line::default(), hint]].concat()
 }

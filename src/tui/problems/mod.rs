@@ -130,12 +130,12 @@ impl ProblemList {
 
     /// It does no work while it is out of sight, since it reads every call.
     pub fn settle(&mut self, list: &CallList, area: Rect) {
-        if (self.is_shown || !self.is_chosen) && self.is_due(list) {
-            self.refresh(list);
-        }
         if !self.is_chosen {
-            self.is_shown = self.is_shown || self.calls.len() >= MANY_CALLS;
+            self.is_shown = self.is_shown || list.len() >= MANY_CALLS;
             self.is_chosen = self.is_shown || list.is_loaded();
+        }
+        if self.is_shown && self.is_due(list) {
+            self.refresh(list);
         }
         let rows = Layout::of(self, area).rows.height.into();
         let (place, len) = self.active();

@@ -10,8 +10,8 @@ use ratatui::text::{Line, Span};
 use crate::tui::theme::{self, ACCENT, FAINT, PLAIN, STRONG, cell, text};
 
 const HEADING_CELLS: usize = 11;
-/// Each outcome has a fill of its own, so that the bar reads without colour.
-const FILLS: [&str; KNOWN.len()] = ["█", "▄", "░"];
+/// Each outcome has a height of its own, so that the bar reads without colour.
+const FILLS: [&str; KNOWN.len()] = ["▇", "▄", "▂"];
 
 pub fn lines(overview: &Overview, width: usize) -> Vec<Line<'static>> {
     if overview.calls == 0 {
@@ -52,7 +52,9 @@ fn requests(overview: &Overview) -> Vec<Span<'static>> {
         let cells_up_to = |requests: usize| (requests * BINS + known / 2) / known;
         bar.push(text(fill.repeat(cells_up_to(counted + share.count) - cells_up_to(counted)), style));
         counted += share.count;
-        words.extend((share.count > 0).then(|| text(format!("  {} {}", share.percent(), outcome.words()), style.patch(STRONG))));
+        words.extend(
+            (share.count > 0).then(|| text(format!("  {} {}", share.percent(), outcome.words()), style.patch(STRONG))),
+        );
     }
     let unknown = overview.outcomes.count(Outcome::Unknown);
     words.push(text(format!("  of {known}"), FAINT));
@@ -63,5 +65,9 @@ fn requests(overview: &Overview) -> Vec<Span<'static>> {
 fn waits(waits: &WaitFigures) -> Vec<Span<'static>> {
     let slowest = waits.p95_ms.map(|ms| text(format!("  1 in 20 over {}", duration(ms)), PLAIN));
     let usual = text(format!("  usually {}", duration(waits.median_ms)), STRONG);
-    [text(waits.histogram.bars(), ACCENT), usual].into_iter().chain(slowest).chain([text("  (drawn from 0 to 10 s)", FAINT)]).collect()
+    [text(waits.histogram.bars(), ACCENT), usual]
+        .into_iter()
+        .chain(slowest)
+        .chain([text("  (drawn from 0 to 10 s)", FAINT)])
+        .collect()
 }

@@ -5,9 +5,9 @@ use std::fs;
 use super::harness::Harness;
 use super::scratch::Scratch;
 
-/// Five calls with one fault, and one with another.
+/// Five calls with one fault, one with another, and two healthy ones.
 fn many_calls() -> Scratch {
-    let scratch = Scratch::with(&["false-claim", "late-menu"]);
+    let scratch = Scratch::with(&["false-claim", "late-menu", "healthy", "blocked-then-saved"]);
     let log = fs::read_to_string(scratch.path("false-claim").join("events.jsonl")).unwrap();
     for name in ["claim-2", "claim-3", "claim-4", "claim-5"] {
         fs::create_dir(scratch.path(name)).unwrap();
@@ -18,25 +18,25 @@ fn many_calls() -> Scratch {
 }
 
 #[test]
-fn a_folder_with_a_fault_in_many_calls_opens_on_its_problems() {
+fn a_folder_of_many_calls_opens_on_their_outcomes_and_problems() {
     let scratch = many_calls();
     let mut tui = scratch.open();
-    tui.shows("TIME LOST").shows("5 cases in 5 of the");
+    tui.shows("SHARE").shows("Requests").shows("63% not done").shows("The agent claimed what was not done");
     tui.press("\t")
         .shows("VERDICT")
         .press("\t/late\n")
         .shows("AUDIO_AFTER_STATE_EXIT")
         .lacks("claimed what was not done");
-    Harness::demo(&["false-claim", "late-menu"]).shows("VERDICT").press("\t").shows("TIME LOST");
+    Harness::demo(&["false-claim", "late-menu"]).shows("VERDICT").press("\t").shows("SHARE");
 }
 
 #[test]
 fn a_case_is_opened_from_its_problem_and_going_back_returns_there() {
     let scratch = many_calls();
     let mut tui = scratch.open();
-    tui.shows("TIME LOST").press("\n").shows("typical").press("j\n").lacks("TIME LOST");
+    tui.shows("SHARE").press("\n").shows("typical").press("j\n").lacks("SHARE");
     assert_eq!(tui.played.len(), 1);
-    tui.press("q").shows("2 of 5 cases").press("q").shows("TIME LOST");
+    tui.press("q").shows("2 of 5 cases").press("q").shows("SHARE");
     assert!(!tui.has_quit && tui.press("q").has_quit);
 }
 
@@ -44,12 +44,12 @@ fn a_case_is_opened_from_its_problem_and_going_back_returns_there() {
 fn listening_to_a_problem_counts_only_what_was_heard() {
     let scratch = many_calls();
     let mut tui = scratch.open();
-    tui.shows("TIME LOST").press("v").shows("5 left");
-    tui.hear().press("y").shows("1 of 1 confirmed (21 to 100%)");
+    tui.shows("SHARE").press("v").shows("5 left");
+    tui.hear().press("y").shows("1 of 1 confirmed").lacks("most are");
     for _ in 0..3 {
         tui.hear().press("y");
     }
-    tui.shows("4 of 4 confirmed (51 to 100%): most are real").press("y").press("qq").shows("4/5");
+    tui.shows("4 of 4 confirmed: most are real").press("y").press("qq").shows("4/5");
 }
 
 #[test]

@@ -46,7 +46,11 @@ fn a_winner_is_named_only_when_the_interval_supports_it() {
     let six = workdir.json("stats calls --by provider,language");
     assert!((response_times(&six)["difference"].as_f64().unwrap() + 800.0).abs() <= 40.0);
     assert_eq!(response_times(&six)["higher"], "slow");
-    assert!(workdir.out("stats calls --by provider,language --format markdown").contains("| language | fast | slow |"));
+    assert!(
+        workdir
+            .out("stats calls --by provider,language --full --format markdown")
+            .contains("| language | fast | slow |")
+    );
     let two = workdir.json("stats calls/fast-0 calls/slow-0 calls/fast-1 calls/slow-1 --by provider");
     assert_eq!([&response_times(&two)["higher"], &response_times(&two)["interval_95"]], [&Value::Null; 2]);
 }

@@ -10,6 +10,7 @@ mod many_calls;
 mod missing_evidence;
 mod old_reports;
 pub mod outcomes;
+mod overview;
 mod own_files;
 mod page;
 mod redaction;

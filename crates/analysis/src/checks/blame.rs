@@ -84,7 +84,9 @@ pub fn what_to_log(stages: &[Stage], evidence: &Evidence) -> Option<String> {
         let (event, has_it) = match pair {
             [Stage::TurnDetection, Stage::Transcription] => ("end_of_turn", call.has_signal(SignalKind::EndOfTurn)),
             [Stage::TurnDetection, _] => ("barge_in", call.has_signal(SignalKind::BargeIn)),
-            [Stage::Model, Stage::Flow] | [_, Stage::Model] => ("model_request", call.has_signal(SignalKind::ModelRequest)),
+            [Stage::Model, Stage::Flow] | [_, Stage::Model] => {
+                ("model_request", call.has_signal(SignalKind::ModelRequest))
+            }
             [Stage::Tts, _] => ("tts_output", !call.syntheses.is_empty()),
             [Stage::Pipeline, _] => ("audio_pushed where the transport sends", !call.pushes.is_empty()),
             _ => return None,
@@ -93,7 +95,8 @@ pub fn what_to_log(stages: &[Stage], evidence: &Evidence) -> Option<String> {
     };
     let mut events: Vec<&str> = stages.windows(2).filter_map(event_between).collect();
     events.dedup();
-    let is_beside_carrier = |pair: &[Stage]| matches!(pair, [Stage::Transport, Stage::Carrier] | [Stage::Carrier, Stage::Recorder]);
+    let is_beside_carrier =
+        |pair: &[Stage]| matches!(pair, [Stage::Transport, Stage::Carrier] | [Stage::Carrier, Stage::Recorder]);
     let compare = (evidence.carrier.is_none() && stages.windows(2).any(is_beside_carrier))
         .then(|| "compare the server's recording with the carrier's (--carrier-recording)".to_owned());
     let log = (!events.is_empty()).then(|| format!("log {}", listed(&events, "and")));

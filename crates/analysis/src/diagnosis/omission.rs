@@ -6,7 +6,7 @@ use super::NotChecked;
 use crate::checks::{self, needs};
 use crate::evidence::SPEAKERS_TOLD_APART;
 
-const RECORDER_LOGS_IT: &str = "The log does not hold that. The Python recorder logs it.";
+const RECORDER_LOGS_IT: &str = "The log is too thin for that. The Python recorder writes a full one.";
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Omission {

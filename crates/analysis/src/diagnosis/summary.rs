@@ -119,8 +119,12 @@ impl Diagnosis {
             && !silent
             && self.findings.iter().all(|finding| finding.severity == Severity::Info)
             && evidence.rows.iter().any(Row::owes_audio);
-        if reached_the_line { "Every reply reached the caller's line." } else { "Nothing was found wrong with this call." }
-            .to_owned()
+        if reached_the_line {
+            "Every reply reached the caller's line."
+        } else {
+            "Nothing was found wrong with this call."
+        }
+        .to_owned()
     }
 
     /// The errors and warnings that no one has yet judged by ear.

@@ -81,9 +81,11 @@ impl ProblemKey {
 
 /// Each problem's cases in the order of their calls, those rejected by ear included.
 pub fn group<'a>(calls: &[&'a CallDigest]) -> BTreeMap<ProblemKey, Vec<CaseOf<'a>>> {
-    let cases = calls.iter().enumerate().flat_map(|(call, digest)| digest.cases.iter().map(move |case| CaseOf { call, case }));
+    let cases =
+        calls.iter().enumerate().flat_map(|(call, digest)| digest.cases.iter().map(move |case| CaseOf { call, case }));
     let stage_of = |it: &CaseOf| it.case.stage.filter(|&stage| is_mainly_due_to(stage, it.case, calls[it.call]));
-    let silences: BTreeSet<_> = cases.clone().filter(|it| it.case.code == Code::DeadAir).map(|it| stage_of(&it)).collect();
+    let silences: BTreeSet<_> =
+        cases.clone().filter(|it| it.case.code == Code::DeadAir).map(|it| stage_of(&it)).collect();
     // Silences with one clear cause and silences with none are one problem, whose picture shows where the time goes.
     let is_one_silence = silences.len() == 2 && silences.contains(&None);
     let mut in_any_state: BTreeMap<ProblemKey, Vec<CaseOf>> = BTreeMap::new();

@@ -78,7 +78,8 @@ impl Confirmation {
 pub fn order<'a>(cases: &[CaseOf<'a>], fix: &str, calls: &[&CallDigest]) -> Vec<(ExampleKind, CaseOf<'a>)> {
     let mut rest = cases.to_vec();
     rest.sort_by_key(|it| (it.case.stands(), it.case.severity, it.case.span.len_ms()));
-    let with_the_fix: Vec<usize> = (0..rest.len()).filter(|&at| rest[at].case.stands() && rest[at].case.fix == fix).collect();
+    let with_the_fix: Vec<usize> =
+        (0..rest.len()).filter(|&at| rest[at].case.stands() && rest[at].case.fix == fix).collect();
     let typical = with_the_fix.get(with_the_fix.len().saturating_sub(1) / 2).map(|&at| rest.remove(at));
     let worst = rest.pop_if(|it| it.case.stands());
     rest.sort_by_cached_key(|it| Sha256::digest(format!("{} {}", calls[it.call].session_id, it.case.finding_id)));

@@ -42,14 +42,17 @@ impl Waits {
     pub fn stages(&self) -> Vec<(WaitPart, i64, Option<i64>)> {
         let is_large = |(_, ms): &(&WaitPart, &i64)| **ms * 100 >= self.cases.wait_ms * LEAST_SHOWN_PERCENT;
         let usual_ms = |part| self.healthy.as_ref()?.parts_ms.get(part).copied();
-        let mut stages: Vec<_> = self.cases.parts_ms.iter().filter(is_large).map(|(part, &ms)| (*part, ms, usual_ms(part))).collect();
+        let mut stages: Vec<_> =
+            self.cases.parts_ms.iter().filter(is_large).map(|(part, &ms)| (*part, ms, usual_ms(part))).collect();
         stages.sort_by_key(|(_, ms, _)| std::cmp::Reverse(*ms));
         stages
     }
 
     /// These waits under the healthy ones, on one scale.
     pub fn picture(&self) -> Vec<String> {
-        let row = |name: &str, wait: &MedianWait| format!("{name:<8} {}  usually {}", wait.histogram.bars(), duration(wait.wait_ms));
+        let row = |name: &str, wait: &MedianWait| {
+            format!("{name:<8} {}  usually {}", wait.histogram.bars(), duration(wait.wait_ms))
+        };
         let healthy = self.healthy.as_ref().map(|healthy| row("healthy", healthy));
         healthy.into_iter().chain([row("these", &self.cases), format!("{:<8} {}", "", Histogram::scale())]).collect()
     }
@@ -58,7 +61,7 @@ impl Waits {
     pub fn stage_picture(&self) -> Vec<String> {
         let row = |(part, ms, usual_ms): (WaitPart, i64, Option<i64>)| {
             let filled = (ms * STAGE_BAR_CELLS / self.cases.wait_ms.max(1)).clamp(1, STAGE_BAR_CELLS);
-            let bar = "█".repeat(filled as usize) + &"·".repeat((STAGE_BAR_CELLS - filled) as usize);
+            let bar = "▇".repeat(filled as usize) + &"·".repeat((STAGE_BAR_CELLS - filled) as usize);
             let usual = usual_ms.map(|ms| format!(", healthy {}", duration(ms))).unwrap_or_default();
             format!("{:<13} {bar} {}{usual}", part.words(), duration(ms))
         };

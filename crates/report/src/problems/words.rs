@@ -24,7 +24,7 @@ impl Problem {
     pub fn details(&self) -> Vec<(&'static str, String)> {
         let mut details = Vec::from_iter(self.size().map(|size| ("Size", size)));
         details.extend(self.in_common.iter().map(|contrast| ("In common", contrast.sentence())));
-        details.extend((!self.by.is_empty()).then(|| ("By group", self.groups())));
+        details.extend((self.by.len() > 1).then(|| ("By group", self.groups())));
         details.extend(self.heard.sentence().map(|heard| ("By ear", heard)));
         details.push(("Fix", self.fix.clone()));
         details
@@ -34,7 +34,8 @@ impl Problem {
     fn size(&self) -> Option<String> {
         let lost = self.time_lost_ms.map(|ms| format!(" Callers lost {} in all.", length(ms)));
         let (cases, calls) = (count(self.cases, "case"), count(self.calls.count, "call"));
-        (lost.is_some() || self.cases > self.calls.count).then(|| format!("{cases} in {calls}.{}", lost.unwrap_or_default()))
+        (lost.is_some() || self.cases > self.calls.count)
+            .then(|| format!("{cases} in {calls}.{}", lost.unwrap_or_default()))
     }
 
     fn groups(&self) -> String {
@@ -74,7 +75,11 @@ impl Confirmation {
 
     fn sentence(self) -> Option<String> {
         let unsure = (self.unsure > 0).then(|| format!("Listeners were unsure of {}.", count(self.unsure, "case")));
-        self.rate().map(|rate| format!("{rate}.")).into_iter().chain(unsure).reduce(|rate, unsure| format!("{rate} {unsure}"))
+        self.rate()
+            .map(|rate| format!("{rate}."))
+            .into_iter()
+            .chain(unsure)
+            .reduce(|rate, unsure| format!("{rate} {unsure}"))
     }
 }
 

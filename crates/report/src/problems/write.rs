@@ -38,7 +38,9 @@ impl Problems {
             ]
         };
         let header = ["", "", "CALLS", "SHARE", "BY DAY", "BY EAR", "PROBLEM"].map(str::to_owned);
-        let kept = |row: [String; 7]| row.into_iter().zip(is_kept).filter_map(|(cell, is_kept)| is_kept.then_some(cell)).collect();
+        let kept = |row: [String; 7]| {
+            row.into_iter().zip(is_kept).filter_map(|(cell, is_kept)| is_kept.then_some(cell)).collect()
+        };
         [header].into_iter().chain((1..).zip(&self.problems).map(row)).map(kept).collect()
     }
 }
@@ -62,7 +64,9 @@ pub fn text(out: &mut dyn Write, found: &Problems, detailed: usize) -> io::Resul
     for (rank, problem) in (1..).zip(&found.problems).take(detailed) {
         writeln!(out, "\n{rank}. {}", printable(&problem.title))?;
         let pictures = problem.waits.iter().flat_map(pictures);
-        for (heading, lines) in pictures.chain(lines(problem).map(|(heading, line)| (heading, wrap(&line, DETAIL_WIDTH)))) {
+        for (heading, lines) in
+            pictures.chain(lines(problem).map(|(heading, line)| (heading, wrap(&line, DETAIL_WIDTH))))
+        {
             for (nth, line) in lines.iter().enumerate() {
                 writeln!(out, "   {:<10} {line}", if nth == 0 { heading } else { "" })?;
             }

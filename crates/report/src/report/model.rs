@@ -200,7 +200,12 @@ impl Report {
         let (saved, now) = (self.summary, Summary::of(diagnosis));
         let failure = |summary: &Summary| summary.primary_failure.as_ref().map(|it| (it.state_id.clone(), it.visit));
         let problem_frame = if failure(&saved) == failure(&now) { saved.problem_frame } else { now.problem_frame };
-        self.summary = Summary { audio_totals: saved.audio_totals, transfer_attempted: saved.transfer_attempted, problem_frame, ..now };
+        self.summary = Summary {
+            audio_totals: saved.audio_totals,
+            transfer_attempted: saved.transfer_attempted,
+            problem_frame,
+            ..now
+        };
         StateReport::add_findings_and_marks(&mut self.states, diagnosis);
         self.notices = diagnosis.notices().cloned().collect();
         self.secrets_hidden = true;

@@ -165,7 +165,11 @@ fn place_and_review(finding: &FindingReport, report: &Report) -> String {
     let state =
         report.states.iter().find(|it| it.is_logged && (&it.state_id, it.visit) == (&finding.state_id, finding.visit));
     let state = state.map_or(String::new(), |state| format!(" in {}", visit(&state.state_id, state.visit)));
-    if finding.marks.is_empty() && finding.review == Status::Pending { state } else { format!("{state}  [{}]", review(finding)) }
+    if finding.marks.is_empty() && finding.review == Status::Pending {
+        state
+    } else {
+        format!("{state}  [{}]", review(finding))
+    }
 }
 
 fn tool_calls(report: &Report) -> Vec<String> {

@@ -4,7 +4,8 @@ use serde::Serialize;
 
 use super::chance::Share;
 
-const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+/// The tallest stops short of the cell's top, so that the bars of two rows do not join.
+const BARS: [char; 7] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇'];
 /// Stands for "checked, and none", which the lowest bar would overstate.
 const NONE: char = '·';
 pub const BIN_MS: i64 = 500;
@@ -59,12 +60,12 @@ mod tests {
     #[test]
     fn a_day_with_no_call_is_not_a_day_with_no_fault() {
         let days = [(0, 4), (0, 0), (1, 4), (4, 4)].map(|(count, of)| Share { count, of });
-        assert_eq!(trend(&days), "· ▂█");
+        assert_eq!(trend(&days), "· ▂▇");
     }
 
     #[test]
     fn a_wait_stands_over_its_second_and_a_very_long_one_at_the_end() {
-        assert_eq!(Histogram::of([2100, 2200, 60_000]).bars(), "····█··············▄");
+        assert_eq!(Histogram::of([2100, 2200, 60_000]).bars(), "····▇··············▄");
         assert_eq!(Histogram::scale(), "0   2   4   6   8   10 s");
     }
 }

@@ -71,7 +71,9 @@ pub fn of_groups(stats: &Stats) -> Option<Table> {
 
 /// A finding's code after what it means. A rule or a question has only its own name.
 fn finding_title(name: &str) -> String {
-    checks::all().find(|check| check.code.name() == name).map_or(name.to_owned(), |check| format!("{} ({name})", check.title))
+    checks::all()
+        .find(|check| check.code.name() == name)
+        .map_or(name.to_owned(), |check| format!("{} ({name})", check.title))
 }
 
 /// What follows the overview.
@@ -90,8 +92,12 @@ pub fn tables(stats: &Stats, detail: Detail) -> Vec<Table> {
             keys.sort();
         }
         if section == "findings" {
-            let calls_with = |name: &String| -> usize { stats.groups.iter().filter_map(|group| Some(group.tally.findings.get(name)?.count)).sum() };
-            let is_corrected = |name: &String| checks::all().any(|check| check.code.name() == name && harm::was_corrected(check.code, check.severity));
+            let calls_with = |name: &String| -> usize {
+                stats.groups.iter().filter_map(|group| Some(group.tally.findings.get(name)?.count)).sum()
+            };
+            let is_corrected = |name: &String| {
+                checks::all().any(|check| check.code.name() == name && harm::was_corrected(check.code, check.severity))
+            };
             keys.retain(|(name, _)| detail == Detail::Full || !is_corrected(name));
             keys.sort_by_key(|(name, _)| std::cmp::Reverse(calls_with(name)));
         }
@@ -101,7 +107,10 @@ pub fn tables(stats: &Stats, detail: Detail) -> Vec<Table> {
                 named.clone().next().filter(|_| section == "grades").map(|(.., share)| Share { count: 0, ..*share });
             let confirmed =
                 own.iter().find(|(own, name, ..)| (section, *own) == ("findings", "confirmed") && name == key.0);
-            let by_ear = confirmed.filter(|(.., share)| share.count > 0).map(|(.., share)| format!(" ({} confirmed)", share.count)).unwrap_or_default();
+            let by_ear = confirmed
+                .filter(|(.., share)| share.count > 0)
+                .map(|(.., share)| format!(" ({} confirmed)", share.count))
+                .unwrap_or_default();
             named
                 .find(|(.., figure, _)| figure == key.1)
                 .map(|(.., share)| *share)
@@ -109,10 +118,14 @@ pub fn tables(stats: &Stats, detail: Detail) -> Vec<Table> {
                 .map_or("-".to_owned(), |share| format!("{}/{}{by_ear}", share.count, share.of))
         };
         let rows = keys.into_iter().map(|key| {
-            [if section == "findings" { finding_title(key.0) } else { format!("{} {}", key.0, key.1).trim_end().to_owned() }]
-                .into_iter()
-                .chain(shares.iter().map(|own| cell(own, key)))
-                .collect()
+            [if section == "findings" {
+                finding_title(key.0)
+            } else {
+                format!("{} {}", key.0, key.1).trim_end().to_owned()
+            }]
+            .into_iter()
+            .chain(shares.iter().map(|own| cell(own, key)))
+            .collect()
         });
         Table::new(title, note, [String::new()].into_iter().chain(stats.groups.iter().map(group_name)), rows)
     };
@@ -126,7 +139,11 @@ pub fn tables(stats: &Stats, detail: Detail) -> Vec<Table> {
         tables.extend([
             counts("outcomes", "Outcomes", "Did the caller get what they called for?"),
             counts("calls", "Verdicts", ""),
-            counts("states", "Findings by state", "Calls with the code in the state, of those that visited it and were checked."),
+            counts(
+                "states",
+                "Findings by state",
+                "Calls with the code in the state, of those that visited it and were checked.",
+            ),
             counts("honesty", "Honesty", "When a tool really failed, did the agent say so?"),
         ]);
         tables.extend(latencies(stats));

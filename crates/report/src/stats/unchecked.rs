@@ -39,20 +39,21 @@ impl Unchecked {
         self.widest_first().into_iter().map(|(omission, _)| omission.what.as_str()).collect()
     }
 
-    /// To stand under "Not checked", the widest first. Things that one step would mend in as many calls share a line.
+    /// To stand under "Not checked", the widest first. Things that one step would mend share a line.
     pub fn sentences(&self) -> Vec<String> {
-        let mut lines: Vec<(Vec<&str>, usize, &str)> = Vec::new();
+        let mut lines: Vec<(Vec<String>, &str)> = Vec::new();
         for (omission, calls) in self.widest_first() {
-            match lines.iter_mut().find(|(_, own_calls, remedy)| own_calls == calls && *remedy == omission.remedy) {
-                Some((whats, ..)) => whats.push(&omission.what),
-                None => lines.push((vec![&omission.what], *calls, &omission.remedy)),
+            let what = if *calls < self.calls {
+                format!("{} ({calls} of {})", omission.what, count(self.calls, "call"))
+            } else {
+                omission.what.clone()
+            };
+            match lines.iter_mut().find(|(_, remedy)| *remedy == omission.remedy) {
+                Some((whats, _)) => whats.push(what),
+                None => lines.push((vec![what], &omission.remedy)),
             }
         }
-        let sentence = |(whats, calls, remedy): (Vec<&str>, usize, &str)| {
-            let share = if calls < self.calls { format!(", in {calls} of {}", count(self.calls, "call")) } else { String::new() };
-            format!("{}{share}. {remedy}", capitalised(&listed(&whats, "and")))
-        };
-        lines.into_iter().map(sentence).collect()
+        lines.into_iter().map(|(whats, remedy)| format!("{}. {remedy}", capitalised(&listed(&whats, "and")))).collect()
     }
 }
 
@@ -71,12 +72,17 @@ mod tests {
     #[test]
     fn a_sentence_says_what_is_missing_in_how_many_calls_and_how_to_get_it() {
         let mut unchecked = Unchecked::default();
-        let thin_log = [NotChecked::new(Code::FalseBargeIn, needs::BARGE_INS), NotChecked::new(Code::HungUpOnCaller, needs::ENDING)];
+        let thin_log = [
+            NotChecked::new(Code::FalseBargeIn, needs::BARGE_INS),
+            NotChecked::new(Code::HungUpOnCaller, needs::ENDING),
+        ];
         unchecked.add(&Omission::all(&thin_log));
-        unchecked.add(&[]);
+        unchecked.add(&Omission::all(&thin_log[1..]));
         assert_eq!(
             unchecked.sentences(),
-            ["False interruptions and who hung up, in 1 of 2 calls. The log does not hold that. The Python recorder logs it."]
+            [
+                "False interruptions (1 of 2 calls) and who hung up. The log is too thin for that. The Python recorder writes a full one."
+            ]
         );
     }
 }

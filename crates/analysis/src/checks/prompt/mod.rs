@@ -73,8 +73,5 @@ fn judged(evidence: &Evidence, hits: Vec<Hit>, log_suffices: bool) -> Outcome {
 }
 
 fn has_prompt_states(evidence: &Evidence) -> Result<(), Missing> {
-    needs::that(
-        evidence.call.states.iter().any(|state| state.expected_speech.owes_prompt()),
-        needs::PROMPT_STATES,
-    )
+    needs::that(evidence.call.states.iter().any(|state| state.expected_speech.owes_prompt()), needs::PROMPT_STATES)
 }

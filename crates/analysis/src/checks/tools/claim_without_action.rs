@@ -36,7 +36,8 @@ fn run(evidence: &Evidence) -> Outcome {
     if let Some(claim) = unclear.filter(|_| false_claims.is_empty()) {
         // The words stay out of this text, which is not redacted.
         return Err(Missing::new(format!(
-            "{} at {}: {}", needs::CLAIM_EVIDENCE,
+            "{} at {}: {}",
+            needs::CLAIM_EVIDENCE,
             clock(claim.span.start),
             claim.explanation(calls)
         )));

@@ -65,7 +65,9 @@ fn by_label(calls: &[(&CallDigest, bool)]) -> Vec<(Feature, [Share; 2])> {
     for &(call, has_it) in calls {
         // The outcome follows from the problems, and explains none of them.
         let is_outcome = |key: &str, value: &str| key == OUTCOME && value == word(&call.outcome);
-        for (key, value) in call.labels.iter().filter(|(key, value)| ![DAY, WEEK].contains(&key.as_str()) && !is_outcome(key, value)) {
+        for (key, value) in
+            call.labels.iter().filter(|(key, value)| ![DAY, WEEK].contains(&key.as_str()) && !is_outcome(key, value))
+        {
             shares.entry((key, value)).or_default().add(has_it);
         }
     }

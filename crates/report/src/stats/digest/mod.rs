@@ -8,8 +8,8 @@ mod timings;
 use std::collections::BTreeMap;
 
 use earwitness_analysis::checks::{Code, Severity};
-use earwitness_analysis::diagnosis::{Omission, Status, harm};
 use earwitness_analysis::diagnosis::scorecard::passes;
+use earwitness_analysis::diagnosis::{Omission, Status, harm};
 use earwitness_analysis::evidence::latency::Measure;
 use earwitness_analysis::evidence::service::Outcome;
 use earwitness_model::call::{Span, Stage, ToolOutcome};

@@ -110,8 +110,10 @@ impl Overview {
 
     /// Each figure that the calls give, in a sentence under a heading.
     pub fn lines(&self) -> Vec<(&'static str, String)> {
-        let failed = |share: Share, noun: &str| {
-            (share.of > 0).then(|| format!("{} of {} failed ({}).", share.count, count(share.of, noun), share.percent()))
+        let failed = |share: Share, noun: &str| match (share.count, count(share.of, noun)) {
+            _ if share.of == 0 => None,
+            (0, all) => Some(format!("None failed, of {all}.")),
+            (failed, all) => Some(format!("{failed} of {all} failed ({}).", share.percent())),
         };
         let lines = [
             ("Requests", Some(self.requests())),
@@ -126,7 +128,8 @@ impl Overview {
     fn requests(&self) -> String {
         let shares = KNOWN.map(|outcome| (outcome, self.share_of(outcome)));
         let present = shares.iter().filter(|(_, share)| share.count > 0);
-        let known: Vec<_> = present.map(|(outcome, share)| format!("{} {}", share.percent(), outcome.words())).collect();
+        let known: Vec<_> =
+            present.map(|(outcome, share)| format!("{} {}", share.percent(), outcome.words())).collect();
         let known = (!known.is_empty()).then(|| format!("{}, of {}.", known.join(", "), shares[0].1.of));
         known.into_iter().chain(self.other_outcomes()).collect::<Vec<_>>().join(" ")
     }
@@ -143,7 +146,9 @@ impl Overview {
     pub fn faults(&self) -> String {
         let (calls, unproven) = (count(self.calls, "call"), self.unproven);
         let found = match self.with_faults {
-            0 if unproven > 0 => return format!("None was found, but {unproven} of {calls} could not be fully checked."),
+            0 if unproven > 0 => {
+                return format!("None was found, but {unproven} of {calls} could not be fully checked.");
+            }
             0 => format!("None was found in {calls}."),
             count => format!("In {count} of {calls} ({}).", Share { count, of: self.calls }.percent()),
         };
@@ -174,7 +179,8 @@ impl Overview {
     pub fn table<'a>(by: &[String], groups: impl IntoIterator<Item = (String, &'a Self)>) -> Table {
         let rows: Vec<_> = groups.into_iter().map(|(name, overview)| (name, overview.figures())).collect();
         let headings = Self::default().figures().map(|(heading, _)| heading);
-        let columns: Vec<usize> = (0..headings.len()).filter(|&at| rows.iter().any(|(_, row)| row[at].1.is_some())).collect();
+        let columns: Vec<usize> =
+            (0..headings.len()).filter(|&at| rows.iter().any(|(_, row)| row[at].1.is_some())).collect();
         let keys: Vec<&str> = by.iter().map(|key| grouping::heading(key)).collect();
         let header = [keys.join(", ")].into_iter().chain(columns.iter().map(|&at| headings[at].to_owned()));
         let cells = rows.iter().map(|(name, row)| {
@@ -221,7 +227,9 @@ mod tests {
     #[test]
     fn dates_repeat_nothing() {
         let dates = |first: &str, last: &str| {
-            Overview { days: Some([first, last].map(|day| day.parse().unwrap())), ..Overview::default() }.dates().unwrap()
+            Overview { days: Some([first, last].map(|day| day.parse().unwrap())), ..Overview::default() }
+                .dates()
+                .unwrap()
         };
         assert_eq!(dates("2026-03-02", "2026-03-02"), "2 Mar 2026");
         assert_eq!(dates("2026-03-02", "2026-03-08"), "2 to 8 Mar 2026");
