@@ -10,6 +10,7 @@ mod common;
 mod formats;
 mod intake;
 mod judge;
+mod manual;
 mod mono;
 mod properties;
 mod pull;

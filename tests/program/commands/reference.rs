@@ -47,3 +47,15 @@ fn with_no_terminal_the_demo_prints_its_reports_and_leaves_nothing_behind() {
     }
     assert!(!out.contains('\u{1b}') && workdir.files(".").is_empty());
 }
+
+#[test]
+fn the_demo_saves_every_line_that_its_agent_says_and_keeps_a_mended_agent() {
+    let workdir = Workdir::new();
+    workdir.write("bakery/agent.py", "mended");
+    workdir.out("demo --call healthy --save-agent bakery");
+    assert_eq!(workdir.read("bakery/agent.py"), "mended");
+    let lines: Value = serde_json::from_str(&workdir.read("bakery/voice/lines.json")).unwrap();
+    for line in lines.as_object().unwrap().keys() {
+        assert!(workdir.path(&format!("bakery/voice/{line}.ulaw")).is_file(), "{line}");
+    }
+}

@@ -4,3 +4,4 @@ mod device;
 mod marking;
 mod playing;
 mod queue;
+mod tutorial;
