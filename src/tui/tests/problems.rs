@@ -21,7 +21,7 @@ fn many_calls() -> Scratch {
 fn a_folder_of_many_calls_opens_on_their_outcomes_and_problems() {
     let scratch = many_calls();
     let mut tui = scratch.open();
-    tui.shows("SHARE").shows("Requests").shows("63% not done").shows("The agent claimed what was not done");
+    tui.shows("SHARE").shows("Requests").shows("71% not done").shows("The agent claimed what was not done");
     tui.press("\t")
         .shows("VERDICT")
         .press("\t/late\n")

@@ -13,15 +13,14 @@ fn a_skipped_event_fails_the_gate_until_it_is_accepted_and_is_named_even_then() 
     let failed = workdir.run("gate calls");
     assert!(failed.code == 1 && failed.out.contains("without line 9 of events.jsonl"), "{}", failed.out);
     for flag in ["--allow-unavailable", "--allow LOG_DAMAGED"] {
-        assert!(workdir.out(&format!("gate calls {flag}")).contains("accepted in 1 of 1 call: LOG_DAMAGED"));
+        assert!(workdir.out(&format!("gate calls {flag}")).contains("Accepted in 1 of 1 call: LOG_DAMAGED"));
     }
 }
 
 #[test]
 fn a_gate_that_passes_says_what_it_could_not_check() {
     let out = Workdir::with(&[stock::healthy()]).out("gate calls");
-    let unchecked = out.lines().find(|line| line.contains("CLAIM_WITHOUT_ACTION")).unwrap();
-    assert!(unchecked.starts_with("not checked in 1 of 1 call: ") && unchecked.contains("(needs "), "{out}");
+    assert!(out.contains("Not checked: what the tools did. No tool is logged."), "{out}");
 }
 
 #[test]
