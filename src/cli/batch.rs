@@ -74,7 +74,7 @@ impl<'a> Batch<'a> {
         // A second pass over the calls meets the errors of the first, which have been reported.
         let earlier_errors =
             if std::mem::replace(&mut self.has_passed, true) { self.errors.clone() } else { Vec::new() };
-        let mut taken = 0;
+        let (mut taken, mut passed_over) = (0, Vec::new());
         for sources in self.sources.chunks(CALLS_PER_CORE * rayon::current_num_threads()) {
             let work = |source| {
                 let digested = self
@@ -87,9 +87,10 @@ impl<'a> Batch<'a> {
                 progress.inc(1);
                 digested.transpose()
             };
-            let results: Vec<Result<T>> = sources.par_iter().with_max_len(1).filter_map(work).collect();
+            let results: Vec<Option<Result<T>>> = sources.par_iter().with_max_len(1).map(work).collect();
+            passed_over.extend(results.iter().map(Option::is_none));
             progress.suspend(|| {
-                for result in results {
+                for result in results.into_iter().flatten() {
                     match result {
                         Ok(digested) => {
                             taken += 1;
@@ -110,8 +111,18 @@ impl<'a> Batch<'a> {
             let error = self.inputs.nothing_found(!self.sources.is_empty());
             complain(&error);
             self.errors.push(error);
+        } else {
+            self.keep_what_was_found(passed_over);
         }
         Ok(if self.errors.is_empty() { Exit::Passed } else { Exit::CouldNotJudge })
+    }
+
+    /// A command may change what a search looks at, as `judge` does. Its second pass is over the same calls as its first.
+    fn keep_what_was_found(&mut self, passed_over: Vec<bool>) {
+        if !std::mem::take(&mut self.diagnoser.selection.search).is_empty() {
+            let mut passed_over = passed_over.into_iter();
+            self.sources.retain(|_| passed_over.next() == Some(false));
+        }
     }
 
     /// Refuses, before any work, a `--junit` that would replace something else.

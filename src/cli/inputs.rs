@@ -3,16 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use clap::builder::{FalseyValueParser, NonEmptyStringValueParser, PossibleValuesParser};
-use earwitness_analysis::diagnosis::Overrides;
+use earwitness_analysis::diagnosis::{Overrides, Progress};
 use earwitness_import as import;
 use earwitness_model::call::time::MAX_CALL_MS;
 use earwitness_model::call::{Side, Speaker, Tap};
 use earwitness_model::config::Config;
 use earwitness_model::error::FileError;
 use earwitness_model::source::{SideFile, Source, Track};
+use earwitness_model::when::{self, Period};
+use earwitness_report::find::Filter;
 use earwitness_report::load::Selection;
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
+use jiff::{Timestamp, ZonedDateTime};
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct Inputs {
@@ -29,10 +30,13 @@ pub struct Options {
     /// Only the call with this session id or name; repeat for several
     #[arg(long, value_name = "ID")]
     pub call: Vec<String>,
-    /// Only calls that started at or after this date, time or age (2026-07-09, 2026-07-09T14:00Z, 24h)
+    /// Only calls that hold every term: word, "a phrase", -word, a date, or agent: caller: tool: code: rule: outcome: verdict: review: label: on: since: until: and a value
+    #[arg(long, value_name = "TERMS", allow_hyphen_values = true, value_parser = |text: &str| Filter::parse(text, &ZonedDateTime::now()))]
+    find: Option<Filter>,
+    /// Only calls that started at or after this local time (yesterday, monday, 14:00, 2h, "3 days ago", 2026-07-09)
     #[arg(long, value_name = "WHEN", value_parser = |text: &str| moment(text, false))]
     since: Option<Timestamp>,
-    /// Only calls that started by this time, or by the end of this date
+    /// Only calls that started by this time, or by the end of this day
     #[arg(long, value_name = "WHEN", value_parser = |text: &str| moment(text, true))]
     until: Option<Timestamp>,
     /// Only calls with this label; repeat to require several
@@ -88,17 +92,9 @@ pub fn key_value(text: &str) -> Result<(String, String), String> {
         .ok_or_else(|| "expected KEY=VALUE".to_owned())
 }
 
-/// A date or a time with no zone is local. A date alone ends with its last instant when `is_end`.
+/// The first instant of a time as people say it, or with `is_end` its last.
 pub fn moment(text: &str, is_end: bool) -> Result<Timestamp, String> {
-    let local =
-        |time: jiff::civil::DateTime| time.to_zoned_datetime(TimeZone::system()).ok().map(|zoned| zoned.timestamp());
-    let date = || text.parse::<jiff::civil::Date>().ok().filter(|_| !text.contains(['T', ':']));
-    let age = || Some(jiff::ZonedDateTime::now().checked_sub(text.parse::<jiff::Span>().ok()?.abs()).ok()?.timestamp());
-    (text.parse().ok())
-        .or_else(|| local(date()?.to_datetime(if is_end { jiff::civil::Time::MAX } else { jiff::civil::Time::MIN })))
-        .or_else(|| local(text.parse().ok()?))
-        .or_else(age)
-        .ok_or_else(|| "expected a date (2026-07-09), a time (2026-07-09T14:00Z) or an age (24h, 7d)".to_owned())
+    Period::said(text, &ZonedDateTime::now()).map(|period| if is_end { period.end } else { period.start })
 }
 
 impl Options {
@@ -114,7 +110,7 @@ impl Options {
             tap: self.tap,
             language: self.language.clone(),
             transcripts: transcripts.collect(),
-            may_be_unfinished: false,
+            progress: Progress::Unknown,
         }
     }
 
@@ -124,7 +120,21 @@ impl Options {
     }
 
     pub fn selection(&self) -> Selection {
-        Selection { since: self.since, until: self.until, labels: self.label.clone() }
+        Selection {
+            since: self.since,
+            until: self.until,
+            labels: self.label.clone(),
+            search: self.find.clone().unwrap_or_default(),
+        }
+    }
+
+    /// The flags that choose among calls, with each time as it was understood.
+    fn conditions(&self) -> Vec<String> {
+        let find = self.find.iter().map(|filter| format!("--find '{}'", filter.text()));
+        let since = self.since.map(|at| format!("--since {}", when::local(at)));
+        let until = self.until.map(|at| format!("--until {}", when::local(at)));
+        let labels = self.label.iter().map(|(key, value)| format!("--label {key}={value}"));
+        find.chain(since).chain(until).chain(labels).collect()
     }
 
     /// Whether a flag gives a file that can belong to one call only.
@@ -152,24 +162,13 @@ impl Inputs {
     }
 
     pub fn nothing_found(&self, any_passed_over: bool) -> FileError {
-        self.about_paths(if any_passed_over {
-            "no call fits --since, --until and --label; a call with no start time fits neither time"
-        } else {
-            "no call was found; name a log, a recording, a platform's export or a folder of them"
-        })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_date_alone_spans_its_whole_day() {
-        let (start, end) = (moment("2026-01-09", false).unwrap(), moment("2026-01-09", true).unwrap());
-        assert_eq!(end.duration_since(start).as_secs(), 86_399);
-        assert_eq!(moment("2026-01-09T14:00:00Z", true).unwrap().to_string(), "2026-01-09T14:00:00Z");
-        assert!(moment("7d", false).unwrap() < moment("24h", false).unwrap());
-        assert!(moment("lately", false).is_err());
+        let conditions = self.options.conditions();
+        if !any_passed_over || conditions.is_empty() {
+            return self
+                .about_paths("no call was found; name a log, a recording, a platform's export or a folder of them");
+        }
+        let is_by_time = self.options.since.is_some() || self.options.until.is_some();
+        let untimed = if is_by_time { "; a call with no start time fits no time" } else { "" };
+        self.about_paths(format!("no call fits {}{untimed}", conditions.join(" and ")))
     }
 }

@@ -2,6 +2,7 @@
 
 use std::io::IsTerminal;
 
+use earwitness_analysis::diagnosis::Progress;
 use earwitness_judge::Model;
 use earwitness_transcribe::{Choice, DEFAULT_TIMEOUT_S, URL_VARIABLE as TRANSCRIBE_URL_VARIABLE};
 
@@ -60,7 +61,11 @@ pub fn run(args: &Args, title: Option<&str>, out: &mut Stdout) -> Outcome {
         return report::run(&report::Args { inputs, ..report::Args::default() }, out);
     }
     let Setup { mut diagnoser, redactor, finder, warning, .. } = Setup::of(&inputs)?;
-    diagnoser.overrides.may_be_unfinished = args.watch;
+    if args.watch {
+        diagnoser.overrides.progress = Progress::Watched;
+    }
+    // The interface does the search itself, so that it can be changed or cleared there.
+    let search = std::mem::take(&mut diagnoser.selection.search);
     let player = review.player.as_deref().map(|command| program_words("--player", command)).transpose()?;
     let configured = &diagnoser.config.review;
     let reviewer = review
@@ -84,6 +89,8 @@ pub fn run(args: &Args, title: Option<&str>, out: &mut Stdout) -> Outcome {
             colour: variable(&["NO_COLOR"]).is_none(),
             ascii: review.ascii || configured.ascii || is_legacy,
         },
+        search,
+        now: jiff::ZonedDateTime::now,
         state: review.state.clone(),
         sample: review.sample,
         watch: args.watch,

@@ -27,7 +27,7 @@ pub struct Args {
     /// The folder in which each call gets a folder of its own
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// Only calls that started at or after this date, time or age (2026-07-09, 2026-07-09T14:00Z, 24h)
+    /// Only calls that started at or after this local time (yesterday, monday, 14:00, 2h, "3 days ago", 2026-07-09)
     #[arg(long, value_name = "WHEN", value_parser = |text: &str| moment(text, false))]
     since: Option<Timestamp>,
     /// The API's address, for a regional host or a proxy; the key is sent there

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 
-use earwitness_analysis::diagnosis::{Diagnosis, Overrides};
+use earwitness_analysis::diagnosis::{Diagnosis, Overrides, Progress};
 use earwitness_analysis::rules::RuleBook;
 use earwitness_model::call::REPLAY_OF;
 use earwitness_model::code::FindingName;
@@ -224,7 +224,7 @@ impl Replayer<'_> {
     fn diagnose(&self, folder: &Path, first: &FirstCall) -> Result<Diagnosis> {
         let options = &self.args.inputs.options;
         let diagnoser = Diagnoser {
-            overrides: Overrides::default(),
+            overrides: Overrides { progress: Progress::Ended, ..Overrides::default() },
             selection: Selection::default(),
             rule_book: RuleBook::of(first.rules.clone()),
             ..setup::diagnoser(options, options.settings_file().as_deref())?

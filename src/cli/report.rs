@@ -1,7 +1,7 @@
 //! `earwitness report`.
 
 use std::collections::HashSet;
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use earwitness_analysis::diagnosis::Diagnosis;
@@ -11,9 +11,11 @@ use earwitness_model::error::{FileError, Result};
 use earwitness_model::output::{refuse_inputs, refuse_other_files, write_file, write_json};
 use earwitness_model::source::Source;
 use earwitness_model::text::printable_json;
+use earwitness_report::find::Searchable;
 use earwitness_report::page::PageWriter;
 use earwitness_report::problems::Problems;
 use earwitness_report::report::text::Detail;
+use earwitness_report::report::transcript::Transcript;
 use earwitness_report::report::{self, Report};
 use earwitness_report::stats::digest::CallDigest;
 
@@ -23,10 +25,10 @@ use super::{Exit, Outcome, Stdout, complain};
 
 #[derive(Default, clap::Args)]
 pub struct Args {
-    /// How to print it; json is one object a line, audacity a label track, html one page with audio
+    /// How to print it; transcript is the conversation with its tools and findings, json is one object a line, audacity a label track, html one page with audio
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
-    /// In the text, also give every state, tool call and latency, and what each check lacked
+    /// In the text, also give every state, tool call and latency, and what each check lacked; in a transcript, all that each tool was given and returned
     #[arg(long)]
     pub full: bool,
     /// Keep the audio in an HTML page even with --redact, which cannot mask a voice
@@ -44,6 +46,7 @@ pub struct Args {
 pub enum Format {
     #[default]
     Text,
+    Transcript,
     Json,
     #[value(alias = "md")]
     Markdown,
@@ -63,10 +66,15 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
     }
     let detail = if args.full { Detail::Full } else { Detail::Answer };
     let (mut is_first, keeps_report) = (true, folder.is_some());
+    let (search, width) = (batch.diagnoser.selection.search.clone(), terminal_width());
     let render = |diagnosis: &_, redactor: &_| {
         let (report, mut bytes) = (Report::of(diagnosis, redactor)?, Vec::new());
         let written = match args.format {
             Format::Text => report::text::write(&mut bytes, &report, detail),
+            Format::Transcript => {
+                let found: Vec<_> = search.found_in(&Searchable::of(diagnosis)).map(|place| place.part).collect();
+                Transcript { report: &report, detail, found: &found, width }.write(&mut bytes)
+            }
             Format::Html => bytes.write_all(PageWriter::new(redactor, args.keep_audio).of_call(diagnosis)?.as_bytes()),
             Format::Json => write_json(&mut bytes, &report),
             Format::Markdown => report::markdown::write(&mut bytes, &report),
@@ -79,13 +87,19 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
     let exit = batch.each(render, |(bytes, report)| {
         match (args.format, std::mem::take(&mut is_first)) {
             (Format::Csv, true) => report::csv::row(out, report::csv::HEADER)?,
-            (Format::Text | Format::Markdown, false) => writeln!(out)?,
+            (Format::Text | Format::Transcript | Format::Markdown, false) => writeln!(out)?,
             _ => {}
         }
         folder.iter_mut().zip(report).for_each(|(folder, report)| folder.save(&report));
         Ok(out.write_all(&bytes).and_then(|()| out.flush())?)
     })?;
     Ok(exit.max(folder.map(|folder| folder.exit).unwrap_or_default()))
+}
+
+/// `None` when the output goes to a file or a pipe.
+fn terminal_width() -> Option<usize> {
+    let size = std::io::stdout().is_terminal().then(crossterm::terminal::size)?;
+    size.ok().map(|(columns, _)| columns.into()).filter(|&columns| columns > 0)
 }
 
 /// Many calls make one page, of their problems. Only the calls that serve as examples are read a second time.

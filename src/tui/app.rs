@@ -2,6 +2,7 @@
 
 use crossterm::event::{MouseEvent, MouseEventKind};
 use earwitness_analysis::wording::has_words;
+use earwitness_report::find::Filter;
 use ratatui::layout::Rect;
 
 use super::draw::Scene;
@@ -182,7 +183,7 @@ impl App {
 
     fn input_opened_by(&self, action: Action) -> Option<TextInput> {
         match (action, self.workspace.view()) {
-            (Action::Search, None) => Some(TextInput::new(Purpose::Filter, self.workspace.list().filter())),
+            (Action::Search, None) => Some(TextInput::new(Purpose::Filter, self.workspace.list().filter().text())),
             (Action::Search, Some(_)) => Some(TextInput::new(Purpose::Find, "")),
             (Action::Ask, _) => Some(TextInput::new(Purpose::Ask(self.workspace.what_asking_sends()?), "")),
             (Action::Note, Some(view)) => {
@@ -196,11 +197,11 @@ impl App {
     fn edit_input(&mut self, typed: &Typed) -> Response {
         let Some(mut input) = self.input.take() else { return Response::none() };
         let editing = input.edit(typed);
+        if matches!(input.purpose, Purpose::Filter | Purpose::Find) {
+            return self.edit_search(input, editing);
+        }
         let text = input.text();
         let response = match (&input.purpose, editing) {
-            (Purpose::Filter, Editing::Cancelled) => self.workspace.set_filter(""),
-            (Purpose::Filter, Editing::GoesOn) => self.workspace.set_filter(text),
-            (Purpose::Find, Editing::Accepted) => self.workspace.in_call(|call| call.find(text)),
             (Purpose::Ask(_), Editing::Accepted) if has_words(text) => self.workspace.ask(text),
             (Purpose::Note(about), Editing::Accepted) if !text.trim().is_empty() => {
                 self.workspace.save(about.clone().with_note(text))
@@ -208,6 +209,20 @@ impl App {
             _ => Response::none(),
         };
         self.input = (editing == Editing::GoesOn).then_some(input);
+        response
+    }
+
+    /// While the terms are refused, the last good ones stay in force and Enter does not close the line.
+    fn edit_search(&mut self, mut input: TextInput, editing: Editing) -> Response {
+        let terms = if editing == Editing::Cancelled { "" } else { input.text() };
+        let parsed = Filter::parse(terms, &(self.workspace.settings().now)());
+        input.refusal = parsed.as_ref().err().cloned();
+        let response = match (&input.purpose, editing, parsed) {
+            (Purpose::Filter, _, Ok(filter)) => self.workspace.set_filter(filter),
+            (Purpose::Find, Editing::Accepted, Ok(filter)) => self.workspace.in_call(|call| call.find(filter)),
+            _ => Response::none(),
+        };
+        self.input = (editing == Editing::GoesOn || input.refusal.is_some()).then_some(input);
         response
     }
 

@@ -17,6 +17,8 @@ pub enum Action {
     Suspend,
     Help,
     Search,
+    /// To the conversation as text, and back.
+    Read,
     Queue,
     Ask,
     Sort,
@@ -97,6 +99,7 @@ pub const GROUPS: [Group; 6] = [
             aliases: &[("Ctrl-f", A::Page(1)), ("Ctrl-b", A::Page(-1)), ("Page Down", A::Page(1)), ("Page Up", A::Page(-1))] },
         Binding { keys: &[("g", A::First), ("G", A::Last)], aliases: &[("Home", A::First), ("End", A::Last)], help: "first, last" },
         bind(&[("Enter", A::Enter)], "open a call; play the selection"),
+        bind(&[("T", A::Read)], "read the call's transcript; go back"),
         bind(&[("/", A::Search)], "filter calls; find words in one"),
         bind(&[("v", A::Queue)], "start or leave the listening queue"),
         bind(&[("Ctrl-r", A::SwapAllRoles)], "swap roles in all the calls"),

@@ -84,6 +84,11 @@ impl Playback {
         self.is_external && self.playing().is_some()
     }
 
+    /// The playhead, while there is sound.
+    pub fn playing_at(&self) -> Option<CallMs> {
+        self.playing().and(self.playhead)
+    }
+
     /// The playhead, while the selection is to follow it.
     pub fn leading_playhead(&self) -> Option<CallMs> {
         self.playing().filter(|clip| clip.moves_selection).and(self.playhead)

@@ -1,6 +1,8 @@
 //! What the command line and the config say to the interface.
 
 use earwitness_model::error::FileError;
+use earwitness_report::find::Filter;
+use jiff::ZonedDateTime;
 
 use super::theme::Theme;
 
@@ -10,6 +12,10 @@ pub struct Settings {
     pub title: String,
     pub reviewer: String,
     pub theme: Theme,
+    /// The filter to open with.
+    pub search: Filter,
+    /// The local time, by which times are shown and a search's are read. Tests fix it.
+    pub now: fn() -> ZonedDateTime,
     /// The state to open on.
     pub state: Option<String>,
     /// How many healthy windows the queue adds.

@@ -18,6 +18,8 @@ pub enum Purpose {
 
 pub struct TextInput {
     pub purpose: Purpose,
+    /// Why the text cannot be accepted as it is.
+    pub refusal: Option<String>,
     input: Input,
 }
 
@@ -30,7 +32,7 @@ pub enum Editing {
 
 impl TextInput {
     pub fn new(purpose: Purpose, text: &str) -> Self {
-        Self { purpose, input: Input::new(text.to_owned()) }
+        Self { purpose, refusal: None, input: Input::new(text.to_owned()) }
     }
 
     pub fn text(&self) -> &str {

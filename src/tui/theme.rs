@@ -1,10 +1,13 @@
 //! Roles in the terminal's own 16 colours, and the few ways in which text is put on the screen.
 
+use std::ops::Range;
+
 use earwitness_analysis::checks::Severity;
 use earwitness_analysis::diagnosis::Verdict;
 use earwitness_analysis::evidence::service::Outcome;
 use earwitness_model::call::Speaker;
 use earwitness_model::text::{printable, wrap};
+use earwitness_report::report::ending::STILL_GOING;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::{Color, Modifier, Style};
@@ -23,6 +26,9 @@ pub const DOUBT: Style = Style::new().fg(Color::Yellow);
 pub const GOOD: Style = Style::new().fg(Color::Green);
 pub const NOTE: Style = Style::new().fg(Color::Blue);
 pub const DIFFERS: Style = DOUBT.add_modifier(Modifier::UNDERLINED);
+/// Words that a search found.
+pub const FOUND: Style =
+    DOUBT.add_modifier(Modifier::BOLD).add_modifier(Modifier::UNDERLINED).remove_modifier(Modifier::DIM);
 
 /// Every glyph of ours with its ASCII twin.
 const TWINS: [(&str, &str); 2] = [("▁▂▃▄▅▆▇█", "_..:==##"), ("─━│┊╭╮╰╯▌✗✓●·›…▲▼▶‖→↳◆↵░", "-=|:++++>x+*->~^v>|>>t/%")];
@@ -73,6 +79,11 @@ pub fn outcome(outcome: Outcome) -> Span<'static> {
     text(outcome.words(), style)
 }
 
+/// It stands in the place of an outcome, which such a call does not have yet.
+pub fn still_going() -> Span<'static> {
+    text(STILL_GOING, ACCENT)
+}
+
 pub fn verdict(verdict: Verdict) -> (&'static str, Style) {
     match verdict {
         Verdict::Broken => ("✗ broken", BAD),
@@ -85,6 +96,17 @@ pub fn verdict(verdict: Verdict) -> (&'static str, Style) {
 /// The only way in which text becomes a span, so that no control character reaches the terminal.
 pub fn text(text: impl AsRef<str>, style: Style) -> Span<'static> {
     Span::styled(printable(text.as_ref()).into_owned(), style)
+}
+
+/// `content` with the bytes in `found` marked. The ranges are in order and apart.
+pub fn marked(content: &str, found: &[Range<usize>], style: Style) -> Vec<Span<'static>> {
+    let (mut spans, mut from) = (Vec::new(), 0);
+    for range in found {
+        spans.extend([text(&content[from..range.start], style), text(&content[range.clone()], style.patch(FOUND))]);
+        from = range.end;
+    }
+    spans.push(text(&content[from..], style));
+    spans
 }
 
 /// Exactly `width` cells: padded, or cut with an ellipsis.

@@ -11,7 +11,10 @@ use super::task::RequestId;
 /// What to do once a call has opened.
 #[derive(Clone, Debug)]
 pub enum OnArrival {
+    /// At the filter's match, if there is one.
     Show,
+    /// The same, as a transcript.
+    Read,
     /// The moment that matches one in the call that was left, and what to say of it.
     ShowMoment(CallMs, &'static str),
     Play(QueueItem),

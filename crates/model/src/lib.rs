@@ -18,3 +18,4 @@ pub mod stand_in;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;
 pub mod text;
+pub mod when;

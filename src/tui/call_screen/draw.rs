@@ -26,7 +26,8 @@ pub fn draw(view: &View, playhead: Option<CallMs>, in_list: InList, area: Rect, 
     window::draw(view, playhead, &layout, buffer);
     for slot in &layout.slots {
         draw_title(view, slot, buffer);
-        let lines: Vec<_> = panes::lines(slot.shown, view, slot.body()).into_iter().map(|(_, line)| line).collect();
+        let lines: Vec<_> =
+            panes::lines(slot.shown, view, playhead, slot.body()).into_iter().map(|(_, line)| line).collect();
         put_all(buffer, slot.body(), &lines);
     }
 }

@@ -29,8 +29,13 @@ pub fn line(view: &View, in_list: InList, width: u16) -> Line<'static> {
     let name = shortened(&diagnosis.analysis.source.name, usize::from(width) / 3);
     let mut left = Line::from(text(format!(" {name}{GAP}"), STRONG));
     let outcome = view.outline().outcome.outcome;
-    left.extend((outcome == Outcome::Unknown).then(|| text("outcome ", FAINT)));
-    left.extend([theme::outcome(outcome), text(GAP, PLAIN), verdict(diagnosis, in_list.freshness)]);
+    if diagnosis.is_still_going() {
+        left.push_span(theme::still_going());
+    } else {
+        left.extend((outcome == Outcome::Unknown).then(|| text("outcome ", FAINT)));
+        left.push_span(theme::outcome(outcome));
+    }
+    left.extend([text(GAP, PLAIN), verdict(diagnosis, in_list.freshness)]);
     let place = in_list.place.map(|(number, all)| text(format!("call {number}/{all} "), FAINT));
     let right = Line::from(place.unwrap_or_default());
     for fact in facts(diagnosis) {

@@ -5,8 +5,10 @@
 //! strip: the whole call
 //! timeline                   | scorecard, if the log brings several grades
 //! window: lanes, wait, chain, words
-//! findings                   | tools, words, latency, scorecard
+//! findings                   | tools, transcript, latency, scorecard
 //! ```
+//! An enlarged pane keeps the window under it, except the transcript, which keeps the strip over it.
+//!
 //! Under 100 columns the lower panes are tabs of one. A part with nothing to say takes no room. Sizes depend on the
 //! call and not on the selection, so that nothing jumps as the cursor moves.
 
@@ -106,13 +108,14 @@ fn word_rows(view: &View, height: u16) -> u16 {
 
 impl Layout {
     pub fn of(view: &View, area: Rect) -> Self {
-        let notes = header::notes(view, area).len() as u16;
-        let shows_strip = area.height >= SHORT && !view.is_enlarged();
+        let is_reading = view.is_reading();
+        let notes = if is_reading && area.height < TALL { 0 } else { header::notes(view, area).len() as u16 };
+        let shows_strip = area.height >= SHORT && (is_reading || !view.is_enlarged());
         // Its lanes, with a title over them and an axis under them. On a very tall screen its markers have a row too.
         let around_lanes = 2 + u16::from(area.height >= VERY_TALL);
         let strip = view.sound().filter(|_| shows_strip).map_or(0, |sound| sound.lanes().len() as u16 + around_lanes);
-        let window_rows = WindowRows::of(view, area.height);
-        let window = 1 + window_rows.timed() + window_rows.text;
+        let window_rows = if is_reading { WindowRows::default() } else { WindowRows::of(view, area.height) };
+        let window = u16::from(!is_reading) + window_rows.timed() + window_rows.text;
         let free = area.height.saturating_sub(1 + notes + strip + window + FOOTER_ROWS);
         let has_corner = has_scorecard_corner(view, area);
         let upper = if view.is_enlarged() { free } else { timeline_rows(view, free, has_corner) };

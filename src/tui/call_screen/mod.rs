@@ -12,14 +12,17 @@ mod words;
 mod wrapping;
 
 use earwitness_analysis::diagnosis::Diagnosis;
+use earwitness_model::call::CallMs;
+use earwitness_report::find::Filter;
+use earwitness_report::reading::Part;
 use layout::Layout;
 use ratatui::layout::Rect;
 
 use super::keys::Action;
-use super::panes;
+use super::panes::{self, transcript};
 use super::playback::Playback;
 use super::task::{CallId, HandOff, RequestId, Response, Task};
-use super::view::{Entry, Transcribed, View};
+use super::view::{Entry, Match, Pane, Transcribed, View};
 use crate::playback::Event;
 
 pub struct CallScreen<'a> {
@@ -28,12 +31,29 @@ pub struct CallScreen<'a> {
 }
 
 /// Scrolls each visible pane so that its selected entry shows, with its details.
-pub fn scroll_to_selection(view: &mut View, area: Rect) {
+pub fn scroll_to_selection(view: &mut View, playing_at: Option<CallMs>, area: Rect) {
     for slot in Layout::of(view, area).slots {
         let body = slot.body();
+        if slot.shown == Pane::Transcript {
+            transcript::scroll(view, playing_at, body);
+            continue;
+        }
         let rows = usize::from(body.height).saturating_sub(panes::taken_rows(slot.shown, view, body));
         view.scroll(slot.shown, rows);
     }
+}
+
+fn move_in_focus(view: &mut View, action: Action, body: Rect) {
+    if view.focus() == Pane::Transcript {
+        transcript::move_cursor(view, action, body);
+    } else {
+        view.move_cursor(action, body.height.into());
+    }
+}
+
+fn about_match(found: Match) -> Response {
+    let next = if found.of > 1 { " Press / and Enter for the next." } else { "" };
+    Response::remark(format!("Match {} of {}.{next}", found.number, found.of))
 }
 
 impl CallScreen<'_> {
@@ -46,8 +66,11 @@ impl CallScreen<'_> {
             Action::NextPane(direction) => self.navigate(|view| view.next_pane(direction)),
             Action::Move(_) | Action::Page(_) | Action::First | Action::Last => {
                 let body = Layout::of(self.view, area).body(self.view.focus());
-                self.navigate(|view| view.move_cursor(action, body.map_or(1, |body| body.height.into())))
+                self.navigate(|view| move_in_focus(view, action, body.unwrap_or_default()))
             }
+            Action::Read | Action::Back if self.view.is_reading() => self.navigate(View::stop_reading),
+            Action::Read if !self.view.can_be_read() => Response::remark("This call has no turns to read."),
+            Action::Read => self.navigate(|view| view.start_reading(false)),
             Action::Enlarge | Action::Back => self.navigate(View::toggle_enlarged),
             Action::Zoom(steps) => self.navigate(|view| view.zoom_by(steps)),
             Action::SetStart | Action::SetEnd => self.set_edge(action),
@@ -113,12 +136,29 @@ impl CallScreen<'_> {
         })
     }
 
-    pub fn find(&mut self, words: &str) -> Response {
-        if self.view.find(words) {
-            self.playback.stop()
-        } else {
-            Response::warning("Nothing in this call has those words.")
+    /// With no terms, it goes on with the last ones.
+    pub fn find(&mut self, filter: Filter) -> Response {
+        if !filter.is_empty() {
+            self.view.search_for(filter);
         }
+        match self.view.select_next_match() {
+            Some(found) => self.playback.stop().then(about_match(found)),
+            None => Response::warning("Nothing in this call has those words."),
+        }
+    }
+
+    /// Words and tool calls are shown in the transcript, and a finding with its evidence. With no match, a call that is
+    /// to be read begins at its start.
+    pub fn open_at_match(&mut self, filter: Filter, is_to_read: bool) -> Response {
+        self.view.search_for(filter);
+        let found = self.view.select_first_match();
+        if is_to_read || found.is_some_and(|found| matches!(found.part, Part::Turn(_) | Part::Tool(_))) {
+            self.view.start_reading(true);
+        }
+        if is_to_read && found.is_none() {
+            self.view.select_in(Pane::Transcript, 0);
+        }
+        found.map(about_match).unwrap_or_default()
     }
 
     pub fn select_and_play(&mut self, entry: Entry) -> Response {

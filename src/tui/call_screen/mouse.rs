@@ -6,7 +6,7 @@ use ratatui::layout::{Position, Rect};
 
 use super::draw::tab_at;
 use super::layout::{Layout, Slot};
-use super::{CallScreen, window};
+use super::{CallScreen, move_in_focus, window};
 use crate::tui::keys::{self, Action};
 use crate::tui::task::Response;
 use crate::tui::view::View;
@@ -38,7 +38,7 @@ impl CallScreen<'_> {
 fn turn_wheel(view: &mut View, layout: &Layout, at: Position, rows: isize) {
     if let Some(slot) = layout.slot_at(at) {
         view.focus_on(slot.shown);
-        view.move_cursor(Action::Move(rows), 1);
+        move_in_focus(view, Action::Move(rows), slot.body());
     } else if layout.lanes().contains(at) {
         view.zoom_by(-rows as i8);
     }
@@ -60,7 +60,7 @@ fn click_in_slot(view: &mut View, slot: &Slot, at: Position) {
         }
         return;
     }
-    let line = panes::lines(slot.shown, view, body).into_iter().nth((at.y - body.y).into());
+    let line = panes::lines(slot.shown, view, None, body).into_iter().nth((at.y - body.y).into());
     view.focus_on(slot.shown);
     if let Some((Some(index), _)) = line {
         view.select_in(slot.shown, index);

@@ -18,11 +18,14 @@ const JUDGE: &[Action] =
 pub fn line(workspace: &Workspace, screen: Screen, width: u16) -> Line<'static> {
     let is_in_queue = workspace.queue().is_some();
     let lists_cases = screen == Screen::Problems && workspace.problems().lists_cases();
-    let can_go_back = is_in_queue || lists_cases || (screen == Screen::Call && !workspace.is_single());
+    let can_go_back = is_in_queue
+        || lists_cases
+        || (screen == Screen::Call && !workspace.is_single())
+        || workspace.view().is_some_and(|view| view.is_enlarged() && !view.was_opened_to_read());
     let mut right = shown((&[Action::Help], "help"), screen);
     right.extend(shown((&[Action::Back], if can_go_back { "back" } else { "quit" }), screen));
     let mut left = workspace.view().map(what_would_be_marked).unwrap_or_default();
-    let hints = optional_hints(screen, is_in_queue).into_iter();
+    let hints = optional_hints(screen, is_in_queue, workspace.view().is_some_and(View::is_reading)).into_iter();
     for hint in hints
         .filter(|(actions, _)| workspace.view().is_none_or(|view| is_of_use(actions[0], view)))
         .map(|hint| shown(hint, screen))
@@ -34,10 +37,11 @@ pub fn line(workspace: &Workspace, screen: Screen, width: u16) -> Line<'static> 
     spread(left, right, width, " ")
 }
 
-fn optional_hints(screen: Screen, is_in_queue: bool) -> Vec<Hint> {
+fn optional_hints(screen: Screen, is_in_queue: bool, is_reading: bool) -> Vec<Hint> {
     match screen {
         Screen::List => vec![
             (&[Action::Enter], "open"),
+            (&[Action::Read], "read"),
             (&[Action::Queue], "hear every finding"),
             (&[Action::OtherList], "problems"),
             (&[Action::Search], "search"),
@@ -52,8 +56,18 @@ fn optional_hints(screen: Screen, is_in_queue: bool) -> Vec<Hint> {
             (&[Action::HandOff], "export"),
             (&[Action::Ask], "ask a model"),
         ],
+        Screen::Call if is_reading => vec![
+            (&[Action::PlayOn], "play on"),
+            (&[Action::Read], "waveforms"),
+            (&[Action::Search], "find"),
+            (&[Action::NextFinding(1)], if is_in_queue { "skip" } else { "next finding" }),
+            (&[Action::Explain], "explain"),
+            (&[Action::Pause], "pause"),
+            (&[Action::Note], "note"),
+        ],
         Screen::Call => vec![
             (PLAY, "play"),
+            (&[Action::Read], "read"),
             (&[Action::SwitchRecording], "other recording"),
             (&[Action::NextFinding(1)], if is_in_queue { "skip" } else { "next finding" }),
             (&[Action::Explain], "explain"),
@@ -67,7 +81,8 @@ fn optional_hints(screen: Screen, is_in_queue: bool) -> Vec<Hint> {
 
 fn is_of_use(action: Action, view: &View) -> bool {
     match action {
-        Action::Play(_) | Action::Pause | Action::HandOff => view.audio().is_some(),
+        Action::Play(_) | Action::PlayOn | Action::Pause | Action::HandOff => view.audio().is_some(),
+        Action::Read => view.can_be_read(),
         Action::SwitchRecording => view.has_two_recordings(),
         Action::NextFinding(_) => !view.diagnosis().findings.is_empty(),
         _ => true,

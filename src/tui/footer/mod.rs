@@ -98,7 +98,7 @@ fn progress_or_filter(list: &CallList) -> Line<'static> {
     } else if list.filter().is_empty() {
         Line::default()
     } else {
-        vec![text(" filter: ", FAINT), text(list.filter(), PLAIN)].into()
+        vec![text(" filter: ", FAINT), text(list.filter().text(), PLAIN)].into()
     }
 }
 

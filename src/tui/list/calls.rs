@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use earwitness_model::error::Result;
 use earwitness_model::source::Source;
+use earwitness_report::find::{Filter, Searchable};
 
 use super::CallSummary;
 use crate::tui::task::{CallId, RequestId};
@@ -24,7 +25,7 @@ pub struct Fingerprint {
 
 pub struct ListedCall {
     pub name: String,
-    /// For searching: its name, its session id and the path of its files, in lower case.
+    /// For searching: its name, its session id and the path of its files.
     pub known_as: String,
     /// `None` for a file that could not be read at all.
     source: Option<Source>,
@@ -38,6 +39,13 @@ pub struct ListedCall {
 }
 
 impl ListedCall {
+    pub fn fits(&self, filter: &Filter) -> bool {
+        match &self.summary {
+            Some(Ok(summary)) => filter.takes(&summary.searchable),
+            _ => filter.takes_call_named(&self.known_as),
+        }
+    }
+
     /// Its files have changed since its summary was made.
     pub fn is_outdated(&self) -> bool {
         self.source.is_some() && self.summarised_at < self.changed_at
@@ -55,10 +63,6 @@ pub enum Freshness {
 
 /// A path, a session id, and how many calls before it share both.
 type Place = (PathBuf, String, usize);
-
-fn other_names(source: &Source) -> String {
-    format!("{}\n{}\n{}", source.name, source.session_id, source.shown(source.path()).display())
-}
 
 #[derive(Default)]
 pub struct Calls {
@@ -134,7 +138,7 @@ impl Calls {
             Err(error) => (error.path.display().to_string(), Some(Err(error.clone()))),
         };
         let source = found.source.ok();
-        let known_as = source.as_ref().map_or(name.clone(), other_names).to_lowercase();
+        let known_as = source.as_ref().map_or(name.clone(), Searchable::names_of);
         self.listed.insert(
             id,
             ListedCall { name, known_as, source, summary, summarised_at, changed_at: now, audio_changed_at },

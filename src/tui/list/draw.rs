@@ -2,15 +2,18 @@
 
 use earwitness_analysis::checks;
 use earwitness_analysis::diagnosis::{Verdict, Verification};
-use earwitness_model::text::{count, length, word};
+use earwitness_model::text::{clock, count, length, word};
+use earwitness_model::when;
+use earwitness_report::find::{Filter, Searchable};
 use earwitness_report::stats::outcomes::Outcomes;
+use jiff::tz::TimeZone;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::layout::{GAP, Layout, MARGIN, columns};
-use super::{CallList, CallSummary, Column, ListedCall, preview};
+use super::{CallList, CallSummary, Column, ListedCall};
 use crate::tui::problems::draw::tabs;
 use crate::tui::settings::Settings;
 use crate::tui::theme::{
@@ -20,11 +23,12 @@ use crate::tui::theme::{
 
 pub fn draw(list: &CallList, settings: &Settings, area: Rect, buffer: &mut Buffer) {
     let (layout, columns) = (Layout::of(list, area), columns(list, area.width));
+    let now = (settings.now)();
     put_all(buffer, layout.title, &[title(list, settings, area.width, false), subtitle(list)]);
     put(buffer, layout.headings, 0, &headings(list, &columns));
     for (index, &id) in list.shown.iter().enumerate().skip(list.top).take(layout.rows.height.into()) {
         if let Some(call) = list.calls.get(id) {
-            put(buffer, layout.rows, index - list.top, &row(call, &columns, index == list.cursor));
+            put(buffer, layout.rows, index - list.top, &row(call, &columns, index == list.cursor, now.time_zone()));
         }
     }
     let empty = |why: &str| Line::from(text(format!("  {why}"), FAINT));
@@ -90,7 +94,7 @@ fn headings(list: &CallList, columns: &[(Column, usize)]) -> Line<'static> {
     [cell("", MARGIN, PLAIN)].into_iter().chain(columns.iter().map(heading)).collect()
 }
 
-fn row(call: &ListedCall, columns: &[(Column, usize)], is_selected: bool) -> Line<'static> {
+fn row(call: &ListedCall, columns: &[(Column, usize)], is_selected: bool, zone: &TimeZone) -> Line<'static> {
     let name_width = columns.first().map_or(0, |(_, width)| width.saturating_sub(GAP));
     let mut line = Line::from(vec![
         cell(if is_selected { "▌" } else { "" }, MARGIN, ACCENT),
@@ -101,24 +105,26 @@ fn row(call: &ListedCall, columns: &[(Column, usize)], is_selected: bool) -> Lin
         None => line.push_span(text("…", FAINT)),
         Some(_) if call.is_outdated() => line.push_span(text("updating…", FAINT)),
         Some(Err(error)) => line.extend([text("✗ unreadable  ", BAD), text(&error.cause, PLAIN)]),
-        Some(Ok(summary)) => line.extend(columns.iter().flat_map(|&(column, width)| cells(summary, column, width))),
+        Some(Ok(summary)) => {
+            line.extend(columns.iter().flat_map(|&(column, width)| cells(summary, column, width, zone)))
+        }
     }
     line
 }
 
-fn cells(summary: &CallSummary, column: Column, width: usize) -> Vec<Span<'static>> {
+fn cells(summary: &CallSummary, column: Column, width: usize, zone: &TimeZone) -> Vec<Span<'static>> {
     let (value, style) = match column {
         Column::Call => return Vec::new(),
         Column::Finding => return what_happened(summary, width),
         Column::Outcome => {
-            let Span { content, style } = theme::outcome(summary.outcome);
+            let Span { content, style } = summary.outcome_so_far();
             (Some(content.into_owned()), style)
         }
         Column::Verdict => {
             let (label, style) = theme::verdict(summary.verdict);
             (Some(label.to_owned()), style)
         }
-        Column::Started => (summary.started_at.map(|at| at.strftime("%Y-%m-%d %H:%M").to_string()), FAINT),
+        Column::Started => (summary.started_at.map(|at| when::in_zone(at, zone)), FAINT),
         Column::Length => (Some(length(summary.duration_ms)), PLAIN),
         Column::Ending => (summary.ending.clone(), FAINT),
         Column::Grade => (summary.grade.as_ref().map(|grade| grade.words.clone()), grade_style(summary)),
@@ -159,7 +165,7 @@ fn what_happened(summary: &CallSummary, width: usize) -> Vec<Span<'static>> {
     line.spans
 }
 
-fn preview_lines(call: &ListedCall, filter: &str, area: Rect) -> Vec<Line<'static>> {
+fn preview_lines(call: &ListedCall, filter: &Filter, area: Rect) -> Vec<Line<'static>> {
     let summary = call.summary.as_ref().filter(|_| !call.is_outdated());
     let title = vec![text(&call.name, STRONG)];
     let room = usize::from(area.width).saturating_sub(title[0].width() + 6);
@@ -167,9 +173,20 @@ fn preview_lines(call: &ListedCall, filter: &str, area: Rect) -> Vec<Line<'stati
     let body = match summary {
         None => vec![text(" Analysing…", FAINT).into()],
         Some(Err(error)) => indented(paragraph(&error.to_string(), usize::from(area.width).saturating_sub(2), BAD), 1),
-        Some(Ok(summary)) => summary.preview.lines(preview::found_line(&summary.text, filter, area.width), area),
+        Some(Ok(summary)) => summary.preview.lines(found_line(&summary.searchable, filter, area.width), area),
     };
     [vec![rule(title, facts.unwrap_or_default(), area.width)], body].concat()
+}
+
+/// The place at which the call would open, with the words that were searched for marked.
+fn found_line(call: &Searchable, filter: &Filter, width: u16) -> Option<Line<'static>> {
+    let place = filter.best_in(call).next()?;
+    let (before, rest) = place.text.split_at(filter.words_in(&place.text).first().map_or(0, |words| words.start));
+    let kept = theme::trailing(before, usize::from(width) / 3);
+    let lead = format!("Found at {}{}: ", clock(place.at), if place.is_unsaid() { ", unsaid" } else { "" });
+    let cut = if kept.len() < before.len() { "…" } else { "" };
+    let lead = [text(lead, FAINT), text(cut, FAINT), text(kept, PLAIN)];
+    Some(lead.into_iter().chain(theme::marked(rest, &filter.words_in(rest), PLAIN)).collect())
 }
 
 /// What the columns may have no room for, and the labels, as far as they fit.

@@ -59,7 +59,7 @@ pub fn wanted_width(list: &CallList, column: Column, screen_width: usize) -> usi
         |width_of: fn(&CallSummary) -> Option<usize>| list.summaries().filter_map(|(_, it)| width_of(it)).max();
     let content = match column {
         Column::Call => list.calls.iter().map(|(_, call)| call.name.width().min(screen_width / 4)).max(),
-        Column::Outcome => widest(|it| Some(it.outcome.words().len())),
+        Column::Outcome => widest(|it| Some(it.outcome_so_far().width())),
         Column::Verdict => widest(|it| (it.verdict == Verdict::Unavailable).then_some(13)).or(Some(9)),
         Column::Started => widest(|it| it.started_at.map(|_| 16)),
         Column::Length => Some(7),

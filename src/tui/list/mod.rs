@@ -2,7 +2,6 @@
 
 mod calls;
 pub mod draw;
-mod filter;
 mod layout;
 mod order;
 mod preview;
@@ -12,7 +11,7 @@ use calls::Calls;
 pub use calls::{Fingerprint, Found, Freshness, ListedCall};
 use earwitness_model::error::{FileError, Result};
 use earwitness_model::source::Source;
-pub use filter::HELP as FILTER_HELP;
+use earwitness_report::find::Filter;
 use layout::Layout;
 use order::{Column, Order};
 use ratatui::layout::{Position, Rect};
@@ -26,7 +25,7 @@ use super::task::{CallId, RequestId};
 pub struct CallList {
     calls: Calls,
     is_discovered: bool,
-    filter: String,
+    filter: Filter,
     order: Order,
     /// The calls that the filter shows, in order.
     shown: Vec<CallId>,
@@ -119,12 +118,12 @@ impl CallList {
         self.shown.get(self.position(call)?.checked_add_signed(direction)?).copied()
     }
 
-    pub fn filter(&self) -> &str {
+    pub fn filter(&self) -> &Filter {
         &self.filter
     }
 
-    pub fn set_filter(&mut self, filter: &str) {
-        filter.clone_into(&mut self.filter);
+    pub fn set_filter(&mut self, filter: Filter) {
+        self.filter = filter;
         self.needs_sorting = true;
         self.has_moved = false;
     }
@@ -180,9 +179,8 @@ impl CallList {
             return;
         }
         self.revision += 1;
-        let (selected, terms) = (self.selected(), filter::terms(&self.filter));
-        let mut shown: Vec<_> =
-            self.calls.iter().filter(|(_, call)| terms.iter().all(|term| filter::matches(call, term))).collect();
+        let selected = self.selected();
+        let mut shown: Vec<_> = self.calls.iter().filter(|(_, call)| call.fits(&self.filter)).collect();
         shown.sort_by(|(_, a), (_, b)| self.order.compare(a, b));
         self.shown = shown.into_iter().map(|(id, _)| id).collect();
         let same_place = self.cursor.min(self.shown.len().saturating_sub(1));

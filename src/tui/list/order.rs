@@ -44,7 +44,7 @@ impl Column {
             Self::Call => "CALL",
             Self::Outcome => "OUTCOME",
             Self::Verdict => "VERDICT",
-            Self::Started => "STARTED (UTC)",
+            Self::Started => "STARTED",
             Self::Length => "LENGTH",
             Self::Ending => "HOW IT ENDED",
             Self::Grade => "ITS GRADE",

@@ -9,9 +9,8 @@ use earwitness_model::text::clock;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 
-use super::filter;
 use crate::tui::axis::{self, Marker};
-use crate::tui::theme::{self, DIFFERS, DOUBT, FAINT, PLAIN, cell, indented, paragraph, text};
+use crate::tui::theme::{self, DOUBT, FAINT, PLAIN, cell, indented, paragraph, text};
 use crate::tui::wave::{self, Bar, GUTTER, Lane, Sound};
 
 /// Enough for the widest preview to look like the call.
@@ -116,13 +115,4 @@ fn opening_of(words: &str) -> String {
     let words = words.split_whitespace().collect::<Vec<_>>().join(" ");
     let end = words.floor_char_boundary(MOST_BYTES_OF_A_TURN);
     if end < words.len() { format!("{}…", &words[..end]) } else { words }
-}
-
-/// The first line of `searchable` that holds one of the filter's terms, with the term marked.
-pub fn found_line(searchable: &str, filter: &str, width: u16) -> Option<Line<'static>> {
-    filter::terms(filter).into_iter().find_map(|term| {
-        let (before, after) = searchable.lines().find_map(|line| line.split_once(&term))?;
-        let before = theme::trailing(before, usize::from(width) / 3);
-        Some(vec![text("Found: ", FAINT), text(before, PLAIN), text(&term, DIFFERS), text(after, PLAIN)].into())
-    })
 }

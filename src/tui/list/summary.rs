@@ -5,24 +5,28 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use earwitness_analysis::checks::Severity;
 use earwitness_analysis::diagnosis::scorecard::{graded, passes};
 use earwitness_analysis::diagnosis::{Diagnosis, Finding, Harm, Markable, Pass, Verdict, Verification, harm};
+use earwitness_analysis::evidence::Audibility;
 use earwitness_analysis::evidence::service::Outcome;
-use earwitness_analysis::evidence::{Audibility, Evidence};
 use earwitness_model::call::{Assessment, REPLAY_OF};
 use earwitness_model::code::Code;
 use earwitness_model::error::Result;
 use earwitness_model::text::plain;
 use earwitness_replay::Moments;
+use earwitness_report::find::Searchable;
 use earwitness_report::report::{Redactor, Report, ending};
 use earwitness_report::stats::digest::CallDigest;
 use jiff::Timestamp;
+use ratatui::text::Span;
 
 use super::preview::Preview;
 use crate::tui::queue::ToHear;
 use crate::tui::settings::Settings;
+use crate::tui::theme;
 
 #[derive(Clone, Debug)]
 pub struct CallSummary {
     pub outcome: Outcome,
+    pub is_still_going: bool,
     /// The words in which the caller asked.
     pub request: Option<String>,
     pub verdict: Verdict,
@@ -38,8 +42,6 @@ pub struct CallSummary {
     pub has_recording: bool,
     pub are_roles_swapped: bool,
     pub caller_seems_to_answer: bool,
-    /// The findings in force.
-    pub codes: Vec<Code>,
     pub errors: usize,
     /// The errors and warnings, with all slow replies as one.
     pub faults: usize,
@@ -48,8 +50,7 @@ pub struct CallSummary {
     pub verified: usize,
     pub primary: Option<(Severity, Code)>,
     pub preview: Preview,
-    /// Transcripts and tool calls, a line each, in lower case.
-    pub text: String,
+    pub searchable: Searchable,
     /// The findings that the queue has yet to play, by id.
     pub unheard: Vec<(Harm, String)>,
     pub samples: Vec<Sample>,
@@ -75,6 +76,10 @@ pub struct Sample {
 }
 
 impl CallSummary {
+    pub fn outcome_so_far(&self) -> Span<'static> {
+        if self.is_still_going { theme::still_going() } else { theme::outcome(self.outcome) }
+    }
+
     pub fn of_result(diagnosed: &Result<Option<Diagnosis>>, settings: &Settings) -> Result<Option<Self>> {
         let diagnosis = diagnosed.as_ref().map_err(Clone::clone)?;
         Ok(diagnosis.as_ref().map(|diagnosis| Self::of(diagnosis, settings)))
@@ -88,6 +93,7 @@ impl CallSummary {
         let outcome = diagnosis.outcome();
         Self {
             outcome: outcome.outcome,
+            is_still_going: diagnosis.is_still_going(),
             request: outcome.request.map(|request| request.words),
             verdict: diagnosis.verdict(),
             verification: diagnosis.verification(),
@@ -101,14 +107,13 @@ impl CallSummary {
             has_recording: evidence.audio.is_some(),
             are_roles_swapped: evidence.roles.are_swapped,
             caller_seems_to_answer: evidence.roles.caller_seems_to_answer,
-            codes: diagnosis.in_force().map(|(_, finding)| finding.code()).collect(),
             errors: in_force(Severity::Error),
             faults: harm::count_as_read(diagnosis.in_force().map(|(_, finding)| finding.harm())),
             to_verify,
             verified: to_verify - diagnosis.unverified().count(),
             primary: primary.map(|finding| (finding.severity, finding.code())),
             preview: Preview::of(diagnosis),
-            text: searchable_text(evidence),
+            searchable: Searchable::of(diagnosis),
             unheard: unheard(diagnosis),
             samples: [healthy_rows(diagnosis, settings), model_passes(diagnosis, settings)].concat(),
             digest: Report::of(diagnosis, &Redactor::default()).ok().map(|report| CallDigest::of(&report)),
@@ -133,16 +138,6 @@ fn logged_grade(assessments: &[Assessment]) -> Option<LoggedGrade> {
             passes: Some(passed == results.len()),
         }),
     }
-}
-
-fn searchable_text(evidence: &Evidence) -> String {
-    let mut lines: Vec<String> =
-        evidence.conversation.turns.iter().filter_map(|turn| Some(turn.words()?.to_owned())).collect();
-    lines.extend(evidence.conversation.recognised.iter().map(|line| line.text.clone()));
-    for tool in &evidence.call.tool_calls {
-        lines.push(format!("{} {}", tool.name, tool.arguments.as_ref().map(plain).unwrap_or_default()));
-    }
-    lines.join("\n").to_lowercase()
 }
 
 fn unheard(diagnosis: &Diagnosis) -> Vec<(Harm, String)> {

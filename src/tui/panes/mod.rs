@@ -1,4 +1,4 @@
-//! Draws the call's lists. Each entry is one line, and the selected one shows its details under it.
+//! Draws the call's lists. Except in the transcript, each entry is one line, and the selected one shows its details under it.
 
 mod findings;
 mod json;
@@ -7,6 +7,7 @@ mod marks;
 mod scorecard;
 mod timeline;
 mod tools;
+pub mod transcript;
 mod turns;
 
 use earwitness_analysis::diagnosis::Markable;
@@ -61,7 +62,7 @@ pub fn title(pane: Pane, view: &View) -> String {
         }
         Pane::Findings => format!("Findings {}", view.diagnosis().findings.len()),
         Pane::Tools => format!("Tool calls {}", evidence.call.tool_calls.len()),
-        Pane::Words => "Words".to_owned(),
+        Pane::Transcript => "Transcript".to_owned(),
         Pane::Latency => "Latency".to_owned(),
         Pane::Scorecard => "Scorecard".to_owned(),
     }
@@ -83,9 +84,9 @@ fn preamble(pane: Pane, view: &View, body: Rect) -> Vec<Line<'static>> {
 
 fn details_at_cursor(pane: Pane, view: &View, width: usize) -> Vec<Line<'static>> {
     let has_details = match pane {
-        Pane::Timeline => false,
+        Pane::Timeline | Pane::Transcript => false,
         Pane::Scorecard | Pane::Latency => view.focus() == pane,
-        Pane::Findings | Pane::Tools | Pane::Words => true,
+        Pane::Findings | Pane::Tools => true,
     };
     let listing = view.listing(pane);
     let entry = listing.entries.get(listing.cursor).filter(|_| has_details);
@@ -99,7 +100,10 @@ pub fn taken_rows(pane: Pane, view: &View, body: Rect) -> usize {
 }
 
 /// The visible lines, each with the index of the entry that it belongs to.
-pub fn lines(pane: Pane, view: &View, body: Rect) -> Vec<(Option<usize>, Line<'static>)> {
+pub fn lines(pane: Pane, view: &View, playhead: Option<CallMs>, body: Rect) -> Vec<(Option<usize>, Line<'static>)> {
+    if pane == Pane::Transcript {
+        return transcript::lines(view, playhead, body);
+    }
     let (listing, width, height) = (view.listing(pane), usize::from(body.width), usize::from(body.height));
     let mut lines: Vec<_> = preamble(pane, view, body).into_iter().map(|line| (None, line)).collect();
     for (index, &entry) in listing.entries.iter().enumerate().skip(listing.top).take(height) {
@@ -152,7 +156,7 @@ fn entry_line(context: EntryContext, entry: Entry) -> Line<'static> {
         Entry::Finding(finding) => findings::entry(context, finding),
         Entry::Tool(tool) => tools::call_entry(context, tool),
         Entry::Claim(claim) => tools::claim_entry(context, claim),
-        Entry::Turn(turn) => turns::entry(context, turn),
+        Entry::Turn(turn) => turns::words(&context.view.evidence().conversation.turns[turn]).into(),
         Entry::Measure(measure) => latency::measure_entry(context, measure),
         Entry::Sample(measure, gap) => latency::sample_entry(context, measure, gap),
         Entry::Aspect(aspect) => scorecard::entry(context, aspect),

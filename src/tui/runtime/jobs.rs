@@ -15,7 +15,7 @@ use earwitness_model::error::{FileError, Result};
 use earwitness_model::panics::contained;
 use earwitness_model::parallel::each_at_once;
 use earwitness_model::source::Source;
-use earwitness_report::load::Diagnoser;
+use earwitness_report::load::{Diagnoser, was_written_lately};
 use earwitness_report::page::{self, PageWriter};
 use earwitness_report::report::{Redactor, clip};
 use earwitness_transcribe::{Choice, Speech, Transcriber};
@@ -78,7 +78,9 @@ impl Jobs {
                 beside.extend(transcripts::beside(source).into_iter().map(|file| file.path));
                 beside.extend(source.left_out.iter().map(|file| file.path.clone()));
                 let files = source.paths().into_iter().chain(beside.iter().map(PathBuf::as_path));
-                Fingerprint { all_files: hash_of_metadata(files) ^ neighbours, audio: hash_of_metadata(audio) }
+                let may_be_going = source.log.as_ref().is_some_and(|log| was_written_lately(&log.path));
+                let all_files = hash_of_metadata(files) ^ (neighbours << 1) ^ u64::from(may_be_going);
+                Fingerprint { all_files, audio: hash_of_metadata(audio) }
             }
             Err(error) => Fingerprint { all_files: hash_of_metadata([error.path.as_path()]), audio: 0 },
         }

@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
-use earwitness_analysis::diagnosis::Diagnosis;
+use earwitness_analysis::diagnosis::{Diagnosis, Progress};
 use earwitness_analysis::marks::{MarkStore, Via};
 use earwitness_analysis::opinions::OpinionStore;
 use earwitness_import::{Discovery, discover};
 use earwitness_judge::Model;
 use earwitness_model::error::FileError;
+use earwitness_report::find::Filter;
 use earwitness_report::load::Diagnoser;
 use earwitness_report::report::Redactor;
 use earwitness_transcribe::Choice;
@@ -38,6 +39,8 @@ pub fn settings() -> Settings {
         title: "calls".into(),
         reviewer: "qa".into(),
         theme: Theme { colour: true, ascii: false },
+        search: Filter::default(),
+        now: || "2026-03-13T12:00[+02:00]".parse().unwrap(),
         state: None,
         sample: 0,
         watch: false,
@@ -82,7 +85,7 @@ impl Harness {
         let mut diagnoser = Diagnoser::with_defaults().unwrap();
         diagnoser.mark_store = MarkStore::new(Some(marks_folder.path().to_owned()));
         diagnoser.opinion_store = OpinionStore::new(Some(marks_folder.path().to_owned()), None, false);
-        diagnoser.overrides.may_be_unfinished = settings.watch;
+        diagnoser.overrides.progress = if settings.watch { Progress::Watched } else { Progress::Unknown };
         let services = Services {
             diagnoser,
             redactor: Redactor::default(),
@@ -169,6 +172,7 @@ impl Harness {
         for key in keys.chars() {
             let key: KeyEvent = match key {
                 '\n' => KeyCode::Enter.into(),
+                '\x1b' => KeyCode::Esc.into(),
                 '\t' => KeyCode::Tab.into(),
                 '\x03' => KeyEvent::new(KeyCode::Char('c'), KeyModifiers::CONTROL),
                 '\x12' => KeyEvent::new(KeyCode::Char('r'), KeyModifiers::CONTROL),

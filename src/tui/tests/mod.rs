@@ -5,10 +5,12 @@ mod asking;
 mod harness;
 mod marking;
 mod problems;
+mod reading;
 mod recordings;
 mod replays;
 mod roles;
 mod scratch;
+mod searching;
 mod watching;
 
 use crossterm::event::{KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
@@ -182,7 +184,7 @@ fn input() -> impl Strategy<Value = Input> {
         M::ScrollUp,
     ]);
     prop_oneof![
-        12 => "[jkgG\n\t/v?sSnN<>z+\\-edrabc hl,.;'Lp{}90\\[\\]()yxifmuqé予]".prop_map(Input::Keys),
+        12 => "[jkgGT\n\t/v?sSnN<>z+\\-edrabc hl,.;'Lp{}90\\[\\]()yxifmuqé予]".prop_map(Input::Keys),
         1 => "(?s).{0,200}".prop_map(Input::Paste),
         1 => "[oOX]".prop_map(Input::Keys),
         1 => (1..70_u16, 1..20_u16).prop_map(|(width, height)| Input::Resize(width, height)),

@@ -88,3 +88,25 @@ fn an_open_call_whose_folder_has_gone_says_so() {
     fs::remove_dir_all(scratch.path(CALL)).unwrap();
     tui.look_again().shows("its files have moved");
 }
+
+#[test]
+fn a_call_is_still_going_until_it_ends_or_its_log_goes_quiet() {
+    let (scratch, mut tui) = before_the_claim();
+    tui.shows("still going").lacks("✓ ok").press("\n").shows("false-claim  still going").lacks("log is missing");
+    let log = fs::File::options().append(true).open(scratch.path(CALL).join("events.jsonl")).unwrap();
+    log.set_modified(std::time::SystemTime::UNIX_EPOCH).unwrap();
+    tui.look_again().lacks("still going").shows("log is missing");
+    finish(&scratch);
+    tui.look_again().lacks("still going").lacks("log is missing");
+}
+
+#[test]
+fn a_new_file_of_rules_and_a_new_transcript_are_noticed() {
+    let scratch = Scratch::with(&["healthy"]);
+    let mut tui = scratch.watch();
+    tui.shows("✓ ok").press("/marzipan\n").shows("0 of 1 call");
+    fs::write(scratch.path("healthy/call.caller.srt"), "1\n00:00:04,700 --> 00:00:06,500\nA marzipan cake.\n").unwrap();
+    tui.look_again().shows("1 of 1 call");
+    fs::write(scratch.path("rules.toml"), "[[rule]]\nid = 'no-lemons'\nnever_say = ['lemon']\n").unwrap();
+    tui.look_again().shows("RULE_BROKEN");
+}

@@ -4,6 +4,7 @@ use earwitness_analysis::diagnosis::{Diagnosis, Markable};
 use earwitness_analysis::evidence::latency::Measure;
 use earwitness_analysis::evidence::{Evidence, Turn};
 use earwitness_model::call::{Channel, Span};
+use earwitness_report::reading::Part;
 
 use super::outline::Outline;
 
@@ -15,7 +16,7 @@ pub enum Pane {
     Timeline,
     Findings,
     Tools,
-    Words,
+    Transcript,
     Latency,
     Scorecard,
 }
@@ -37,7 +38,7 @@ pub enum Entry {
 
 impl Pane {
     pub const ALL: [Self; 6] =
-        [Self::Timeline, Self::Findings, Self::Tools, Self::Words, Self::Latency, Self::Scorecard];
+        [Self::Timeline, Self::Findings, Self::Tools, Self::Transcript, Self::Latency, Self::Scorecard];
 
     pub(super) fn entries(self, diagnosis: &Diagnosis, outline: &Outline) -> Vec<Entry> {
         let evidence = diagnosis.evidence();
@@ -45,15 +46,8 @@ impl Pane {
             Self::Timeline => (0..evidence.rows.len()).map(Entry::Row).collect(),
             Self::Findings => findings_in_order(diagnosis, outline),
             Self::Tools => calls_and_claims(evidence),
-            // Rows that are turns show their words already.
-            Self::Words if !outline.has_states => Vec::new(),
             Self::Latency if evidence.audio_by_speaker().is_none() && diagnosis.analysis.saved.is_none() => Vec::new(),
-            Self::Words => (0..evidence.conversation.turns.len())
-                .filter(|&turn| {
-                    evidence.conversation.turns[turn].words().or(evidence.conversation.turns[turn].unsaid()).is_some()
-                })
-                .map(Entry::Turn)
-                .collect(),
+            Self::Transcript => outline.transcript.iter().map(|line| Entry::of(line.part, evidence)).collect(),
             Self::Latency => measures_and_samples(diagnosis),
             Self::Scorecard => (0..outline.scorecard.len()).map(Entry::Aspect).collect(),
         }
@@ -97,6 +91,22 @@ fn measures_and_samples(diagnosis: &Diagnosis) -> Vec<Entry> {
 }
 
 impl Entry {
+    /// A turn that is also a row is that row, so that it plays and is marked alike in every pane.
+    pub(super) fn of(part: Part, evidence: &Evidence) -> Self {
+        match part {
+            Part::Turn(index) => {
+                let turn = &evidence.conversation.turns[index];
+                let up_to_it = evidence.rows[..=evidence.row_at(turn.span.start)].iter().enumerate().rev();
+                let mut beginning_with_it = up_to_it.take_while(|(_, row)| row.span.start == turn.span.start);
+                let own = beginning_with_it.find(|(_, row)| row.turn.as_ref().is_some_and(|own| own.id == turn.id));
+                own.map_or(Self::Turn(index), |(row, _)| Self::Row(row))
+            }
+            Part::Tool(tool) => Self::Tool(tool),
+            Part::Finding(finding) => Self::Finding(finding),
+            Part::State(row) => Self::Row(row),
+        }
+    }
+
     /// What to play for it.
     pub fn window(self, diagnosis: &Diagnosis) -> (Span, Channel) {
         let evidence = diagnosis.evidence();

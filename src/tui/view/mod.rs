@@ -5,7 +5,9 @@ mod listening;
 mod marking;
 mod navigate;
 mod outline;
+mod reading;
 mod replies;
+mod search;
 mod window;
 
 use earwitness_analysis::diagnosis::Diagnosis;
@@ -16,6 +18,9 @@ pub use entry::{Entry, Pane};
 pub use marking::result_of;
 use outline::Outline;
 pub use outline::spoken_span;
+use reading::WayBack;
+pub use search::Match;
+use search::Search;
 use window::Drag;
 
 use super::task::{CallId, RequestId};
@@ -27,6 +32,8 @@ pub struct Listing {
     pub entries: Vec<Entry>,
     pub cursor: usize,
     pub top: usize,
+    /// The lines of the cursor's entry that are scrolled out of sight, when it is taller than its pane.
+    pub skipped: usize,
 }
 
 /// Words that a machine recognised on request.
@@ -59,7 +66,9 @@ pub struct View {
     recording: RecordingId,
     listened: Vec<(RecordingId, Listened)>,
     transcribed: Vec<Transcribed>,
-    last_search: String,
+    search: Search,
+    /// Where leaving the transcript leads.
+    way_back: Option<WayBack>,
 }
 
 impl View {
@@ -82,7 +91,8 @@ impl View {
             recording: RecordingId::Main,
             listened: Vec::new(),
             transcribed: Vec::new(),
-            last_search: String::new(),
+            search: Search::default(),
+            way_back: None,
         };
         view.list_entries();
         view.select(first);
@@ -111,9 +121,12 @@ impl View {
             listing.cursor = listing.cursor.min(listing.entries.len().saturating_sub(1));
         }
         let has = |pane: &Pane| self.has_pane(*pane);
-        let tab = self.tab.filter(has).or([Pane::Tools, Pane::Words].into_iter().find(has));
+        // Rows that are turns show their words already.
+        let transcript = Some(Pane::Transcript).filter(|_| self.outline.has_states && self.outline.has_words);
+        let tab = [self.tab, Some(Pane::Tools), transcript].into_iter().flatten().find(has);
         let focus = Some(self.focus).filter(has).unwrap_or(Pane::Timeline);
         (self.tab, self.focus) = (tab, focus);
+        self.search.run_on(&self.diagnosis);
     }
 
     fn all_entries(&self) -> impl Iterator<Item = Entry> {

@@ -19,7 +19,10 @@ impl View {
         self.recording = self.recording_to_judge_on().unwrap_or(self.recording);
         for pane in Pane::ALL {
             if let Some(cursor) = self.cursor_for_selection(pane) {
-                self.listings[pane as usize].cursor = cursor;
+                let listing = &mut self.listings[pane as usize];
+                if listing.cursor != cursor {
+                    (listing.cursor, listing.skipped) = (cursor, 0);
+                }
             }
         }
     }
@@ -36,6 +39,8 @@ impl View {
             (Pane::Timeline, Some(finding)) => Some(self.diagnosis.findings[finding].row),
             (Pane::Timeline, None) => Some(self.evidence().row_at(self.window().start)),
             (Pane::Findings, Some(finding)) => position_of(Entry::Finding(finding)),
+            (Pane::Transcript, Some(finding)) if let Some(own) = position_of(Entry::Finding(finding)) => Some(own),
+            (Pane::Transcript, _) => self.line_from(self.window().start),
             _ => self.nearest_to_window(entries),
         }
     }
@@ -60,9 +65,11 @@ impl View {
         }
     }
 
-    /// It keeps the recording, which may be playing.
+    /// In the transcript it selects the turn. It keeps the recording, which may be playing.
     pub fn select_row_at(&mut self, at: CallMs) {
-        let row = Entry::Row(self.evidence().row_at(at));
+        let line = self.turn_line_at(at).filter(|_| self.focus == Pane::Transcript);
+        let row =
+            line.map_or(Entry::Row(self.evidence().row_at(at)), |line| self.listing(Pane::Transcript).entries[line]);
         if self.selected != row {
             let recording = self.recording;
             self.select(row);
@@ -111,6 +118,7 @@ impl View {
 
     pub fn toggle_enlarged(&mut self) {
         self.is_enlarged = !self.is_enlarged;
+        self.way_back = None;
     }
 
     pub fn next_pane(&mut self, direction: isize) {
@@ -146,37 +154,9 @@ impl View {
         self.select_in(Pane::Findings, next.rem_euclid(listing.entries.len().max(1) as isize) as usize);
     }
 
-    /// Selects the next row, turn or tool call that has `words` in it; with no words, the last ones again.
-    pub fn find(&mut self, words: &str) -> bool {
-        if !words.trim().is_empty() {
-            self.last_search = searchable(words);
-        }
-        let from = self.window().start;
-        let later_ones_first = |entry: &Entry| {
-            let start = entry.window(&self.diagnosis).0.start;
-            (start <= from, start)
-        };
-        let has_them =
-            |entry: &Entry| self.text_of(*entry).is_some_and(|text| searchable(&text).contains(&self.last_search));
-        let next = self.all_entries().filter(has_them).min_by_key(later_ones_first);
-        next.inspect(|&entry| self.select(entry)).is_some()
-    }
-
-    fn text_of(&self, entry: Entry) -> Option<String> {
-        let evidence = self.evidence();
-        match entry {
-            Entry::Row(row) => {
-                let row = &evidence.rows[row];
-                let words = row.turn.as_ref().map(|turn| turn.text.as_str());
-                Some(format!("{} {}", row.name(), words.unwrap_or_default()))
-            }
-            Entry::Turn(turn) => Some(evidence.conversation.turns[turn].text.clone()),
-            Entry::Tool(tool) => {
-                let tool = &evidence.call.tool_calls[tool];
-                Some(format!("{} {}", tool.name, tool.arguments.clone().unwrap_or_default()))
-            }
-            _ => None,
-        }
+    pub fn scroll_to(&mut self, pane: Pane, top: usize, skipped: usize) {
+        let listing = &mut self.listings[pane as usize];
+        (listing.top, listing.skipped) = (top, skipped);
     }
 
     /// Keeps the pane's cursor within its `rows` visible entries.
@@ -184,9 +164,4 @@ impl View {
         let listing = &mut self.listings[pane as usize];
         listing.top = cursor::scrolled(listing.top, listing.cursor, listing.entries.len(), rows);
     }
-}
-
-/// In lower case, with any run of spaces and line breaks as one space.
-fn searchable(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }

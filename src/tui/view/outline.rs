@@ -7,6 +7,9 @@ use earwitness_analysis::diagnosis::{Diagnosis, Finding, Harm};
 use earwitness_analysis::evidence::Row;
 use earwitness_analysis::evidence::service::CallOutcome;
 use earwitness_model::call::Span;
+use earwitness_report::reading::{self, Line, Part};
+use earwitness_report::report::text::Detail;
+use earwitness_report::report::{Redactor, Report};
 
 /// A sparkline is full at the length that this share of the rows keep within, so one long row does not flatten the rest.
 const USUAL_PERCENT: usize = 90;
@@ -16,6 +19,7 @@ const SHORTEST_SCALE_MS: i64 = 1000;
 #[expect(clippy::struct_excessive_bools, reason = "they are independent facts")]
 pub struct Outline {
     pub outcome: CallOutcome,
+    pub transcript: Vec<Line>,
     /// The call's slow replies as one title, when it has several.
     pub slow_replies: Option<String>,
     /// The aspects that have a grade, or that a listener can give one.
@@ -49,6 +53,7 @@ impl Outline {
         scorecard.retain(|aspect| !aspect.grades.is_empty() || can_be_answered(aspect));
         Self {
             outcome: diagnosis.outcome(),
+            transcript: transcript(diagnosis),
             slow_replies: diagnosis.slow_replies_title(),
             scorecard,
             story: diagnosis.story(),
@@ -75,6 +80,14 @@ impl Outline {
     pub fn findings_in(&self, row: usize) -> &[usize] {
         self.findings_by_row.get(&row).map_or(&[], Vec::as_slice)
     }
+}
+
+fn transcript(diagnosis: &Diagnosis) -> Vec<Line> {
+    let Ok(report) = Report::of(diagnosis, &Redactor::default()) else { return Vec::new() };
+    let mut lines = reading::lines(&report, Detail::Answer);
+    // A saved report that was edited may list a tool call that could not be read back.
+    lines.retain(|line| !matches!(line.part, Part::Tool(tool) if tool >= diagnosis.evidence().call.tool_calls.len()));
+    lines
 }
 
 fn usual_length_ms(rows: &[Row]) -> i64 {

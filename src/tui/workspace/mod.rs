@@ -7,6 +7,7 @@ mod replays;
 use crossterm::event::MouseEvent;
 use earwitness_analysis::diagnosis::Diagnosis;
 use earwitness_model::error::{FileError, Result};
+use earwitness_report::find::Filter;
 use ratatui::layout::{Position, Rect};
 
 use super::call_screen::{self, CallScreen};
@@ -39,11 +40,17 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn new(settings: Settings) -> Self {
-        let (list, playback, waiting) = Default::default();
+        let (mut list, playback, waiting): (CallList, _, _) = Default::default();
+        let mut problems = ProblemList::default();
+        if !settings.search.is_empty() {
+            list.set_filter(settings.search.clone());
+            // Whoever searches wants the calls that were found.
+            problems.stay_on_this_screen();
+        }
         Self {
             settings,
             list,
-            problems: ProblemList::default(),
+            problems,
             view: None,
             playback,
             queue: None,
@@ -97,7 +104,7 @@ impl Workspace {
             self.problems.settle(&self.list, area);
         }
         if let Some(view) = &mut self.view {
-            call_screen::scroll_to_selection(view, area);
+            call_screen::scroll_to_selection(view, self.playback.playing_at(), area);
         }
     }
 
@@ -123,7 +130,7 @@ impl Workspace {
         self.view.as_mut().map(|view| act(&mut CallScreen { view, playback })).unwrap_or_default()
     }
 
-    pub fn set_filter(&mut self, filter: &str) -> Response {
+    pub fn set_filter(&mut self, filter: Filter) -> Response {
         self.list.set_filter(filter);
         Response::none()
     }
@@ -131,7 +138,7 @@ impl Workspace {
     pub fn act_in_list(&mut self, action: Action, area: Rect) -> Response {
         match (action, self.list.selected()) {
             (Action::Back, _) if self.list.filter().is_empty() => return Task::Quit.into(),
-            (Action::Back, _) => self.list.set_filter(""),
+            (Action::Back, _) => self.list.set_filter(Filter::default()),
             (Action::OtherList, _) => self.problems.toggle(),
             (Action::HandOff, _) => {
                 return Response::remark("Open a call to export it, or press Tab for the problems.");
@@ -140,6 +147,7 @@ impl Workspace {
                 return Response::remark("Open a call to draft a rule, or select a question among the problems.");
             }
             (Action::Enter, Some(call)) => return self.open(call, OnArrival::Show),
+            (Action::Read, Some(call)) => return self.open(call, OnArrival::Read),
             _ => self.list.act(action, area),
         }
         Response::none()
@@ -155,6 +163,7 @@ impl Workspace {
             Action::Back if self.problems.lists_cases() => self.problems.close_cases(),
             Action::Back | Action::OtherList => return self.act_in_list(action, area),
             Action::HandOff => return self.write_problems(),
+            Action::Read => return Response::remark("Open a case first, or press Tab for the calls."),
             Action::DraftRule => return problems::draft_rule_of_question(self.problems.selected_question()),
             Action::Enter => {
                 let case = self.problems.enter();
@@ -178,9 +187,10 @@ impl Workspace {
     pub fn act_in_call(&mut self, action: Action, area: Rect) -> Response {
         let Some(view) = &self.view else { return Response::none() };
         match action {
-            Action::Back if !view.is_enlarged() => self.close(),
+            Action::Back if !view.is_enlarged() || view.was_opened_to_read() => self.close(),
             Action::NextFinding(1) if self.queue.is_some() => self.advance_queue(),
             Action::NextCall(direction) => match self.list.neighbour(view.call(), direction) {
+                Some(call) if view.is_reading() => self.open(call, OnArrival::Read),
                 Some(call) => self.open(call, OnArrival::Show),
                 None => Response::remark("There is no further call."),
             },
@@ -281,7 +291,10 @@ impl Workspace {
 
     fn arrive(&mut self, on_arrival: OnArrival) -> Response {
         match on_arrival {
-            OnArrival::Show => Response::none(),
+            OnArrival::Show | OnArrival::Read => {
+                let (filter, is_to_read) = (self.list.filter().clone(), matches!(on_arrival, OnArrival::Read));
+                self.in_call(|call| call.open_at_match(filter, is_to_read))
+            }
             OnArrival::ShowMoment(at, remark) => {
                 self.view.iter_mut().for_each(|view| view.select_row_at(at));
                 Response::remark(remark)

@@ -13,6 +13,7 @@ pub mod outcomes;
 mod overview;
 mod own_files;
 mod page;
+mod reading;
 mod redaction;
 mod reference;
 mod report;

@@ -15,7 +15,7 @@ pub const CHECK: Check = Check {
     stages: &[Stage::Recorder],
     meaning: "Lines that could hold speech or a tool call were left out, the recorder logged an error of its own, or the log stops well before its recording or in the middle of a reply. The gate counts it as missing evidence.",
     evidence: "Lines that look like events or talk and cannot be read, or speech on the recording long after the log's last event.",
-    false_alarms: "A call that is still being written, outside --watch; a call that goes on with a person after a transfer that is not logged.",
+    false_alarms: "A call that is still going, but has logged nothing for two minutes; a call that goes on with a person after a transfer that is not logged.",
     fix: "Mend the lines that the notices name, and write each event whole, with call_end last.",
     run,
 };

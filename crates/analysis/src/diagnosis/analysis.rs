@@ -56,10 +56,7 @@ impl Analysis {
         overrides: Overrides,
     ) -> Self {
         Self {
-            gaps: (super::left_out::gaps(&source, &evidence).into_iter())
-                .chain(Gap::of_recording(&evidence))
-                .chain(Gap::of_carrier_recording(&evidence))
-                .collect(),
+            gaps: Gap::all(&source, &evidence),
             outcome: evidence.service.outcome.clone(),
             honesty: evidence.actions.honesty,
             latency: Measure::ALL.map(|measure| (measure, measure.samples(&evidence))).into(),

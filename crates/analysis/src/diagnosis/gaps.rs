@@ -1,6 +1,7 @@
 //! The evidence whose absence keeps a call from being "ok".
 
 use earwitness_model::call::Speaker;
+use earwitness_model::source::Source;
 use earwitness_model::text::count;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -18,6 +19,7 @@ pub struct Gap {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum GapKind {
+    StillGoing,
     UnreadableFile,
     DoubtfulPairing,
     NoRecording,
@@ -33,6 +35,7 @@ impl GapKind {
     /// What a call with this gap has, for a count of such calls.
     pub fn words(self) -> &'static str {
         match self {
+            Self::StillGoing => "a log that is still being written",
             Self::UnreadableFile => "a part that was not read",
             Self::DoubtfulPairing => "a recording that may not be the log's",
             Self::NoRecording => "no recording",
@@ -53,6 +56,15 @@ impl Gap {
 
     pub fn no_recording() -> Self {
         Self::new(GapKind::NoRecording, "there is no recording")
+    }
+
+    /// While a call goes on, its recordings are missing or behind its log, which says nothing about them.
+    pub fn all(source: &Source, evidence: &Evidence) -> Vec<Self> {
+        let of_files = super::left_out::gaps(source, evidence);
+        if evidence.is_still_being_written {
+            return [Self::new(GapKind::StillGoing, "the call is still going")].into_iter().chain(of_files).collect();
+        }
+        of_files.into_iter().chain(Self::of_recording(evidence)).chain(Self::of_carrier_recording(evidence)).collect()
     }
 
     pub fn of_carrier_recording(evidence: &Evidence) -> Option<Self> {

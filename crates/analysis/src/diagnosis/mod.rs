@@ -35,7 +35,7 @@ pub use gaps::{Gap, GapKind};
 pub use harm::Harm;
 pub use judged::{Answered, Judged, Pass};
 pub use omission::Omission;
-pub use overrides::Overrides;
+pub use overrides::{Overrides, Progress};
 use resolve::{Resolved, resolve};
 pub use review::{AttachedMark, MarkSummary, Markable, Review, Status, correction, standing};
 pub use summary::{Verdict, Verification};

@@ -20,7 +20,7 @@ pub fn of(source: &Source, evidence: &Evidence) -> Vec<String> {
     notices.extend(
         round_trip_ms.map(|ms| format!("Audio takes {} from the server to the carrier and back.", duration(ms))),
     );
-    if evidence.call.logs_its_end && evidence.call.end.is_none() {
+    if evidence.call.logs_its_end && evidence.call.end.is_none() && !evidence.is_still_being_written {
         notices.push("The log has no call_end, so the call may have gone on.".into());
     }
     notices.extend(whose_call(evidence));

@@ -16,8 +16,18 @@ pub struct Overrides {
     pub tap: Option<Tap>,
     pub language: Option<String>,
     pub transcripts: Vec<SideFile>,
-    /// The calls may still be being written, as under `--watch`.
-    pub may_be_unfinished: bool,
+    pub progress: Progress,
+}
+
+/// What the command knows of a call whose log has no end.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Progress {
+    #[default]
+    Unknown,
+    /// Its folder is watched for calls as they are written.
+    Watched,
+    /// The command itself hung up.
+    Ended,
 }
 
 impl Overrides {

@@ -6,7 +6,7 @@ use earwitness_model::call::{Speaker, Tap};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{AttachedMark, Diagnosis, Finding, Harm, MarkSummary, Markable, Status, harm};
+use super::{AttachedMark, Diagnosis, Finding, GapKind, Harm, MarkSummary, Markable, Status, harm};
 use crate::checks::{Code, Severity};
 use crate::evidence::service::{CallOutcome, Outcome};
 use crate::evidence::{Audibility, Row};
@@ -55,6 +55,10 @@ impl Diagnosis {
             return CallOutcome { request: found.request.clone(), ..CallOutcome::new(Outcome::Unknown, why) };
         }
         found.clone()
+    }
+
+    pub fn is_still_going(&self) -> bool {
+        self.analysis.gaps.iter().any(|gap| gap.kind == GapKind::StillGoing)
     }
 
     pub fn worst_severity(&self) -> Option<Severity> {

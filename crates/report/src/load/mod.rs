@@ -6,6 +6,7 @@ mod rules;
 mod saved;
 mod selection;
 mod side_texts;
+mod still_going;
 
 use std::sync::Arc;
 
@@ -26,6 +27,7 @@ use earwitness_model::source::{Media, Source};
 pub use neighbours::KnownFolders;
 pub use selection::Selection;
 use side_texts::SideTexts;
+pub use still_going::was_written_lately;
 
 /// A call's main recording, and its carrier's.
 type Recordings = [Option<Arc<Measured>>; 2];
@@ -77,7 +79,8 @@ impl Diagnoser {
         }
         let recording = self.main_recording(source, &call)?;
         let carrier = source.carrier.as_ref().map(|media| self.measure(media)).transpose()?;
-        self.judge(source, call, [recording, carrier]).map(Some)
+        let diagnosis = self.judge(source, call, [recording, carrier])?;
+        Ok(self.selection.finds(&diagnosis).then_some(diagnosis))
     }
 
     fn measure(&self, media: &Media) -> Result<Arc<Measured>> {
@@ -151,7 +154,7 @@ impl Diagnoser {
         call.recording.tap = flags.tap_of(&call, &self.config);
         CallParts {
             language: flags.language_of(&call, &self.config),
-            is_still_being_written: flags.may_be_unfinished && call.logs_its_end && call.end.is_none(),
+            is_still_being_written: still_going::is_still_going(source, &call, flags.progress),
             call: source.log.is_some().then_some(call),
             recording,
             offsets: flags.offset_ms.map(|offset_ms| vec![OffsetStep { from_ms: CallMs(0), offset_ms }]),

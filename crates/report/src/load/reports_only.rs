@@ -32,7 +32,10 @@ pub fn each<T: Send>(
     digest: impl Fn(Report) -> T + Sync,
     mut take: impl FnMut(T),
 ) -> Option<usize> {
-    if diagnoser.config.review.marks_dir.as_ref().is_some_and(|marks| marks.exists()) {
+    // A search reads a diagnosis.
+    if !diagnoser.selection.search.is_empty()
+        || diagnoser.config.review.marks_dir.as_ref().is_some_and(|marks| marks.exists())
+    {
         return None;
     }
     let mut files = Vec::new();

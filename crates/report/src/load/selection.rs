@@ -1,20 +1,28 @@
-//! Which calls are wanted, by what only their logs can tell.
+//! Which calls are wanted: first by what their logs tell, which spares decoding the others, and then by a search.
 
 use std::collections::BTreeMap;
 
+use earwitness_analysis::diagnosis::Diagnosis;
 use earwitness_model::call::Call;
 use jiff::Timestamp;
+
+use crate::find::{Filter, Searchable};
 
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
     pub since: Option<Timestamp>,
     pub until: Option<Timestamp>,
     pub labels: Vec<(String, String)>,
+    pub search: Filter,
 }
 
 impl Selection {
     pub fn is_narrow(&self) -> bool {
-        self.since.is_some() || self.until.is_some() || !self.labels.is_empty()
+        self.since.is_some() || self.until.is_some() || !self.labels.is_empty() || !self.search.is_empty()
+    }
+
+    pub fn finds(&self, diagnosis: &Diagnosis) -> bool {
+        self.search.is_empty() || self.search.takes(&Searchable::of(diagnosis))
     }
 
     pub fn takes(&self, call: &Call) -> bool {

@@ -1,6 +1,9 @@
 //! Why a call ended, in plain words. Platforms give a code, and some have hundreds.
 
+use earwitness_analysis::diagnosis::Diagnosis;
 use earwitness_model::call::{CallEnd, Party};
+
+pub const STILL_GOING: &str = "still going";
 
 /// The words for a reason that holds any of the signs. The first that fits is used, so the specific come first.
 const REASONS: &[(&[&str], &str)] = &[
@@ -55,6 +58,14 @@ pub fn sentence(reason: &str) -> String {
         Some(words) => format!("Ended: {words} ({reason})"),
         None => format!("Ended: {reason}"),
     }
+}
+
+/// How it ended in a phrase, or that it has not.
+pub fn of_call(diagnosis: &Diagnosis) -> Option<String> {
+    if diagnosis.is_still_going() {
+        return Some(STILL_GOING.to_owned());
+    }
+    diagnosis.evidence().call.end.as_ref().and_then(in_brief)
 }
 
 /// A phrase for where there is little room; `None` when the log gives neither a reason nor a party.

@@ -247,7 +247,8 @@ pub fn note(
         ("Rests on", finding.basis.iter().map(word).collect::<Vec<_>>().join(", ")),
         ("Review", text::review(finding)),
     ];
-    let started = report.started_at.clone().map(|at| ("Call started", at));
+    let started =
+        crate::stats::grouping::started_at(report).map(|at| ("Call started", earwitness_model::when::local(at)));
     table(
         out,
         &["", ""],

@@ -13,6 +13,7 @@ mod states;
 mod summary;
 pub mod table;
 pub mod text;
+pub mod transcript;
 mod upgrade;
 
 pub use model::*;

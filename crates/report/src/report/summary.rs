@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use earwitness_analysis::checks::{self, Basis, Code, Identity, Severity};
 use earwitness_analysis::diagnosis::{
-    Diagnosis, Finding, Gap, Harm, Judged, MarkSummary, Markable, NotChecked, Status, Verdict, Verification,
+    Diagnosis, Finding, Gap, GapKind, Harm, Judged, MarkSummary, Markable, NotChecked, Status, Verdict, Verification,
 };
 use earwitness_analysis::evidence::actions::Honesty;
 use earwitness_analysis::evidence::service::{Handover, Outcome};
@@ -196,6 +196,10 @@ impl Summary {
     /// What the caller asked for and what came of it, in whole sentences.
     pub fn outcome_in_words(&self) -> String {
         self.outcome.told(self.outcome_evidence.asked.as_deref(), &self.outcome_evidence.why)
+    }
+
+    pub fn is_still_going(&self) -> bool {
+        self.missing_evidence.iter().any(|gap| gap.kind == GapKind::StillGoing)
     }
 
     pub fn of(diagnosis: &Diagnosis) -> Self {

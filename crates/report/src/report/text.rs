@@ -102,6 +102,7 @@ fn heading(report: &Report) -> Vec<String> {
     });
     let reply_ms = report.latency.get(&Measure::FirstAudibleResponse).and_then(|latency| latency.median_ms);
     let facts = [
+        summary.is_still_going().then(|| super::ending::STILL_GOING.to_owned()),
         Some(length(report.duration_ms)),
         reply_ms.map(|ms| format!("median reply {}", duration(ms))),
         Some(verification(summary.human_audio_verification).to_lowercase()),
