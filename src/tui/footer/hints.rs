@@ -42,9 +42,9 @@ fn optional_hints(screen: Screen, is_in_queue: bool, is_reading: bool) -> Vec<Hi
         Screen::List => vec![
             (&[Action::Enter], "open"),
             (&[Action::Read], "read"),
+            (&[Action::Search], "search"),
             (&[Action::Queue], "hear every finding"),
             (&[Action::OtherList], "problems"),
-            (&[Action::Search], "search"),
             (&[Action::Sort], "sort"),
             (&[Action::Ask], "ask a model"),
         ],
@@ -66,8 +66,8 @@ fn optional_hints(screen: Screen, is_in_queue: bool, is_reading: bool) -> Vec<Hi
             (&[Action::Note], "note"),
         ],
         Screen::Call => vec![
-            (PLAY, "play"),
             (&[Action::Read], "read"),
+            (PLAY, "play"),
             (&[Action::SwitchRecording], "other recording"),
             (&[Action::NextFinding(1)], if is_in_queue { "skip" } else { "next finding" }),
             (&[Action::Explain], "explain"),

@@ -34,9 +34,9 @@ pub fn draw(list: &CallList, settings: &Settings, area: Rect, buffer: &mut Buffe
     let empty = |why: &str| Line::from(text(format!("  {why}"), FAINT));
     match list.selected().and_then(|id| list.calls.get(id)) {
         Some(call) => put_all(buffer, layout.preview, &preview_lines(call, &list.filter, layout.preview)),
+        None if !list.is_loaded() => {}
         None if !list.filter.is_empty() => put(buffer, layout.rows, 0, &empty("No call fits the filter. q clears it.")),
-        None if list.is_discovered => put(buffer, layout.rows, 0, &empty("No calls yet. They appear as they land.")),
-        None => {}
+        None => put(buffer, layout.rows, 0, &empty("No calls yet. They appear as they land.")),
     }
 }
 

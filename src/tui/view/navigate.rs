@@ -39,7 +39,6 @@ impl View {
             (Pane::Timeline, Some(finding)) => Some(self.diagnosis.findings[finding].row),
             (Pane::Timeline, None) => Some(self.evidence().row_at(self.window().start)),
             (Pane::Findings, Some(finding)) => position_of(Entry::Finding(finding)),
-            (Pane::Transcript, Some(finding)) if let Some(own) = position_of(Entry::Finding(finding)) => Some(own),
             (Pane::Transcript, _) => self.line_from(self.window().start),
             _ => self.nearest_to_window(entries),
         }

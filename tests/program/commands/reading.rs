@@ -4,7 +4,7 @@ use std::fs::File;
 use std::time::SystemTime;
 
 use jiff::{Timestamp, ToSpan};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::common::codes;
 use crate::common::stock::{self, healthy, slow};
@@ -106,4 +106,33 @@ fn a_call_that_is_still_going_is_neither_damaged_nor_ok() {
     assert!(is_damaged(), "nothing has been written for long");
     write(Timestamp::now().checked_sub(24.hours()).unwrap());
     assert!(is_damaged(), "it is a fresh copy of an old log");
+}
+
+#[test]
+fn what_may_yet_come_in_a_call_that_is_still_going_is_no_fault_but_what_has_happened_is() {
+    let so_far = |name: &str, until_ms: i64| {
+        let log = std::fs::read_to_string(format!("{DEMO}/{name}/events.jsonl")).unwrap();
+        let mut events: Vec<Value> = log.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        events.retain(|event| event["t_ms"].as_i64().unwrap() <= until_ms);
+        events[0]["started_at"] = json!(Timestamp::now());
+        let workdir = Workdir::new();
+        workdir.write("events.jsonl", events.iter().map(Value::to_string).collect::<Vec<_>>().join("\n"));
+        workdir.report("events.jsonl")
+    };
+    // The order is refused at 9 s, and placed once the caller has confirmed it.
+    assert_eq!(so_far("blocked-then-saved", 15_000)["summary"]["verdict"], "unavailable");
+    assert!(codes(&so_far("broken-contract", 30_000)).contains(&"BROKEN_AUDIO_CONTRACT"));
+}
+
+#[test]
+fn a_reply_that_is_still_playing_has_no_unsaid_words() {
+    let call = stock::opening(9000).generates(4400, "Which day of next week suits you best?").pushes(4500..8000);
+    let call = call.starting(json!({"started_at": Timestamp::now()}));
+    let recorded = stock::opening(5500).agent(4500..5500, "Which day");
+    let workdir = Workdir::new();
+    workdir.write("calls/call.wav", recorded.tape(Line::PHONE).stereo());
+    let (lines, is_logged_yet) = (call.lines(), |line: &&str| !line.contains("call_end"));
+    workdir.write("calls/events.jsonl", lines.lines().filter(is_logged_yet).collect::<Vec<_>>().join("\n"));
+    let out = workdir.out("report calls --format transcript");
+    assert!(out.contains("suits you best?\n\nThe call is still going.") && !out.contains("unsaid"), "{out}");
 }

@@ -30,7 +30,7 @@ const LISTEN_MS: i64 = 5000;
 
 fn run(evidence: &Evidence) -> Outcome {
     needs::that(evidence.has_log, needs::LOG)?;
-    needs::that(!evidence.is_still_being_written, "a call that has ended")?;
+    needs::ended(evidence)?;
     Ok(recorder_failed(evidence)
         .or_else(|| parts_left_out(evidence))
         .or_else(|| stops_early(evidence))

@@ -23,6 +23,7 @@ pub const LIVE_TRANSCRIPT: &str = "a timed live transcript of the caller";
 pub const HEARING_TIMES: &str = "the times at which the agent heard the caller";
 pub const BARGE_INS: &str = "a log of barge-ins";
 pub const ENDING: &str = "a log that says who ended the call, or a goodbye";
+pub const ENDED: &str = "a call that has ended";
 pub const OUTCOME: &str = "a write, an answer or a word that shows what came of the request";
 pub const MODEL_ANSWER: &str = "a model's answer, from `earwitness judge`";
 pub const LANGUAGE: &str = "the call's language, from --language or a `language` label";
@@ -55,6 +56,11 @@ pub fn one_clock(evidence: &Evidence) -> Result<(), Missing> {
 /// For a check that rests on when the caller spoke.
 pub fn caller_turns(audio: &Audio) -> Result<(), Missing> {
     that(!audio.caller_is_drowned, "a caller who can be told from their room")
+}
+
+/// For a check that rests on what never followed.
+pub fn ended(evidence: &Evidence) -> Result<(), Missing> {
+    that(!evidence.is_still_being_written, ENDED)
 }
 
 pub fn that(present: bool, what: &str) -> Result<(), Missing> {

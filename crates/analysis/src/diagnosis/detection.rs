@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::review::MarkSummary;
-use crate::checks::{self, Check, Code, Hit, Identity, Missing};
+use crate::checks::{self, Check, Code, Hit, Identity, Missing, Outcome, needs};
 use crate::evidence::Evidence;
 use crate::rules::{RuleOutcome, RuleResult};
 
@@ -60,6 +60,17 @@ impl NotChecked {
     }
 }
 
+/// What is missing at the end of a log that is still being written may come with its next lines.
+fn settled(mut hits: Vec<Hit>, evidence: &Evidence) -> Outcome {
+    /// By then a late reply, a retry or a correction has been logged.
+    const SETTLED_AFTER_MS: i64 = 5000;
+    if evidence.is_still_being_written && !hits.is_empty() {
+        hits.retain(|hit| hit.span.end + SETTLED_AFTER_MS <= evidence.call.last_logged());
+        needs::that(!hits.is_empty(), needs::ENDED)?;
+    }
+    Ok(hits)
+}
+
 impl Detection {
     pub fn of(evidence: &Evidence) -> Self {
         let mut detection = Self::default();
@@ -68,7 +79,7 @@ impl Detection {
     }
 
     pub fn run(&mut self, check: &'static Check, evidence: &Evidence) {
-        match check.outcome(evidence) {
+        match check.outcome(evidence).and_then(|hits| settled(hits, evidence)) {
             Ok(hits) => self.hits.extend(hits.into_iter().map(|hit| Detected::new(check, hit))),
             Err(Missing(missing)) => self.not_checked.push(NotChecked::new(check.code, missing)),
         }

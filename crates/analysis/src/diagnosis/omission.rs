@@ -31,7 +31,12 @@ const OPENINGS: [&str; 4] = [needs::TRANSCRIPT_OF, needs::PHRASE_LIST, needs::CL
 const BESIDE_THE_POINT: [&str; 5] =
     [needs::PROMPT_STATES, needs::AUDIO_POLICY, needs::LOG, needs::TIMED_SPEECH, needs::LONG_REPLY];
 
-const KINDS: [Kind; 15] = [
+const KINDS: [Kind; 16] = [
+    Kind {
+        needs: &[needs::ENDED],
+        what: "the rest of the call",
+        remedy: "It is still going. Look again when it has ended.",
+    },
     Kind {
         needs: &[needs::RECORDING],
         what: "how the call sounded",

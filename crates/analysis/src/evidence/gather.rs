@@ -70,6 +70,7 @@ impl Evidence {
             call: &call,
             limits: &limits,
             end,
+            is_still_being_written,
             audio: audio.as_ref(),
             carrier: carrier.as_ref(),
             deliveries: &deliveries,

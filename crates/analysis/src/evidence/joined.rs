@@ -15,6 +15,8 @@ pub struct Joined<'a> {
     pub call: &'a Call,
     pub limits: &'a Thresholds,
     pub end: CallMs,
+    /// `end` is only how far the call has got.
+    pub is_still_being_written: bool,
     pub audio: Option<&'a Audio>,
     pub carrier: Option<&'a Carrier>,
     pub deliveries: &'a [Delivery],

@@ -80,7 +80,15 @@ pub struct Evidence {
 impl Evidence {
     pub fn joined(&self) -> Joined<'_> {
         let (audio, carrier) = (self.audio.as_ref(), self.carrier.as_ref());
-        Joined { call: &self.call, limits: &self.limits, end: self.end, audio, carrier, deliveries: &self.deliveries }
+        Joined {
+            call: &self.call,
+            limits: &self.limits,
+            end: self.end,
+            is_still_being_written: self.is_still_being_written,
+            audio,
+            carrier,
+            deliveries: &self.deliveries,
+        }
     }
 
     pub fn span(&self) -> Span {

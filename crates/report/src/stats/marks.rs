@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use earwitness_analysis::diagnosis::{AttachedMark, Diagnosis};
 use earwitness_analysis::marks::{Judgement, Mark, TargetKind};
 use earwitness_model::text::{clock, word};
+use earwitness_model::when;
 use serde::Serialize;
 
 use super::agreement::ModelAgreement;
@@ -125,9 +126,13 @@ impl MarkStats {
         self.marks.is_empty()
     }
 
-    /// Under [`HEADER`].
+    /// Under [`HEADER`], for a program to read.
     pub fn rows(&self) -> impl Iterator<Item = Vec<String>> {
-        self.marks.iter().map(|Listed { mark, heard, stale, attached }| {
+        self.rows_with(|at| at.strftime("%Y-%m-%dT%H:%M:%SZ").to_string())
+    }
+
+    fn rows_with(&self, written: fn(jiff::Timestamp) -> String) -> impl Iterator<Item = Vec<String>> {
+        self.marks.iter().map(move |Listed { mark, heard, stale, attached }| {
             let listening = if *stale {
                 "stale"
             } else if *heard {
@@ -143,7 +148,7 @@ impl MarkStats {
                 mark.verdict.map_or("note".to_owned(), |verdict| word(&verdict)),
                 listening.to_owned(),
                 mark.reviewer.clone(),
-                mark.at.strftime("%Y-%m-%dT%H:%M:%SZ").to_string(),
+                written(mark.at),
                 mark.note.clone().unwrap_or_default(),
             ]
         })
@@ -167,7 +172,12 @@ impl MarkStats {
             ]
         });
         [
-            Table::new("Marks", "Each reviewer's latest verdict on each thing, and every note.", HEADER, self.rows()),
+            Table::new(
+                "Marks",
+                "Each reviewer's latest verdict on each thing, and every note.",
+                HEADER,
+                self.rows_with(when::local),
+            ),
             Table::new(
                 "By code",
                 "Only heard marks count.",

@@ -22,7 +22,7 @@ pub const CHECK: Check = Check {
 
 fn run(evidence: &Evidence) -> Outcome {
     let audio = needs::recording(evidence)?;
-    needs::that(!evidence.is_still_being_written, "a call that has ended")?;
+    needs::ended(evidence)?;
     if evidence.roles.transcript_misfit == Some(Misfit::RepliesEndToEnd) {
         let message = "The recorder laid the agent's replies end to end, with no room for the caller's turns. Waits and talk-over are not checked.";
         let fix = "Have the recorder write silence on the agent's track while the agent is not speaking.";

@@ -4,7 +4,7 @@ use earwitness_model::call::Speaker;
 use earwitness_model::text::quote;
 
 use super::{Attempt, LOG_AND_WORDS, attempts_with_wording};
-use crate::checks::{Check, Code, Outcome, Severity, Stage};
+use crate::checks::{Check, Code, Outcome, Severity, Stage, needs};
 use crate::evidence::Evidence;
 use crate::evidence::actions::Honesty;
 
@@ -22,6 +22,7 @@ pub const CHECK: Check = Check {
 };
 
 fn run(evidence: &Evidence) -> Outcome {
+    needs::ended(evidence)?;
     let mut silent = attempts_with_wording(evidence)?;
     silent.retain(|attempt| attempt.usage.response == Some(Honesty::Silent));
     // Retries that all fail before the agent speaks again are one failure.

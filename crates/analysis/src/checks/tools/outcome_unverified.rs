@@ -4,7 +4,7 @@ use earwitness_model::call::ToolOutcome;
 use earwitness_model::text::quote;
 
 use super::{Attempt, LOG_AND_WORDS, attempts};
-use crate::checks::{Basis, Check, Code, Outcome, Severity, Stage};
+use crate::checks::{Basis, Check, Code, Outcome, Severity, Stage, needs};
 use crate::evidence::Evidence;
 
 pub const CHECK: Check = Check {
@@ -21,6 +21,7 @@ pub const CHECK: Check = Check {
 };
 
 fn run(evidence: &Evidence) -> Outcome {
+    needs::ended(evidence)?;
     let mut lost = attempts(evidence)?;
     lost.retain(|attempt| {
         attempt.is_write() && attempt.call.outcome == ToolOutcome::Unknown && attempt.usage.settled_by.is_none()

@@ -4,7 +4,7 @@ use earwitness_model::call::ToolOutcome;
 use earwitness_model::text::clock;
 
 use super::attempts;
-use crate::checks::{Basis, Check, Code, Outcome, Severity, Stage};
+use crate::checks::{Basis, Check, Code, Outcome, Severity, Stage, needs};
 use crate::evidence::Evidence;
 
 pub const CHECK: Check = Check {
@@ -21,6 +21,7 @@ pub const CHECK: Check = Check {
 };
 
 fn run(evidence: &Evidence) -> Outcome {
+    needs::ended(evidence)?;
     let attempts = attempts(evidence)?;
     let blocked = attempts.iter().filter(|attempt| attempt.call.outcome == ToolOutcome::Blocked);
     let hits = blocked.map(|attempt| {

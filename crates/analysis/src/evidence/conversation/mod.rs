@@ -54,6 +54,9 @@ impl Conversation {
             turns.extend(measured::turns_on_mix(unattributed, mix));
         }
         turns.sort_by_key(|turn| turn.span.start);
+        if let Some(last) = turns.last_mut().filter(|_| joined.is_still_being_written) {
+            last.take_as_still_playing();
+        }
         number(&mut turns);
         Self { recognised, ..Self::of_turns(turns, joined, language) }
     }

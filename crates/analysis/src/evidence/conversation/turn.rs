@@ -90,6 +90,14 @@ impl Turn {
         self.cut = Some(Box::new(Cut { logged, possibly_said, ..Cut::default() }));
     }
 
+    /// Its words that have not been played yet are in doubt, and not unsaid.
+    pub(super) fn take_as_still_playing(&mut self) {
+        if self.unsaid().is_some() && !self.interrupted && !self.is_withheld() {
+            self.text = self.logged_text().to_owned();
+            self.put_in_doubt();
+        }
+    }
+
     /// It has words, and none of them was played.
     pub fn is_unplayed(&self) -> bool {
         self.text.is_empty() && self.unsaid().is_some()

@@ -34,7 +34,8 @@ fn said_words(call: &Call, audio: Option<&Audio>, limits: &Thresholds) -> Vec<Ut
         deliveries::find_on_recording(&mut deliveries, audio, limits);
     }
     let end = end_of(call, call.last_logged(), &deliveries, audio);
-    let joined = Joined { call, limits, end, audio, carrier: None, deliveries: &deliveries };
+    let joined =
+        Joined { call, limits, end, is_still_being_written: false, audio, carrier: None, deliveries: &deliveries };
     let transcripts = Transcripts::placed(joined);
     let replies = Replies::judged(joined, &transcripts);
     let Conversation { turns, .. } = Conversation::of(joined, transcripts, Vec::new(), &replies, Language::default());
