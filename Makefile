@@ -21,10 +21,13 @@ bench: alsa
 	python3 bench/run.py target/release/earwitness target/bench $(REAL_CALLS)
 	python3 bench/replay.py target/release/earwitness target/bench
 
-# Rewrites the tables of docs/accuracy.md. Needs git, ffmpeg, numpy and the evaluation kit in ../shared.
-accuracy: alsa
-	cargo build --release --locked
-	python3 bench/accuracy.py target/release/earwitness target/accuracy ../shared
+# Rewrites the tables of docs/accuracy.md, or only those in PARTS. PROGRAM is measured in place of a new build.
+# Needs git, ffmpeg and Python 3.11 with venv.
+accuracy: $(if $(PROGRAM),,alsa)
+	$(if $(PROGRAM),,cargo build --release --locked)
+	python3 -m venv target/accuracy/python
+	target/accuracy/python/bin/pip install --quiet --constraint .ci/requirements.txt numpy jiwer whisper-normalizer
+	target/accuracy/python/bin/python bench/accuracy/renew.py $(or $(PROGRAM),target/release/earwitness) target/accuracy $(PARTS)
 
 # Needs a C++ compiler. FUZZ_SECONDS is for each target.
 fuzz:
