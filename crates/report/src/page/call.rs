@@ -1,78 +1,168 @@
-//! The page of one call.
+//! The page of one call, and of one finding.
 
-use earwitness_analysis::checks::Code;
-use earwitness_analysis::diagnosis::{Diagnosis, Harm};
+use std::collections::HashSet;
+
+use earwitness_analysis::checks;
+use earwitness_analysis::diagnosis::{Diagnosis, Harm, Status, Verdict, harm};
 use earwitness_model::error::Result;
 use earwitness_model::text::{count, length, word};
+use jiff::tz::TimeZone;
 use maud::{Markup, html};
 
-use super::words::{self, safe};
-use super::{PageWriter, excerpt};
-use crate::report::{RecordingReport, Report, ending, text};
+use super::excerpt::holds;
+use super::finding::Card;
+use super::shown_call::ShownCall;
+use super::words::{capitalised, safe};
+use super::{PageWriter, by_ear, checked, paths};
+use crate::report::{RecordingReport, ending, text};
+use crate::stats::grouping;
+
+/// A call's cards, by where the page puts them.
+#[derive(Default)]
+struct Cards {
+    faults: Vec<Card>,
+    slow_replies: Vec<Card>,
+    notes: Vec<Card>,
+    rejected: Vec<Card>,
+}
 
 impl PageWriter<'_> {
+    pub fn of_finding(mut self, diagnosis: &Diagnosis, finding: usize) -> Result<String> {
+        let mut call = ShownCall::new(diagnosis, &mut self)?;
+        let card = Card::new(finding, call.excerpt(finding, self.allowance.as_mut()));
+        let title = format!("{}: {}", call.report.title(), checks::of(diagnosis.findings[finding].code()).title);
+        let body = html! {
+            header { h1 { (safe(call.report.title())) } (facts(&call, None)) }
+            (card.markup(&call))
+            (call.tapes()?)
+        };
+        Ok(self.document(&title, &body))
+    }
+
     pub fn of_call(mut self, diagnosis: &Diagnosis) -> Result<String> {
-        let (report, evidence) = (Report::of(diagnosis, self.redactor)?, diagnosis.evidence());
-        // The gravest come first, and so have the first claim on the page's audio.
-        let order = diagnosis.by_harm();
-        let down_to = |least: Harm| order.partition_point(|&index| diagnosis.findings[index].harm() >= least);
-        let (faults, infos) = order.split_at(down_to(Harm::SlowReply));
-        let slow_title = diagnosis.slow_replies_title();
-        let (listed, slow) = faults.split_at(if slow_title.is_some() { down_to(Harm::Friction) } else { faults.len() });
-        let flagged: Vec<_> = faults.iter().map(|&index| diagnosis.findings[index].window()).collect();
-        let summary = &report.summary;
+        let mut call = ShownCall::new(diagnosis, &mut self)?;
+        let cards = self.cards(&mut call);
+        call.take_the_rest(self.allowance.as_mut());
+        let (report, summary) = (&call.report, &call.report.summary);
+        let standing = || cards.faults.iter().chain(&cards.slow_replies);
+        let slow_title =
+            harm::slow_replies_title(cards.slow_replies.iter().map(|it| diagnosis.findings[it.finding].span.len_ms()));
+        let all = |cards: &[Card]| html! { @for card in cards { (card.markup(&call)) } };
+        let is_faultless = standing().next().is_none();
         let body = html! {
             header {
-                h1 { (safe(report.title())) " " span class={ "verdict " (word(&summary.verdict)) } { (word(&summary.verdict)) } }
-                p.headline { (safe(&summary.outcome_in_words())) }
-                @if summary.primary_failure.as_ref().is_none_or(|it| it.code != Code::RequestNotMet) { p { (safe(&summary.headline)) } }
-                (facts(&report))
-                @if let Some(audio) = &evidence.audio { (excerpt::waves(audio, evidence.span(), &flagged)) }
-            }
-            @for &index in listed { (self.finding(diagnosis, &report, index)?) }
-            @if let Some(title) = slow_title {
-                details open[listed.is_empty()] { summary { (title) }
-                    @for &index in slow { (self.finding(diagnosis, &report, index)?) }
+                h1 { (safe(report.title())) " " span class={ "verdict " (word(&summary.verdict)) } { (verdict(summary.verdict)) } }
+                (facts(&call, Some(by_ear::of_call(summary))))
+                p.headline { (call.told(&summary.outcome_in_words())) }
+                @for gap in &summary.missing_evidence {
+                    p.caution { "This call could not be fully checked: " (about_files(&call, &gap.why)) "." }
                 }
             }
-            @if !infos.is_empty() {
-                details { summary { (count(infos.len(), "note")) ", which the verdict does not rest on" }
-                    @for &index in infos { (self.finding(diagnosis, &report, index)?) }
-                }
+            @if is_faultless { (what_was_checked(&call)) } @else { h2 { "What went wrong" } }
+            (all(&cards.faults))
+            @match slow_title {
+                Some(title) => details.group open[cards.faults.is_empty()] { summary { (title) } (all(&cards.slow_replies)) },
+                None => (all(&cards.slow_replies)),
             }
-            details open[faults.is_empty()] { summary { "The whole conversation" } (words::of(&report, evidence.span().padded(0, 1))) }
-            (limits(&report))
+            @if !cards.rejected.is_empty() {
+                details.group { summary { (count(cards.rejected.len(), "false alarm")) ", rejected by ear" } (all(&cards.rejected)) }
+            }
+            section.conversation {
+                h2 { "The whole conversation" }
+                (call.conversation(standing().map(|card| card.excerpt.flagged).collect()))
+                (call.tapes()?)
+            }
+            @if !is_faultless { (what_was_checked(&call)) }
+            @if !cards.notes.is_empty() {
+                details.group { summary { (count(cards.notes.len(), "note")) ", which the verdict does not rest on" } (all(&cards.notes)) }
+            }
+            (how_it_was_read(&call))
         };
-        Ok(self.document(&format!("{}: {}", report.title(), word(&summary.verdict)), &body))
+        Ok(self.document(&format!("{}: {}", report.title(), verdict(summary.verdict)), &body))
+    }
+
+    /// The gravest come first and those that were rejected last, which is also their order of claim on the audio.
+    fn cards(&mut self, call: &mut ShownCall) -> Cards {
+        let diagnosis = call.diagnosis;
+        let mut order = diagnosis.by_harm();
+        order.sort_by_key(|&index| diagnosis.status(index) == Status::Rejected);
+        let (mut cards, mut fixes) = (Cards::default(), HashSet::new());
+        for index in order {
+            let (finding, reported) = (&diagnosis.findings[index], &call.report.summary.findings[index]);
+            let is_its_cause = |card: &&mut Card| {
+                finding.explained_by.as_ref() == Some(&diagnosis.findings[card.finding].id)
+                    && holds(card.excerpt.clip, finding.span)
+            };
+            // What a listener has said of an effect needs a card of its own.
+            if let Some(cause) = cards.faults.iter_mut().find(is_its_cause).filter(|_| reported.marks.is_empty()) {
+                cause.effects.push(index);
+                continue;
+            }
+            let gives_fix = fixes.insert((reported.whose(), &finding.fix));
+            let kind = match finding.harm() {
+                _ if reported.review == Status::Rejected => &mut cards.rejected,
+                Harm::None => &mut cards.notes,
+                Harm::SlowReply => &mut cards.slow_replies,
+                _ => &mut cards.faults,
+            };
+            kind.push(Card { gives_fix, ..Card::new(index, call.excerpt(index, self.allowance.as_mut())) });
+        }
+        cards
     }
 }
 
-pub fn facts(report: &Report) -> Markup {
+fn verdict(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Broken => "Broken",
+        Verdict::Suspect => "Suspect",
+        Verdict::Unavailable => "Not fully checked",
+        Verdict::Ok => "No fault found",
+    }
+}
+
+fn facts(call: &ShownCall, by_ear: Option<String>) -> Markup {
+    let started = grouping::started_at(&call.report).map(|at| at.to_zoned_datetime(TimeZone::system()));
+    let ending = call.diagnosis.evidence().call.end.as_ref().and_then(ending::in_brief);
     let facts = [
-        report.started_at.as_ref().map(|at| format!("Started {at}")),
-        Some(format!("Length {}", length(report.duration_ms))),
-        report.end_reason.as_deref().map(ending::sentence),
-        report.recording.as_ref().map(RecordingReport::agent_in_words),
-        Some(text::verification(report.summary.human_audio_verification).to_owned()),
+        started.map(|at| at.strftime("%a %-d %b %Y, %H:%M %Z").to_string()),
+        Some(format!("{} long", length(call.report.duration_ms))),
+        ending.map(|words| capitalised(&call.redactor.exported(&words))),
+        by_ear,
     ];
     html! { ul.facts { @for fact in facts.into_iter().flatten() { li { (safe(&fact)) } } } }
 }
 
-/// What the verdict does not cover.
-fn limits(report: &Report) -> Markup {
-    let summary = &report.summary;
+fn about_files(call: &ShownCall, text: &str) -> String {
+    safe(&paths::without_any_folders(&call.report.sources.paths, text))
+}
+
+fn what_was_checked(call: &ShownCall) -> Markup {
+    let summary = &call.report.summary;
     html! {
-        @for gap in &summary.missing_evidence { p { "Missing evidence: " (safe(&gap.why)) "." } }
-        @if !summary.not_checked.is_empty() {
-            details {
-                summary { (count(summary.not_checked.len(), "check")) " could not be made" }
-                ul { @for (missing, names) in text::by_need(&summary.not_checked) {
-                    li { "Needs " (safe(missing)) ": " (safe(&names.join(", "))) }
-                } }
+        section.checked {
+            h2 { "What was checked" }
+            (checked::questions(summary))
+            @if !summary.not_checked.is_empty() {
+                details.group {
+                    summary { "What the other checks need" }
+                    ul { @for (missing, _) in text::by_need(&summary.not_checked) { li { (about_files(call, &capitalised(missing))) "." } } }
+                }
             }
         }
-        @if !report.notices.is_empty() {
-            details { summary { "How the call was read" } ul { @for notice in &report.notices { li { (safe(notice)) } } } }
+    }
+}
+
+fn how_it_was_read(call: &ShownCall) -> Markup {
+    let report = &call.report;
+    let facts = [
+        report.name.as_ref().map(|_| format!("Session: {}", report.session_id)),
+        report.end_reason.as_deref().map(ending::sentence),
+        report.recording.as_ref().map(RecordingReport::agent_in_words),
+    ];
+    let facts: Vec<&String> = facts.iter().flatten().chain(&report.notices).collect();
+    html! {
+        @if !facts.is_empty() {
+            details.group { summary { "How the call was read" } ul { @for fact in facts { li { (about_files(call, fact)) } } } }
         }
     }
 }

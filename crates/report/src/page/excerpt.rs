@@ -1,98 +1,82 @@
-//! A stretch of the call on the page: both waveforms, the buttons that play them, and what was said and done.
+//! Chooses what a finding's card shows: a clip that holds whole lines, and what came earlier that the finding rests on.
 
-use earwitness_analysis::evidence::Audio;
-use earwitness_model::call::{Channel, Span, Speaker};
-use earwitness_model::error::Result;
-use earwitness_model::text::{clock, word};
-use maud::{Markup, html};
+use earwitness_analysis::checks::Code;
+use earwitness_analysis::diagnosis::Diagnosis;
+use earwitness_model::call::{CallMs, RecordingId, Span};
 
-use super::sound::{self, WAVE_COLUMNS, WAVE_HEIGHT};
-use super::{PageWriter, words};
-use crate::report::Report;
+use super::lines::Line;
+use crate::report::{Report, ToolReport, clip};
 
-impl PageWriter<'_> {
-    /// `flagged` is the part of `span` that is in question.
-    pub(super) fn excerpt(
-        &mut self,
-        audio: Option<&Audio>,
-        report: &Report,
-        span: Span,
-        flagged: Span,
-    ) -> Result<Markup> {
-        let audio = audio.filter(|audio| !audio.pieces(span).is_empty());
-        let player = match (audio, self.audio_left_ms.as_mut()) {
-            (None, _) => html! { p.note { "There is no recording of this, so it cannot be checked by ear." } },
-            (Some(_), None) => html! { p.note { "The audio is left out, because a voice cannot be redacted." } },
-            (Some(_), Some(left_ms)) if *left_ms < span.len_ms() => {
-                html! { p.note { "The audio is left out, to keep this page small. Hand this finding on by itself to hear it." } }
-            }
-            (Some(audio), Some(left_ms)) => {
-                *left_ms -= span.len_ms();
-                player(audio, span)?
-            }
+/// A line belongs to a clip that holds this much of it, or half.
+const GOOD_PART_MS: i64 = 1000;
+/// A clip grows by at most this much at each end to hold its lines whole.
+const MOST_GROWTH_MS: i64 = 20_000;
+/// A model may cite any number of turns.
+const MOST_CITED_LINES: usize = 3;
+
+pub struct Excerpt {
+    pub recording: RecordingId,
+    pub clip: Span,
+    /// The part of the clip that is in question.
+    pub flagged: Span,
+    /// Indices of the call's lines: those in the clip, and those outside it that show the finding.
+    pub lines: Vec<usize>,
+    pub cited_lines: Vec<usize>,
+    /// Indices of the report's tool calls, in the same two kinds.
+    pub tools: Vec<usize>,
+    pub cited_tools: Vec<usize>,
+}
+
+impl Excerpt {
+    pub fn of(diagnosis: &Diagnosis, report: &Report, all_lines: &[Line], index: usize) -> Self {
+        let finding = &diagnosis.findings[index];
+        let (context, flagged) = (clip::with_context(finding, diagnosis.evidence()), finding.window());
+        let reach = context.padded(MOST_GROWTH_MS, MOST_GROWTH_MS);
+        let belongs = |line: &Line| {
+            let held_ms = line.span.overlap_ms(context);
+            held_ms >= GOOD_PART_MS.min(line.span.len_ms() / 2).max(1) || holds(context, line.span)
         };
-        Ok(html! {
-            div.excerpt data-start-ms=(span.start.0) data-length-ms=(span.len_ms()) {
-                @if let Some(audio) = audio { (waves(audio, span, &[flagged])) }
-                (player)
-                (words::of(report, span))
-            }
-        })
-    }
-}
-
-/// Each channel with its name. A mix has one, which is neither speaker's own.
-fn channels(audio: &Audio) -> Vec<(Speaker, String)> {
-    if audio.is_mixed() {
-        vec![(Speaker::Agent, "mix".to_owned())]
-    } else {
-        Speaker::BOTH.map(|it| (it, word(&it))).into()
-    }
-}
-
-/// The parties' shares of a mix are muted between their words, so together they are not the mix, which is added.
-fn tracks(audio: &Audio) -> Vec<(Channel, String)> {
-    let own = channels(audio).into_iter().map(|(speaker, name)| (speaker.into(), name));
-    own.chain(audio.is_separated().then(|| (Channel::Both, "both".to_owned()))).collect()
-}
-
-pub fn waves(audio: &Audio, span: Span, flagged: &[Span]) -> Markup {
-    let percent = |ms: i64| format!("{:.2}%", ms as f64 * 100.0 / span.len_ms().max(1) as f64);
-    let channels = channels(audio);
-    html! {
-        div.waves {
-            div.names { @for (_, name) in &channels { span { (name) } } }
-            div.lanes {
-                @for part in flagged.iter().filter_map(|part| part.intersect(span)) {
-                    div.flagged style={ "left:" (percent(part.start - span.start)) ";width:" (percent(part.len_ms())) } {}
-                }
-                @for (speaker, name) in &channels {
-                    svg class=(name) viewBox={ "0 0 " (WAVE_COLUMNS) " " (WAVE_HEIGHT) } preserveAspectRatio="none" role="img"
-                        aria-label={ "Loudness of the " (name) } {
-                        path d=(sound::wave(audio, *speaker, span)) {}
-                    }
-                }
-                div.playhead hidden {}
-            }
-            div.axis { @for quarter in 0..=4 { span { (clock(span.start + span.len_ms() * quarter / 4)) } } }
+        let wanted = all_lines.iter().filter(|line| belongs(line) && !line.is_unplayed());
+        let clip = wanted
+            .filter_map(|line| line.span.intersect(reach))
+            .fold(context, |clip, line| Span::new(clip.start.min(line.start).max(CallMs(0)), clip.end.max(line.end)));
+        let is_shown = |line: &Line| belongs(line) || holds(clip, line.span);
+        let is_cited = |line: &Line| !is_shown(line) && finding.turns.contains(&line.id);
+        let tools = places(&report.tool_calls, |tool| tool.started_ms < clip.end && end_of(tool) >= clip.start);
+        let mut cited_tools = cited_tools(report, index, clip);
+        cited_tools.retain(|tool| !tools.contains(tool));
+        Self {
+            recording: finding.recording,
+            clip,
+            flagged,
+            lines: places(all_lines, is_shown),
+            cited_lines: places(all_lines, is_cited).into_iter().take(MOST_CITED_LINES).collect(),
+            tools,
+            cited_tools,
         }
     }
 }
 
-/// The script shows the buttons and hides the browser's own controls, which serve where scripts do not run.
-fn player(audio: &Audio, span: Span) -> Result<Markup> {
-    let channels = channels(audio);
-    Ok(html! {
-        div.buttons hidden {
-            button data-play="both" { "Play" @if channels.len() > 1 { " both" } }
-            @for (_, name) in channels.iter().filter(|_| channels.len() > 1) {
-                button data-play=(name) { "Only the " (name) }
-            }
-            button data-stop { "Stop" }
-            span.note { "Click any words to hear that speaker from there." }
-        }
-        @for (channel, name) in tracks(audio) {
-            audio controls data-channel=(name) aria-label=(name) src=(sound::data_address(audio, channel, span)?) {}
-        }
-    })
+pub fn holds(outer: Span, inner: Span) -> bool {
+    outer.start <= inner.start && inner.end <= outer.end
+}
+
+fn places<T>(items: &[T], is_wanted: impl Fn(&T) -> bool) -> Vec<usize> {
+    (0..items.len()).filter(|&at| is_wanted(&items[at])).collect()
+}
+
+fn end_of(tool: &ToolReport) -> CallMs {
+    tool.ended_ms.unwrap_or(tool.started_ms)
+}
+
+/// The tool calls that a finding speaks of, which may lie long before it, as a failure does before a false claim.
+fn cited_tools(report: &Report, index: usize, clip: Span) -> Vec<usize> {
+    let finding = &report.summary.findings[index];
+    if finding.code == Code::RequestNotMet {
+        return places(&report.tool_calls, |tool| report.summary.outcome_evidence.tool_calls.contains(&tool.id));
+    }
+    // A duplicate is itself the latest call of its tool, and the one before it is the other half of the evidence.
+    let until = if finding.code == Code::DuplicateWrite { clip.start } else { finding.end_ms };
+    let is_its_tool = |tool: &ToolReport| Some(&tool.name) == finding.tool.as_ref() && tool.started_ms <= until;
+    report.tool_calls.iter().rposition(is_its_tool).into_iter().collect()
 }

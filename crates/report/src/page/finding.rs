@@ -1,54 +1,62 @@
-//! One finding on the page: what happened, whose it is, who verified it, and its audio.
+//! One finding's card: what happened, what listeners made of it, its audio, and what to do.
 
 use earwitness_analysis::checks;
-use earwitness_analysis::diagnosis::{Diagnosis, MarkSummary};
-use earwitness_model::call::RecordingId;
-use earwitness_model::error::Result;
-use earwitness_model::text::{clock, word};
+use earwitness_analysis::diagnosis::Status;
+use earwitness_model::text::word;
 use maud::{Markup, html};
 
-use super::PageWriter;
-use super::words::safe;
-use crate::report::{FindingReport, Report, clip};
+use super::by_ear;
+use super::excerpt::Excerpt;
+use super::shown_call::ShownCall;
+use super::words::{capitalised, time};
+use crate::report::FindingReport;
 
-impl PageWriter<'_> {
-    pub(super) fn finding(&mut self, diagnosis: &Diagnosis, report: &Report, index: usize) -> Result<Markup> {
-        let (finding, reported) = (&diagnosis.findings[index], &report.summary.findings[index]);
-        let span = clip::with_context(finding, diagnosis.evidence());
-        let excerpt =
-            self.excerpt(diagnosis.evidence().recording(finding.recording), report, span, finding.window())?;
-        Ok(html! {
-            section class={ "finding " (word(&finding.severity)) } {
-                h3 { (checks::of(finding.code()).title) " " small { (word(&finding.severity)) " · " (clock(finding.span.start)) " · " (finding.code()) } }
-                p { (safe(&reported.message)) }
-                dl {
-                    dt { "At fault" } dd { (safe(&reported.whose())) }
-                    dt { "Fix" } dd { (safe(&reported.suggested_fix)) }
-                    dt { "By ear" } dd { (by_ear(reported)) }
-                    @if finding.recording == RecordingId::Carrier { dt { "Audio" } dd { "The carrier's recording" } }
+/// A longer list of the stages that may be at fault only says that the cause is not known.
+const MOST_NAMED_STAGES: usize = 2;
+
+pub struct Card {
+    pub finding: usize,
+    pub excerpt: Excerpt,
+    /// The findings that follow from it, and that its clip holds.
+    pub effects: Vec<usize>,
+    /// Unset when the page has just given the same advice.
+    pub gives_fix: bool,
+}
+
+impl Card {
+    pub fn new(finding: usize, excerpt: Excerpt) -> Self {
+        Self { finding, excerpt, effects: Vec::new(), gives_fix: true }
+    }
+
+    pub fn markup(&self, call: &ShownCall) -> Markup {
+        let findings = &call.report.summary.findings;
+        let finding = &findings[self.finding];
+        let is_rejected = finding.review == Status::Rejected;
+        html! {
+            article class={ "finding " @if is_rejected { "rejected" } @else { (word(&finding.severity)) } } data-code=(finding.code) {
+                div.heading {
+                    h3 { (checks::of(finding.code).title) }
+                    span.note { @if !is_rejected { (capitalised(&word(&finding.severity))) " " } "at " (time(finding.start_ms)) }
+                    (by_ear::badge(finding.review))
                 }
-                (excerpt)
+                p { @if is_rejected { "The check had reported: " } (call.told(&finding.message)) }
+                @for &effect in &self.effects {
+                    p.effect { b { (checks::of(findings[effect].code).title) ". " } (call.told(&findings[effect].message)) }
+                }
+                (by_ear::marks(finding))
+                (call.excerpt_markup(&self.excerpt))
+                @if self.gives_fix && !is_rejected {
+                    dl.advice {
+                        dt { "Cause" } dd { (call.told(&cause(finding))) }
+                        dt { "Fix" } dd { (call.told(&finding.suggested_fix)) }
+                    }
+                }
             }
-        })
+        }
     }
 }
 
-fn by_ear(finding: &FindingReport) -> Markup {
-    html! {
-        @if !finding.marks.iter().any(MarkSummary::is_heard_verdict) { div { "Nobody has verified it." } }
-        @for mark in &finding.marks { div { (safe(&said(mark))) } }
-    }
-}
-
-fn said(mark: &MarkSummary) -> String {
-    let how = match (mark.stale, mark.heard) {
-        (true, _) => "on a recording that has since changed",
-        (false, true) => "after listening",
-        (false, false) => "without listening",
-    };
-    let note = mark.note.as_ref().map(|note| format!(" \"{note}\"")).unwrap_or_default();
-    match mark.verdict {
-        Some(verdict) => format!("{}: {}, {how}.{note}", mark.reviewer, word(&verdict)),
-        None => format!("{}:{note}", mark.reviewer),
-    }
+fn cause(finding: &FindingReport) -> String {
+    let is_known = finding.stage.is_some() || (1..=MOST_NAMED_STAGES).contains(&finding.stage_candidates.len());
+    if is_known { format!("{}.", capitalised(&finding.whose())) } else { "Not known.".to_owned() }
 }

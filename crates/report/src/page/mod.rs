@@ -2,50 +2,46 @@
 //!
 //! The words come from the `Report`, which is already redacted, and `maud` escapes them all.
 
+mod by_ear;
 mod call;
+mod checked;
 mod excerpt;
 mod finding;
+mod lines;
+mod paths;
+mod player;
 mod problems;
+mod shown_call;
 mod sound;
+mod tapes;
 mod words;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use earwitness_analysis::checks;
-use earwitness_analysis::diagnosis::Diagnosis;
 use earwitness_model::error::Result;
 use earwitness_model::output::write_file;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
+use tapes::Allowance;
 
-use crate::report::{Redactor, Report};
+use crate::report::Redactor;
 
-/// About 5 MB in the page, which any ticket system takes.
-const MOST_AUDIO_MS: i64 = 240_000;
 /// Even text that slipped through unescaped could reach no other host.
-const POLICY: &str = "default-src 'none'; media-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+const POLICY: &str = "default-src 'none'; media-src data: blob:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 
 /// Writes one page, and keeps it within its allowance of audio.
 pub struct PageWriter<'a> {
     redactor: &'a Redactor,
     /// `None` when the audio is to be left out.
-    audio_left_ms: Option<i64>,
+    allowance: Option<Allowance>,
+    calls_shown: usize,
 }
 
 impl<'a> PageWriter<'a> {
     /// A voice cannot be masked, so a redacted page has no audio unless that is `asked_for`.
     pub fn new(redactor: &'a Redactor, asked_for: bool) -> Self {
-        Self { redactor, audio_left_ms: (asked_for || !redactor.masks_everything()).then_some(MOST_AUDIO_MS) }
-    }
-
-    pub fn of_finding(mut self, diagnosis: &Diagnosis, finding: usize) -> Result<String> {
-        let report = Report::of(diagnosis, self.redactor)?;
-        let title = format!("{}: {}", report.title(), checks::of(diagnosis.findings[finding].code()).title);
-        let body = html! {
-            header { h1 { (words::safe(report.title())) } (call::facts(&report)) }
-            (self.finding(diagnosis, &report, finding)?)
-        };
-        Ok(self.document(&title, &body))
+        let allowance = (asked_for || !redactor.masks_everything()).then_some(Allowance::WHOLE);
+        Self { redactor, allowance, calls_shown: 0 }
     }
 
     fn document(&self, title: &str, body: &Markup) -> String {
@@ -60,8 +56,11 @@ impl<'a> PageWriter<'a> {
                     style { (PreEscaped(include_str!("page.css"))) }
                 }
                 body {
-                    main { (body) p.note { (self.what_is_masked()) } }
-                    footer { "Made by earwitness. A finding is a machine's, until a person has verified it by ear." }
+                    main { (body) }
+                    footer {
+                        p { (self.what_is_masked()) }
+                        p { "Made by earwitness. A finding is a machine's, until a person has confirmed it by ear." }
+                    }
                     script { (PreEscaped(include_str!("page.js"))) }
                 }
             }
@@ -79,7 +78,7 @@ impl<'a> PageWriter<'a> {
             "This page is not redacted. In its text, only credentials, PINs and card numbers were hidden, where they \
          were recognised. Names, phone numbers and addresses were not."
         };
-        let audio = match self.audio_left_ms {
+        let audio = match self.allowance {
             Some(_) => "Any audio on it is not masked, and holds all that was said.",
             None => "The audio was left out, since a voice cannot be masked.",
         };

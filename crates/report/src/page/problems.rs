@@ -7,9 +7,10 @@ use earwitness_model::text::word;
 use maud::{Markup, html};
 
 use super::PageWriter;
+use super::finding::Card;
+use super::shown_call::ShownCall;
 use super::words::safe;
 use crate::problems::{Contrast, Example, Problem, Problems};
-use crate::report::Report;
 
 /// So many problems get examples; all are listed.
 const DESCRIBED: usize = 5;
@@ -26,10 +27,10 @@ impl PageWriter<'_> {
         for (rank, problem) in described.iter().enumerate() {
             // Each problem has an equal claim on the audio that is left.
             let others = (described.len() - rank - 1) as i64;
-            let kept_back_ms = self.audio_left_ms.map_or(0, |left_ms| left_ms * others / (others + 1));
-            self.audio_left_ms = self.audio_left_ms.map(|left_ms| left_ms - kept_back_ms);
+            let kept_back_ms = self.allowance.map_or(0, |it| it.left_ms * others / (others + 1));
+            self.allowance.iter_mut().for_each(|it| it.left_ms -= kept_back_ms);
             sections.push(self.problem(rank + 1, problem, read_call)?);
-            self.audio_left_ms = self.audio_left_ms.map(|left_ms| left_ms + kept_back_ms);
+            self.allowance.iter_mut().for_each(|it| it.left_ms += kept_back_ms);
         }
         let body = html! {
             header { h1 { (safe(title)) } @for (heading, line) in found.overview.lines() { p { b { (heading) } " " (line) } } }
@@ -66,10 +67,11 @@ impl PageWriter<'_> {
                 html! { p.note { "The example in " (safe(&self.redactor.exported_name(&example.session_id))) " has changed since it was counted." } },
             );
         };
-        let report = Report::of(diagnosis, self.redactor)?;
+        let mut call = ShownCall::new(diagnosis, self)?;
+        let card = Card::new(index, call.excerpt(index, self.allowance.as_mut()));
         Ok(html! {
-            p.example { "Example (" (word(&example.pick)) "), in " b { (safe(report.title())) } }
-            (self.finding(diagnosis, &report, index)?)
+            p.example { "Example (" (word(&example.pick)) "), in " b { (safe(call.report.title())) } }
+            (card.markup(&call)) (call.tapes()?)
         })
     }
 }

@@ -1,4 +1,4 @@
-//! A stretch of one speaker's channel, as a picture and as audio that a browser plays.
+//! A stretch of the recording, as a picture and as audio that a browser plays.
 
 use std::fmt::Write;
 use std::sync::LazyLock;
@@ -9,6 +9,7 @@ use earwitness_analysis::evidence::Audio;
 use earwitness_audio::mu_law;
 use earwitness_model::call::{Channel, Span, Speaker};
 use earwitness_model::error::Result;
+use serde_json::json;
 
 /// A phone line's own rate and coding, at 8 kB a second.
 const RATE_HZ: u32 = 8000;
@@ -36,18 +37,35 @@ pub fn wave(audio: &Audio, speaker: Speaker, span: Span) -> String {
     path
 }
 
+/// The channels that a page holds: the caller's and the agent's, or one for a mix.
+pub fn channels(audio: &Audio) -> &'static [Channel] {
+    if audio.has_channels() { &[Channel::Caller, Channel::Agent] } else { &[Channel::Both] }
+}
+
 /// A WAV file in a `data:` address. It is as long as `span`, with silence where nothing was recorded.
-/// `channel` is one party's, or both on a mix.
-pub fn data_address(audio: &Audio, channel: Channel, span: Span) -> Result<String> {
-    let speaker = channel.speakers()[0];
-    let (map, mut reader) = (audio.map_of(speaker), audio.to_play(channel).0.lane(audio.side(speaker)).reader()?);
-    let mut codes = vec![MU_LAW_SILENCE; (span.len_ms() * SAMPLES_PER_MS) as usize];
-    for piece in map.to_rec(span).filter_map(|piece| piece.intersect(audio.recording.span())) {
-        let start_ms = map.extent_in_call(piece).map_or(0, |placed| placed.start - span.start);
-        let place = codes.iter_mut().skip((start_ms * SAMPLES_PER_MS) as usize);
-        place.zip(reader.read_at_rate(piece, RATE_HZ)?).for_each(|(code, sample)| *code = to_mu_law(sample));
+pub fn data_address(audio: &Audio, span: Span) -> Result<String> {
+    let channels = channels(audio);
+    let mut codes = vec![MU_LAW_SILENCE; (span.len_ms() * SAMPLES_PER_MS) as usize * channels.len()];
+    for (nth, &channel) in channels.iter().enumerate() {
+        let speaker = channel.speakers()[0];
+        let (map, mut reader) = (audio.map_of(speaker), audio.to_play(channel).0.lane(audio.side(speaker)).reader()?);
+        for piece in map.to_rec(span).filter_map(|piece| piece.intersect(audio.recording.span())) {
+            let start_ms = map.extent_in_call(piece).map_or(0, |placed| placed.start - span.start);
+            let frames = codes.chunks_mut(channels.len()).skip((start_ms * SAMPLES_PER_MS) as usize);
+            frames.zip(reader.read_at_rate(piece, RATE_HZ)?).for_each(|(frame, sample)| frame[nth] = to_mu_law(sample));
+        }
     }
-    Ok(format!("data:audio/wav;base64,{}", STANDARD.encode(wav(&codes))))
+    Ok(format!("data:audio/wav;base64,{}", STANDARD.encode(wav(&codes, channels.len() as u16))))
+}
+
+/// When each party speaks on a mix whose voices were told apart, as JSON. To play one, the script mutes the rest.
+pub fn voices_on_mix(audio: &Audio, span: Span) -> Option<String> {
+    let stretches_of = |speaker: Speaker| -> Vec<[i64; 2]> {
+        let open = audio.pieces(span).into_iter().flat_map(|piece| audio.lane(speaker).open_within(piece));
+        open.filter_map(|part| audio.map().extent_in_call(part)).map(|part| [part.start.0, part.end.0]).collect()
+    };
+    let voices = || json!({"agent": stretches_of(Speaker::Agent), "caller": stretches_of(Speaker::Caller)}).to_string();
+    audio.is_separated().then(voices)
 }
 
 /// The code nearest to `sample`. From 0 to 127 the codes rise from the most negative value to zero.
@@ -61,14 +79,15 @@ fn to_mu_law(sample: f32) -> u8 {
     if sample < 0.0 { nearest } else { nearest | POSITIVE }
 }
 
-fn wav(codes: &[u8]) -> Vec<u8> {
-    let (channels, bytes_per_sample, bits_per_sample, extra_bytes) = (1_u16, 1_u16, 8_u16, 0_u16);
+/// `page.js` reads the channels, the rate and the samples from their places in this header.
+fn wav(codes: &[u8], channels: u16) -> Vec<u8> {
+    let (bytes_per_frame, bits_per_sample, extra_bytes) = (channels, 8_u16, 0_u16);
     let format = [
         &MU_LAW_FORMAT.to_le_bytes()[..],
         &channels.to_le_bytes(),
         &RATE_HZ.to_le_bytes(),
-        &RATE_HZ.to_le_bytes(),
-        &bytes_per_sample.to_le_bytes(),
+        &(RATE_HZ * u32::from(bytes_per_frame)).to_le_bytes(),
+        &bytes_per_frame.to_le_bytes(),
         &bits_per_sample.to_le_bytes(),
         &extra_bytes.to_le_bytes(),
     ];

@@ -1,50 +1,57 @@
-//! What was said and which tools were called in a stretch of the call, in order.
+//! Lines and tool calls as rows of the page.
 
-use earwitness_model::call::{CallMs, Span, Speaker, ToolOutcome};
-use earwitness_model::text::{clock, duration, plain, printable, word};
+use earwitness_model::call::{CallMs, Speaker, ToolOutcome};
+use earwitness_model::text::{duration, length, plain, printable, word};
 use maud::{Markup, html};
 use serde_json::Value;
 
-use crate::report::{Report, ToolReport, TurnReport};
+use super::lines::Line;
+use crate::report::ToolReport;
 
 /// A longer value is cut, since one result can be larger than all the rest of the page.
 const LONGEST_VALUE: usize = 600;
 const MOST_FIELDS: usize = 30;
-/// A shorter wait is an ordinary pause.
-const LEAST_SHOWN_WAIT_MS: i64 = 2000;
 
 /// Call text without the characters that could reorder the text around it.
 pub fn safe(text: &str) -> String {
     printable(text).into_owned()
 }
 
-pub fn of(report: &Report, span: Span) -> Markup {
-    let turns = report.turns.iter().filter(|turn| turn.start_ms < span.end && turn.end_ms > span.start);
-    let tools = report.tool_calls.iter().filter(|tool| span.contains(tool.started_ms));
-    let mut rows: Vec<(CallMs, Markup)> = turns.map(|turn| (turn.start_ms, spoken(turn, report))).collect();
-    rows.extend(tools.map(|tool| (tool.started_ms, called(tool))));
-    rows.sort_by_key(|(at, _)| *at);
-    html! { ol.words { @for (_, row) in rows { (row) } } }
+pub fn capitalised(text: &str) -> String {
+    let (first, rest) = text.split_at(text.ceil_char_boundary(1));
+    first.to_uppercase() + rest
 }
 
-fn spoken(turn: &TurnReport, report: &Report) -> Markup {
-    let speaker = turn.speaker.map_or("someone".to_owned(), |speaker| word(&speaker));
-    let is_its_reply = |start_ms: CallMs| (start_ms - turn.start_ms).abs() < LEAST_SHOWN_WAIT_MS / 2;
-    let reply =
-        report.replies.iter().find(|reply| is_its_reply(reply.start_ms) && turn.speaker == Some(Speaker::Agent));
-    let wait_ms = reply.and_then(|reply| reply.wait_ms).filter(|&ms| ms >= LEAST_SHOWN_WAIT_MS);
+/// `1:02`. A reader has no use for tenths.
+pub fn time(at: CallMs) -> String {
+    length(at.0.max(0))
+}
+
+/// In order of time. `plays` says whether the page has the whole of a line's audio.
+pub fn rows(lines: &[&Line], tools: &[&ToolReport], plays: impl Fn(&Line) -> bool) -> Markup {
+    let mut rows: Vec<(CallMs, Markup)> =
+        lines.iter().map(|line| (line.span.start, spoken(line, plays(line)))).collect();
+    rows.extend(tools.iter().map(|tool| (tool.started_ms, called(tool))));
+    rows.sort_by_key(|(at, _)| *at);
+    html! { @if !rows.is_empty() { ol.words { @for (_, row) in rows { (row) } } } }
+}
+
+fn spoken(line: &Line, plays: bool) -> Markup {
+    let speaker = line.speaker.map_or("someone".to_owned(), |speaker| word(&speaker));
+    let unsaid = html! { @if let Some(unsaid) = &line.unsaid { del { (safe(unsaid)) } " " span.tag.lost { "never heard" } " " } };
+    let is_untranscribed = line.said.is_none() && line.unsaid.is_none();
     html! {
-        li.turn data-speaker=(speaker) data-at-ms=(turn.start_ms.0) {
-            time { (clock(turn.start_ms)) }
-            b class=(speaker) { (speaker) }
-            span {
-                @if let Some(ms) = wait_ms { span.wait { "after " (duration(ms)) } " " }
-                @match &turn.text {
-                    Some(text) => (safe(text)),
-                    None if turn.unsaid.is_some() => {},
-                    None => i { "speaks for " (duration(turn.end_ms - turn.start_ms)) ", with no transcript" },
-                }
-                @if let Some(unsaid) = &turn.unsaid { " " i { "(unsaid: " del { (safe(unsaid)) } ")" } }
+        li.turn data-speaker=(speaker) data-from-ms=[plays.then_some(line.span.start.0)] data-to-ms=[plays.then_some(line.span.end.0)] {
+            span.when { time { (time(line.span.start)) } }
+            b class=(speaker) { (capitalised(&speaker)) }
+            span.text dir="auto" {
+                @if let Some(ms) = line.wait_ms { span.tag.wait { "after " (duration(ms)) } " " }
+                @if line.lost_its_start { (unsaid) }
+                @if let Some(said) = &line.said { span.said { (safe(said)) } " " }
+                @if !line.lost_its_start { (unsaid) }
+                @if is_untranscribed { span.note { "Speaks for " (duration(line.span.len_ms())) ", with no transcript." } }
+                @if line.is_recognised { span.tag { "recognised from the recording" } }
+                @if line.is_in_doubt && line.speaker == Some(Speaker::Agent) { span.tag { "may not all have been heard" } }
             }
         }
     }
@@ -59,33 +66,33 @@ fn called(tool: &ToolReport) -> Markup {
         ToolOutcome::Unknown => "lost its response",
         ToolOutcome::Pending => "has no logged result",
     };
+    let took_ms = tool.ended_ms.map(|end| end - tool.started_ms).filter(|&ms| ms > 0);
+    let title = html! {
+        code { (safe(&tool.name)) } " " span.failed[tool.outcome != ToolOutcome::Ok] { (outcome) }
+        @if let Some(ms) = took_ms { " in " (duration(ms)) }
+    };
+    let values = html! { (fields("Given", tool.arguments.as_ref())) (fields("Returned", tool.result.as_ref())) };
     html! {
         li.tool {
-            time { (clock(tool.started_ms)) }
-            b { "tool" }
-            details {
-                summary {
-                    code { (safe(&tool.name)) } " " (outcome)
-                    @if let Some(end) = tool.ended_ms { " in " (duration(end - tool.started_ms)) }
-                }
-                (fields("Given", tool.arguments.as_ref()))
-                (fields("Returned", tool.result.as_ref()))
-            }
+            span.when { time { (time(tool.started_ms)) } }
+            b { "Tool" }
+            @if values.0.is_empty() { span.text { (title) } } @else { details.text { summary { (title) } (values) } }
         }
     }
 }
 
 fn fields(heading: &str, value: Option<&Value>) -> Markup {
     html! {
-        @if let Some(value) = value {
-            h4 { (heading) }
-            @match value.as_object() {
-                Some(object) => dl {
+        @match value {
+            None | Some(Value::Null) => {},
+            Some(Value::Object(object)) => @if !object.is_empty() {
+                p.label { (heading) }
+                dl.values {
                     @for (key, field) in object.iter().take(MOST_FIELDS) { dt { (safe(key)) } dd { (shortened(field)) } }
                     @if object.len() > MOST_FIELDS { dt { (object.len() - MOST_FIELDS) " more" } dd {} }
-                },
-                None => p { (shortened(value)) },
-            }
+                }
+            },
+            Some(value) => { p.label { (heading) } p.values { (shortened(value)) } },
         }
     }
 }
