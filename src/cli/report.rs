@@ -18,6 +18,7 @@ use earwitness_report::report::text::Detail;
 use earwitness_report::report::transcript::Transcript;
 use earwitness_report::report::{self, Report};
 use earwitness_report::stats::digest::CallDigest;
+use earwitness_report::stats::grouping;
 
 use super::batch::Batch;
 use super::inputs::Inputs;
@@ -31,6 +32,9 @@ pub struct Args {
     /// In the text, also give every state, tool call and latency, and what each check lacked; in a transcript, all that each tool was given and returned
     #[arg(long)]
     pub full: bool,
+    /// In an HTML page, also give the figures for each value of this label, or for each folder, day or week
+    #[arg(long, value_name = "LABEL")]
+    pub by: Option<String>,
     /// Keep the audio in an HTML page even with --redact, which cannot mask a voice
     #[arg(long)]
     pub keep_audio: bool,
@@ -56,17 +60,27 @@ pub enum Format {
 }
 
 pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
+    if args.by.is_some() && args.format != Format::Html {
+        return Err(args
+            .inputs
+            .about_paths("--by is for --format html; `earwitness stats --by` gives it as text")
+            .into());
+    }
     let mut batch = Batch::open(&args.inputs)?;
     if args.format == Format::Audacity && batch.sources.len() > 1 {
         return Err(args.inputs.about_paths("a label track is for one call; choose it with --call").into());
     }
     let mut folder = args.out.as_deref().map(|path| OutFolder::new(path, &batch.sources));
-    if args.format == Format::Html && batch.sources.len() > 1 {
+    if args.format == Format::Html && (batch.sources.len() > 1 || args.by.is_some()) {
         return page_of_problems(args, batch, folder, out);
     }
+    let unread = batch.errors.clone();
     let detail = if args.full { Detail::Full } else { Detail::Answer };
     let (mut is_first, keeps_report) = (true, folder.is_some());
     let (search, width) = (batch.diagnoser.selection.search.clone(), terminal_width());
+    let page = |redactor: &_, diagnosis: &_| {
+        PageWriter::new(redactor, args.keep_audio).without(unread.clone()).of_call(diagnosis)
+    };
     let render = |diagnosis: &_, redactor: &_| {
         let (report, mut bytes) = (Report::of(diagnosis, redactor)?, Vec::new());
         let written = match args.format {
@@ -75,7 +89,7 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
                 let found: Vec<_> = search.found_in(&Searchable::of(diagnosis)).map(|place| place.part).collect();
                 Transcript { report: &report, detail, found: &found, width }.write(&mut bytes)
             }
-            Format::Html => bytes.write_all(PageWriter::new(redactor, args.keep_audio).of_call(diagnosis)?.as_bytes()),
+            Format::Html => bytes.write_all(page(redactor, diagnosis)?.as_bytes()),
             Format::Json => write_json(&mut bytes, &report),
             Format::Markdown => report::markdown::write(&mut bytes, &report),
             Format::Csv => report::csv::write(&mut bytes, &report),
@@ -115,10 +129,17 @@ fn page_of_problems(args: &Args, mut batch: Batch, mut folder: Option<OutFolder>
         sources.push(source);
         Ok(())
     })?;
-    let problems = Problems::of(&digests.iter().collect::<Vec<_>>(), None);
+    if let Some(label) = args.by.as_ref().filter(|_| !digests.is_empty()) {
+        let known = digests.iter().flat_map(|call| call.labels.keys());
+        grouping::require_known(label, known).map_err(|cause| args.inputs.about_paths(cause))?;
+    }
+    let problems = Problems::of(&digests.iter().collect::<Vec<_>>(), args.by.as_deref());
+    let left_out = batch.left_out.iter().map(|file| FileError::new(&file.path, &file.cause));
+    let unread = batch.errors.iter().cloned().chain(left_out).collect();
     let title = args.inputs.about_paths("").path.display().to_string();
     let read_call = |place: usize| batch.diagnoser.diagnose(&sources[place]);
-    let page = PageWriter::new(&batch.redactor, args.keep_audio).of_problems(&title, &problems, &read_call)?;
+    let page =
+        PageWriter::new(&batch.redactor, args.keep_audio).without(unread).of_problems(&title, &problems, &read_call)?;
     out.write_all(page.as_bytes())?;
     Ok(exit.max(folder.map(|folder| folder.exit).unwrap_or_default()))
 }

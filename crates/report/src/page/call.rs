@@ -5,17 +5,18 @@ use std::collections::HashSet;
 use earwitness_analysis::checks;
 use earwitness_analysis::diagnosis::{Diagnosis, Harm, Status, Verdict, harm};
 use earwitness_model::error::Result;
-use earwitness_model::text::{count, length, word};
+use earwitness_model::text::{capitalised, count, length, word};
 use jiff::tz::TimeZone;
 use maud::{Markup, html};
 
 use super::excerpt::holds;
 use super::finding::Card;
 use super::shown_call::ShownCall;
-use super::words::{capitalised, safe};
+use super::words::safe;
 use super::{PageWriter, by_ear, checked, paths};
-use crate::report::{RecordingReport, ending, text};
+use crate::report::{RecordingReport, ending};
 use crate::stats::grouping;
+use crate::stats::unchecked::Unchecked;
 
 /// A call's cards, by where the page puts them.
 #[derive(Default)]
@@ -54,6 +55,7 @@ impl PageWriter<'_> {
                 h1 { (safe(report.title())) " " span class={ "verdict " (word(&summary.verdict)) } { (verdict(summary.verdict)) } }
                 (facts(&call, Some(by_ear::of_call(summary))))
                 p.headline { (call.told(&summary.outcome_in_words())) }
+                (self.unread_files())
                 @for gap in &summary.missing_evidence {
                     p.caution { "This call could not be fully checked: " (about_files(&call, &gap.why)) "." }
                 }
@@ -142,12 +144,7 @@ fn what_was_checked(call: &ShownCall) -> Markup {
         section.checked {
             h2 { "What was checked" }
             (checked::questions(summary))
-            @if !summary.not_checked.is_empty() {
-                details.group {
-                    summary { "What the other checks need" }
-                    ul { @for (missing, _) in text::by_need(&summary.not_checked) { li { (about_files(call, &capitalised(missing))) "." } } }
-                }
-            }
+            (checked::not_checked(&Unchecked::of_call(&summary.not_checked)))
         }
     }
 }

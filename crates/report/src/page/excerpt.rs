@@ -77,6 +77,7 @@ fn cited_tools(report: &Report, index: usize, clip: Span) -> Vec<usize> {
     }
     // A duplicate is itself the latest call of its tool, and the one before it is the other half of the evidence.
     let until = if finding.code == Code::DuplicateWrite { clip.start } else { finding.end_ms };
-    let is_its_tool = |tool: &ToolReport| Some(&tool.name) == finding.tool.as_ref() && tool.started_ms <= until;
-    report.tool_calls.iter().rposition(is_its_tool).into_iter().collect()
+    let is_its_tool = |tool: &ToolReport| Some(&tool.name) == finding.tool.as_ref();
+    let earlier = report.tool_calls.iter().rposition(|tool| is_its_tool(tool) && tool.started_ms <= until);
+    earlier.or_else(|| report.tool_calls.iter().position(is_its_tool)).into_iter().collect()
 }

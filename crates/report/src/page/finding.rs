@@ -2,13 +2,13 @@
 
 use earwitness_analysis::checks;
 use earwitness_analysis::diagnosis::Status;
-use earwitness_model::text::word;
+use earwitness_model::text::{capitalised, word};
 use maud::{Markup, html};
 
 use super::by_ear;
 use super::excerpt::Excerpt;
 use super::shown_call::ShownCall;
-use super::words::{capitalised, time};
+use super::words::{safe, time};
 use crate::report::FindingReport;
 
 /// A longer list of the stages that may be at fault only says that the cause is not known.
@@ -17,6 +17,8 @@ const MOST_NAMED_STAGES: usize = 2;
 pub struct Card {
     pub finding: usize,
     pub excerpt: Excerpt,
+    /// In place of its check's title, where the page has just given that.
+    pub title: Option<String>,
     /// The findings that follow from it, and that its clip holds.
     pub effects: Vec<usize>,
     /// Unset when the page has just given the same advice.
@@ -25,7 +27,7 @@ pub struct Card {
 
 impl Card {
     pub fn new(finding: usize, excerpt: Excerpt) -> Self {
-        Self { finding, excerpt, effects: Vec::new(), gives_fix: true }
+        Self { finding, excerpt, title: None, effects: Vec::new(), gives_fix: true }
     }
 
     pub fn markup(&self, call: &ShownCall) -> Markup {
@@ -35,7 +37,7 @@ impl Card {
         html! {
             article class={ "finding " @if is_rejected { "rejected" } @else { (word(&finding.severity)) } } data-code=(finding.code) {
                 div.heading {
-                    h3 { (checks::of(finding.code).title) }
+                    h3 { (safe(self.title.as_deref().unwrap_or(checks::of(finding.code).title))) }
                     span.note { @if !is_rejected { (capitalised(&word(&finding.severity))) " " } "at " (time(finding.start_ms)) }
                     (by_ear::badge(finding.review))
                 }

@@ -7,10 +7,12 @@ mod call;
 mod checked;
 mod excerpt;
 mod finding;
+mod folder;
 mod lines;
+mod overview;
 mod paths;
+mod pictures;
 mod player;
-mod problems;
 mod shown_call;
 mod sound;
 mod tapes;
@@ -19,8 +21,9 @@ mod words;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use earwitness_model::error::Result;
+use earwitness_model::error::{FileError, Result};
 use earwitness_model::output::write_file;
+use earwitness_model::text::count;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use tapes::Allowance;
 
@@ -29,19 +32,44 @@ use crate::report::Redactor;
 /// Even text that slipped through unescaped could reach no other host.
 const POLICY: &str = "default-src 'none'; media-src data: blob:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 
+/// A longer list is closed at first, so that it does not push the answer off the screen.
+const MOST_UNREAD_IN_VIEW: usize = 5;
+
 /// Writes one page, and keeps it within its allowance of audio.
 pub struct PageWriter<'a> {
     redactor: &'a Redactor,
     /// `None` when the audio is to be left out.
     allowance: Option<Allowance>,
     calls_shown: usize,
+    unread: Vec<FileError>,
 }
 
 impl<'a> PageWriter<'a> {
     /// A voice cannot be masked, so a redacted page has no audio unless that is `asked_for`.
     pub fn new(redactor: &'a Redactor, asked_for: bool) -> Self {
         let allowance = (asked_for || !redactor.masks_everything()).then_some(Allowance::WHOLE);
-        Self { redactor, allowance, calls_shown: 0 }
+        Self { redactor, allowance, calls_shown: 0, unread: Vec::new() }
+    }
+
+    /// Has the page say that these files, which may hold calls, are in none of its figures.
+    #[must_use]
+    pub fn without(self, unread: Vec<FileError>) -> Self {
+        Self { unread, ..self }
+    }
+
+    fn unread_files(&self) -> Markup {
+        let told = |error: &FileError| {
+            let cause = self.redactor.exported(&paths::without_any_folders(&[&error.path], &error.cause));
+            words::safe(&format!("{}: {cause}", self.redactor.exported_name(&paths::last_names(&error.path, 2))))
+        };
+        html! {
+            @if !self.unread.is_empty() {
+                details.caution.unread open[self.unread.len() <= MOST_UNREAD_IN_VIEW] {
+                    summary { b { (count(self.unread.len(), "file")) " could not be read." } " Any call there is missing from this page." }
+                    ul.note { @for error in &self.unread { li { (told(error)) } } }
+                }
+            }
+        }
     }
 
     fn document(&self, title: &str, body: &Markup) -> String {

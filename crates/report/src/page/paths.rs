@@ -1,6 +1,6 @@
 //! Keeps the folders of the machine that wrote a page off that page, which goes to people who have no use for them.
 
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -32,6 +32,19 @@ pub fn last_names(path: &Path, names: usize) -> String {
     all[all.len().saturating_sub(names)..].join("/")
 }
 
+/// What a file or a folder is called, even when it is given as `.`.
+pub fn name_of(path: &Path) -> String {
+    let is_unnamed = path.file_name().is_none();
+    last_names(&is_unnamed.then(|| path.canonicalize().ok()).flatten().unwrap_or_else(|| path.to_owned()), 1)
+}
+
+/// The fewest last names of `folder` that tell it from the others of `all`.
+pub fn among(all: &[PathBuf], folder: &Path) -> String {
+    let is_its_own = |names: &String| all.iter().all(|other| other == folder || !other.ends_with(names));
+    let mut endings = (1..=folder.components().count()).map(|names| last_names(folder, names));
+    endings.find(|names| !names.is_empty() && is_its_own(names)).unwrap_or_else(|| name_of(folder))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -49,5 +62,11 @@ mod tests {
             assert_eq!(without_any_folders(&files, text), expected);
         }
         assert_eq!(last_names(Path::new(files[0]), 2), "a/events.jsonl");
+    }
+
+    #[test]
+    fn folders_of_one_name_are_told_apart() {
+        let all = ["/srv/old/mon", "/srv/new/mon", "/srv/new/tue"].map(PathBuf::from);
+        assert_eq!(all.each_ref().map(|folder| among(&all, folder)), ["old/mon", "new/mon", "tue"]);
     }
 }

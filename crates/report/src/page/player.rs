@@ -2,11 +2,12 @@
 
 use earwitness_analysis::evidence::Audio;
 use earwitness_model::call::{Span, Speaker};
-use earwitness_model::text::word;
+use earwitness_model::text::{capitalised, word};
 use maud::{Markup, html};
 
+use super::pictures::percent;
 use super::sound::{self, WAVE_COLUMNS, WAVE_HEIGHT};
-use super::words::{capitalised, time};
+use super::words::time;
 
 pub struct Player<'a> {
     pub audio: &'a Audio,
@@ -45,7 +46,7 @@ impl Player<'_> {
     }
 
     fn bands(&self, class: &str, parts: &[Span]) -> Markup {
-        let percent = |ms: i64| format!("{:.2}%", ms as f64 * 100.0 / self.span.len_ms().max(1) as f64);
+        let percent = |ms: i64| percent(ms as f64, self.span.len_ms() as f64);
         html! {
             @for part in parts.iter().filter_map(|part| part.intersect(self.span)) {
                 div class=(class) style={ "left:" (percent(part.start - self.span.start)) ";width:" (percent(part.len_ms())) } {}

@@ -1,7 +1,7 @@
 //! Lines and tool calls as rows of the page.
 
 use earwitness_model::call::{CallMs, Speaker, ToolOutcome};
-use earwitness_model::text::{duration, length, plain, printable, word};
+use earwitness_model::text::{capitalised, duration, length, plain, printable, word};
 use maud::{Markup, html};
 use serde_json::Value;
 
@@ -11,15 +11,12 @@ use crate::report::ToolReport;
 /// A longer value is cut, since one result can be larger than all the rest of the page.
 const LONGEST_VALUE: usize = 600;
 const MOST_FIELDS: usize = 30;
+/// A caller does not notice a quicker tool.
+const LEAST_SHOWN_TOOL_MS: i64 = 500;
 
 /// Call text without the characters that could reorder the text around it.
 pub fn safe(text: &str) -> String {
     printable(text).into_owned()
-}
-
-pub fn capitalised(text: &str) -> String {
-    let (first, rest) = text.split_at(text.ceil_char_boundary(1));
-    first.to_uppercase() + rest
 }
 
 /// `1:02`. A reader has no use for tenths.
@@ -66,7 +63,7 @@ fn called(tool: &ToolReport) -> Markup {
         ToolOutcome::Unknown => "lost its response",
         ToolOutcome::Pending => "has no logged result",
     };
-    let took_ms = tool.ended_ms.map(|end| end - tool.started_ms).filter(|&ms| ms > 0);
+    let took_ms = tool.ended_ms.map(|end| end - tool.started_ms).filter(|&ms| ms >= LEAST_SHOWN_TOOL_MS);
     let title = html! {
         code { (safe(&tool.name)) } " " span.failed[tool.outcome != ToolOutcome::Ok] { (outcome) }
         @if let Some(ms) = took_ms { " in " (duration(ms)) }
