@@ -3,6 +3,7 @@
 import array
 
 import firefox
+
 from calls import DEMO
 
 OUTPUT = "document.querySelector('#output')"

@@ -3,6 +3,7 @@
 import subprocess
 
 import pytest
+
 from calls import DEMO, copied, two_weeks
 
 PHONE = {"width": 390, "height": 844}

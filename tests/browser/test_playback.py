@@ -3,8 +3,9 @@
 import re
 
 import pytest
-from calls import DEMO
 from playwright.sync_api import expect
+
+from calls import DEMO
 
 # In this call the agent is silent from 9.4 to 17.2 s, and the caller speaks from 13.4 to 16.9 s.
 LOST_REPLY = DEMO / "broken-contract"

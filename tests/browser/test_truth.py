@@ -1,8 +1,9 @@
 """The page claims what the evidence and the listeners show, and no more."""
 
 import pytest
-from calls import DEMO, copied, false_claim_marked, two_weeks
 from playwright.sync_api import expect
+
+from calls import DEMO, copied, false_claim_marked, two_weeks
 
 
 def test_a_rejected_finding_is_a_false_alarm_and_no_verified_error(write_page, show, tmp_path):
