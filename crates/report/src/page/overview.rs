@@ -17,13 +17,14 @@ use crate::stats::overview::Overview;
 /// Each figure that the calls give. One that they do not give is never shown as a zero.
 pub fn figures(overview: &Overview) -> Markup {
     let done = overview.share_of(Outcome::Done);
+    let known = if overview.outcomes.count(Outcome::Unknown) > 0 { " with a known outcome" } else { "" };
     let failed = |name: &str, share: Share| {
         html! { @if share.of > 0 { (figure(name, &share.percent(), &format!("{} of {}", share.count, share.of))) } }
     };
     html! {
         div.figures {
             @if done.of > 0 {
-                (figure("Requests done", &done.percent(), &format!("{} of {} with a known outcome", done.count, done.of)))
+                (figure("Requests done", &done.percent(), &format!("{} of {}{known}", done.count, done.of)))
             } @else {
                 (figure("Requests done", "Not known", "No request has a known outcome"))
             }

@@ -1,6 +1,7 @@
 //! A call as one page shows it: its redacted report, its lines, and the audio that the page has room for.
 
 use earwitness_analysis::diagnosis::Diagnosis;
+use earwitness_analysis::evidence::Audio;
 use earwitness_model::call::{RecordingId, Span};
 use earwitness_model::error::Result;
 use maud::{Markup, html};
@@ -98,6 +99,9 @@ impl<'a> ShownCall<'a> {
         let body = html! {
             @if !held.is_empty() && !self.left_out(RecordingId::Main, whole).is_empty() {
                 p.note { "The call is too long for one page to hold all its audio. The faded parts do not play." }
+            }
+            @if self.diagnosis.evidence().audio.as_ref().is_some_and(Audio::is_separated) {
+                p.note { "Both voices were recorded together. They were told apart by their sound, which can be wrong." }
             }
             (words::rows(&lines, &tools, |line| self.plays(RecordingId::Main, line)))
         };

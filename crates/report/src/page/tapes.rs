@@ -10,6 +10,9 @@ use super::excerpt::holds;
 use super::sound;
 use super::words::time;
 
+/// So much silence is held beyond each end of the recording, since a line's estimated time may reach into it.
+const UNRECORDED_EDGE_MS: i64 = 10_000;
+
 /// How much audio may still go into the page, counting each channel.
 #[derive(Clone, Copy)]
 pub struct Allowance {
@@ -60,7 +63,9 @@ impl Tapes {
 
     /// Spends what is left on the rest of the call, from its start.
     pub fn fill(&mut self, audio: &Audio, call: Span, allowance: &mut Allowance) {
-        for gap in self.main.gaps(call) {
+        let Some(recorded) = audio.recorded.extent(call) else { return };
+        let wanted = recorded.padded(UNRECORDED_EDGE_MS, UNRECORDED_EDGE_MS).intersect(call).unwrap_or(recorded);
+        for gap in self.main.gaps(wanted) {
             let affordable_ms = allowance.left_ms / sound::channels(audio).len() as i64;
             self.add(audio, RecordingId::Main, Span::new(gap.start, gap.end.min(gap.start + affordable_ms)), allowance);
         }
