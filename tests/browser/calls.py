@@ -1,8 +1,12 @@
 """The demo calls, and changed copies of them."""
 
+import array
 import hashlib
 import json
+import os
 import shutil
+import subprocess
+import wave
 from pathlib import Path
 
 DEMO = Path(__file__).resolve().parents[2] / "assets" / "demo"
@@ -31,6 +35,18 @@ def false_claim_marked(folder, verdict, listened=True):
         "listened": [{"channel": "right", "from_ms": window[0], "to_ms": window[1], "via": "device"}] * listened,
     }
     (call / "false-claim.qa.marks.jsonl").write_text(json.dumps(mark) + "\n")
+    return call
+
+
+def mixed_to_mono(name, folder):
+    call, stereo = copied(name, folder), folder.with_suffix(".wav")
+    clip = [os.environ["EARWITNESS_BINARY"], "clip", call, "--from", "0:00", "--to", "1:00", "--out", stereo]
+    subprocess.run(clip, check=True, capture_output=True, env={"XDG_CACHE_HOME": str(folder.parent)})
+    (call / "call.flac").unlink()
+    with wave.open(str(stereo)) as both, wave.open(str(call / "call.wav"), "wb") as mono:
+        samples = array.array("h", both.readframes(both.getnframes()))
+        mono.setparams(both.getparams()._replace(nchannels=1))
+        mono.writeframes(array.array("h", (sum(pair) // 2 for pair in zip(samples[::2], samples[1::2], strict=True))))
     return call
 
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from calls import DEMO
+from calls import DEMO, mixed_to_mono
 
 # In this call the agent is silent from 9.4 to 17.2 s, and the caller speaks from 13.4 to 16.9 s.
 LOST_REPLY = DEMO / "broken-contract"
@@ -30,8 +30,9 @@ def is_paused(page):
     return page.evaluate("document.querySelector('#output').paused")
 
 
-def test_each_voice_is_its_own_channel_at_the_findings_own_time(write_page, show):
-    page = show(write_page(LOST_REPLY))
+@pytest.mark.parametrize("is_mono", [False, True])
+def test_each_voice_is_heard_alone_at_the_findings_own_time(write_page, show, tmp_path, is_mono):
+    page = show(write_page(mixed_to_mono(LOST_REPLY.name, tmp_path / "call") if is_mono else LOST_REPLY))
     clip, peaks = page.locator(".excerpt").first, {}
     start_ms, _ = span(clip)
     for voice in ["Agent", "Caller", "Both"]:

@@ -124,7 +124,7 @@ fn verdict(verdict: Verdict) -> &'static str {
 
 fn facts(call: &ShownCall, by_ear: Option<String>) -> Markup {
     let started = grouping::started_at(&call.report).map(|at| at.to_zoned_datetime(TimeZone::system()));
-    let ending = call.diagnosis.evidence().call.end.as_ref().and_then(ending::in_brief);
+    let ending = ending::of_call(call.diagnosis);
     let facts = [
         started.map(|at| at.strftime("%a %-d %b %Y, %H:%M %Z").to_string()),
         Some(format!("{} long", length(call.report.duration_ms))),

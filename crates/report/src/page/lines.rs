@@ -6,12 +6,11 @@ use earwitness_analysis::evidence::conversation::touching;
 use earwitness_analysis::wording::{has_words, shared_words};
 use earwitness_model::call::{Span, Speaker, TranscriptSource};
 
+use crate::reading;
 use crate::report::{Redactor, Report, TurnReport};
 
 /// A shorter wait is an ordinary pause.
 const LEAST_SHOWN_WAIT_MS: i64 = 2000;
-/// A reply's first sound lies this close to the start of its line.
-const REPLY_NEAR_LINE_MS: i64 = 1000;
 /// The log's line for some speech may be stamped this far from it.
 const LOGGED_NEAR_SPEECH_MS: i64 = 1500;
 /// A recogniser gets some words wrong, so a line of which the log has this share tells nothing new.
@@ -39,7 +38,8 @@ impl Line {
     pub fn all(diagnosis: &Diagnosis, report: &Report, redactor: &Redactor) -> Vec<Self> {
         let conversation = &diagnosis.evidence().conversation;
         let turn_of = |at: usize, id: &str| conversation.turns.get(at).filter(|turn| turn.id == id);
-        let logged = report.turns.iter().enumerate().map(|(at, turn)| Self::of(turn, turn_of(at, &turn.id), report));
+        let turns = report.turns.iter().zip(reading::waits_ms(report)).enumerate();
+        let logged = turns.map(|(at, (turn, wait_ms))| Self::of(turn, turn_of(at, &turn.id), wait_ms));
         let recognised = conversation.recognised.iter().filter(|line| is_news(line, diagnosis)).map(|line| Self {
             speaker: line.speaker,
             span: line.span,
@@ -53,10 +53,7 @@ impl Line {
     }
 
     /// The words come from `reported`, which is redacted.
-    fn of(reported: &TurnReport, turn: Option<&Turn>, report: &Report) -> Self {
-        let answers =
-            reported.speaker == Some(Speaker::Agent) && (reported.text.is_some() || reported.unsaid.is_none());
-        let reply = report.replies.iter().find(|reply| (reply.start_ms - reported.start_ms).abs() < REPLY_NEAR_LINE_MS);
+    fn of(reported: &TurnReport, turn: Option<&Turn>, wait_ms: Option<i64>) -> Self {
         Self {
             id: reported.id.clone(),
             speaker: reported.speaker,
@@ -70,7 +67,7 @@ impl Line {
             is_in_doubt: turn
                 .is_some_and(|turn| turn.unsaid().is_none() && turn.surely_said().trim() != turn.text.trim()),
             is_recognised: reported.source == TranscriptSource::Recording && reported.text.is_some(),
-            wait_ms: reply.and_then(|reply| reply.wait_ms).filter(|&ms| answers && ms >= LEAST_SHOWN_WAIT_MS),
+            wait_ms: wait_ms.filter(|&ms| ms >= LEAST_SHOWN_WAIT_MS),
         }
     }
 

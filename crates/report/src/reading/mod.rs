@@ -118,7 +118,7 @@ pub fn lines(report: &Report, detail: Detail) -> Vec<Line> {
 }
 
 /// For each turn, how long the caller waited for it. A call with no log has no replies, but its waits are measured.
-fn waits_ms(report: &Report) -> Vec<Option<i64>> {
+pub(crate) fn waits_ms(report: &Report) -> Vec<Option<i64>> {
     let mut waits: Vec<(CallMs, i64)> =
         report.replies.iter().filter_map(|reply| Some((reply.start_ms, reply.wait_ms?))).collect();
     if waits.is_empty() {
