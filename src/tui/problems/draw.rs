@@ -68,9 +68,7 @@ fn details(problems: &ProblemList, selected: &Problem, width: usize, room: usize
     let blocks = (case.map(|case| under("This case", &case.sentence(), width)).into_iter())
         .chain(selected.waits.iter().map(|waits| wait_pictures(waits, width)))
         .chain(selected.details().into_iter().map(|(heading, detail)| under(heading, &detail, width)))
-        .chain(
-            selected.examples.iter().filter(|_| case.is_none()).map(|it| under(it.heading(), &it.sentence(), width)),
-        );
+        .chain(selected.typical_and_worst().filter(|_| case.is_none()).map(|(heading, it)| under(heading, &it, width)));
     let mut lines = vec![details_rule(problems, selected, width as u16)];
     for block in blocks {
         if lines.len() + block.len() <= room {

@@ -37,7 +37,7 @@ fn a_fault_has_a_window_and_is_counted_grouped_and_gated_like_any_other() {
     assert!(!not_checked(&report).contains(&"UNSUPPORTED_STATEMENT"));
 
     assert_eq!(workdir.json("problems calls")["problems"][0]["code"], "UNSAFE_REPLY");
-    assert!(workdir.out("stats calls").contains("1/1 (0 confirmed)"));
+    assert!(workdir.out("stats calls").lines().any(|line| line.contains("(UNSAFE_REPLY)") && line.ends_with("1/1")));
     assert_eq!([workdir.run("gate calls").code, workdir.run("gate calls --deny UNSAFE_REPLY").code], [0, 1]);
     workdir.out("report calls --out saved");
     assert_eq!(workdir.report("saved")["summary"]["findings"], report["summary"]["findings"]);

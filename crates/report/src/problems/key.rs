@@ -72,7 +72,7 @@ impl ProblemKey {
         let details = [
             stage.map(|stage| stage.words().to_owned()),
             self.tool.as_ref().map(|tool| format!("tool {tool}")),
-            self.state.as_ref().map(|state| format!("in {state}")),
+            self.state.as_ref().filter(|&state| Some(state) != self.tool.as_ref()).map(|state| format!("in {state}")),
         ];
         let details: Vec<String> = details.into_iter().flatten().collect();
         if details.is_empty() { String::new() } else { format!(" ({})", details.join(", ")) }

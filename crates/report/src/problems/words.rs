@@ -30,6 +30,12 @@ impl Problem {
         details
     }
 
+    /// Each in a sentence under a heading.
+    pub fn typical_and_worst(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let picked = self.examples.iter().filter(|example| example.pick != ExampleKind::Random);
+        picked.map(|example| (example.heading(), example.sentence()))
+    }
+
     /// `None` when the count of its calls says it all.
     fn size(&self) -> Option<String> {
         let lost = self.time_lost_ms.map(|ms| format!(" Callers lost {} in all.", length(ms)));

@@ -12,8 +12,6 @@ use crate::stats::overview::{self, Overview};
 use crate::stats::picture;
 
 const DETAIL_WIDTH: usize = 100;
-/// The typical case and the worst. The JSON and the page have one more.
-const EXAMPLES: usize = 2;
 
 impl Problems {
     /// The overview of each value of `--by`.
@@ -47,8 +45,7 @@ impl Problems {
 
 /// A problem's details, then its examples.
 fn lines(problem: &Problem) -> impl Iterator<Item = (&'static str, String)> {
-    let examples = problem.examples.iter().take(EXAMPLES).map(|example| (example.heading(), example.sentence()));
-    problem.details().into_iter().chain(examples)
+    problem.details().into_iter().chain(problem.typical_and_worst())
 }
 
 fn pictures(waits: &Waits) -> [(&'static str, Vec<String>); 2] {
