@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use earwitness_model::text::count;
+use earwitness_model::when;
 use earwitness_report::diff::{Diff, Sides, write};
 use earwitness_report::stats::digest::CallDigest;
 use earwitness_report::stats::grouping;
@@ -20,7 +21,7 @@ const LISTED_VALUES: usize = 10;
 #[derive(clap::Args)]
 #[command(override_usage = USAGE)]
 pub struct Args {
-    /// Compare the calls that started before this date, time or age with those from then on
+    /// Compare the calls that started before this local time (yesterday, monday 14:00, 2h) with those from then on
     #[arg(long, value_name = "WHEN", value_parser = |text: &str| moment(text, false))]
     split_at: Option<Timestamp>,
     /// Compare two values of a label, or of folder or day: build=41,42. With only two values, its name is enough
@@ -83,6 +84,7 @@ fn by_time(mut calls: Vec<CallDigest>, moment: Timestamp) -> Result<Sides<Side>,
         return Err("no call has a start time, which --split-at needs".into());
     }
     let (before, after): (Vec<_>, Vec<_>) = calls.into_iter().partition(|call| call.started_at < Some(moment));
+    let moment = when::local(moment);
     if before.is_empty() || after.is_empty() {
         return Err(format!("no call started {} {moment}", if before.is_empty() { "before" } else { "at or after" }));
     }

@@ -117,7 +117,11 @@ impl CallScreen<'_> {
         })))
     }
 
-    fn transcribe(&self) -> Response {
+    fn transcribe(&mut self) -> Response {
+        // The words are shown under the window.
+        if self.view.is_reading() {
+            self.view.stop_reading();
+        }
         let task = Task::Transcribe(self.view.call(), self.view.diagnosis().clone(), self.view.window());
         Response::remark("Transcribing the window in the background; a model's first use downloads it…")
             .then(task.into())

@@ -43,7 +43,7 @@ fn optional_hints(screen: Screen, is_in_queue: bool, is_reading: bool) -> Vec<Hi
             (&[Action::Enter], "open"),
             (&[Action::Read], "read"),
             (&[Action::Search], "search"),
-            (&[Action::Queue], "hear every finding"),
+            (&[Action::Queue], "hear findings"),
             (&[Action::OtherList], "problems"),
             (&[Action::Sort], "sort"),
             (&[Action::Ask], "ask a model"),

@@ -5,6 +5,7 @@ use earwitness_analysis::diagnosis::{Verdict, Verification};
 use earwitness_model::text::{clock, count, length, word};
 use earwitness_model::when;
 use earwitness_report::find::{Filter, Searchable};
+use earwitness_report::report::ending::STILL_GOING;
 use earwitness_report::stats::outcomes::Outcomes;
 use jiff::tz::TimeZone;
 use ratatui::buffer::Buffer;
@@ -34,7 +35,7 @@ pub fn draw(list: &CallList, settings: &Settings, area: Rect, buffer: &mut Buffe
     let empty = |why: &str| Line::from(text(format!("  {why}"), FAINT));
     match list.selected().and_then(|id| list.calls.get(id)) {
         Some(call) => put_all(buffer, layout.preview, &preview_lines(call, &list.filter, layout.preview)),
-        None if !list.is_loaded() => {}
+        None if !list.is_loaded() => put(buffer, layout.rows, 0, &empty("Reading the calls…")),
         None if !list.filter.is_empty() => put(buffer, layout.rows, 0, &empty("No call fits the filter. q clears it.")),
         None => put(buffer, layout.rows, 0, &empty("No calls yet. They appear as they land.")),
     }
@@ -73,13 +74,15 @@ fn subtitle(list: &CallList) -> Line<'static> {
     if let Some(doubt) = doubt_about_roles(list) {
         return doubt;
     }
-    let outcomes: Outcomes = list.summaries().map(|(_, summary)| summary.outcome).collect();
+    let (going, ended): (Vec<_>, Vec<_>) = list.summaries().map(|(_, it)| it).partition(|it| it.is_still_going);
+    let outcomes: Outcomes = ended.iter().map(|summary| summary.outcome).collect();
+    let going = (!going.is_empty()).then(|| text(format!("  {} {STILL_GOING}", going.len()), ACCENT));
     let counted = |(outcome, calls)| {
         let words = theme::outcome(outcome);
         text(format!("  {calls} {}", words.content), words.style)
     };
     let heading = (outcomes.counts().next().is_some()).then(|| text(" Outcomes", FAINT));
-    heading.into_iter().chain(outcomes.counts().map(counted)).collect()
+    heading.into_iter().chain(outcomes.counts().map(counted)).chain(going).collect()
 }
 
 fn headings(list: &CallList, columns: &[(Column, usize)]) -> Line<'static> {
@@ -106,7 +109,7 @@ fn row(call: &ListedCall, columns: &[(Column, usize)], is_selected: bool, zone: 
         Some(_) if call.is_outdated() => line.push_span(text("updating…", FAINT)),
         Some(Err(error)) => line.extend([text("✗ unreadable  ", BAD), text(&error.cause, PLAIN)]),
         Some(Ok(summary)) => {
-            line.extend(columns.iter().flat_map(|&(column, width)| cells(summary, column, width, zone)))
+            line.extend(columns.iter().flat_map(|&(column, width)| cells(summary, column, width, zone)));
         }
     }
     line

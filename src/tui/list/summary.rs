@@ -24,6 +24,7 @@ use crate::tui::settings::Settings;
 use crate::tui::theme;
 
 #[derive(Clone, Debug)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent facts")]
 pub struct CallSummary {
     pub outcome: Outcome,
     pub is_still_going: bool,

@@ -92,7 +92,7 @@ fn an_open_call_whose_folder_has_gone_says_so() {
 #[test]
 fn a_call_is_still_going_until_it_ends_or_its_log_goes_quiet() {
     let (scratch, mut tui) = before_the_claim();
-    tui.shows("still going").lacks("✓ ok").press("\n").shows("false-claim  still going").lacks("log is missing");
+    tui.shows("1 still going").lacks("✓ ok").press("\n").shows("false-claim  still going").lacks("log is missing");
     let log = fs::File::options().append(true).open(scratch.path(CALL).join("events.jsonl")).unwrap();
     log.set_modified(std::time::SystemTime::UNIX_EPOCH).unwrap();
     tui.look_again().lacks("still going").shows("log is missing");

@@ -98,9 +98,10 @@ fn a_call_that_is_still_going_is_neither_damaged_nor_ok() {
     };
     let is_damaged = || codes(&workdir.report("calls")).contains(&"LOG_DAMAGED");
     write(Timestamp::now());
-    let gate = workdir.run("gate calls");
+    let gate = workdir.run("gate calls --allow-unavailable");
     assert!(gate.code == 1 && gate.out.contains("the call is still going") && !is_damaged(), "{}", gate.out);
     assert!(workdir.out("report calls").lines().next().unwrap().contains("still going"));
+    workdir.run("gate calls --find '-\"still going\"'").assert_refused(&["no call fits"]);
 
     File::options().append(true).open(workdir.path(log)).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
     assert!(is_damaged(), "nothing has been written for long");

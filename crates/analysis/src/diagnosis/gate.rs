@@ -3,13 +3,16 @@
 use earwitness_model::code::FindingName;
 use earwitness_model::text::clock;
 
-use super::{Diagnosis, Finding, Gap, NotChecked};
+use super::{Diagnosis, Finding, Gap, GapKind, NotChecked};
 use crate::checks::{Code, Severity};
 
 /// The one warning that fails the gate unless allowed.
 const FAILING_WARNING: Code = Code::AudioAfterStateExit;
 /// Findings that say that part of the call could not be judged.
 const MISSING_EVIDENCE: &[Code] = &[Code::LogDamaged, Code::RecordingDamaged, Code::ChannelLost];
+/// No flag accepts it: its latest faults are held back, and an agent that has just crashed looks the same.
+const STILL_GOING: &str =
+    "the call is still going; run the gate again when it has ended, or leave it out with --find '-\"still going\"'";
 
 #[derive(Clone, Debug, Default)]
 pub struct Policy {
@@ -38,6 +41,7 @@ impl Policy {
         let mut result = GateResult { not_checked: diagnosis.not_checked.clone(), rules, ..GateResult::default() };
         let failing = self.failing_findings(diagnosis);
         result.objections.extend(failing.iter().map(|finding| describe(diagnosis, finding)));
+        result.objections.extend(diagnosis.is_still_going().then(|| STILL_GOING.to_owned()));
         self.weigh_missing_evidence(diagnosis, &mut result);
         if self.require_verified {
             let unverified = diagnosis.unverified().map(|at| place(diagnosis, &diagnosis.findings[at]));
@@ -83,7 +87,7 @@ impl Policy {
                 result.objections.push(format!("unavailable: {why} (--allow-unavailable accepts this)"));
             }
         };
-        for gap in gaps(diagnosis) {
+        for gap in gaps(diagnosis).into_iter().filter(|gap| gap.kind != GapKind::StillGoing) {
             weigh(self.allow_unavailable, gap.kind.words().to_owned(), gap.why);
         }
         for (_, finding) in diagnosis.in_force() {
@@ -111,7 +115,7 @@ impl Policy {
 /// A saved report keeps its call's verdict, but without the recording nobody can check that by ear.
 fn gaps(diagnosis: &Diagnosis) -> Vec<Gap> {
     let mut gaps = diagnosis.analysis.gaps.clone();
-    if diagnosis.evidence().audio.is_none() && !gaps.contains(&Gap::no_recording()) {
+    if diagnosis.evidence().audio.is_none() && !diagnosis.is_still_going() && !gaps.contains(&Gap::no_recording()) {
         gaps.push(Gap::no_recording());
     }
     gaps
