@@ -204,7 +204,9 @@ fn shares_by(label: &str, checked: &[(&CallDigest, bool)]) -> BTreeMap<String, S
 
 fn overviews_by(label: &str, calls: &[&CallDigest]) -> BTreeMap<String, Overview> {
     let mut groups: BTreeMap<String, Vec<&CallDigest>> = BTreeMap::new();
-    calls.iter().for_each(|call| groups.entry(value_of(label, call)).or_default().push(call));
+    for call in calls {
+        groups.entry(value_of(label, call)).or_default().push(call);
+    }
     groups.into_iter().map(|(value, calls)| (value, Overview::of(calls))).collect()
 }
 
