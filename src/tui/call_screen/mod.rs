@@ -59,7 +59,7 @@ fn about_match(found: Match) -> Response {
 impl CallScreen<'_> {
     pub fn act(&mut self, action: Action, area: Rect) -> Response {
         match action {
-            Action::NextFinding(_) if self.view.diagnosis().findings.is_empty() => {
+            Action::NextFinding(_) if self.view.diagnosis().shown().next().is_none() => {
                 Response::remark("This call has no findings.")
             }
             Action::NextFinding(direction) => self.navigate(|view| view.next_finding(direction)),

@@ -82,7 +82,7 @@ fn where_recorded(audio: &Audio) -> Option<Span<'static>> {
 
 /// Only the signs that this call has, and as many as fit.
 fn legend(view: &View, room: usize) -> Line<'static> {
-    let has = |severity| view.diagnosis().in_force().any(|(_, finding)| finding.severity == severity);
+    let has = |severity| view.diagnosis().in_force().any(|(_, it)| it.severity == severity && !it.was_corrected());
     let of_severity = |severity| has(severity).then(|| (theme::severity(severity), word(&severity)));
     let tools = (!view.evidence().call.tool_calls.is_empty()).then(|| ((TOOL_SIGN, FAINT), "tool".to_owned()));
     let window = Some((("━", PLAIN), "window".to_owned()));
@@ -105,7 +105,8 @@ fn tool_markers(view: &View) -> Vec<Marker> {
 
 /// The gravest come last, so that they cover the others, and then the playhead.
 fn finding_markers(view: &View, playhead: Option<CallMs>) -> Vec<Marker> {
-    let mut findings: Vec<_> = view.diagnosis().in_force().map(|(_, finding)| finding).collect();
+    let mut findings: Vec<_> =
+        view.diagnosis().in_force().map(|(_, finding)| finding).filter(|it| !it.was_corrected()).collect();
     findings.sort_by_key(|finding| finding.severity);
     let findings = findings.into_iter().map(|finding| Marker::of_finding(finding.span.start, finding.severity));
     findings.chain(playhead.map(|at| Marker { at, sign: "▲", style: STRONG })).collect()

@@ -12,7 +12,7 @@ pub fn next_step(view: &View, room: usize) -> &'static str {
 fn wordings(view: &View) -> &'static [&'static str] {
     let Some(markable) = view.markable() else { return &[] };
     let is_finding = matches!(markable, Markable::Finding(_)) || matches!(view.selected(), Entry::Finding(_));
-    let has_findings = !view.diagnosis().findings.is_empty();
+    let has_findings = view.diagnosis().shown().next().is_some();
     let is_judged = view.diagnosis().review.status(markable).is_verified();
     match markable {
         _ if view.audio().is_none() => &["There is nothing to play. j and k move, and e explains the selection."],

@@ -84,7 +84,7 @@ fn is_of_use(action: Action, view: &View) -> bool {
         Action::Play(_) | Action::PlayOn | Action::Pause | Action::HandOff => view.audio().is_some(),
         Action::Read => view.can_be_read(),
         Action::SwitchRecording => view.has_two_recordings(),
-        Action::NextFinding(_) => !view.diagnosis().findings.is_empty(),
+        Action::NextFinding(_) => view.diagnosis().shown().next().is_some(),
         _ => true,
     }
 }

@@ -2,7 +2,7 @@
 
 use earwitness_analysis::checks;
 use earwitness_analysis::checks::Severity;
-use earwitness_analysis::diagnosis::{Diagnosis, Finding, Harm, Status, harm};
+use earwitness_analysis::diagnosis::{Diagnosis, Finding, Harm, Status};
 use earwitness_model::call::{CallMs, Span};
 use earwitness_model::code::Code;
 use earwitness_model::text::clock;
@@ -43,8 +43,7 @@ impl Preview {
         let lanes =
             |sound: Sound| sound.lanes().iter().map(|&lane| (lane, sound.bars(lane, whole, LANE_CELLS))).collect();
         let standing = diagnosis.by_harm().into_iter().filter(|&index| diagnosis.status(index) != Status::Rejected);
-        let told =
-            standing.map(|index| &diagnosis.findings[index]).filter(|it| !harm::was_corrected(it.code(), it.severity));
+        let told = standing.map(|index| &diagnosis.findings[index]).filter(|it| !it.was_corrected());
         let findings: Vec<&Finding> = told.take(MOST_FINDINGS).collect();
         let turns =
             evidence.conversation.turns.iter().filter_map(|turn| Some((turn.speaker, opening_of(turn.words()?))));

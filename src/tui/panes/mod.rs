@@ -60,7 +60,7 @@ pub fn title(pane: Pane, view: &View) -> String {
             let name = if view.outline().has_states { "States" } else { "Turns" };
             format!("{name} {}/{}", view.row() + 1, evidence.rows.len())
         }
-        Pane::Findings => format!("Findings {}", view.diagnosis().findings.len()),
+        Pane::Findings => format!("Findings {}", view.diagnosis().shown().count()),
         Pane::Tools => format!("Tool calls {}", evidence.call.tool_calls.len()),
         Pane::Transcript => "Transcript".to_owned(),
         Pane::Latency => "Latency".to_owned(),

@@ -56,7 +56,7 @@ impl Pane {
 
 /// By time, except that several slow replies come last and together.
 fn findings_in_order(diagnosis: &Diagnosis, outline: &Outline) -> Vec<Entry> {
-    let mut findings: Vec<usize> = (0..diagnosis.findings.len()).collect();
+    let mut findings: Vec<usize> = diagnosis.shown().collect();
     findings
         .sort_by_key(|&index| (outline.groups(&diagnosis.findings[index]), diagnosis.findings[index].window().start));
     findings.into_iter().map(Entry::Finding).collect()

@@ -58,7 +58,7 @@ impl View {
             let finding = &findings[index];
             finding.window().intersect(window).is_some() && !finding.tool.as_ref().is_some_and(is_of_another_tool)
         };
-        (0..findings.len()).filter(concerns_it).collect()
+        self.diagnosis.shown().filter(concerns_it).collect()
     }
 
     fn first_to_judge(&self, findings: &[usize]) -> Option<Markable> {

@@ -68,7 +68,7 @@ impl Outline {
             caller_seems_to_answer: evidence.roles.caller_seems_to_answer,
             longest_name: evidence.rows.iter().map(|row| row.name().chars().count()).max().unwrap_or(0),
             sparkline_ms: usual_length_ms(&evidence.rows),
-            findings_by_row: by_row(diagnosis.findings.iter().map(|finding| finding.row)),
+            findings_by_row: findings_by_row(diagnosis),
         }
     }
 
@@ -96,11 +96,10 @@ fn usual_length_ms(rows: &[Row]) -> i64 {
     lengths_ms.get(lengths_ms.len() * USUAL_PERCENT / 100).map_or(SHORTEST_SCALE_MS, |&ms| ms.max(SHORTEST_SCALE_MS))
 }
 
-/// From the row of each thing to the things in each row.
-fn by_row(rows: impl Iterator<Item = usize>) -> BTreeMap<usize, Vec<usize>> {
-    let mut things: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-    for (index, row) in rows.enumerate() {
-        things.entry(row).or_default().push(index);
+fn findings_by_row(diagnosis: &Diagnosis) -> BTreeMap<usize, Vec<usize>> {
+    let mut findings: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+    for index in diagnosis.shown() {
+        findings.entry(diagnosis.findings[index].row).or_default().push(index);
     }
-    things
+    findings
 }

@@ -20,7 +20,8 @@ impl Search {
         let call = Searchable::of(diagnosis);
         self.found = self.filter.found_in(&call).map(|place| place.part).collect();
         self.best.clear();
-        for place in self.filter.best_in(&call) {
+        let is_shown = |part: Part| !matches!(part, Part::Finding(index) if diagnosis.findings[index].was_corrected());
+        for place in self.filter.best_in(&call).filter(|place| is_shown(place.part)) {
             if !self.best.contains(&place.part) {
                 self.best.push(place.part);
             }

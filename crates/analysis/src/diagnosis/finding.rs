@@ -72,6 +72,10 @@ impl Finding {
         self.check.code
     }
 
+    pub fn was_corrected(&self) -> bool {
+        super::harm::was_corrected(self.code(), self.severity)
+    }
+
     pub fn harm(&self) -> Harm {
         Harm::of(self.code(), self.severity)
     }

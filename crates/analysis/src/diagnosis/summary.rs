@@ -40,6 +40,11 @@ impl Diagnosis {
         self.findings.iter().enumerate().filter(|&(index, _)| self.status(index) != Status::Rejected)
     }
 
+    /// The indices of the findings to show a listener. What was corrected is told with the recording instead.
+    pub fn shown(&self) -> impl Iterator<Item = usize> {
+        (0..self.findings.len()).filter(|&index| !self.findings[index].was_corrected())
+    }
+
     /// A listener who rejects the finding that shows a request not done has not said what came of it.
     pub fn outcome(&self) -> CallOutcome {
         let found = &self.analysis.outcome;

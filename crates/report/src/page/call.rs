@@ -87,6 +87,7 @@ impl PageWriter<'_> {
     fn cards(&mut self, call: &mut ShownCall) -> Cards {
         let diagnosis = call.diagnosis;
         let mut order = diagnosis.by_harm();
+        order.retain(|&index| !diagnosis.findings[index].was_corrected());
         order.sort_by_key(|&index| diagnosis.status(index) == Status::Rejected);
         let (mut cards, mut fixes) = (Cards::default(), HashSet::new());
         for index in order {
