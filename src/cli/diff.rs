@@ -1,5 +1,6 @@
 //! `earwitness diff`.
 
+use std::io::Write;
 use std::path::Path;
 
 use earwitness_model::text::count;
@@ -27,6 +28,9 @@ pub struct Args {
     /// Compare two values of a label, or of folder or day: build=41,42. With only two values, its name is enough
     #[arg(long, value_name = "LABEL[=BEFORE,AFTER]", conflicts_with = "split_at")]
     by: Option<String>,
+    /// Do not fail when the later calls lack evidence that the earlier ones had
+    #[arg(long)]
+    allow_unavailable: bool,
     /// How to print it
     #[arg(long, value_enum, default_value_t)]
     format: DocumentFormat,
@@ -43,13 +47,25 @@ struct Side {
 pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
     let (sides, exit) = read_sides(args)?;
     let Some(sides) = sides else { return Ok(exit) };
-    let diff = Diff::of(sides.each().map(|side| side.name.clone()), sides.each().map(|side| &side.calls[..]));
+    let mut diff = Diff::of(sides.each().map(|side| side.name.clone()), sides.each().map(|side| &side.calls[..]));
+    if exit == Exit::CouldNotJudge {
+        diff = diff.with_unread_calls();
+    }
     match args.format {
         DocumentFormat::Text => write::text(out, &diff)?,
         DocumentFormat::Markdown => write::markdown(out, &diff)?,
         DocumentFormat::Json => earwitness_model::output::write_json(out, &diff)?,
     }
-    Ok(exit.max(if diff.verdict.is_worse() { Exit::Failed } else { Exit::Passed }))
+    if diff.verdict.is_worse() {
+        return Ok(exit.max(Exit::Failed));
+    }
+    match diff.what_is_lacking().filter(|_| exit == Exit::Passed && !args.allow_unavailable) {
+        Some(lack) => {
+            out.flush()?;
+            Err(args.inputs.about_paths(format!("{lack} (--allow-unavailable accepts this)")).into())
+        }
+        None => Ok(exit),
+    }
 }
 
 /// `None` when a path gave no call, which has been reported.

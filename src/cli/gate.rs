@@ -1,14 +1,17 @@
 //! `earwitness gate`.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use earwitness_analysis::diagnosis::gate::{GateResult, Policy};
 use earwitness_analysis::diagnosis::{Diagnosis, Omission};
-use earwitness_model::code::FindingName;
+use earwitness_analysis::rules::{Coverage, Doubt};
+use earwitness_model::code::{Code, FindingName};
 use earwitness_model::output::write_file;
+use earwitness_model::source::Source;
 use earwitness_model::text::{count, printable, uncapitalised};
+use earwitness_report::load::Diagnoser;
 use earwitness_report::report::junit::{self, Case, CaseResult};
 use earwitness_report::report::{Redactor, Report};
 use earwitness_report::stats::limits::{LatencyLimit, Limits, RateLimit};
@@ -24,7 +27,7 @@ pub struct Args {
     /// Do not fail on this code, or on the rule with this id
     #[arg(long, value_name = "CODE", value_delimiter = ',')]
     allow: Vec<FindingName>,
-    /// Fail on this code or rule at any severity, and when it could not be checked
+    /// Fail on this code or rule at any severity, and when it could not be checked or applied to no call
     #[arg(long, value_name = "CODE", value_delimiter = ',')]
     deny: Vec<FindingName>,
     /// Do not fail on a missing recording, speech that the recording cannot show, or what could not be checked
@@ -61,19 +64,22 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
     let mut folder = args.out.as_deref().map(|path| OutFolder::new(path, &batch.sources));
     let mut limits = Limits::new(&args.max_rate, &args.max_latency);
     let needs_report = folder.is_some() || !args.max_rate.is_empty() || !args.max_latency.is_empty();
-    let judge = |diagnosis: &Diagnosis, redactor: &Redactor| {
+    let shared_ids = shared_ids(&batch.sources);
+    let judge = |diagnosis: &Diagnosis, diagnoser: &Diagnoser, redactor: &Redactor| {
+        let source = &diagnosis.analysis.source;
+        let coverage = Coverage::of(&diagnosis.analysis, &diagnoser.rule_book.rules_of(source)?);
         let mut result = policy.judge(diagnosis);
         result.objections = result.objections.iter().map(|objection| redactor.exported(objection)).collect();
         result.not_checked.iter_mut().for_each(|entry| entry.missing = redactor.exported(&entry.missing));
         let report = needs_report.then(|| Report::of(diagnosis, redactor)).transpose()?;
-        Ok((redactor.exported_name(diagnosis.session_id()), result, report))
+        Ok((name_of(source, &shared_ids, redactor), result, coverage, report))
     };
     let (mut cases, mut failed, mut unchecked) = (Vec::new(), 0, Unchecked::default());
-    let (mut rules, mut accepted) = (BTreeSet::new(), BTreeMap::<String, usize>::new());
-    let exit = batch.each(judge, |(name, result, report): (String, GateResult, _)| {
+    let (mut rules, mut accepted) = (Coverage::default(), BTreeMap::<String, usize>::new());
+    let exit = batch.each_with(judge, |(name, result, coverage, report): (String, GateResult, _, _)| {
         unchecked.add(&Omission::all(&result.not_checked));
         BTreeSet::from_iter(result.accepted).into_iter().for_each(|kind| *accepted.entry(kind).or_default() += 1);
-        rules.extend(result.rules);
+        rules.add(coverage);
         let objections = result.objections;
         if let Some(report) = report {
             limits.add(&report);
@@ -92,7 +98,7 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
     if exit != Exit::CouldNotJudge {
         let limited = args.max_rate.iter().filter(|limit| limit.outcome().is_none()).map(|limit| &limit.name);
         let names = args.allow.iter().chain(limited).chain(&args.deny);
-        refuse_unknown_names(names, &rules, ". --max-rate also takes an outcome, such as not_done")?;
+        refuse_unknown_names(names, &rules.ids(), ". --max-rate also takes an outcome, such as not_done")?;
     }
     for (kind, calls) in accepted {
         writeln!(out, "Accepted in {calls} of {}: {}.", count(cases.len(), "call"), printable(&kind))?;
@@ -110,24 +116,71 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
             result: CaseResult::Judged((!verdict.holds).then_some(verdict.figures).into_iter().collect()),
         });
     }
-    cases.extend(batch.unreadable_cases());
+    let untested = if calls == 0 { Vec::new() } else { tell_of_rules(&rules, &policy, &batch.redactor, out)? };
+    let (untested_rules, lacks_a_rule) = (untested.len(), untested.iter().any(Case::has_failed));
+    cases.extend(untested.into_iter().chain(batch.unreadable_cases()));
     if let Some(path) = &args.junit {
         write_file(path, |out| junit::write(out, &cases))?;
     }
-    let own = if failed + broken_limits > 0 { Exit::Failed } else { Exit::Passed };
+    let own = if failed + broken_limits > 0 || lacks_a_rule { Exit::Failed } else { Exit::Passed };
     let exit = exit.max(own).max(folder.map(|folder| folder.exit).unwrap_or_default());
     let result = match exit {
         Exit::Passed => "passed",
         Exit::Failed => "failed",
         Exit::CouldNotJudge => "could not judge",
     };
-    let unread =
-        if batch.errors.is_empty() { String::new() } else { format!(", {}", count(batch.errors.len(), "input error")) };
-    let over = if broken_limits == 0 { String::new() } else { format!(", {} not met", count(broken_limits, "limit")) };
-    let unopened =
-        if batch.left_out.is_empty() { String::new() } else { format!(", {} left out", batch.left_out.len()) };
-    writeln!(out, "gate {result}: {} of {} passed{over}{unread}{unopened}", calls - failed, count(calls, "call"))?;
+    let others = [
+        (broken_limits, format!("{} not met", count(broken_limits, "limit"))),
+        (untested_rules, format!("{} not tested", count(untested_rules, "rule"))),
+        (batch.errors.len(), count(batch.errors.len(), "input error")),
+        (batch.left_out.len(), format!("{} left out", batch.left_out.len())),
+    ];
+    write!(out, "gate {result}: {} of {} passed", calls - failed, count(calls, "call"))?;
+    others.iter().filter(|(number, _)| *number > 0).try_for_each(|(_, words)| write!(out, ", {words}"))?;
+    writeln!(out)?;
     Ok(exit)
+}
+
+/// The session ids that more than one call has.
+fn shared_ids(sources: &[Source]) -> BTreeSet<String> {
+    let mut seen = BTreeSet::new();
+    sources.iter().map(|source| &source.session_id).filter(|id| !seen.insert(*id)).cloned().collect()
+}
+
+/// A call's session id, and its path too where the id alone would not say which call is meant.
+fn name_of(source: &Source, shared_ids: &BTreeSet<String>, redactor: &Redactor) -> String {
+    let id = redactor.exported_name(&source.session_id);
+    if !shared_ids.contains(&source.session_id) {
+        return id;
+    }
+    format!("{id} ({})", redactor.exported_name(&source.shown(source.path()).display().to_string()))
+}
+
+/// Prints each doubt about a rule. The cases are those of the rules that applied to no call.
+fn tell_of_rules(rules: &Coverage, policy: &Policy, redactor: &Redactor, out: &mut Stdout) -> io::Result<Vec<Case>> {
+    const DENIED: &str = "so it was not checked (--allow-unavailable accepts this)";
+    let mut cases = Vec::new();
+    if rules.ids().is_empty() && policy.needs_to_apply(None) {
+        let why = format!("{} is denied and no call has a rule, {DENIED}.", Code::RuleBroken);
+        writeln!(out, "FAIL {why}")?;
+        cases.push(Case { name: Code::RuleBroken.to_string(), result: CaseResult::Judged(vec![why]) });
+    }
+    for Doubt { rule, applied_to_no_call, why } in rules.doubts() {
+        let name = format!("rule {rule}");
+        let fails = applied_to_no_call && policy.needs_to_apply(Some(&rule));
+        let doubt = match (applied_to_no_call, fails) {
+            (true, true) => format!("is denied and applied to no call, {DENIED}"),
+            (true, false) => "applied to no call".to_owned(),
+            (false, _) => "may be misspelt".to_owned(),
+        };
+        let line = format!("Rule {rule} {doubt}. {}", redactor.exported(&why)).trim_end().to_owned();
+        writeln!(out, "{}{}", if fails { "FAIL " } else { "" }, printable(&line))?;
+        if applied_to_no_call {
+            let result = if fails { CaseResult::Judged(vec![line]) } else { CaseResult::Skipped(line) };
+            cases.push(Case { name, result });
+        }
+    }
+    Ok(cases)
 }
 
 /// A misspelt name must not pass for a rule that no call broke. `rules` are those that any call was held to.

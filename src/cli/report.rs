@@ -5,7 +5,7 @@ use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use earwitness_analysis::diagnosis::Diagnosis;
-use earwitness_analysis::marks::safe_name;
+use earwitness_analysis::marks::portable_name;
 use earwitness_import::timeline::{FILE_NAME, SCHEMA};
 use earwitness_model::error::{FileError, Result};
 use earwitness_model::output::{refuse_inputs, refuse_other_files, write_file, write_json};
@@ -169,7 +169,7 @@ impl OutFolder {
 
     fn write(&mut self, report: &Report) -> Result<()> {
         // Two calls may share an id, and neither may overwrite the other, even where names ignore case.
-        let safe = safe_name(&report.session_id);
+        let safe = portable_name(&report.session_id);
         let mut names =
             (1..=self.used.len() + 1).map(|nth| if nth == 1 { safe.clone() } else { format!("{safe}-{nth}") });
         let folder = self.path.join(names.find(|name| self.used.insert(name.to_lowercase())).unwrap_or_default());

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use earwitness_analysis::diagnosis::Diagnosis;
 use earwitness_analysis::evidence::Correction;
-use earwitness_analysis::marks::safe_name;
+use earwitness_analysis::marks::portable_name;
 use earwitness_analysis::rules::RuleBook;
 use earwitness_import::{CLIPS_FOLDER, Discovery, transcripts};
 use earwitness_judge::{Asker, DEFAULT_JOBS, DEFAULT_PROMPT_TOKENS, Job, Model, Order, Trouble};
@@ -155,7 +155,8 @@ impl Jobs {
             None => format!("{}-{}", window.start.0, window.end.0),
         };
         let redactor = &self.services.redactor;
-        let name = format!("{}.{}.wav", safe_name(&redactor.exported_name(diagnosis.session_id())), safe_name(&what));
+        let name =
+            format!("{}.{}.wav", portable_name(&redactor.exported_name(diagnosis.session_id())), portable_name(&what));
         let wav = PathBuf::from(CLIPS_FOLDER).join(name);
         let writer = PageWriter::new(redactor, false);
         let page = match *finding {

@@ -30,13 +30,12 @@ fn desk_saying(text: &str) -> Workdir {
         .log(8000, "assessment", json!({"name": text, "value": text, "note": text, "corrects": text}));
     let workdir = Workdir::with(&[call]);
     workdir.add_log(&Call::new(1000).named("plain").starting(json!({"tools": [{"name": "find"}]})));
-    workdir.out("report calls/call --out out");
-    let folder = workdir.files("out")[0].split('/').nth(1).unwrap().to_owned();
+    let stem = earwitness_analysis::marks::safe_name(workdir.ids("calls/call --out out")[0].as_str());
     let mark = json!({
         "v": 1, "id": text, "session_id": text, "reviewer": text, "at": "2026-01-09T14:00:00Z", "note": text,
         "verdict": "confirmed", "target": {"kind": "span", "state_id": text, "start_ms": 100, "end_ms": 900},
     });
-    workdir.write(&format!("calls/call/{folder}.ana.marks.jsonl"), mark.to_string());
+    workdir.write(&format!("calls/call/{stem}.ana.marks.jsonl"), mark.to_string());
     workdir
 }
 

@@ -106,3 +106,14 @@ fn no_call_is_not_a_pass() {
     workdir.run("gate calls").assert_refused(&["calls: no call was found"]);
     workdir.run("gate absent").assert_refused(&["absent: "]);
 }
+
+#[test]
+fn calls_that_share_a_session_id_have_their_own_names_in_junit() {
+    let twin = |folder: &str| healthy().named(folder).starting(serde_json::json!({"session_id": "twin"}));
+    let workdir = Workdir::with(&[twin("monday"), twin("friday")]);
+    workdir.out("gate calls --junit junit.xml --max-rate DEAD_AIR=5 --max-rate DEAD_AIR=5");
+    let junit = workdir.read("junit.xml").replace('\\', "/");
+    for name in ["twin (calls/monday/events.jsonl)", "twin (calls/friday/events.jsonl)", "DEAD_AIR at most 5% (2)"] {
+        assert!(junit.contains(&format!(" name=\"{name}\"")), "{junit}");
+    }
+}

@@ -80,3 +80,13 @@ fn a_label_or_a_side_that_no_call_has_is_an_error() {
     workdir.run("diff calls").assert_refused(&["BEFORE and AFTER"]);
     workdir.run("diff calls nowhere").assert_refused(&["nowhere"]);
 }
+
+#[test]
+fn diff_cannot_tell_when_the_later_recordings_are_gone() {
+    let workdir = Workdir::with(&[quoting("old/a", "v9", 2, 600)]);
+    workdir.add_log(&quoting("new/b", "v10", 4, 600));
+    let run = workdir.run("diff calls/old calls/new");
+    run.assert_refused(&["calls/new", "had no recording"]);
+    assert!(run.out.starts_with("Cannot tell: 1 of 1 later call had no recording"), "{}", run.out);
+    assert!(workdir.out("diff calls/old calls/new --allow-unavailable").starts_with("Cannot tell"));
+}

@@ -37,7 +37,7 @@ fn csv_has_a_row_for_each_finding_and_no_formula() {
 
 #[test]
 fn no_session_id_leads_out_of_the_folder_or_onto_another_call() {
-    let ids = ["v3:abc/../x", "../escaped", "..", "twin", "twin", "TWIN"];
+    let ids = ["v3:abc/../x", "v3:abc", "v3_abc", "../escaped", "..", "twin", "twin", "TWIN"];
     let calls =
         ids.iter().zip(0..).map(|(id, nth)| healthy().named(&nth.to_string()).starting(json!({"session_id": id})));
     let workdir = Workdir::with(&calls.collect::<Vec<_>>());
@@ -45,7 +45,7 @@ fn no_session_id_leads_out_of_the_folder_or_onto_another_call() {
     workdir.out("report calls --out deep/out");
     let written = workdir.files("deep/out");
     assert_eq!((written.len(), workdir.files(".").len() - before), (2 * ids.len(), 2 * ids.len()));
-    assert!(written.iter().all(|name| name.split('/').count() == 4), "{written:?}");
+    assert!(written.iter().all(|name| name.split('/').count() == 4 && !name.contains(':')), "{written:?}");
 }
 
 #[test]

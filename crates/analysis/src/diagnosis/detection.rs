@@ -18,6 +18,8 @@ pub struct Detection {
     pub not_checked: Vec<NotChecked>,
     /// What became of each of the user's rules, by id.
     pub rules: BTreeMap<String, RuleResult>,
+    /// A hash of what each rule meant when the call was held to it, by id.
+    pub rule_versions: BTreeMap<String, String>,
 }
 
 /// A hit, with the check that made it.

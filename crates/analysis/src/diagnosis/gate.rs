@@ -31,14 +31,11 @@ pub struct GateResult {
     /// The missing evidence that the flags accepted, each worded to follow "has".
     pub accepted: Vec<String>,
     pub not_checked: Vec<NotChecked>,
-    /// The ids of the user's rules for this call, whether or not they applied.
-    pub rules: Vec<String>,
 }
 
 impl Policy {
     pub fn judge(&self, diagnosis: &Diagnosis) -> GateResult {
-        let rules = diagnosis.analysis.detection.rules.keys().cloned().collect();
-        let mut result = GateResult { not_checked: diagnosis.not_checked.clone(), rules, ..GateResult::default() };
+        let mut result = GateResult { not_checked: diagnosis.not_checked.clone(), ..GateResult::default() };
         let failing = self.failing_findings(diagnosis);
         result.objections.extend(failing.iter().map(|finding| describe(diagnosis, finding)));
         result.objections.extend(diagnosis.is_still_going().then(|| STILL_GOING.to_owned()));
@@ -52,6 +49,11 @@ impl Policy {
             result.objections.extend(diagnosis.notices().map(|notice| format!("notice: {notice}")));
         }
         result
+    }
+
+    /// A denied rule that applied to no call was not checked. With no `id`, this is about there being no rule at all.
+    pub fn needs_to_apply(&self, id: Option<&str>) -> bool {
+        !self.allow_unavailable && self.denies(Code::RuleBroken, id)
     }
 
     fn allows(&self, code: Code, rule: Option<&str>) -> bool {

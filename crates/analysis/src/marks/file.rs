@@ -13,9 +13,19 @@ use super::mark::{Mark, VERSION};
 pub const SUFFIX: &str = ".marks.jsonl";
 pub const LONGEST_NAME: usize = 100;
 
-/// One path component that stands for `name` on any system. A changed name gets a hash, so two never collide.
+/// One path component that stands for `name` on this system. A changed name gets a hash, so two never collide.
+/// Stored files are found again by it, so it keeps a colon where the system allows one.
 pub fn safe_name(name: &str) -> String {
-    let is_safe = |c: char| c.is_alphanumeric() || "-_.+@=,".contains(c) || (c == ':' && cfg!(unix));
+    path_component(name, cfg!(unix))
+}
+
+/// As [`safe_name`], for a file that is handed on. Windows and the artifact stores of CI services refuse a colon.
+pub fn portable_name(name: &str) -> String {
+    path_component(name, false)
+}
+
+fn path_component(name: &str, keeps_colons: bool) -> String {
+    let is_safe = |c: char| c.is_alphanumeric() || "-_.+@=,".contains(c) || (c == ':' && keeps_colons);
     let mut safe: String =
         name.chars().map(|c| if is_safe(c) { c } else { '_' }).collect::<String>().replace("..", "__");
     safe.truncate(safe.floor_char_boundary(LONGEST_NAME));

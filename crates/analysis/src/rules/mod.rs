@@ -1,11 +1,14 @@
 //! The user's own rules: what an agent must or must never say or do.
 //!
 //! `file` reads them, `book` finds those of a call, `scope` finds where one applies, and `judge` holds the call to it.
+//! `coverage` finds those that a whole run never put to the test.
 
 mod book;
+mod coverage;
 mod draft;
 mod file;
 mod judge;
+mod meaning;
 mod scope;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -14,6 +17,7 @@ mod tool_pattern;
 use std::collections::BTreeMap;
 
 pub use book::RuleBook;
+pub use coverage::{Coverage, Doubt};
 pub use draft::{DRAFTS_FILE, Draft, Fault};
 use earwitness_model::call::Speaker;
 pub use judge::RuleOutcome;

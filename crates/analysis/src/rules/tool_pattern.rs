@@ -15,9 +15,14 @@ pub struct ToolPattern {
 
 impl ToolPattern {
     pub fn has_name_of(&self, call: &ToolCall) -> bool {
+        self.names.iter().any(|name| Self::fits(name, &call.name))
+    }
+
+    /// Whether a name in a rule stands for this tool.
+    pub fn fits(written: &str, tool: &str) -> bool {
         // A rule that wrote `transferCall` for `transfer_call` would otherwise be kept by every call.
-        let is_respelled = |name: &str| !name.contains('*') && name_words(name) == name_words(&call.name);
-        self.names.iter().any(|name| fits_wildcards(name, &call.name) || is_respelled(name))
+        let is_respelled = || !written.contains('*') && name_words(written) == name_words(tool);
+        fits_wildcards(written, tool) || is_respelled()
     }
 
     /// `None` when the log does not give the call's arguments, or a saved report has hidden the ones that are wanted.

@@ -1,21 +1,32 @@
 //! What got better or worse between two sets of calls.
 //!
 //! `pairing` matches the calls by scenario, `quantities` lists what is compared, `rates` and `times` test each, and
-//! `verdict` says which changes are clear once the number of comparisons is allowed for.
+//! `verdict` says which changes are clear once the number of comparisons is allowed for. `evidence`, `rules` and
+//! `unpaired` find what such a comparison would miss or mistake.
 
+mod evidence;
+mod figure;
 mod pairing;
 mod quantities;
 mod rates;
+mod rules;
+mod sentences;
 #[cfg(test)]
 mod tests;
 mod times;
+mod unpaired;
 mod verdict;
 pub mod write;
 
 use std::collections::BTreeSet;
 
+use earwitness_analysis::diagnosis::GapKind;
+use evidence::Loss;
+use figure::{Figure, Median};
 use pairing::{Paired, Pairing};
+use rules::UncomparedRules;
 use serde::Serialize;
+use unpaired::Unpaired;
 pub use verdict::Verdict;
 
 use crate::problems::ProblemKey;
@@ -58,6 +69,14 @@ pub struct Diff {
     pub settings_only: Sides<Vec<String>>,
     /// One model has not judged every call, so what only a model found is not compared.
     pub leaves_out_the_judge: bool,
+    /// What many more of the later calls lack. With any, the verdict is `worse` or `not_compared`.
+    pub lost_evidence: Vec<Loss>,
+    /// Some call could not be read, which bears on the verdict as lost evidence does.
+    pub has_unread_calls: bool,
+    /// What at least half the calls of a side lack.
+    pub common_gaps: Sides<Vec<GapKind>>,
+    pub unpaired: Sides<Unpaired>,
+    pub uncompared_rules: UncomparedRules,
     pub problems: Vec<Change<Share>>,
     pub rules: Vec<Change<Share>>,
     /// The calls that failed each grade.
@@ -82,11 +101,21 @@ pub struct Change<T> {
     test: Option<Test>,
 }
 
-/// The median of the calls' own figures.
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct Median {
-    pub median_ms: Option<i64>,
-    pub calls: usize,
+impl<T: Figure> Change<T> {
+    /// How far it moved either way, in the unit of `change`.
+    fn size(&self) -> f64 {
+        self.change.map_or(0.0, f64::abs)
+    }
+
+    fn is_slight(&self) -> bool {
+        self.size() < T::LEAST_CHANGE
+    }
+
+    /// Whether to show it though it is not clear. In mere noise, the change and the two figures may even disagree.
+    fn has_moved(&self) -> bool {
+        let Sides { before, after } = self.figures.each().map(T::value);
+        !self.is_slight() && before != after && (after > before) == (self.change > Some(0.0))
+    }
 }
 
 /// A two-sided test of "nothing changed".
@@ -116,6 +145,8 @@ impl Diff {
         });
         let pairing = Pairing::of(&calls);
         let (mut problems, mut rules) = quantities::problems_and_rules(&pairing);
+        let uncompared_rules = UncomparedRules::of(&pairing);
+        problems.extend(unpaired::new_failures(&pairing, &uncompared_rules.reworded));
         let (mut grades, mut latency) = (quantities::grades(&pairing), quantities::latency(&pairing));
         verdict::of_rates(problems.iter_mut().chain(&mut rules).chain(&mut grades).collect());
         verdict::of_times(latency.iter_mut().collect());
@@ -131,6 +162,11 @@ impl Diff {
             settings_only: settings_only(&calls),
             leaves_out_the_judge: false,
             paired: pairing.paired,
+            lost_evidence: evidence::losses(&pairing),
+            has_unread_calls: false,
+            common_gaps: pairing.sides().map(evidence::common_gaps),
+            unpaired: pairing.unpaired().map(|calls| Unpaired::of(&calls, &uncompared_rules.reworded)),
+            uncompared_rules,
             problems,
             rules,
             grades,
@@ -140,17 +176,47 @@ impl Diff {
         diff
     }
 
+    /// The calls that could not be read may be the very ones that broke.
+    pub fn with_unread_calls(mut self) -> Self {
+        self.has_unread_calls = true;
+        self.verdict = self.overall();
+        self
+    }
+
+    /// The first reason why nothing can be called unchanged or better, as a clause.
+    pub fn what_is_lacking(&self) -> Option<String> {
+        let unread = || self.has_unread_calls.then(|| "some calls could not be read".to_owned());
+        self.lost_evidence.first().map(Loss::in_words).or_else(unread)
+    }
+
+    fn has_its_evidence(&self) -> bool {
+        self.lost_evidence.is_empty() && !self.has_unread_calls
+    }
+
+    /// Whether the verdict is about only a part of what the calls might have shown.
+    fn has_blind_spots(&self) -> bool {
+        let rules = &self.uncompared_rules;
+        let gaps = self.common_gaps.before.len() + self.common_gaps.after.len();
+        let unpaired_failures = self.unpaired.before.failed.count + self.unpaired.after.failed.count;
+        gaps + rules.reworded.len() + rules.untested.len() + unpaired_failures > 0
+    }
+
+    fn rates(&self) -> impl Iterator<Item = &Change<Share>> {
+        self.problems.iter().chain(&self.rules).chain(&self.grades)
+    }
+
     /// Each quantity's name and verdict.
     fn verdicts(&self) -> impl Iterator<Item = (&str, Verdict)> {
-        let rates = self.problems.iter().chain(&self.rules).chain(&self.grades);
         let times = self.latency.iter().map(|change| (change.name.as_str(), change.verdict));
-        rates.map(|change| (change.name.as_str(), change.verdict)).chain(times)
+        self.rates().map(|change| (change.name.as_str(), change.verdict)).chain(times)
     }
 
     /// An improvement in one thing does not make up for a regression in another.
     fn overall(&self) -> Verdict {
         if self.verdicts().any(|(_, verdict)| verdict.is_worse()) {
             Verdict::Worse
+        } else if !self.has_its_evidence() {
+            Verdict::NotCompared
         } else if self.verdicts().any(|(_, verdict)| verdict.is_better()) {
             Verdict::Better
         } else if self.calls.before.min(self.calls.after) < FEW_CALLS {

@@ -14,7 +14,8 @@ const SESSION_ID: &str = "session_id";
 pub struct Pairing<'a> {
     /// Those before, then those after.
     pub calls: Vec<&'a CallDigest>,
-    /// The calls that are compared with each other, as places in `calls`. Those with no counterpart form one group.
+    earlier_calls: usize,
+    /// The calls that are compared with each other, as places in `calls`. Those with no counterpart form the last group.
     groups: Vec<Sides<Vec<usize>>>,
     pub paired: Option<Paired>,
 }
@@ -39,10 +40,22 @@ impl<'a> Pairing<'a> {
         let calls = [&sides.before[..], &sides.after[..]].concat();
         let places =
             Sides { before: 0..sides.before.len(), after: sides.before.len()..calls.len() }.map(Vec::from_iter);
+        let earlier_calls = sides.before.len();
         match SCENARIO_LABELS.into_iter().chain([SESSION_ID]).find_map(|key| by_scenario(key, &calls, &places)) {
-            Some((groups, paired)) => Self { calls, groups, paired: Some(paired) },
-            None => Self { calls, groups: vec![places], paired: None },
+            Some((groups, paired)) => Self { calls, earlier_calls, groups, paired: Some(paired) },
+            None => Self { calls, earlier_calls, groups: vec![places], paired: None },
         }
+    }
+
+    pub fn sides(&self) -> Sides<&[&'a CallDigest]> {
+        let (before, after) = self.calls.split_at(self.earlier_calls);
+        Sides { before, after }
+    }
+
+    /// The calls with no counterpart; none when the sides are compared as two groups.
+    pub fn unpaired(&self) -> Sides<Vec<&'a CallDigest>> {
+        let Some(places) = self.paired.and(self.groups.last()) else { return Sides::default() };
+        places.each().map(|side| side.iter().map(|&place| self.calls[place]).collect())
     }
 
     /// `value` takes a place in `calls`, and gives `None` for a call that cannot tell.
@@ -60,6 +73,14 @@ impl<'a> Pairing<'a> {
 }
 
 impl<T> Grouped<T> {
+    /// With no regard to scenarios.
+    pub fn of_two(all: Sides<Vec<T>>) -> Self
+    where
+        T: Clone,
+    {
+        Self { groups: Some(all.clone()).filter(has_both_sides).into_iter().collect(), all }
+    }
+
     /// A few pairs can show little as pairs. When every scenario has as many calls before as after, the mix cannot
     /// mislead, so the sides are also tested as two groups, and each of the two tests gets half the risk.
     pub fn test(&self, test: impl Fn(&[Sides<Vec<T>>]) -> Test) -> Option<Test> {

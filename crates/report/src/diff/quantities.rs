@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use earwitness_analysis::checks::{Code, Severity};
+use earwitness_analysis::diagnosis::GapKind;
 use earwitness_analysis::evidence::service::Outcome;
 
 use super::pairing::Pairing;
-use super::{Change, Median, rates, times};
+use super::{Change, Median, rates, rules, times};
 use crate::problems::key::{self, CaseOf, ProblemKey};
 use crate::stats::chance::Share;
 use crate::stats::digest::Timing;
@@ -49,11 +50,21 @@ pub fn problems_and_rules(pairing: &Pairing) -> (Vec<Change<Share>>, Vec<Change<
 
 fn of_problem(pairing: &Pairing, name: String, key: ProblemKey, affected: &Affected) -> Change<Share> {
     let finding = key.finding_name();
+    let one_sided = key.rule.as_ref().map(|id| rules::one_sided_versions(pairing, id)).unwrap_or_default();
+    let mut cases = affected.iter().flat_map(|&place| &pairing.calls[place].cases);
+    let needs_sound = key.rule.is_none() && cases.any(|case| case.code == key.code && case.rests_on_recording);
     let has_it = |place: usize| {
-        let has_it = affected.contains(&place);
-        (has_it || pairing.calls[place].checked.covers(&finding)).then_some(has_it)
+        let (call, has_it) = (pairing.calls[place], affected.contains(&place));
+        let version = key.rule.as_ref().and_then(|id| call.rule_versions.get(id));
+        if version.is_some_and(|version| one_sided.contains(version)) {
+            return None;
+        }
+        // The checks do run on a recording with no sound, and it shows no fault to be absent.
+        let is_hidden = needs_sound && call.gaps.contains(&GapKind::EmptyRecording);
+        (has_it || (call.checked.covers(&finding) && !is_hidden)).then_some(has_it)
     };
-    Change { key: Some(key), ..rates::compare(name, &pairing.grouped(has_it)) }
+    let change = rates::compare(name, &pairing.grouped(has_it));
+    Change { key: Some(key), ..change }
 }
 
 /// Of the calls whose outcome is known. Those with a false claim are among them, and not among `REQUEST_NOT_MET`'s.

@@ -1,7 +1,10 @@
 //! Comparisons of made-up calls whose differences are known.
 
+use earwitness_analysis::diagnosis::GapKind;
+use earwitness_analysis::evidence::service::Outcome;
 use earwitness_model::code::Code;
 
+use super::sentences::{headline, notes};
 use super::{Diff, Sides, Verdict};
 use crate::stats::digest::made_up::Dice;
 use crate::stats::digest::{CallDigest, Timing};
@@ -50,7 +53,82 @@ fn a_problem_that_was_not_checked_after_is_not_gone() {
     for call in &mut after {
         call.checked.lacking.push(Code::DeadAir.into());
     }
-    assert_eq!(diff(&before, &after).problems[0].verdict, Verdict::NotCompared);
+    let diff = diff(&before, &after);
+    assert_eq!(diff.problems[0].verdict, Verdict::NotCompared);
+    assert_eq!(
+        headline(&diff),
+        "Cannot tell: 30 of 30 later calls could not be checked for DEAD_AIR, against 0 of 30 before."
+    );
+}
+
+/// Healthy calls numbered from `first`, of which the first `changed` are changed.
+fn some_changed(first: usize, count: usize, changed: usize, change: impl Fn(&mut CallDigest)) -> Vec<CallDigest> {
+    let mut calls = calls(first, count, 0, Code::DeadAir);
+    calls[..changed].iter_mut().for_each(change);
+    calls
+}
+
+#[test]
+fn evidence_is_lost_when_clearly_more_of_the_later_calls_lack_it() {
+    let verdict = |before: usize, after: usize, of: usize| {
+        let side = |first, lacking| some_changed(first, of, lacking, |call| call.gaps.push(GapKind::NoRecording));
+        diff(&side(0, before), &side(5000, after)).verdict
+    };
+    assert_eq!([verdict(0, 1, 1), verdict(0, 30, 30), verdict(0, 25, 100)], [Verdict::NotCompared; 3]);
+    assert_eq!([verdict(1, 3, 30), verdict(0, 30, 1000), verdict(30, 0, 30)], [Verdict::NoClearChange; 3]);
+}
+
+#[test]
+fn a_gap_on_both_sides_limits_the_answer() {
+    let side = |first| some_changed(first, 30, 30, |call| call.gaps.push(GapKind::NoRecording));
+    assert_eq!(headline(&diff(&side(0), &side(100))), "No clear change in what could be compared.");
+}
+
+#[test]
+fn grades_and_outcomes_that_stop_coming_are_lost_evidence() {
+    let graded = some_changed(0, 30, 30, |call| call.grades.push(("polite".into(), false)));
+    let served = some_changed(0, 30, 30, |call| call.outcome = Outcome::Done);
+    for (before, lack) in [(graded, "had no grade polite"), (served, "had no known outcome")] {
+        assert!(headline(&diff(&before, &calls(100, 30, 0, Code::DeadAir))).contains(lack), "{lack}");
+    }
+}
+
+#[test]
+fn a_recording_with_no_sound_shows_nothing_to_be_gone() {
+    let silent = some_changed(100, 30, 30, |call| call.gaps.push(GapKind::EmptyRecording));
+    let diff = diff(&calls(0, 30, 30, Code::AgentEcho), &silent);
+    assert_eq!((diff.verdict, diff.problems[0].verdict), (Verdict::NotCompared, Verdict::NotCompared));
+}
+
+#[test]
+fn an_unread_call_takes_back_an_all_clear_and_leaves_a_regression() {
+    let (healthy, faulty) = (calls(0, 30, 0, Code::DeadAir), calls(100, 30, 30, Code::DeadAir));
+    assert_eq!(diff(&faulty, &healthy).with_unread_calls().verdict, Verdict::NotCompared);
+    assert_eq!(diff(&healthy, &faulty).with_unread_calls().verdict, Verdict::Worse);
+}
+
+/// Twenty scenarios that pass or fail alike on both sides, and `new` that only the later side has.
+fn with_new_scenarios(old_failing: usize, new: usize, new_failing: usize) -> Diff {
+    let in_scenarios = |calls: Vec<CallDigest>| -> Vec<CallDigest> {
+        calls.into_iter().map(|call| call.clone().labelled("scenario", &call.session_id)).collect()
+    };
+    let before = in_scenarios(calls(0, 20, old_failing, Code::DuplicateWrite));
+    diff(&before, &[before.clone(), in_scenarios(calls(100, new, new_failing, Code::DuplicateWrite))].concat())
+}
+
+#[test]
+fn new_scenarios_count_when_they_fail_and_prove_nothing_when_they_pass() {
+    assert_eq!(headline(&with_new_scenarios(0, 20, 20)), "Worse: failures in new scenarios.");
+    assert_eq!(headline(&with_new_scenarios(18, 20, 0)), "No clear change.");
+    let one = with_new_scenarios(0, 1, 1);
+    assert_eq!(headline(&one), "No clear change in what could be compared.");
+    assert_eq!(notes(&one)[2], "Of 1 later call with no counterpart, 1 failed, most often with DUPLICATE_WRITE.");
+}
+
+#[test]
+fn with_few_calls_the_headline_still_says_what_moved() {
+    let diff = diff(&calls(0, 3, 3, Code::DeadAir), &calls(100, 3, 0, Code::DeadAir));
+    assert_eq!(headline(&diff), "Too few calls to tell from chance: DEAD_AIR went from 3 of 3 to 0 of 3 calls.");
 }
 
 #[test]

@@ -9,8 +9,6 @@ use crate::stats::chance::Share;
 /// Rates get most of the risk, since a call tells less of a rate than of a time.
 const RISK_OF_RATES: f64 = 0.02;
 const RISK_OF_TIMES: f64 = 0.01;
-/// A smaller change of a time may be sure, and no caller would notice it.
-const LEAST_CHANGE_MS: f64 = 100.0;
 /// An interval that is wider than these cannot rule out a large change.
 const WIDE_POINTS: f64 = 40.0;
 const WIDE_MS: f64 = 1000.0;
@@ -25,7 +23,7 @@ pub enum Verdict {
     Better,
     TooFewCalls,
     NoClearChange,
-    /// One side has no call that was checked for it.
+    /// One side has no call that was checked for it. Of a whole comparison: the later side lacks its evidence.
     NotCompared,
 }
 
@@ -38,15 +36,18 @@ impl Verdict {
         matches!(self, Self::Gone | Self::Better)
     }
 
+    pub fn is_clear(self) -> bool {
+        self.is_worse() || self.is_better()
+    }
+
     pub fn words(self) -> &'static str {
         match self {
             Self::New => "new",
             Self::Worse => "worse",
             Self::Gone => "gone",
             Self::Better => "better",
-            Self::TooFewCalls => "too few calls to tell",
-            Self::NoClearChange => "no clear change",
-            Self::NotCompared => "not checked on both sides",
+            Self::TooFewCalls | Self::NoClearChange => "may be chance",
+            Self::NotCompared => "not compared",
         }
     }
 }
@@ -66,9 +67,8 @@ pub fn of_rates(mut changes: Vec<&mut Change<Share>>) {
 pub fn of_times(mut changes: Vec<&mut Change<Median>>) {
     let most_p = most_p_that_is_clear(&changes, RISK_OF_TIMES);
     for change in &mut changes {
-        let is_slight = change.change.is_some_and(|ms| ms.abs() < LEAST_CHANGE_MS);
         change.verdict = match verdict(change, most_p, WIDE_MS) {
-            Verdict::Worse | Verdict::Better if is_slight => Verdict::NoClearChange,
+            Verdict::Worse | Verdict::Better if change.is_slight() => Verdict::NoClearChange,
             verdict => verdict,
         };
     }

@@ -1,10 +1,12 @@
 //! Holds a call to the user's rules.
 
 use earwitness_analysis::diagnosis::Analysis;
-use earwitness_analysis::rules::{RuleOutcome, RuleResult};
+use earwitness_analysis::rules::{Rule, RuleOutcome, RuleResult};
 use earwitness_model::code::Code;
 use earwitness_model::config::Level;
 use earwitness_model::error::Result;
+use earwitness_model::text::hex;
+use sha2::{Digest, Sha256};
 
 use super::Diagnoser;
 
@@ -14,6 +16,7 @@ impl Diagnoser {
         let rules = self.rule_book.rules_of(&analysis.source)?;
         if self.config.severities.get(&Code::RuleBroken) == Some(&Level::Off) {
             analysis.detection.rules.clear();
+            analysis.detection.rule_versions.clear();
             return Ok(analysis);
         }
         for rule in rules.iter() {
@@ -25,9 +28,15 @@ impl Diagnoser {
                     analysis.note_question_of_rule(question);
                 }
                 analysis.detection.add_ruling(&rule.id, outcome);
+                analysis.detection.rule_versions.insert(rule.id.clone(), version(rule));
             }
         }
         crate::secrets::hide_in_rulings(&mut analysis.detection);
         Ok(analysis)
     }
+}
+
+/// A rule may hold a test account's PIN, which could be guessed from its hash, so secrets are hidden first.
+fn version(rule: &Rule) -> String {
+    hex(&Sha256::digest(crate::secrets::hidden_in(&rule.meaning()))[..4])
 }

@@ -101,6 +101,7 @@ impl SavedReport {
             hits: findings.map(|finding| detected(finding, &evidence.rows)).collect(),
             not_checked: summary.not_checked.clone(),
             rules: summary.rules.clone(),
+            rule_versions: summary.rule_versions.clone(),
         }
     }
 

@@ -51,6 +51,9 @@ pub struct Summary {
     /// What became of each of the user's rules, by id, before any marks.
     #[serde(default)]
     pub rules: BTreeMap<String, RuleResult>,
+    /// A hash of what each rule meant, by id, so that `diff` can tell a reworded rule from a changed agent.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub rule_versions: BTreeMap<String, String>,
     /// What a language model said, apart from its findings.
     #[serde(default)]
     pub judge: Judged,
@@ -241,6 +244,7 @@ impl Summary {
             checked: checks::all().map(|check| check.code).filter(was_checked).collect(),
             not_checked: diagnosis.not_checked.clone(),
             rules: diagnosis.analysis.detection.rules.clone(),
+            rule_versions: diagnosis.analysis.detection.rule_versions.clone(),
             judge: diagnosis.analysis.judged.clone(),
             missing_evidence: diagnosis.analysis.gaps.clone(),
             human_audio_verification: diagnosis.verification(),

@@ -8,10 +8,11 @@ use serde_json::Value;
 use crate::report::Report;
 
 /// What joins a report to its states, its rules and its marks, by exact path.
-const KEPT_PATHS: [&str; 32] = [
+const KEPT_PATHS: [&str; 33] = [
     "schema",
     "started_at",
     "summary.rules",
+    "summary.rule_versions",
     "summary.outcome_evidence.tool_calls",
     "summary.not_checked[].rule",
     "summary.judge.model",

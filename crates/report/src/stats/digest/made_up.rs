@@ -48,6 +48,7 @@ impl CallDigest {
             rule: None,
             question: None,
             is_models_alone: false,
+            rests_on_recording: true,
             span: Span::new(start, start + len_ms),
             review: Status::Pending,
             message: String::new(),

@@ -7,9 +7,9 @@ mod timings;
 
 use std::collections::BTreeMap;
 
-use earwitness_analysis::checks::{Code, Severity};
+use earwitness_analysis::checks::{Basis, Code, Severity};
 use earwitness_analysis::diagnosis::scorecard::passes;
-use earwitness_analysis::diagnosis::{Omission, Status, harm};
+use earwitness_analysis::diagnosis::{GapKind, Omission, Status, harm};
 use earwitness_analysis::evidence::latency::Measure;
 use earwitness_analysis::evidence::service::Outcome;
 use earwitness_model::call::{Span, Stage, ToolOutcome};
@@ -40,8 +40,10 @@ pub struct CallDigest {
     pub judged: Option<JudgedBy>,
     pub checked: Checked,
     pub omissions: Vec<Omission>,
-    /// It lacks evidence without which no call is "ok".
-    pub has_gap: bool,
+    /// The kinds of missing evidence that keep it from being ok.
+    pub gaps: Vec<GapKind>,
+    /// A hash of what each rule meant, by id.
+    pub rule_versions: BTreeMap<String, String>,
     pub cases: Vec<Case>,
     /// `None` for a report that is too old to say.
     pub transfer_attempted: Option<bool>,
@@ -78,6 +80,7 @@ pub struct Case {
     pub question: Option<String>,
     /// A model found it unasked, and no check did.
     pub is_models_alone: bool,
+    pub rests_on_recording: bool,
     pub span: Span,
     pub review: Status,
     pub message: String,
@@ -107,7 +110,8 @@ impl CallDigest {
                 .then(|| JudgedBy { model: judge.model.clone(), replaced_outcome: judge.replaced_outcome }),
             checked: Checked::of(report),
             omissions: Omission::all(&report.summary.not_checked),
-            has_gap: !report.summary.missing_evidence.is_empty(),
+            gaps: report.summary.missing_evidence.iter().map(|gap| gap.kind).collect(),
+            rule_versions: report.summary.rule_versions.clone(),
             cases,
             transfer_attempted: report.summary.transfer_attempted,
             tool_failures: report.tool_calls.iter().filter_map(|tool| has_failed(tool.outcome)).collect(),
@@ -169,6 +173,7 @@ impl Case {
             rule: finding.rule.clone(),
             question: finding.question().filter(|_| finding.rule.is_none()).map(str::to_owned),
             is_models_alone: finding.judge.as_ref().is_some_and(|by| by.is_alone && by.question.is_none()),
+            rests_on_recording: finding.basis.contains(&Basis::Recording),
             span: Span::new(finding.start_ms, finding.end_ms),
             review: finding.review,
             message: finding.message.clone(),

@@ -65,7 +65,7 @@ impl Overview {
         }
         self.outcomes.add(call.outcome);
         self.with_faults += usize::from(call.has_fault());
-        self.unproven += usize::from(call.has_gap && !call.has_fault());
+        self.unproven += usize::from(!call.gaps.is_empty() && !call.has_fault());
         let transfer_failed = call.cases.iter().any(|case| case.code == Code::TransferFailed && case.stands());
         let was_checked = call.checked.covers(&FindingName::Code(Code::TransferFailed));
         if call.transfer_attempted.is_some_and(|is_attempted| transfer_failed || (is_attempted && was_checked)) {
@@ -220,7 +220,10 @@ mod tests {
 
     #[test]
     fn calls_that_lack_their_evidence_get_no_all_clear() {
-        let calls = [CallDigest { has_gap: true, ..CallDigest::numbered(0) }, CallDigest::numbered(1)];
+        let calls = [
+            CallDigest { gaps: vec![earwitness_analysis::diagnosis::GapKind::NoRecording], ..CallDigest::numbered(0) },
+            CallDigest::numbered(1),
+        ];
         assert_eq!(Overview::of(&calls).faults(), "None was found, but 1 of 2 calls could not be fully checked.");
     }
 
