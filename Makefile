@@ -4,7 +4,7 @@ SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 FUZZ_SECONDS ?= 300
 PANE := earwitness-picture
 
-.PHONY: demo test install bench accuracy fuzz picture alsa
+.PHONY: demo test install wheels bench accuracy fuzz picture alsa
 
 demo: alsa
 	cargo run --release --locked -- demo
@@ -14,6 +14,10 @@ test: alsa
 
 install: alsa
 	cargo install --locked --path .
+
+# Needs Python 3.10 or later. Then: pip install --no-index --find-links target/wheels earwitness-cli
+wheels: alsa
+	.ci/wheels --release
 
 # Needs sox, ffmpeg and GNU time; times hotato too if it is on PATH.
 bench: alsa

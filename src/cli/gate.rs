@@ -78,7 +78,9 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
     let (mut rules, mut accepted) = (Coverage::default(), BTreeMap::<String, usize>::new());
     let exit = batch.each_with(judge, |(name, result, coverage, report): (String, GateResult, _, _)| {
         unchecked.add(&Omission::all(&result.not_checked));
-        BTreeSet::from_iter(result.accepted).into_iter().for_each(|kind| *accepted.entry(kind).or_default() += 1);
+        for kind in BTreeSet::from_iter(result.accepted) {
+            *accepted.entry(kind).or_default() += 1;
+        }
         rules.add(coverage);
         let objections = result.objections;
         if let Some(report) = report {

@@ -4,6 +4,8 @@
 mod device;
 mod external;
 mod feed;
+#[cfg(any(test, not(feature = "playback")))]
+mod installed;
 mod stretch;
 
 use std::sync::Arc;
@@ -50,8 +52,11 @@ pub struct Player {
 }
 
 impl Player {
-    /// With a `command`, audio goes to that program instead of the sound device.
+    /// With a `command`, audio goes to that program instead of the sound device. A build with no device looks
+    /// for such a program itself.
     pub fn new(command: Option<Vec<String>>, report: impl Fn(u64, Event) + Send + Sync + 'static) -> Self {
+        #[cfg(not(feature = "playback"))]
+        let command = command.or_else(|| installed::player(&std::env::var_os("PATH")?));
         let (orders, inbox) = mpsc::channel();
         // Only an external player must be waited for, so that it is not left running; a stuck device must not hold up quitting.
         let must_join = command.is_some();
@@ -87,17 +92,18 @@ fn serve(command: Option<&[String]>, inbox: &Receiver<Order>, report: &Report) {
         // Of the orders that piled up behind a held key, only the last matters.
         let Some(request) = inbox.try_iter().last().unwrap_or(order) else { continue };
         let path = &request.recording.lane(Side::Left).file.path;
-        let ending =
-            contained(path, || {
-                Ok(match command {
-                    Some(command) => external::play(command, &request, inbox, report),
-                    #[cfg(feature = "playback")]
-                    None => device.play(&request, inbox, report),
-                    #[cfg(not(feature = "playback"))]
-                    None => Err("This build has no sound. Use --player COMMAND, or build with the `playback` feature."
-                        .to_owned()),
-                })
-            });
+        let ending = contained(path, || {
+            Ok(match command {
+                Some(command) => external::play(command, &request, inbox, report),
+                #[cfg(feature = "playback")]
+                None => device.play(&request, inbox, report),
+                #[cfg(not(feature = "playback"))]
+                None => Err(
+                    "No player was found. Install aplay, paplay or ffplay and start again, or use --player COMMAND."
+                        .to_owned(),
+                ),
+            })
+        });
         match ending.map_err(|error| error.to_string()).flatten() {
             Ok(Ending::Finished) => report(request.id, Event::Finished),
             Ok(Ending::Interrupted(next)) => pending = Some(next),
