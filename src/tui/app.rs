@@ -81,6 +81,7 @@ impl App {
                 self.resize(area);
                 Response::none()
             }
+            #[cfg(unix)]
             Msg::Suspended => self.suspend(),
             Msg::Discovered(found) => self.workspace.on_discovered(found),
             Msg::Summarised(request, summary) => self.workspace.on_summarised(request, summary),

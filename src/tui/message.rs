@@ -17,6 +17,7 @@ pub enum Msg {
     Mouse(MouseEvent),
     Resized(Rect),
     /// The signal that Ctrl-Z stands for.
+    #[cfg(unix)]
     Suspended,
     /// Every call that the paths hold now.
     Discovered(Result<Vec<Found>>),

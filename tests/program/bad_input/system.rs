@@ -1,6 +1,6 @@
 //! Links, pipes, permissions and full disks.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, Permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::os::unix::process::CommandExt;
 use std::process::Command;
@@ -79,7 +79,7 @@ fn unreadable_files_and_folders_are_named() {
 fn a_full_disk_is_an_error() {
     let workdir = Workdir::with(&[healthy()]);
     for args in ["report calls", "report calls --format csv", "gate calls", "stats calls", "completions bash"] {
-        let full = File::options().write(true).open("/dev/full").unwrap();
+        let full = fs::File::options().write(true).open("/dev/full").unwrap();
         Run::of(workdir.command(args).stdout(full)).assert_refused(&["standard output", "the disk is full"]);
     }
     for args in ["gate calls --junit /dev/full", "clip calls --state greet --out /dev/full"] {
