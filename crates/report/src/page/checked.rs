@@ -87,7 +87,7 @@ fn rules(question: &str, summary: &Summary) -> Markup {
 fn answer(faults: usize, made: usize, all: usize) -> (&'static str, String) {
     match (faults, made) {
         (0, 0) => ("unchecked", "Not checked".to_owned()),
-        (0, _) if made < all => ("partly", format!("No fault found, in {made} of {all} checks")),
+        (0, _) if made < all => ("partly", format!("No fault found; {} not made", count(all - made, "check"))),
         (0, _) => ("clear", "No fault found".to_owned()),
         _ => ("failed", count(faults, "fault")),
     }

@@ -48,7 +48,7 @@ fn spoken(line: &Line, plays: bool) -> Markup {
                 @if !line.lost_its_start { (unsaid) }
                 @if is_untranscribed { span.note { "Speaks for " (duration(line.span.len_ms())) ", with no transcript." } }
                 @if line.is_recognised { span.tag { "recognised from the recording" } }
-                @if line.is_in_doubt && line.speaker == Some(Speaker::Agent) { span.tag { "may not all have been heard" } }
+                @if line.is_in_doubt && line.speaker == Some(Speaker::Agent) { span.tag { "may not have been heard in full" } }
             }
         }
     }
