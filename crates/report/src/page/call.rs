@@ -60,7 +60,7 @@ impl PageWriter<'_> {
                     p.caution { "This call could not be fully checked: " (about_files(&call, &gap.why)) "." }
                 }
             }
-            @if is_faultless { (what_was_checked(&call)) } @else { h2 { "What went wrong" } }
+            @if !is_faultless { h2 { "What went wrong" } }
             (all(&cards.faults))
             @match slow_title {
                 Some(title) => details.group open[cards.faults.is_empty()] { summary { (title) } (all(&cards.slow_replies)) },
@@ -69,6 +69,7 @@ impl PageWriter<'_> {
             @if !cards.rejected.is_empty() {
                 details.group { summary { (count(cards.rejected.len(), "false alarm")) ", rejected by ear" } (all(&cards.rejected)) }
             }
+            @if is_faultless { (what_was_checked(&call)) }
             section.conversation {
                 h2 { "The whole conversation" }
                 (call.conversation(standing().map(|card| card.excerpt.flagged).collect()))
