@@ -38,9 +38,7 @@ impl<'a> Step<'a> {
     }
 
     fn is_shown_in(&self, output: &str) -> bool {
-        let spaced = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-        let output = spaced(output);
-        self.shows.lines().flat_map(|line| line.split("...")).all(|piece| output.contains(&spaced(piece)))
+        self.shows.lines().all(|shown| output.lines().any(|line| is_excerpt_of(shown, line)))
     }
 
     fn in_a_shell(&self, workdir: &Workdir) -> Command {
@@ -75,6 +73,13 @@ impl<'a> Step<'a> {
         }
         assert_eq!(terminal.exit_code(), 0);
     }
+}
+
+/// `...` stands for any text, and the width of a gap does not count.
+fn is_excerpt_of(excerpt: &str, line: &str) -> bool {
+    let spaced = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let line = spaced(line);
+    excerpt.split("...").try_fold(line.as_str(), |rest, piece| Some(rest.split_once(&spaced(piece))?.1)).is_some()
 }
 
 struct Running(Child);
