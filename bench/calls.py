@@ -19,6 +19,7 @@ ENCODERS = {
     "opus": ["-c:a", "libopus", "-b:a", "32k"],
     "m4a": ["-c:a", "aac"],
 }
+WIDEBAND_MP3 = ["-ar", "48000", "-c:a", "libmp3lame", "-b:a", "192k"]
 
 Event = dict[str, Any]
 
@@ -87,6 +88,16 @@ def noisy(folder: Path, clean: Path) -> Path:
     return audio
 
 
+def wideband_mp3(folder: Path, original: Path) -> Path:
+    """The same call as a browser's recorder saves it."""
+    audio = folder / "call.mp3"
+    if not audio.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        subprocess.run(["ffmpeg", "-v", "error", "-i", str(original), *WIDEBAND_MP3, str(audio)], check=True)
+    shutil.copy(original.with_name("events.jsonl"), folder)
+    return audio
+
+
 def end_to_end(folder: Path, recordings: list[Path], minutes: int) -> Path:
     """Real recordings of one format, one after another and over again. They have no log."""
     audio = folder / "call.wav"
@@ -97,13 +108,13 @@ def end_to_end(folder: Path, recordings: list[Path], minutes: int) -> Path:
     return audio
 
 
-def copies(folder: Path, original: Path, count: int) -> Path:
-    """Hard links, so that they cost no disk and are all in the page cache."""
+def copies(folder: Path, originals: list[list[Path]], count: int) -> Path:
+    """Hard links to the calls' files in turn, so that they cost no disk and are all in the page cache."""
     for number in range(count):
         copy = folder / f"call-{number:04}"
         if not copy.exists():
             copy.mkdir(parents=True)
-            for file in original.iterdir():
+            for file in originals[number % len(originals)]:
                 os.link(file, copy / file.name)
     return folder
 
@@ -120,12 +131,12 @@ def distinct(folder: Path, originals: list[list[Path]], count: int) -> Path:
     return folder
 
 
-def mp3_calls(binary: str, folder: Path) -> list[tuple[list[Path], int]]:
-    """The files and the length in ms of each MP3 call in the folder."""
+def mp3_calls(binary: str, folder: Path) -> list[list[Path]]:
+    """The files of each MP3 call in the folder."""
     printed = subprocess.run([binary, "report", str(folder), "--format", "json"], check=True, capture_output=True)
     reports = map(json.loads, printed.stdout.splitlines())
-    found = [([Path(path) for path in report["sources"]["paths"]], report["duration_ms"]) for report in reports]
-    return [(files, ms) for files, ms in found if any(file.suffix == ".mp3" for file in files)]
+    found = [[Path(path) for path in report["sources"]["paths"]] for report in reports]
+    return [files for files in found if any(file.suffix == ".mp3" for file in files)]
 
 
 def overlong_log(folder: Path) -> Path:

@@ -1,13 +1,15 @@
 #!/usr/bin/env python3
 """Times earwitness beside sox, ffmpeg and hotato on the same files, and prints a Markdown table.
 
-    run.py target/release/earwitness SCRATCH_DIR [REAL_CALLS_DIR...]
+    run.py target/release/earwitness SCRATCH_DIR [REAL_CALLS_DIR...] [--mp3-call DIR] [--quick]
 
 Needs sox, ffmpeg and jq; hotato is timed if it is on PATH. The scratch folder takes 5 GB and is reused.
 The stereo WAV files in the real folders are joined into one more call, and their MP3 calls fill one more large folder.
 """
 
+import argparse
 import os
+import resource
 import shutil
 import statistics
 import subprocess
@@ -42,6 +44,18 @@ def measure(
             sys.exit(f"{command}: {done.stderr.decode()}")
         peak_kib = max(peak_kib, int(done.stderr.split()[-1]))
     return statistics.median(times_ms[warm_ups:]), peak_kib / 1024
+
+
+def processor_ms(command: list[str]) -> float:
+    """The time that one run took on all cores, its own and the kernel's."""
+
+    def used_s() -> float:
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    before_s = used_s()
+    subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+    return (used_s() - before_s) * 1000
 
 
 def row(work: str, ours: str, peer: str = "") -> None:
@@ -95,7 +109,8 @@ def headless(binary: str, scratch: Path, real_calls: list[Path]) -> None:
 def many_calls(binary: str, scratch: Path) -> None:
     short = calls.call(scratch / "3", 3).parent
     for count in (100, 1000):
-        ms, mib = measure([binary, "gate", str(calls.copies(scratch / f"many-{count}", short, count))], runs=3)
+        many = calls.copies(scratch / f"many-{count}", [list(short.iterdir())], count)
+        ms, mib = measure([binary, "gate", str(many)], runs=3)
         row(f"`gate` on {count:,} three-minute WAV calls", f"{ms / 1000:.1f} s, {mib:.0f} MiB")
     saved = calls.saved_reports(scratch / "reports-10000", binary, short, 10_000)
     ms, mib = measure([binary, "problems", str(saved)], runs=3)
@@ -103,23 +118,54 @@ def many_calls(binary: str, scratch: Path) -> None:
     row("`problems` on 10,000 saved reports", f"{ms / 1000:.1f} s, {mib:.0f} MiB", f"jq {jq_ms / 1000:.1f} s")
 
 
-def two_looks(work: str, binary: str, folder: Path) -> None:
-    """With an empty cache, and then with the cache that the first look left."""
-    cache = folder.with_name("cache")
+def beside_decoding(work: str, binary: str, audio: Path) -> None:
+    """The two take turns, so that a change in the machine's load falls on both."""
+    ours = [binary, "report", str(audio.parent), "--format", "json"]
+    ffmpeg = ["ffmpeg", "-nostdin", "-i", str(audio), "-f", "null", "-"]
+    turns = [(processor_ms(ours), processor_ms(ffmpeg)) for _ in range(RUNS)]
+    ours_ms, ffmpeg_ms = (statistics.median(times_ms) for times_ms in zip(*turns, strict=True))
+    row(f"{work}, in processor time", f"{ours_ms:.0f} ms", f"ffmpeg {ffmpeg_ms:.0f} ms: {ours_ms / ffmpeg_ms:.2f}x")
+
+
+def decoding(binary: str, scratch: Path, mp3_call: Path | None) -> None:
+    noisy = calls.noisy(scratch / "4-noisy", calls.call(scratch / "4", 4))
+    beside_decoding("Noisy 4-minute MP3 at 48 kHz", binary, calls.wideband_mp3(scratch / "4-wideband", noisy))
+    if mp3_call:
+        beside_decoding(f"The real call {mp3_call.name}", binary, next(mp3_call.glob("*.mp3")))
+
+
+def three_looks(work: str, binary: str, folder: Path) -> None:
+    """With an empty cache, with the cache that the first look left, and with another threshold for dead air."""
+    cache, settings = folder.with_name("cache"), folder.with_name("dead-air.toml")
     shutil.rmtree(cache, ignore_errors=True)
+    settings.write_text("[thresholds]\ndead_air_ms = 3000\n")
     gate = ["env", "--unset=EARWITNESS_NO_CACHE", f"XDG_CACHE_HOME={cache}", binary, "gate", str(folder)]
-    for look, runs in [("first", 1), ("second", 3)]:
-        ms, mib = measure(gate, runs, warm_ups=0)
-        row(f"{work}, {look} look", f"{ms / 1000:.1f} s, {mib:.0f} MiB")
+
+    def look(name: str, command: list[str], runs: int, peer: str = "") -> None:
+        entries_before = len(list(cache.rglob("*.levels")))
+        ms, mib = measure(command, runs, warm_ups=0)
+        decoded = len(list(cache.rglob("*.levels"))) - entries_before
+        row(f"{work}, {name}", f"{ms / 1000:.1f} s, {mib:.0f} MiB, {decoded:,} recordings measured", peer)
+
+    look("first look", gate, 1)
+    # The cache knows a recording by its bytes, so no look can be faster than reading them.
+    cksum_ms, _ = measure(["find", str(folder), "-type", "f", "-exec", "cksum", "{}", "+"], runs=3)
+    look("second look", gate, 3, f"cksum {cksum_ms / 1000:.1f} s")
+    look("with a threshold changed", [*gate, "--config", str(settings)], 1)
 
 
-def cached(binary: str, scratch: Path, real_folders: list[Path]) -> None:
+def cached(binary: str, scratch: Path) -> None:
     made = list(calls.call(scratch / "3-mp3", 3, "mp3").parent.iterdir())
-    two_looks("`gate` on 1,000 three-minute MP3 calls", binary, calls.distinct(scratch / "mp3-1000", [made], 1000))
-    if real := [call for folder in real_folders for call in calls.mp3_calls(binary, folder)]:
-        minutes = statistics.mean(ms for _, ms in real) / 60_000
-        folder = calls.distinct(scratch / "real-1000", [files for files, _ in real], 1000)
-        two_looks(f"The same on real calls of {minutes:.1f} minutes, with transcripts", binary, folder)
+    three_looks("`gate` on 1,000 three-minute MP3 calls", binary, calls.distinct(scratch / "mp3-1000", [made], 1000))
+
+
+def cached_real(binary: str, scratch: Path, real_folders: list[Path]) -> None:
+    """Copies of one recording share an entry, which shortens only the first look."""
+    folder = scratch / "real-1000"
+    if not folder.exists() and (real := [call for each in real_folders for call in calls.mp3_calls(binary, each)]):
+        calls.copies(folder, real, 1000)
+    if folder.exists():
+        three_looks("`gate` on 1,000 copies of real MP3 calls", binary, folder)
 
 
 def interactive(binary: str, scratch: Path) -> None:
@@ -149,7 +195,7 @@ def interactive(binary: str, scratch: Path) -> None:
 
     timed("First frame", scratch / "30", lambda session: session.ms_until_text("earwitness"))
     timed("The 30-minute call on screen", scratch / "30", lambda session: session.ms_until_text("Window"))
-    many = calls.copies(scratch / "many-2000", scratch / "3", 2000)
+    many = calls.copies(scratch / "many-2000", [list((scratch / "3").iterdir())], 2000)
     timed("2,000 calls listed", many, lambda session: session.ms_until_text("call-00"))
     timed("Key to frame while they load", many, key_to_frame("call-00"))
     states = sum(event["event"] == "state_enter" for event in calls.events(30, extra_per_event=9))
@@ -160,13 +206,26 @@ def interactive(binary: str, scratch: Path) -> None:
 
 
 def main() -> None:
-    binary, scratch, *real = (Path(argument).resolve() for argument in sys.argv[1:])
+    def path(text: str) -> Path:
+        return Path(text).resolve()
+
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("binary", type=path)
+    parser.add_argument("scratch", type=path)
+    parser.add_argument("real", type=path, nargs="*", help="folders of real calls, on the scratch folder's disk")
+    parser.add_argument("--mp3-call", type=path, help="the folder of one real MP3 call, to time beside ffmpeg")
+    parser.add_argument("--quick", action="store_true", help="time only decoding, and the cache on the real calls")
+    args = parser.parse_args()
+    binary, scratch = str(args.binary), args.scratch
     os.environ["EARWITNESS_NO_CACHE"] = "1"
     print("| Work | earwitness | Beside |\n|---|---|---|")
-    headless(str(binary), scratch, [wav for folder in real for wav in sorted(folder.rglob("*.wav"))])
-    many_calls(str(binary), scratch)
-    cached(str(binary), scratch, real)
-    interactive(str(binary), scratch)
+    decoding(binary, scratch, args.mp3_call)
+    cached_real(binary, scratch, args.real)
+    if not args.quick:
+        headless(binary, scratch, [wav for folder in args.real for wav in sorted(folder.rglob("*.wav"))])
+        many_calls(binary, scratch)
+        cached(binary, scratch)
+        interactive(binary, scratch)
 
 
 if __name__ == "__main__":
