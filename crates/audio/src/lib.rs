@@ -8,6 +8,7 @@ mod container;
 mod decoder;
 mod envelope;
 mod gsm;
+mod kept;
 mod pcm;
 mod recording;
 mod signal;

@@ -12,9 +12,7 @@ use sha2::{Digest, Sha256};
 
 use super::decoder::{self, Block};
 use super::envelope::{Envelope, EnvelopeBuilder, SILENCE_DB};
-
-/// 80 MiB: over three minutes of stereo at 48 kHz, or twenty from a phone line.
-const MOST_KEPT_SAMPLES: usize = 20 << 20;
+use super::kept::{Keeper, Kept};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Damage {
@@ -46,8 +44,7 @@ pub struct Lane {
     pub(super) channel: usize,
     pub sample_rate_hz: u32,
     pub envelope: Envelope,
-    /// A short compressed file's, from its scan until it has been measured, so that it is decoded once.
-    pub(super) samples: Option<Vec<f32>>,
+    pub(super) samples: Option<Kept>,
     /// Set in a share of a mix, which is silent everywhere else.
     pub(super) open: Option<Spans<RecMs>>,
 }
@@ -140,14 +137,13 @@ impl Recording {
         let sample_rate_hz = decoder.sample_rate_hz();
         let mut builders = [(); 2].map(|()| EnvelopeBuilder::new(sample_rate_hz));
         let (mut block, mut samples) = (Block::default(), 0);
-        let most_kept = MOST_KEPT_SAMPLES / decoder.channels().clamp(1, 2);
-        let is_worth_keeping = decoder.costly_samples().is_some_and(|all| all <= most_kept as u64);
-        let mut kept = is_worth_keeping.then(Block::default);
+        let mut keeper = Keeper::of(&*decoder);
         while decoder.read(&mut block).map_err(error)? {
             builders.iter_mut().zip(&block).for_each(|(builder, channel)| builder.push(channel));
             samples += block[0].len() as i64;
-            kept = kept.filter(|_| samples as usize <= most_kept);
-            kept.iter_mut().flatten().zip(&block).for_each(|(kept, channel)| kept.extend_from_slice(channel));
+            if keeper.as_mut().is_some_and(|keeper| !keeper.keep(&block)) {
+                keeper = None;
+            }
             if samples > MAX_CALL_MS / 1000 * i64::from(sample_rate_hz) {
                 return Err(error("it is over 48 hours long; split it into calls".into()));
             }
@@ -162,7 +158,7 @@ impl Recording {
         if duplicated {
             notices.push("Both channels hold the same audio, so it is treated as a mono mix.".into());
         }
-        let [left_samples, right_samples] = kept.map(|kept| kept.map(Some)).unwrap_or_default();
+        let [left_samples, right_samples] = keeper.map(Keeper::finish).unwrap_or_default();
         let lane = |channel, envelope, samples| Lane {
             file: file.clone(),
             channel,

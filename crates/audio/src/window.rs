@@ -16,6 +16,7 @@ const EARLY_END_MS: i64 = 1000;
 pub struct LaneReader<'a> {
     lane: &'a Lane,
     source: Source<'a>,
+    rate_hz: u32,
 }
 
 enum Source<'a> {
@@ -32,21 +33,26 @@ struct Stream {
 
 impl Lane {
     pub fn reader(&self) -> Result<LaneReader<'_>> {
-        let source = match &self.samples {
-            Some(samples) => Source::Kept(samples),
-            None => Source::File(Stream { decoder: decoder::open(&self.file)?, ahead: Vec::new(), position: 0 }),
-        };
-        Ok(LaneReader { lane: self, source })
+        let source = Source::File(Stream { decoder: decoder::open(&self.file)?, ahead: Vec::new(), position: 0 });
+        Ok(LaneReader { lane: self, source, rate_hz: self.sample_rate_hz })
+    }
+
+    /// Reads what the scan kept, if it kept anything. That may have no higher rate than measuring needs.
+    pub(crate) fn reader_for_measuring(&self) -> Result<LaneReader<'_>> {
+        match &self.samples {
+            Some(kept) => Ok(LaneReader { lane: self, source: Source::Kept(&kept.samples), rate_hz: kept.rate_hz }),
+            None => self.reader(),
+        }
     }
 
     /// The parts of `span` that are not muted.
     pub fn open_within(&self, span: Span<RecMs>) -> Vec<Span<RecMs>> {
         self.open.as_ref().map_or_else(|| vec![span], |open| open.within(span).collect())
     }
+}
 
-    fn sample_at(&self, ms: i64) -> i64 {
-        ms * i64::from(self.sample_rate_hz) / 1000
-    }
+fn sample_at(ms: i64, rate_hz: u32) -> i64 {
+    ms * i64::from(rate_hz) / 1000
 }
 
 impl Stream {
@@ -68,7 +74,8 @@ impl Stream {
             self.ahead.extend(&block[lane.channel]);
         }
         // Silence in its place would be judged, and heard, as the call's.
-        let surely_recorded = lane.sample_at(lane.envelope.level_db.len() as i64 * FRAME_MS - EARLY_END_MS);
+        let surely_recorded =
+            sample_at(lane.envelope.level_db.len() as i64 * FRAME_MS - EARLY_END_MS, lane.sample_rate_hz);
         if self.ahead.len() < wanted.len() && ((wanted.start + self.ahead.len()) as i64) < surely_recorded {
             return Err(error("it ends sooner than it did when it was opened; open it again".into()));
         }
@@ -79,9 +86,9 @@ impl Stream {
 }
 
 impl LaneReader<'_> {
-    /// Exactly the samples of `span`, at the lane's rate; silence where nothing was recorded.
+    /// Exactly the samples of `span`, at the reader's rate; silence where nothing was recorded.
     pub fn read(&mut self, span: Span<RecMs>) -> Result<Vec<f32>> {
-        let (from, to) = (self.lane.sample_at(span.start.0), self.lane.sample_at(span.end.0));
+        let (from, to) = (sample_at(span.start.0, self.rate_hz), sample_at(span.end.0, self.rate_hz));
         let wanted = from.max(0) as usize..to.max(0) as usize;
         let mut samples = vec![0.0; (to - from) as usize - wanted.len()];
         match &mut self.source {
@@ -90,7 +97,7 @@ impl LaneReader<'_> {
         }
         samples.resize((to - from) as usize, 0.0);
         for muted in self.lane.open.iter().flat_map(|open| open.gaps(span)) {
-            let [start, end] = [muted.start, muted.end].map(|at| (self.lane.sample_at(at.0) - from) as usize);
+            let [start, end] = [muted.start, muted.end].map(|at| (sample_at(at.0, self.rate_hz) - from) as usize);
             samples[start..end].fill(0.0);
         }
         Ok(samples)
@@ -98,11 +105,10 @@ impl LaneReader<'_> {
 
     pub fn read_at_rate(&mut self, span: Span<RecMs>, rate_hz: u32) -> Result<Vec<f32>> {
         let samples = self.read(span)?;
-        if self.lane.sample_rate_hz == rate_hz {
+        if self.rate_hz == rate_hz {
             return Ok(samples);
         }
-        resample(&samples, self.lane.sample_rate_hz, rate_hz)
-            .map_err(|cause| FileError::new(&self.lane.file.path, cause))
+        resample(&samples, self.rate_hz, rate_hz).map_err(|cause| FileError::new(&self.lane.file.path, cause))
     }
 }
 
@@ -116,6 +122,7 @@ mod tests {
 
     use super::*;
     use crate::Recording;
+    use crate::speech::RATE_HZ;
 
     fn fixture(name: &str) -> PathBuf {
         earwitness_model::testing::in_repository("fixtures/audio").join(name)
@@ -132,8 +139,7 @@ mod tests {
     #[test]
     fn one_reader_finds_sound_wherever_it_is_sent() {
         for name in ["sweep.webm", "live.webm", "sweep.mp3", "sweep.opus", "sweep.m4a"] {
-            let mut recording = scanned(&fixture(name));
-            recording.forget_samples();
+            let recording = scanned(&fixture(name));
             let mut reader = recording.lane(Side::Left).reader().unwrap();
             for from_ms in [100, 900, 2200, 500, 1500, 0] {
                 let samples = window(&mut reader, from_ms).unwrap();
@@ -145,15 +151,18 @@ mod tests {
 
     #[test]
     fn kept_samples_are_those_of_the_file() {
-        let mut recording = scanned(&fixture("sweep.flac"));
-        assert!(recording.lane(Side::Right).samples.is_some());
-        let windows = |recording: &Recording| {
-            let mut reader = recording.lane(Side::Right).reader().unwrap();
-            [-100, 1210, 2400, 3000].map(|from_ms| window(&mut reader, from_ms).unwrap())
-        };
-        let kept = windows(&recording);
-        recording.forget_samples();
-        assert_eq!(kept, windows(&recording));
+        for name in ["sweep.flac", "sweep.opus"] {
+            let recording = scanned(&fixture(name));
+            let lane = recording.lane(Side::Right);
+            assert!(lane.samples.as_ref().is_some_and(|kept| kept.rate_hz < 48_000), "{name}");
+            let whole = recording.span().padded(100, 500);
+            let [kept, decoded] = [lane.reader_for_measuring(), lane.reader()]
+                .map(|reader| reader.unwrap().read_at_rate(whole, RATE_HZ).unwrap());
+            assert_eq!(kept.len(), decoded.len());
+            // The filter rings for a few milliseconds beyond each end of the recording, and that is not kept.
+            let inside = RATE_HZ as usize / 10..kept.len() - RATE_HZ as usize / 2;
+            assert!(inside.into_iter().all(|at| (kept[at] - decoded[at]).abs() < 1e-5), "{name}");
+        }
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! What a speaker's label says about who is speaking.
 
+use std::sync::LazyLock;
+
 use earwitness_model::text::name_words;
 
 /// Ordered from the surest caller to the surest agent. Of a call's two labels, the later one is the agent's:
@@ -42,13 +44,19 @@ const PHRASES: [(Role, &str); 8] = [
     (Role::Person, "user, human, person, ^ me $, ^ us $, usuario, usuaria, utilizator, utilizatorul"),
 ];
 
+/// Each of [`PHRASES`] as its words, in the same order. Every line of a transcript is tried against them.
+static PHRASE_WORDS: LazyLock<Vec<(Role, Vec<&str>)>> = LazyLock::new(|| {
+    let each =
+        |(role, phrases): (Role, &'static str)| phrases.split(", ").map(move |it| (role, it.split(' ').collect()));
+    PHRASES.into_iter().flat_map(each).collect()
+});
+
 impl Role {
     pub fn of(label: &str) -> Self {
-        let spaced = format!(" ^ {} $ ", name_words(label).join(" "));
-        let is_whole =
-            |(at, found): (usize, &str)| spaced[..at].ends_with(' ') && spaced[at + found.len()..].starts_with(' ');
-        let fits = |phrases: &str| phrases.split(", ").any(|phrase| spaced.match_indices(phrase).any(is_whole));
-        PHRASES.iter().find(|(_, phrases)| fits(phrases)).map_or(Self::Unknown, |(role, _)| *role)
+        let words = name_words(label);
+        let marked: Vec<&str> = ["^"].into_iter().chain(words.iter().map(String::as_str)).chain(["$"]).collect();
+        let fits = |phrase: &[&str]| marked.windows(phrase.len()).any(|window| window == phrase);
+        PHRASE_WORDS.iter().find(|(_, phrase)| fits(phrase)).map_or(Self::Unknown, |(role, _)| *role)
     }
 }
 

@@ -122,12 +122,21 @@ fn with_content<T>(path: &Path, read: impl FnOnce(&mut dyn BufRead, bool) -> io:
 
 /// Text in the encoding that a browser would take it for, without its byte order mark and with `\n` for every line end.
 pub fn decode(bytes: &[u8]) -> String {
+    let (text, ..) = likely_encoding(bytes).decode(bytes);
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() }
+}
+
+fn likely_encoding(bytes: &[u8]) -> &'static Encoding {
     /// The detector is slow, and has its answer long before this much past the first byte that is not ASCII.
     const SAMPLE_BYTES: usize = 4096;
+    let sample = &bytes[..bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES)];
+    // The detector says the same of these, but only after weighing every other encoding.
+    if str::from_utf8(sample).is_ok() {
+        return encoding_rs::UTF_8;
+    }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&bytes[..bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES)], false);
-    let (text, ..) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() }
+    detector.feed(sample, false);
+    detector.guess(None, Utf8Detection::Allow)
 }
 
 #[cfg(test)]

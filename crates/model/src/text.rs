@@ -172,7 +172,7 @@ pub fn hex(bytes: &[u8]) -> String {
 
 /// In lower case, split at punctuation and where a capital follows a small letter.
 pub fn name_words(label: &str) -> Vec<String> {
-    let characters: Vec<char> = label.nfkc().collect();
+    let characters: Vec<char> = if label.is_ascii() { label.chars().collect() } else { label.nfkc().collect() };
     let is_same_word =
         |a: &char, b: &char| a.is_alphanumeric() && b.is_alphanumeric() && !(a.is_lowercase() && b.is_uppercase());
     let words = characters.chunk_by(is_same_word).filter(|word| word[0].is_alphanumeric());

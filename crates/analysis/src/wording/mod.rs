@@ -17,6 +17,7 @@ mod refusals;
 mod requests;
 mod scope;
 mod sentence;
+mod sieve;
 mod tongue;
 mod tool_text;
 pub mod values;

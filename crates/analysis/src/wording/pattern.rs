@@ -1,6 +1,7 @@
 //! One entry of a phrase list: words in order, with `a|b`, `stem*`, `optional?`, `...`, `^` and `$`.
 
 use super::sentence::Token;
+use super::sieve::Sieve;
 use super::words::{fold, lower};
 
 /// The most words that `...` passes over.
@@ -13,7 +14,7 @@ pub struct Pattern(Vec<Element>);
 
 #[derive(Debug)]
 enum Element {
-    Word { forms: Vec<Form>, optional: bool },
+    Word { forms: Vec<Form>, sieve: Sieve, optional: bool },
     Gap,
     ClauseStart,
     ClauseEnd,
@@ -36,6 +37,10 @@ impl Form {
         (!letters.is_empty()).then(|| Self { letters, is_stem: text.ends_with('*'), accented })
     }
 
+    fn sieve(&self) -> Sieve {
+        if self.is_stem { Sieve::of_stem(&self.letters) } else { Sieve::of_word(&self.letters) }
+    }
+
     fn fits(&self, token: &Token) -> bool {
         match &self.accented {
             Some(written) => token.accented.as_ref().unwrap_or(&token.word) == written,
@@ -52,8 +57,11 @@ impl Pattern {
             "..." => Ok(Element::Gap),
             "^" => Ok(Element::ClauseStart),
             "$" => Ok(Element::ClauseEnd),
-            _ => match text.trim_end_matches('?').split('|').map(Form::parse).collect() {
-                Some(forms) => Ok(Element::Word { forms, optional: text.ends_with('?') }),
+            _ => match text.trim_end_matches('?').split('|').map(Form::parse).collect::<Option<Vec<_>>>() {
+                Some(forms) => {
+                    let sieve = forms.iter().fold(Sieve::NOTHING, |sieve, form| sieve | form.sieve());
+                    Ok(Element::Word { forms, sieve, optional: text.ends_with('?') })
+                }
                 None => Err(format!("`{text}` lacks a word")),
             },
         };
@@ -82,6 +90,25 @@ impl Pattern {
         })
     }
 
+    /// Passes every word that can come second in a match, or follow a match of one word.
+    pub fn second_words(&self) -> Sieve {
+        let (mut second, mut required_words) = (Sieve::NOTHING, 0);
+        for element in self.0.iter().skip_while(|element| !matches!(element, Element::Word { .. })).enumerate() {
+            match element {
+                (at, Element::Word { sieve, optional, .. }) => {
+                    second = if at == 0 { second } else { second | *sieve };
+                    required_words += usize::from(!optional);
+                }
+                (_, Element::Gap) => break,
+                (_, Element::ClauseStart | Element::ClauseEnd) => {}
+            }
+            if required_words == 2 {
+                return second;
+            }
+        }
+        Sieve::ANYTHING
+    }
+
     /// Where a match that begins at `start` ends. No match runs from one clause into the next through a gap.
     pub fn end(&self, tokens: &[Token], start: usize) -> Option<usize> {
         walk(&self.0, tokens, start)
@@ -94,8 +121,9 @@ fn walk(elements: &[Element], tokens: &[Token], at: usize) -> Option<usize> {
     match element {
         Element::ClauseStart | Element::ClauseEnd => on_boundary(at).then(|| walk(rest, tokens, at)).flatten(),
         Element::Gap => (at..=at + GAP_WORDS).take_while(|&to| !on_boundary(to)).find_map(|to| walk(rest, tokens, to)),
-        Element::Word { forms, optional } => {
-            let fits = tokens.get(at).is_some_and(|token| forms.iter().any(|form| form.fits(token)));
+        Element::Word { forms, sieve, optional } => {
+            let sifted = tokens.get(at).filter(|token| sieve.may_share_a_word_with(Sieve::of_word(&token.word)));
+            let fits = sifted.is_some_and(|token| forms.iter().any(|form| form.fits(token)));
             let taken = fits.then(|| walk(rest, tokens, at + 1)).flatten();
             taken.or_else(|| optional.then(|| walk(rest, tokens, at)).flatten())
         }

@@ -1,24 +1,29 @@
 //! One language's phrase lists, indexed so that a sentence is read once for all of them.
 
-use std::collections::HashMap;
-
 use super::list::List;
 use super::pattern::Pattern;
 use super::sentence::{self, Match, Sentence, Token};
-use super::words::{fold, lower, split};
+use super::sieve::Sieve;
+use super::words::{into_folded, lower, split};
 
 /// Stems are indexed by at most this many of their first characters.
 const STEM_KEY_CHARS: usize = 3;
+/// Room for this much is seldom outgrown, and growing a list takes longer than filling it.
+const BYTES_PER_WORD: usize = 4;
+const MATCHES_PER_WORD: usize = 2;
+
+/// Every word of a call is looked up several times. No call chooses the keys, so a quick hash is safe.
+type ByText<T> = std::collections::HashMap<String, T, foldhash::fast::RandomState>;
 
 #[derive(Debug, Default)]
 pub struct Phrases {
     pub(super) code: String,
     /// What a contraction or a variant stands for.
-    spellings: HashMap<String, Vec<String>>,
+    spellings: ByText<Vec<String>>,
     pub(super) participle_endings: Vec<String>,
     entries: Vec<Entry>,
-    by_word: HashMap<String, Vec<usize>>,
-    by_stem: HashMap<String, Vec<usize>>,
+    by_word: ByText<Vec<Candidate>>,
+    by_stem: ByText<Vec<Candidate>>,
 }
 
 #[derive(Debug)]
@@ -26,6 +31,13 @@ struct Entry {
     list: List,
     names: Vec<String>,
     pattern: Pattern,
+}
+
+/// An entry that can begin with some word. Hundreds begin with "I", and the next word rules out nearly all of them.
+#[derive(Clone, Copy, Debug)]
+struct Candidate {
+    entry: usize,
+    second_words: Sieve,
 }
 
 impl Phrases {
@@ -61,14 +73,15 @@ impl Phrases {
                 .map_or_else(|| vec![element], |meant| meant.iter().map(String::as_str).collect())
         });
         let pattern = Pattern::parse(elements)?;
+        let candidate = Candidate { entry: self.entries.len(), second_words: pattern.second_words() };
         for form in pattern.first_forms() {
             let found = if form.is_stem {
                 self.by_stem.entry(form.letters.chars().take(STEM_KEY_CHARS).collect()).or_default()
             } else {
                 self.by_word.entry(form.letters.clone()).or_default()
             };
-            if found.last() != Some(&self.entries.len()) {
-                found.push(self.entries.len());
+            if found.last().is_none_or(|last| last.entry != candidate.entry) {
+                found.push(candidate);
             }
         }
         self.entries.push(Entry { list, names: name.split_whitespace().map(str::to_owned).collect(), pattern });
@@ -82,7 +95,7 @@ impl Phrases {
 
     /// Which of `lists` has an entry that begins with the folded `word`, and that entry's name.
     pub(super) fn name_of(&self, lists: &[List], word: &str) -> Option<(List, &str)> {
-        let mut entries = self.by_word.get(word)?.iter().map(|&index| &self.entries[index]);
+        let mut entries = self.by_word.get(word)?.iter().map(|it| &self.entries[it.entry]);
         let entry = entries.find(|entry| lists.contains(&entry.list))?;
         Some((entry.list, entry.names.first()?))
     }
@@ -97,15 +110,17 @@ impl Phrases {
     }
 
     fn tokens(&self, sentence: &str) -> Vec<Token> {
-        let mut tokens = Vec::new();
+        let mut tokens = Vec::with_capacity(sentence.len() / BYTES_PER_WORD + 1);
         for clause in sentence.split([',', ';', ':', '—', '–', '¿', '¡', '…']).flat_map(|part| part.split(" - "))
         {
             let first = tokens.len();
             for written in split(clause).map(lower) {
                 let token = |word, accented| Token { word, accented, opens_clause: false };
-                match self.spellings.get(&written) {
-                    Some(meant) => tokens.extend(meant.iter().map(|word| token(word.clone(), None))),
-                    None => tokens.push(token(fold(&written), (!written.is_ascii()).then_some(written))),
+                if let Some(meant) = self.spellings.get(&written) {
+                    tokens.extend(meant.iter().map(|word| token(word.clone(), None)));
+                } else {
+                    let accented = (!written.is_ascii()).then(|| written.clone());
+                    tokens.push(token(into_folded(written), accented));
                 }
             }
             if let Some(token) = tokens.get_mut(first) {
@@ -116,17 +131,19 @@ impl Phrases {
     }
 
     fn matches(&self, tokens: &[Token]) -> Vec<Match<'_>> {
-        let mut matches = Vec::new();
+        let mut matches = Vec::with_capacity(MATCHES_PER_WORD * tokens.len());
         for (start, token) in tokens.iter().enumerate() {
             let stems = token.word.char_indices().take(STEM_KEY_CHARS).map(|(at, c)| &token.word[..at + c.len_utf8()]);
             let candidates =
                 self.by_word.get(&token.word).into_iter().chain(stems.filter_map(|key| self.by_stem.get(key)));
-            for entry in candidates.flatten().map(|&index| &self.entries[index]) {
-                matches.extend(entry.pattern.end(tokens, start).map(|end| Match {
-                    list: entry.list,
-                    names: &entry.names,
-                    words: start..end,
-                }));
+            let next = tokens.get(start + 1).map_or(Sieve::ANYTHING, |next| Sieve::of_word(&next.word));
+            for candidates in candidates {
+                for candidate in candidates.iter().filter(|it| it.second_words.may_share_a_word_with(next)) {
+                    let entry = &self.entries[candidate.entry];
+                    if let Some(end) = entry.pattern.end(tokens, start) {
+                        matches.push(Match { list: entry.list, names: &entry.names, words: start..end });
+                    }
+                }
             }
         }
         without_outranked(matches)
@@ -134,7 +151,7 @@ impl Phrases {
 }
 
 /// Of the verbs and nouns at one place the longest phrase counts: "text message" is no message, "fully booked" no booking.
-fn without_outranked(matches: Vec<Match>) -> Vec<Match> {
+fn without_outranked(mut matches: Vec<Match>) -> Vec<Match> {
     let rivals = |list| match list {
         List::ActionNouns | List::Things => &[List::ActionNouns, List::Things][..],
         List::Verbs => &[List::Verbs],
@@ -150,6 +167,7 @@ fn without_outranked(matches: Vec<Match>) -> Vec<Match> {
         (!rivals.is_empty() || found.list == List::Failures)
             && matches.iter().any(|other| inside(found, other) && beats(other))
     };
-    let kept: Vec<_> = matches.iter().map(|found| !outranked(found)).collect();
-    matches.into_iter().zip(kept).filter_map(|(found, kept)| kept.then_some(found)).collect()
+    let mut is_outranked = matches.iter().map(outranked).collect::<Vec<_>>().into_iter();
+    matches.retain(|_| is_outranked.next() == Some(false));
+    matches
 }

@@ -9,7 +9,7 @@ use super::numbers::number_named;
 
 /// The words of `text` in any script: lower-cased, without diacritics or punctuation.
 pub fn words(text: &str) -> Vec<String> {
-    split(text).map(|word| fold(&lower(word))).filter(|word| !word.is_empty()).collect()
+    split(text).map(|word| into_folded(lower(word))).filter(|word| !word.is_empty()).collect()
 }
 
 /// One written word as recognisers' spellings of it compare: "Two," equals "2".
@@ -72,6 +72,14 @@ pub(super) fn lower(word: &str) -> String {
 
 /// A lower-cased word without accents and apostrophes. The vowel signs of other scripts are letters, and stay.
 pub(super) fn fold(word: &str) -> String {
+    into_folded(word.to_owned())
+}
+
+/// As [`fold`], without copying a word that is plain already.
+pub(super) fn into_folded(word: String) -> String {
+    if word.bytes().all(|byte| byte.is_ascii() && byte != b'\'') {
+        return word;
+    }
     if word.is_ascii() {
         return word.replace('\'', "");
     }

@@ -1,7 +1,8 @@
 //! Keeps what is costly to measure of a recording, so that a second look decodes nothing.
 //!
-//! An entry is named by a hash of the audio's bytes, the thresholds and the build, so it cannot be stale. It holds
-//! levels, times and the prints of a mix's two voices, and no words, paths or samples. A cache that cannot be used costs time, and is never an error.
+//! An entry is named by a hash of the audio's bytes, the [`Sensitivity`] and the build, so it cannot be stale. It holds
+//! levels, times and the prints of a mix's two voices, and no words, paths or samples. A cache that cannot be used costs
+//! time, and is never an error.
 
 mod folder;
 #[cfg(test)]
@@ -20,7 +21,7 @@ use folder::Folder;
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_128;
 
-use crate::speech::{Activity, Measured};
+use crate::speech::{Activity, Measured, Sensitivity};
 use crate::voices::Leanings;
 use crate::{Recording, Scan};
 
@@ -44,19 +45,20 @@ pub fn users_folder() -> Option<PathBuf> {
 }
 
 /// Scans and measures `media`, unless `cache` already has the result.
-pub fn measure(media: &Media, limits: &Thresholds, cache: Option<&Cache>) -> Result<Arc<Measured>> {
+pub fn measure(media: &Media, thresholds: &Thresholds, cache: Option<&Cache>) -> Result<Arc<Measured>> {
+    let sensitivity = Sensitivity::of(thresholds);
     let measured = contained(&media.files()[0].path, || {
         let media = media.unpacked()?;
         match cache {
-            Some(cache) => cache.measure(&media, limits),
-            None => measure_anew(&media, limits),
+            Some(cache) => cache.measure(&media, sensitivity),
+            None => measure_anew(&media, sensitivity),
         }
     });
     measured.map(Arc::new)
 }
 
-fn measure_anew(media: &Media, limits: &Thresholds) -> Result<Measured> {
-    Measured::of(Recording::scan(media.clone())?, limits)
+fn measure_anew(media: &Media, sensitivity: Sensitivity) -> Result<Measured> {
+    Measured::of(Recording::scan(media.clone())?, sensitivity)
 }
 
 impl Cache {
@@ -72,8 +74,8 @@ impl Cache {
         Self { folder: Folder::new(folder, most_bytes), build }
     }
 
-    fn measure(&self, media: &Media, limits: &Thresholds) -> Result<Measured> {
-        let key = self.key(media, limits)?;
+    fn measure(&self, media: &Media, sensitivity: Sensitivity) -> Result<Measured> {
+        let key = self.key(media, sensitivity)?;
         if let Some(entry) = self.folder.read(key).and_then(|bytes| postcard::from_bytes::<Entry>(&bytes).ok()) {
             let recording = Arc::new(Recording::from_scan(media.clone(), entry.scan));
             return Ok(Measured {
@@ -83,7 +85,7 @@ impl Cache {
                 mix: None,
             });
         }
-        let measured = measure_anew(media, limits)?;
+        let measured = measure_anew(media, sensitivity)?;
         let activity = measured.activity.each_ref().map(|activity| Activity::clone(activity));
         let entry = postcard::to_stdvec(&Entry {
             scan: measured.recording.to_scan(),
@@ -91,15 +93,15 @@ impl Cache {
             leanings: measured.leanings.clone(),
         });
         // A file that was still being written gave a result that belongs to neither key.
-        if let (Ok(bytes), true) = (entry, self.key(media, limits) == Ok(key)) {
+        if let (Ok(bytes), true) = (entry, self.key(media, sensitivity) == Ok(key)) {
             self.folder.write(key, &bytes);
         }
         Ok(measured)
     }
 
-    fn key(&self, media: &Media, limits: &Thresholds) -> Result<u128> {
+    fn key(&self, media: &Media, sensitivity: Sensitivity) -> Result<u128> {
         let mut key = XxHash3_128::new();
-        key.write(format!("{} {limits:?}", self.build).as_bytes());
+        key.write(format!("{} {sensitivity:?}", self.build).as_bytes());
         for file in media.files() {
             let mut content = XxHash3_128::new();
             file.read_blocks(|block| content.write(block))?;

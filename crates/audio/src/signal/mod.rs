@@ -1,11 +1,13 @@
 //! The heavy arithmetic: the voice detector, the voice encoder, spectra and resampling.
 
+mod decimate;
 pub mod encoder;
 mod lstm;
 mod mel;
 mod resample;
 pub mod silero;
 mod spectrum;
+mod tile;
 
 pub use mel::mel_weight;
 pub use resample::{Resampler, resample};

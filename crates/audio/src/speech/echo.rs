@@ -96,10 +96,9 @@ fn suspects(source: Frames, copy: Frames) -> Vec<usize> {
 
 #[cfg(test)]
 mod tests {
-    use earwitness_model::config::Thresholds;
-
     use super::super::levels::Levels;
     use super::*;
+    use crate::speech::Sensitivity;
 
     /// Five seconds of uneven syllables, and five of silence.
     fn talk() -> Vec<f32> {
@@ -109,7 +108,7 @@ mod tests {
     }
 
     fn find(source_db: &[f32], copy_db: &[f32]) -> Option<Echo> {
-        let [source, copy] = Levels::of_pair([source_db, copy_db], &Thresholds::default());
+        let [source, copy] = Levels::of_pair([source_db, copy_db], Sensitivity::default());
         Echo::find(Frames { level_db: source_db, levels: &source }, Frames { level_db: copy_db, levels: &copy })
     }
 

@@ -1,8 +1,8 @@
 //! What is quiet and what is loud on one channel, whatever the recording's gain.
 
-use earwitness_model::config::Thresholds;
 use serde::{Deserialize, Serialize};
 
+use super::Sensitivity;
 use super::room::{self, Room, Seconds};
 use crate::{FRAME_MS, SILENCE_DB};
 
@@ -44,31 +44,37 @@ pub struct Levels {
 
 impl Levels {
     /// The levels of both channels, each of which tells when the other's speaker is listening.
-    pub fn of_pair(channels: [&[f32]; 2], limits: &Thresholds) -> [Self; 2] {
+    pub fn of_pair(channels: [&[f32]; 2], sensitivity: Sensitivity) -> [Self; 2] {
         let ranges = channels.map(floor_and_peak);
         let loudest_db = ranges[0].1.max(ranges[1].1);
         let seconds = [0, 1].map(|side| Seconds::of(channels[side], ranges[side].1));
         [0, 1].map(|own| {
             let peak_db = ranges[own].1;
             let gain_db = gain_db(if peak_db >= loudest_db - QUIETEST_PARTY_DB { peak_db } else { loudest_db });
-            Self::new(channels[own], ranges[own], gain_db, Room::of(&seconds[own], &seconds[1 - own]), limits)
+            Self::new(channels[own], ranges[own], gain_db, Room::of(&seconds[own], &seconds[1 - own]), sensitivity)
         })
     }
 
     /// With no room, since a mix has no second channel by which to measure it.
-    pub fn of_mix(levels_db: &[f32], limits: &Thresholds) -> Self {
+    pub fn of_mix(levels_db: &[f32], sensitivity: Sensitivity) -> Self {
         let range = floor_and_peak(levels_db);
-        Self::new(levels_db, range, gain_db(range.1), Room::Unknown, limits)
+        Self::new(levels_db, range, gain_db(range.1), Room::Unknown, sensitivity)
     }
 
-    fn new(frames: &[f32], (floor_db, peak_db): (f32, f32), gain_db: f32, room: Room, limits: &Thresholds) -> Self {
-        let over_floor_db = floor_db.min(HIGHEST_FLOOR_DBFS) + limits.over_floor_db;
-        let quietest_db = over_floor_db.max(limits.audible_dbfs + gain_db);
-        let audible = |steady_db: f32| quietest_db.max(steady_db + STEADY_MARGIN_DB + limits.over_floor_db);
+    fn new(
+        frames: &[f32],
+        (floor_db, peak_db): (f32, f32),
+        gain_db: f32,
+        room: Room,
+        sensitivity: Sensitivity,
+    ) -> Self {
+        let over_floor_db = floor_db.min(HIGHEST_FLOOR_DBFS) + sensitivity.over_floor_db;
+        let quietest_db = over_floor_db.max(sensitivity.audible_dbfs + gain_db);
+        let audible = |steady_db: f32| quietest_db.max(steady_db + STEADY_MARGIN_DB + sensitivity.over_floor_db);
         Self {
             floor_db,
             peak_db,
-            clear_db: quietest_db.max(peak_db - limits.under_peak_db),
+            clear_db: quietest_db.max(peak_db - sensitivity.under_peak_db),
             strong_db: quietest_db.max(WEAK_DBFS + gain_db).max(peak_db - WEAK_UNDER_PEAK_DB),
             gain_db,
             audible_db: steady_levels(frames).into_iter().map(audible).collect(),
@@ -162,15 +168,15 @@ mod tests {
     #[test]
     fn a_quiet_recording_gets_lower_thresholds_by_as_much() {
         let [usual, quiet] =
-            [0.0, -20.0].map(|gain| Levels::of_mix(&pulsing(gain - 18.0, -100.0), &Thresholds::default()));
+            [0.0, -20.0].map(|gain| Levels::of_mix(&pulsing(gain - 18.0, -100.0), Sensitivity::default()));
         assert_eq!([usual.audible_at(0), quiet.audible_at(0)].map(|db| db as i32), [-55, -75]);
     }
 
     #[test]
     fn a_quiet_party_is_raised_and_a_channel_far_under_the_other_is_not() {
-        let [quiet, _] = Levels::of_pair([&pulsing(-45.0, -100.0), &pulsing(-15.0, -100.0)], &Thresholds::default());
+        let [quiet, _] = Levels::of_pair([&pulsing(-45.0, -100.0), &pulsing(-15.0, -100.0)], Sensitivity::default());
         assert_eq!(quiet.audible_at(0) as i32, -80);
-        let [faint, _] = Levels::of_pair([&pulsing(-75.0, -100.0), &pulsing(-15.0, -100.0)], &Thresholds::default());
+        let [faint, _] = Levels::of_pair([&pulsing(-75.0, -100.0), &pulsing(-15.0, -100.0)], Sensitivity::default());
         assert!(faint.audible_at(0) > faint.peak_db);
     }
 
@@ -178,7 +184,7 @@ mod tests {
     fn a_steady_sound_raises_the_threshold_only_while_it_lasts() {
         let mut frames = pulsing(-18.0, -80.0);
         frames[500..800].fill(-40.0);
-        let levels = Levels::of_mix(&frames, &Thresholds::default());
+        let levels = Levels::of_mix(&frames, Sensitivity::default());
         assert_eq!([100, 600, 900].map(|frame| levels.audible_at(frame) as i32), [-55, -30, -55]);
     }
 }

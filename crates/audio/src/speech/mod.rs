@@ -16,6 +16,7 @@ mod interleaving;
 mod levels;
 mod noise;
 mod room;
+mod sensitivity;
 #[cfg(test)]
 mod signals;
 mod speed;
@@ -30,13 +31,13 @@ use std::sync::Arc;
 
 pub use burst::Burst;
 use earwitness_model::call::{RecMs, Side, Span, Spans};
-use earwitness_model::config::Thresholds;
 use earwitness_model::error::Result;
 use earwitness_model::panics::contained;
 pub use echo::Echo;
 use frames::Frames;
 pub use interleaving::Interleaved;
 pub use levels::Levels;
+pub use sensitivity::Sensitivity;
 use serde::{Deserialize, Serialize};
 pub use speed::{Manner, WrongSpeed};
 use timbre::TimbreMeter;
@@ -95,8 +96,8 @@ pub struct Measured {
 
 impl Measured {
     /// Fails if the file can no longer be read.
-    pub fn of(mut recording: Recording, limits: &Thresholds) -> Result<Self> {
-        let activity = detect(&recording, limits)?.map(Arc::new);
+    pub fn of(mut recording: Recording, sensitivity: Sensitivity) -> Result<Self> {
+        let activity = detect(&recording, sensitivity)?.map(Arc::new);
         let mix = recording.is_mixed().then(|| recording.lane(Side::Left));
         let leanings = mix.map(|mix| Leanings::of(mix, &activity[0].speech)).transpose()?.flatten();
         recording.forget_samples();
@@ -104,14 +105,14 @@ impl Measured {
     }
 }
 
-fn detect(recording: &Recording, limits: &Thresholds) -> Result<[Activity; 2]> {
+fn detect(recording: &Recording, sensitivity: Sensitivity) -> Result<[Activity; 2]> {
     let [left, right] = [Side::Left, Side::Right].map(|side| recording.lane(side));
     if recording.is_mixed() {
-        let mix = activity_of_mix(left, limits)?;
+        let mix = activity_of_mix(left, sensitivity)?;
         return Ok([mix.clone(), mix]);
     }
     let recorded = [left, right].map(|lane| lane.envelope.level_db.as_slice());
-    let mut levels = Levels::of_pair(recorded, limits);
+    let mut levels = Levels::of_pair(recorded, sensitivity);
     let frames = [0, 1].map(|side| Frames { level_db: recorded[side], levels: &levels[side] });
     let echoes = [0, 1].map(|side| Echo::find(frames[1 - side], frames[side]));
     let without_echo = [0, 1].map(|side| echoes[side].map(|echo| echo.removed(recorded[1 - side], recorded[side])));
@@ -122,8 +123,8 @@ fn detect(recording: &Recording, limits: &Thresholds) -> Result<[Activity; 2]> {
     }
     let channel = |side: usize, lane: &Lane| -> Result<Activity> {
         let frames = Frames { level_db: own[side], levels: &levels[side] };
-        let echo = echoes[side].map(|echo| (echo, audible_echo(recorded[side], frames, limits)));
-        Ok(Activity { echo, ..contained(&lane.file.path, || activity(lane, frames, limits))? })
+        let echo = echoes[side].map(|echo| (echo, audible_echo(recorded[side], frames, sensitivity)));
+        Ok(Activity { echo, ..contained(&lane.file.path, || activity(lane, frames, sensitivity))? })
     };
     let (left, right) = if recording.duration_ms < TWO_THREADS_MS {
         (channel(0, left), channel(1, right))
@@ -140,13 +141,13 @@ fn detect(recording: &Recording, limits: &Thresholds) -> Result<[Activity; 2]> {
 }
 
 /// The room shows only once the speech is known, so a mix from a noisy one is measured twice.
-fn activity_of_mix(mix: &Lane, limits: &Thresholds) -> Result<Activity> {
-    let (level_db, mut levels) = (&mix.envelope.level_db, Levels::of_mix(&mix.envelope.level_db, limits));
-    let mut heard = activity(mix, Frames { level_db, levels: &levels }, limits)?;
+fn activity_of_mix(mix: &Lane, sensitivity: Sensitivity) -> Result<Activity> {
+    let (level_db, mut levels) = (&mix.envelope.level_db, Levels::of_mix(&mix.envelope.level_db, sensitivity));
+    let mut heard = activity(mix, Frames { level_db, levels: &levels }, sensitivity)?;
     let room_db = room::of_mix_db(Frames { level_db, levels: &levels }, &heard);
     if let Some(room_db) = room_db.filter(|&room_db| room_db + frames::WELL_OVER_ROOM_DB > levels.clear_db) {
         levels = levels.in_room(room_db);
-        let over_room = activity(mix, Frames { level_db, levels: &levels }, limits)?;
+        let over_room = activity(mix, Frames { level_db, levels: &levels }, sensitivity)?;
         // Soft syllables under the room's level are still the speaker's, when they lie inside a burst.
         let inside = heard.speech.intersection(&over_room.speech.bridged(burst::PAUSE_MS));
         heard =
@@ -165,14 +166,14 @@ fn at_once<T: Send>(first: impl FnOnce() -> T + Send, second: impl FnOnce() -> T
 }
 
 /// Where what was cut out of `recorded_db` would have passed for speech.
-fn audible_echo(recorded_db: &[f32], own: Frames, limits: &Thresholds) -> Spans<RecMs> {
+fn audible_echo(recorded_db: &[f32], own: Frames, sensitivity: Sensitivity) -> Spans<RecMs> {
     let recorded = Frames { level_db: recorded_db, ..own };
     let cut_out = recorded.over(recorded.whole(), |frame| own.level_db[frame].max(own.levels.clear_db));
-    cut_out.filtered(|run| run.len_ms() >= limits.min_speech_ms.into())
+    cut_out.filtered(|run| run.len_ms() >= sensitivity.min_speech_ms.into())
 }
 
-fn activity(lane: &Lane, frames: Frames, limits: &Thresholds) -> Result<Activity> {
-    let (mut reader, mut meter) = (lane.reader()?, TimbreMeter::new());
+fn activity(lane: &Lane, frames: Frames, sensitivity: Sensitivity) -> Result<Activity> {
+    let (mut reader, mut meter) = (lane.reader_for_measuring()?, TimbreMeter::new());
     let mut finder = VoiceFinder::default();
     let (mut phrases, mut bursts, mut interleaved) = (Vec::new(), Vec::new(), Vec::new());
     for span in burst::find(frames) {
@@ -180,7 +181,7 @@ fn activity(lane: &Lane, frames: Frames, limits: &Thresholds) -> Result<Activity
         let (own_samples, levels_db) = (&samples[sample_count(LEAD_MS)..], frames.within(span));
         let burst = Burst::new(span, levels_db, meter.measure(own_samples, levels_db));
         interleaved.extend(Interleaved::of(&burst, frames));
-        let spoken = words::find(span, &finder.voiced(&burst, &samples, frames), frames, limits);
+        let spoken = words::find(span, &finder.voiced(&burst, &samples, frames), frames, sensitivity);
         if !spoken.is_empty() {
             bursts.push(burst.with_damage(&Peaks::of(own_samples), &spoken, frames.levels.floor_db));
             phrases.extend(spoken);
@@ -193,7 +194,7 @@ fn activity(lane: &Lane, frames: Frames, limits: &Thresholds) -> Result<Activity
     // The two pitches of a ring beat, which also moves its level back and forth.
     interleaved.retain(|sound| tones.rings.covered_ms(sound.span) == 0);
     let spoken_bursts = bursts.into_iter().filter_map(|burst| burst.spoken_part(&speech, frames)).collect();
-    let sound = speech.union(&steady).union(&hiss).union(&strong_sound(frames, limits));
+    let sound = speech.union(&steady).union(&hiss).union(&strong_sound(frames, sensitivity));
     Ok(Activity {
         levels: frames.levels.clone(),
         sound,
@@ -225,7 +226,9 @@ fn hiss(reader: &mut LaneReader, frames: Frames, meter: &mut TimbreMeter) -> Res
 }
 
 /// Sound of any kind that is as long as a syllable and about as loud as the speaker.
-fn strong_sound(frames: Frames, limits: &Thresholds) -> Spans<RecMs> {
+fn strong_sound(frames: Frames, sensitivity: Sensitivity) -> Spans<RecMs> {
     let runs = frames.over_room(frames.whole(), frames.levels.clear_db);
-    runs.filtered(|&run| run.len_ms() >= limits.min_speech_ms.into() && frames.top_db(run) > frames.levels.strong_db)
+    runs.filtered(|&run| {
+        run.len_ms() >= sensitivity.min_speech_ms.into() && frames.top_db(run) > frames.levels.strong_db
+    })
 }

@@ -47,17 +47,16 @@ pub fn steady(frames: Frames, speech: &Spans<RecMs>) -> Spans<RecMs> {
 
 #[cfg(test)]
 mod tests {
-    use earwitness_model::config::Thresholds;
-
     use super::super::levels::Levels;
     use super::*;
+    use crate::speech::Sensitivity;
 
     /// Ten seconds, of which the third to the fifth hold sound in this many frames of every twenty.
     fn found(sounding_frames: usize) -> (usize, usize) {
         let level =
             |frame: usize| if (200..500).contains(&frame) && frame % 20 < sounding_frames { -20.0 } else { -80.0 };
         let level_db: Vec<f32> = (0..1000).map(level).collect();
-        let frames = Frames { level_db: &level_db, levels: &Levels::of_mix(&level_db, &Thresholds::default()) };
+        let frames = Frames { level_db: &level_db, levels: &Levels::of_mix(&level_db, Sensitivity::default()) };
         (level_sounds(frames).len(), steady(frames, &Spans::default()).len())
     }
 

@@ -53,7 +53,7 @@ impl Tones {
     pub(super) fn find(lane: &Lane, frames: Frames, speech: &Spans<RecMs>) -> Result<Self> {
         let sounds = frames.over(frames.whole(), |_| frames.levels.clear_db).without(speech);
         // A reader of its own, since a damaged file may only be readable forwards.
-        let (mut reader, mut found) = (lane.reader()?, Vec::new());
+        let (mut reader, mut found) = (lane.reader_for_measuring()?, Vec::new());
         for &sound in sounds.iter().filter(|sound| sound.len_ms() >= SHORTEST_KEY_MS) {
             // The first and last frame are only partly filled.
             let inside = sound.padded(-FRAME_MS, -FRAME_MS);

@@ -30,7 +30,7 @@ pub fn find(lane: &Lane, frames: Frames, anyones_speech: &Spans<RecMs>) -> Resul
     let lowest_db = frames.levels.peak_db - QUIETEST_DB;
     let sound = frames.over(talk, |frame| frames.levels.audible_at(frame).max(lowest_db)).intersection(&waits);
     let sound = sound.filtered(|run| run.len_ms() >= burst::LEAST_SOUND_MS);
-    let (mut reader, mut voiced) = (lane.reader()?, Vec::new());
+    let (mut reader, mut voiced) = (lane.reader_for_measuring()?, Vec::new());
     for span in sound.bridged(burst::PAUSE_MS).iter().flat_map(|span| span.chunks(burst::LONGEST_MS)) {
         if sound.covered_ms(span) >= SHORTEST_MS {
             let samples = reader.read_at_rate(span.padded(LEAD_MS, TAIL_MS), RATE_HZ)?;

@@ -3,8 +3,8 @@
 //! The network says that there is a voice, to a tenth of a second or so. The level says whose it is, and gives the edges.
 
 use earwitness_model::call::{RecMs, Span, Spans};
-use earwitness_model::config::Thresholds;
 
+use super::Sensitivity;
 use super::frames::Frames;
 
 /// Sound with shorter gaps than this is one word or phrase.
@@ -30,16 +30,16 @@ const SOFT_EDGE_DB: f32 = 8.0;
 const HIDDEN_END_MS: i64 = 140;
 const NOISY_ROOM_DB: f32 = 26.0;
 
-pub fn find(burst: Span<RecMs>, voiced: &Spans<RecMs>, frames: Frames, limits: &Thresholds) -> Vec<Span<RecMs>> {
+pub fn find(burst: Span<RecMs>, voiced: &Spans<RecMs>, frames: Frames, sensitivity: Sensitivity) -> Vec<Span<RecMs>> {
     let top_db = frames.top_db(burst);
-    let lowest_db = top_db.min(frames.levels.peak_db) - limits.under_peak_db;
+    let lowest_db = top_db.min(frames.levels.peak_db) - sensitivity.under_peak_db;
     let audible = frames.over_room(burst, lowest_db);
     let sound = audible.intersection(voiced);
     let own = frames.well_over_room(burst).intersection(voiced);
     let phrases: Vec<Span<RecMs>> = (sound.bridged(PHRASE_GAP_MS).iter())
         .filter(|&&phrase| own.covered_ms(phrase) >= LEAST_OVER_ROOM_MS)
         .filter_map(|&phrase| own.extent(phrase)?.padded(REACH_MS, REACH_MS).intersect(phrase))
-        .filter(|&phrase| sound.covered_ms(phrase) >= limits.min_speech_ms.into())
+        .filter(|&phrase| sound.covered_ms(phrase) >= sensitivity.min_speech_ms.into())
         .collect();
 
     let is_strong = |phrase: Span<RecMs>| frames.top_db(phrase) > frames.levels.strong_db;
@@ -94,12 +94,15 @@ mod tests {
         caller[400..450].fill(second_db);
         let agent: Vec<f32> =
             (0..4000).map(|frame| if frame >= 1000 && frame % 20 < 10 { -15.0 } else { -85.0 }).collect();
-        let limits = Thresholds::default();
-        let [levels, _] = Levels::of_pair([&caller, &agent], &limits);
+        let sensitivity = Sensitivity::default();
+        let [levels, _] = Levels::of_pair([&caller, &agent], sensitivity);
         let frames = Frames { level_db: &caller, levels: &levels };
         // A television is a voice too.
         let voiced = Spans::joined([frames.whole()], 0);
-        super::super::burst::find(frames).into_iter().flat_map(|burst| find(burst, &voiced, frames, &limits)).collect()
+        super::super::burst::find(frames)
+            .into_iter()
+            .flat_map(|burst| find(burst, &voiced, frames, sensitivity))
+            .collect()
     }
 
     #[test]

@@ -38,7 +38,7 @@ pub fn pool<'a>(stretches: impl IntoIterator<Item = &'a Stretch>) -> Option<Pool
 
 pub fn measure(mix: &Lane, speech: &Spans<RecMs>) -> Result<Vec<Stretch>> {
     let spans: Vec<Span<RecMs>> = speech.iter().flat_map(|&span| cut(span, &mix.envelope)).collect();
-    let (mut reader, mut stretches) = (mix.reader()?, Vec::new());
+    let (mut reader, mut stretches) = (mix.reader_for_measuring()?, Vec::new());
     for spans in spans.chunks(AT_ONCE) {
         let frames = spans.iter().map(|&span| Ok(MelFrames::of(&levelled(&reader.read_at_rate(span, RATE_HZ)?))));
         let encoded = encode(&frames.collect::<Result<Vec<_>>>()?);

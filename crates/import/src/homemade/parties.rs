@@ -1,6 +1,7 @@
 //! Which of a transcript's labels are its two speakers, and which of those the labels alone would make the agent.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
 use earwitness_model::call::{LabelStrength, Speaker};
 
@@ -18,10 +19,10 @@ const ANONYMOUS_WORDS: [&str; 5] = ["speaker", "spk", "channel", "ch", "particip
 const FEWEST_TURNS_OF_A_NAME: usize = 3;
 
 pub fn is_never_a_speaker(label: &str) -> bool {
-    let has_role = Role::of(label) != Role::Unknown;
-    let is_field_word = |word: &String| {
-        FIELD_WORDS.split(' ').any(|field| field == word) && !(has_role && WORDS_OF_EITHER.contains(&word.as_str()))
-    };
+    static FIELDS: LazyLock<Vec<&str>> = LazyLock::new(|| FIELD_WORDS.split(' ').collect());
+    let has_role = || Role::of(label) != Role::Unknown;
+    let is_field_word =
+        |word: &String| FIELDS.contains(&word.as_str()) && !(WORDS_OF_EITHER.contains(&word.as_str()) && has_role());
     let words = earwitness_model::text::name_words(outside_brackets(label));
     // `Clinic system` is a speaker.
     let is_system = |word: &String| word == "system";

@@ -50,6 +50,17 @@ pub struct Profile {
     to_end_ms: Vec<f32>,
 }
 
+/// Leaves no cell more than one step further away than the cell before it.
+fn spread_distances<'a>(distances_ms: impl Iterator<Item = &'a mut f32>) {
+    let mut running_ms = f32::MAX;
+    for distance_ms in distances_ms {
+        // `min` would also look for NaN, which takes longer than all the rest.
+        running_ms = if *distance_ms < running_ms { *distance_ms } else { running_ms };
+        *distance_ms = running_ms;
+        running_ms += GRID_MS as f32;
+    }
+}
+
 impl Profile {
     pub fn of(sound: &Spans<RecMs>, duration_ms: i64) -> Self {
         let utterances = sound.bridged(PAUSE_MS);
@@ -63,10 +74,8 @@ impl Profile {
         let distances = |edge: fn(&Span<RecMs>) -> RecMs| {
             let mut distances_ms = vec![f32::MAX; cells + 1];
             utterances.iter().for_each(|utterance| distances_ms[cell(edge(utterance)).min(cells)] = 0.0);
-            (1..=cells).for_each(|at| distances_ms[at] = distances_ms[at].min(distances_ms[at - 1] + GRID_MS as f32));
-            (0..cells)
-                .rev()
-                .for_each(|at| distances_ms[at] = distances_ms[at].min(distances_ms[at + 1] + GRID_MS as f32));
+            spread_distances(distances_ms.iter_mut());
+            spread_distances(distances_ms.iter_mut().rev());
             distances_ms
         };
         Self {

@@ -57,11 +57,7 @@ impl Wanted {
         edge(piece.pause_before_ms) + if is_out_of_order { WRONG_ORDER } else { 0.0 }
     }
 
-    pub fn holding(self, piece: &Piece) -> f32 {
-        let is_wrong_voice = piece.voice == Some(self.speaker.other());
-        if is_wrong_voice { WRONG_VOICE_PER_S * piece.span.len_ms() as f32 / 1000.0 } else { 0.0 }
-    }
-
+    #[inline]
     pub fn lasting(self, speech_ms: f32) -> f32 {
         let spreads = (speech_ms - self.speech_ms).abs() / self.spread_ms();
         // Beyond two spreads the cost grows slowly, since a line may have been cut short or partly transcribed.
@@ -79,13 +75,19 @@ impl Wanted {
     }
 }
 
+/// For a line of `speaker` to take `piece`.
+pub fn holding(speaker: Speaker, piece: &Piece) -> f32 {
+    let is_wrong_voice = piece.voice == Some(speaker.other());
+    if is_wrong_voice { WRONG_VOICE_PER_S * piece.span.len_ms() as f32 / 1000.0 } else { 0.0 }
+}
+
 pub fn unused_stamps(count: usize) -> f32 {
     UNUSED_STAMP * count as f32
 }
 
 fn missed_stamp(error_ms: i64) -> f32 {
     let spreads = error_ms as f32 / STAMP_SPREAD_MS;
-    // `ln_1p` is more exact than a cost needs, and much slower. This is the search's innermost step.
+    // `ln_1p` is more exact than a cost needs, and much slower.
     STAMP_WEIGHT * (1.0 + spreads * spreads).ln()
 }
 

@@ -7,6 +7,7 @@
 mod costs;
 mod fit;
 mod misfit;
+mod pricing;
 mod search;
 mod stamps;
 #[cfg(test)]

@@ -3,6 +3,7 @@
 use earwitness_model::call::Span;
 
 use super::costs::{self, Wanted};
+use super::pricing::Pricing;
 use super::track::Track;
 
 /// A partial layout that is this much dearer than the best is given up. It keeps the work linear in the call's length.
@@ -35,9 +36,9 @@ struct Ways {
 pub fn lay(lines: &[Wanted], track: &Track) -> Layout {
     let mut start = Ways { first: 0, ways: vec![Way { cost: 0.0, from: 0, to: 0 }] };
     start.pass_unwritten_speech(track);
-    let mut after_line = vec![start];
+    let (pricing, mut after_line) = (Pricing::of(track), vec![start]);
     for &line in lines {
-        let next = after_line[after_line.len() - 1].followed_by(line, track);
+        let next = after_line[after_line.len() - 1].followed_by(line, &pricing);
         after_line.push(next);
     }
     let (mut boundary, cost) = after_line[lines.len()].best_ending(track);
@@ -62,47 +63,21 @@ impl Ways {
         }
     }
 
-    fn cost_to(&self, boundary: usize) -> f32 {
-        self.ways.get(boundary - self.first).unwrap_or(&NO_WAY).cost
-    }
-
     fn cost_limit(&self) -> f32 {
         self.ways.iter().map(|way| way.cost).fold(f32::INFINITY, f32::min) + HOPELESS
     }
 
-    fn followed_by(&self, line: Wanted, track: &Track) -> Self {
+    fn followed_by(&self, line: Wanted, pricing: &Pricing) -> Self {
         let limit = self.cost_limit();
-        let hopeful = || (self.first..).zip(&self.ways).filter(|(_, way)| way.cost <= limit);
-        let mut next = Self { first: hopeful().next().map_or(self.first, |(boundary, _)| boundary), ways: Vec::new() };
-        for (from, way) in hopeful() {
-            next.offer(from, Way { cost: way.cost + line.unspoken(), from, to: from });
-            next.offer_each_length(line, track, from, way.cost);
-        }
-        next.pass_unwritten_speech(track);
+        let is_hopeful = |way: &Way| way.cost <= limit;
+        let skipped = self.ways.iter().position(is_hopeful).unwrap_or(0);
+        let hopeful = &self.ways[skipped..=self.ways.iter().rposition(is_hopeful).unwrap_or(skipped)];
+        let before: Vec<f32> = hopeful.iter().map(|way| if is_hopeful(way) { way.cost } else { NO_WAY.cost }).collect();
+        let first = self.first + skipped;
+        let way = |(to, (cost, pieces)): (usize, (f32, u32))| Way { cost, from: to - pieces as usize, to };
+        let mut next = Self { first, ways: (first..).zip(pricing.cheapest(line, first, &before)).map(way).collect() };
+        next.pass_unwritten_speech(pricing.track);
         next
-    }
-
-    fn offer_each_length(&mut self, line: Wanted, track: &Track, from: usize, cost_before: f32) {
-        let Some(first) = track.pieces.get(from) else { return };
-        let (mut cost, mut speech_ms) = (cost_before + line.starting_at(first), 0.0);
-        let longest_ms = line.longest_ms();
-        for last in from..track.pieces.len() {
-            let piece = &track.pieces[last];
-            if last > from {
-                cost += costs::inner_pause(piece);
-            }
-            cost += line.holding(piece);
-            speech_ms += piece.span.len_ms() as f32;
-            let unstamped_cost = cost + line.lasting(speech_ms) + costs::edge(track.pause_after_ms(last));
-            // A stamp only adds to the cost, and takes longest to work out.
-            if unstamped_cost < self.cost_to(last + 1) {
-                let span = Span { start: first.span.start, end: piece.span.end };
-                self.offer(last + 1, Way { cost: unstamped_cost + line.stamped_on(span), from, to: last + 1 });
-            }
-            if speech_ms > longest_ms {
-                break;
-            }
-        }
     }
 
     fn pass_unwritten_speech(&mut self, track: &Track) {

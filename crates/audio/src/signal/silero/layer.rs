@@ -1,78 +1,59 @@
-//! A dense layer, on vectors of four.
+//! A dense layer.
 
-use wide::f32x4;
+use crate::signal::tile::{TILE, add_weighted};
 
-/// This many vectors of sums stay in registers while every input is added to them.
-const TILE_VECTORS: usize = 8;
-const TILE_OUTPUTS: usize = 4 * TILE_VECTORS;
+/// One input's weights for a tile of outputs. No vector of it straddles two lines of the processor's cache.
+#[derive(Clone)]
+#[repr(align(64))]
+struct Row([f32; TILE]);
 
-type Tile = [f32x4; TILE_VECTORS];
-
-/// A matrix and its biases. The number of outputs is a multiple of [`TILE_OUTPUTS`].
+/// A matrix and its biases. The number of outputs is a multiple of [`TILE`].
 pub struct Dense {
     inputs: usize,
-    biases: Vec<Tile>,
+    biases: Vec<f32>,
     /// For each tile of outputs, the weights of every input.
-    weights: Vec<Tile>,
+    weights: Vec<Row>,
 }
 
 impl Dense {
     /// Takes the biases from `values`, and then a row of weights for each input.
     pub fn read(values: &mut impl Iterator<Item = f32>, inputs: usize, outputs: usize) -> Self {
-        let tiles = outputs / TILE_OUTPUTS;
-        let mut next_tile = || -> Tile {
-            std::array::from_fn(|_| f32x4::from(std::array::from_fn::<_, 4, _>(|_| values.next().unwrap_or(0.0))))
-        };
-        let biases = (0..tiles).map(|_| next_tile()).collect();
-        let mut weights = vec![Tile::default(); tiles * inputs];
+        let tiles = outputs / TILE;
+        let biases = values.by_ref().take(outputs).collect();
+        let mut weights = vec![Row([0.0; TILE]); tiles * inputs];
         for input in 0..inputs {
             for tile in 0..tiles {
-                weights[tile * inputs + input] = next_tile();
+                weights[tile * inputs + input].0.fill_with(|| values.next().unwrap_or(0.0));
             }
         }
         Self { inputs, biases, weights }
     }
 
-    /// Most inputs are padding or were zeroed by the layer before, and those are skipped.
+    /// `input` may lack the last inputs, which [`Dense::add`] can give later.
     pub fn apply(&self, input: &[f32], output: &mut [f32]) {
+        output.copy_from_slice(&self.biases);
+        self.add(0, input, output);
+    }
+
+    /// Adds the inputs from the `first` on. Most are padding or were zeroed by the layer before, and those are skipped.
+    pub fn add(&self, first: usize, input: &[f32], output: &mut [f32]) {
         let active = not_zero(input);
-        let tiles = self.biases.iter().zip(self.weights.chunks_exact(self.inputs));
-        for ((biases, weights), output) in tiles.zip(output.chunks_exact_mut(TILE_OUTPUTS)) {
-            let mut sums = *biases;
-            for &(index, value) in &active {
-                sums = add_scaled(&sums, &weights[index], f32x4::splat(value));
-            }
-            for (four, sum) in output.as_chunks_mut().0.iter_mut().zip(sums) {
-                *four = sum.to_array();
-            }
+        for (rows, sums) in self.weights.chunks_exact(self.inputs).zip(output.as_chunks_mut().0) {
+            let rows = &rows[first..first + input.len()];
+            add_weighted(sums, active.iter().map(move |&at| (&rows[usize::from(at)].0, input[usize::from(at)])));
         }
     }
 }
 
-/// Each value that is not zero, after its index. Which those are cannot be predicted, so the loop has no branch.
-fn not_zero(values: &[f32]) -> Vec<(usize, f32)> {
-    let (mut kept, mut count) = (vec![(0, 0.0); values.len()], 0);
+/// The index of each value that is not zero. Which those are cannot be predicted, so the loop has no branch.
+fn not_zero(values: &[f32]) -> Vec<u16> {
+    let (mut kept, mut count) = (vec![0; values.len()], 0);
     for (index, &value) in values.iter().enumerate() {
-        kept[count] = (index, value);
+        kept[count] = index as u16;
         count += usize::from(value != 0.0);
     }
     kept.truncate(count);
     kept
-}
-
-/// Written out, so that the sums stay in registers in a development build too.
-#[inline]
-fn add_scaled(sums: &Tile, weights: &Tile, value: f32x4) -> Tile {
-    [
-        sums[0] + weights[0] * value,
-        sums[1] + weights[1] * value,
-        sums[2] + weights[2] * value,
-        sums[3] + weights[3] * value,
-        sums[4] + weights[4] * value,
-        sums[5] + weights[5] * value,
-        sums[6] + weights[6] * value,
-        sums[7] + weights[7] * value,
-    ]
 }
 
 #[cfg(test)]

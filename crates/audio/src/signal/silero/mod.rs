@@ -21,6 +21,10 @@ const BINS: usize = FFT_SAMPLES / 2 + 1;
 /// Inputs, outputs and stride. Each looks at three columns of the one before.
 const CONVOLUTIONS: [(usize, usize, usize); 4] = [(BINS, 128, 1), (128, 64, 2), (64, 64, 2), (64, MEMORY, 1)];
 const MEMORY: usize = 128;
+/// Enough to repay fetching a layer's weights, and few enough to stay in the processor's cache beside them.
+const STEPS_AT_ONCE: usize = 32;
+
+type Gates = [f32; 4 * MEMORY];
 
 static NETWORK: LazyLock<Network> = LazyLock::new(|| Network::read(include_bytes!("../../../silero/weights-8k.f32")));
 
@@ -45,8 +49,13 @@ pub fn speech_probabilities(samples: &[f32]) -> Vec<f32> {
     padded.resize(MARGIN_SAMPLES + samples.len().next_multiple_of(STEP_SAMPLES), 0.0);
     let mut spectrum = Spectrum::new(FFT_SAMPLES, FFT_SAMPLES);
     let mut memory = Memory { output: [0.0; MEMORY], cell: [0.0; MEMORY] };
-    let steps = padded.windows(MARGIN_SAMPLES + STEP_SAMPLES).step_by(STEP_SAMPLES);
-    steps.map(|step| NETWORK.probability(spectrogram(step, &mut spectrum), &mut memory)).collect()
+    let steps: Vec<&[f32]> = padded.windows(MARGIN_SAMPLES + STEP_SAMPLES).step_by(STEP_SAMPLES).collect();
+    let mut probabilities = Vec::with_capacity(steps.len());
+    for steps in steps.chunks(STEPS_AT_ONCE) {
+        let mut gates = NETWORK.gates(steps.iter().map(|step| spectrogram(step, &mut spectrum)).collect());
+        probabilities.extend(gates.iter_mut().map(|gates| NETWORK.probability(gates, &mut memory)));
+    }
+    probabilities
 }
 
 /// Four half-overlapping columns of magnitudes, one after another.
@@ -71,21 +80,25 @@ impl Network {
         }
     }
 
-    fn probability(&self, mut columns: Vec<f32>, memory: &mut Memory) -> f32 {
+    /// What the sound of each step adds to the LSTM's gates. Each layer takes all the steps in turn, since the
+    /// processor's cache has room for the weights of one layer and not of all.
+    fn gates(&self, mut steps: Vec<Vec<f32>>) -> Vec<Gates> {
         for (layer, shape) in self.convolutions.iter().zip(CONVOLUTIONS) {
-            columns = convolve(layer, shape, &columns);
+            for columns in &mut steps {
+                *columns = convolve(layer, shape, columns);
+            }
         }
-        self.remember(columns, memory);
-        let votes = memory.output.iter().zip(&self.decision_weights).map(|(value, weight)| value.max(0.0) * weight);
-        1.0 / (1.0 + (-self.decision_bias - votes.sum::<f32>()).exp())
+        let mut gates = vec![[0.0; 4 * MEMORY]; steps.len()];
+        steps.iter().zip(&mut gates).for_each(|(features, gates)| self.lstm.apply(features, gates));
+        gates
     }
 
-    /// One step of the LSTM.
-    fn remember(&self, mut features: Vec<f32>, memory: &mut Memory) {
-        features.extend(memory.output);
-        let mut gates = [0.0; 4 * MEMORY];
-        self.lstm.apply(&features, &mut gates);
-        lstm::remember(&gates, &mut memory.cell, &mut memory.output);
+    /// Finishes one step of the LSTM.
+    fn probability(&self, gates: &mut Gates, memory: &mut Memory) -> f32 {
+        self.lstm.add(MEMORY, &memory.output, gates);
+        lstm::remember(gates, &mut memory.cell, &mut memory.output);
+        let votes = memory.output.iter().zip(&self.decision_weights).map(|(value, weight)| value.max(0.0) * weight);
+        1.0 / (1.0 + (-self.decision_bias - votes.sum::<f32>()).exp())
     }
 }
 
