@@ -132,6 +132,12 @@ impl<'a> Batch<'a> {
         refuse_other_files(path, "XML", junit::may_replace)
     }
 
+    /// Every file that may hold a call and gave none.
+    pub fn unread(&self) -> Vec<FileError> {
+        let left_out = self.left_out.iter().map(|file| FileError::new(&file.path, &file.cause));
+        self.errors.iter().cloned().chain(left_out).collect()
+    }
+
     pub fn unreadable_cases(&self) -> impl Iterator<Item = Case> {
         self.errors.iter().map(|error| {
             let name = self.redactor.exported_name(&error.path.display().to_string());

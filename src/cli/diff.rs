@@ -10,6 +10,7 @@ use earwitness_report::stats::digest::CallDigest;
 use earwitness_report::stats::grouping;
 use jiff::Timestamp;
 
+use super::digests::Ended;
 use super::inputs::{Inputs, moment};
 use super::setup::Setup;
 use super::{DocumentFormat, Exit, Failure, Outcome, Stdout, complain, digests};
@@ -45,10 +46,10 @@ struct Side {
 }
 
 pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
-    let (sides, exit) = read_sides(args)?;
+    let (sides, Ended { exit, unread_files }) = read_sides(args)?;
     let Some(sides) = sides else { return Ok(exit) };
     let mut diff = Diff::of(sides.each().map(|side| side.name.clone()), sides.each().map(|side| &side.calls[..]));
-    if exit == Exit::CouldNotJudge {
+    if unread_files > 0 {
         diff = diff.with_unread_calls();
     }
     match args.format {
@@ -69,29 +70,29 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
 }
 
 /// `None` when a path gave no call, which has been reported.
-fn read_sides(args: &Args) -> Result<(Option<Sides<Side>>, Exit), Failure> {
+fn read_sides(args: &Args) -> Result<(Option<Sides<Side>>, Ended), Failure> {
     let split = |divide: &dyn Fn(Vec<CallDigest>) -> Result<Sides<Side>, String>| {
-        let (calls, exit) = digests::read(Setup::of(&args.inputs)?, &args.inputs)?;
+        let (calls, ended) = digests::read(Setup::of(&args.inputs)?, &args.inputs)?;
         let sides = (!calls.is_empty()).then(|| divide(calls)).transpose();
-        Ok((sides.map_err(|cause| args.inputs.about_paths(cause))?, exit))
+        Ok((sides.map_err(|cause| args.inputs.about_paths(cause))?, ended))
     };
     match (args.split_at, &args.by, &args.inputs.paths[..]) {
         (Some(moment), ..) => split(&|calls| by_time(calls, moment)),
         (_, Some(label), _) => split(&|calls| by_label(calls, label)),
         (_, _, [before, after]) => {
-            let ((before, first_exit), (after, exit)) = (of_path(before, args)?, of_path(after, args)?);
-            Ok((before.zip(after).map(|(before, after)| Sides { before, after }), exit.max(first_exit)))
+            let ((before, first), (after, ended)) = (of_path(before, args)?, of_path(after, args)?);
+            Ok((before.zip(after).map(|(before, after)| Sides { before, after }), ended.and(first)))
         }
         _ => Err(Failure::Usage("diff needs two paths, BEFORE and AFTER, or else --split-at or --by".into())),
     }
 }
 
-fn of_path(path: &Path, args: &Args) -> Result<(Option<Side>, Exit), Failure> {
+fn of_path(path: &Path, args: &Args) -> Result<(Option<Side>, Ended), Failure> {
     let inputs = Inputs { paths: vec![path.to_owned()], ..args.inputs.clone() };
     let setup = Setup::of(&inputs)?;
     let name = setup.redactor.exported_name(&path.display().to_string());
-    let (calls, exit) = digests::read(setup, &inputs)?;
-    Ok(((!calls.is_empty()).then_some(Side { name, calls }), exit))
+    let (calls, ended) = digests::read(setup, &inputs)?;
+    Ok(((!calls.is_empty()).then_some(Side { name, calls }), ended))
 }
 
 fn by_time(mut calls: Vec<CallDigest>, moment: Timestamp) -> Result<Sides<Side>, String> {

@@ -23,7 +23,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
-    let (calls, exit) = digests::read(Setup::of(&args.inputs)?, &args.inputs)?;
+    let (calls, digests::Ended { exit, unread_files }) = digests::read(Setup::of(&args.inputs)?, &args.inputs)?;
     if calls.is_empty() {
         return Ok(exit);
     }
@@ -31,7 +31,8 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
         let known = calls.iter().flat_map(|call| call.labels.keys());
         grouping::require_known(label, known).map_err(|cause| args.inputs.about_paths(cause))?;
     }
-    let problems = Problems::of(&calls.iter().collect::<Vec<_>>(), args.by.as_deref());
+    let mut problems = Problems::of(&calls.iter().collect::<Vec<_>>(), args.by.as_deref());
+    problems.overview.unread_files = unread_files;
     match args.format {
         DocumentFormat::Text => write::text(out, &problems, args.top)?,
         DocumentFormat::Markdown => write::markdown(out, &problems, args.top)?,

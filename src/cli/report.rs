@@ -74,7 +74,7 @@ pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
     if args.format == Format::Html && (batch.sources.len() > 1 || args.by.is_some()) {
         return page_of_problems(args, batch, folder, out);
     }
-    let unread = batch.errors.clone();
+    let unread = batch.unread();
     let detail = if args.full { Detail::Full } else { Detail::Answer };
     let (mut is_first, keeps_report) = (true, folder.is_some());
     let (search, width) = (batch.diagnoser.selection.search.clone(), terminal_width());
@@ -133,9 +133,9 @@ fn page_of_problems(args: &Args, mut batch: Batch, mut folder: Option<OutFolder>
         let known = digests.iter().flat_map(|call| call.labels.keys());
         grouping::require_known(label, known).map_err(|cause| args.inputs.about_paths(cause))?;
     }
-    let problems = Problems::of(&digests.iter().collect::<Vec<_>>(), args.by.as_deref());
-    let left_out = batch.left_out.iter().map(|file| FileError::new(&file.path, &file.cause));
-    let unread = batch.errors.iter().cloned().chain(left_out).collect();
+    let (mut problems, unread) =
+        (Problems::of(&digests.iter().collect::<Vec<_>>(), args.by.as_deref()), batch.unread());
+    problems.overview.unread_files = unread.len();
     let title = args.inputs.about_paths("").path.display().to_string();
     let read_call = |place: usize| batch.diagnoser.diagnose(&sources[place]);
     let page =

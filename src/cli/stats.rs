@@ -27,9 +27,10 @@ pub struct Args {
 
 pub fn run(args: &Args, out: &mut Stdout) -> Outcome {
     let add = |collector: &mut Collector, report: Report| collector.add(&report);
-    let (collector, exit) =
+    let (collector, digests::Ended { exit, unread_files }) =
         digests::fold(Setup::of(&args.inputs)?, &args.inputs, || Collector::new(&args.by), |report| report, add)?;
-    let stats = collector.finish().map_err(|cause| args.inputs.about_paths(cause))?;
+    let mut stats = collector.finish().map_err(|cause| args.inputs.about_paths(cause))?;
+    stats.overview.unread_files = unread_files;
     let detail = if args.full { Detail::Full } else { Detail::Answer };
     let rest = || tables::tables(&stats, detail).into_iter().filter(|table| !table.rows.is_empty());
     match args.format {

@@ -174,7 +174,7 @@ impl Course<'_> {
             .map(|lacked| format!("Whether the agent asked the same questions was not checked. That needs {lacked}."));
         let (late, packets) = (self.call.late_packets, self.call.packets.len());
         let too_busy = (late * 100 > packets).then(|| {
-            format!("This machine was too busy to send {late} of {packets} packets on time, which may have made waits longer. Lower --jobs.")
+            format!("This machine was too busy to send {late} of {packets} packets on time, which may have made waits longer. Stop its other work, or lower --jobs.")
         });
         untested.chain(questions).chain(too_busy).collect()
     }

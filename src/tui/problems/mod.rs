@@ -57,6 +57,14 @@ impl ProblemList {
         self.is_shown = !self.is_shown;
     }
 
+    pub fn hide(&mut self) {
+        self.is_shown = false;
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.found.problems.is_empty()
+    }
+
     pub fn stay_on_this_screen(&mut self) {
         self.is_chosen = true;
     }
@@ -131,7 +139,7 @@ impl ProblemList {
     /// It does no work while it is out of sight, since it reads every call.
     pub fn settle(&mut self, list: &CallList, area: Rect) {
         if !self.is_chosen {
-            self.is_shown = self.is_shown || list.len() >= MANY_CALLS;
+            self.is_shown = self.is_shown || (list.len() >= MANY_CALLS && list.filter().is_empty());
             self.is_chosen = self.is_shown || list.is_loaded();
         }
         if self.is_shown && self.is_due(list) {
@@ -156,6 +164,7 @@ impl ProblemList {
         let digests = list.summaries().filter_map(|(call, summary)| Some((call, summary.digest.as_ref()?)));
         let (calls, digests): (Vec<_>, Vec<_>) = digests.unzip();
         (self.found, self.calls, self.revision) = (Problems::for_listening(&digests), calls, list.revision());
+        self.found.overview.unread_files = list.errors().count();
         match self.found.problems.iter().position(|problem| Some(&problem.key) == key.as_ref()) {
             Some(place) => self.problem.cursor = place,
             None => self.close_cases(),

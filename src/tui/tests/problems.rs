@@ -25,6 +25,8 @@ fn a_folder_of_many_calls_opens_on_their_outcomes_and_problems() {
     tui.press("\t")
         .shows("VERDICT")
         .press("\t/late\n")
+        .shows("VERDICT")
+        .press("\t")
         .shows("AUDIO_AFTER_STATE_EXIT")
         .lacks("claimed what was not done");
     Harness::demo(&["false-claim", "late-menu"]).shows("VERDICT").press("\t").shows("SHARE");

@@ -130,7 +130,11 @@ impl Workspace {
         self.view.as_mut().map(|view| act(&mut CallScreen { view, playback })).unwrap_or_default()
     }
 
+    /// A search is for calls, so it shows them. Tab then shows their problems.
     pub fn set_filter(&mut self, filter: Filter) -> Response {
+        if !filter.is_empty() {
+            self.problems.hide();
+        }
         self.list.set_filter(filter);
         Response::none()
     }
@@ -162,6 +166,7 @@ impl Workspace {
         match action {
             Action::Back if self.problems.lists_cases() => self.problems.close_cases(),
             Action::Back | Action::OtherList => return self.act_in_list(action, area),
+            Action::Enter if self.problems.is_empty() => self.problems.hide(),
             Action::HandOff => return self.write_problems(),
             Action::Read => return Response::remark("Open a case first, or press Tab for the calls."),
             Action::DraftRule => return problems::draft_rule_of_question(self.problems.selected_question()),

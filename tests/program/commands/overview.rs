@@ -46,3 +46,13 @@ fn calls_with_no_recording_get_no_all_clear_and_are_told_what_to_do() {
         assert!(text.contains("How the call sounded. There is no recording.") && !text.contains("DEAD_AIR"), "{text}");
     }
 }
+
+#[test]
+fn a_file_that_cannot_be_read_is_in_the_output_and_is_no_all_clear() {
+    let workdir = Workdir::with(&[stock::healthy(), stock::slow()]);
+    workdir.write("calls/slow/call.wav", "This is no recording.");
+    for command in ["stats", "problems"] {
+        let text = workdir.run(&format!("{command} calls --format markdown")).out;
+        assert!(text.contains("None was found, but 1 file could not be read."), "{text}");
+    }
+}

@@ -44,12 +44,14 @@ fn many_calls_make_one_page_of_their_problems_with_examples() {
 #[test]
 fn a_folders_page_names_the_calls_that_could_not_be_read_and_gives_no_all_clear() {
     let workdir = Workdir::with(&[stock::healthy().named("one"), stock::healthy().named("two")]);
-    assert!(workdir.out("report calls --format html").contains("No fault was found in 2 calls."));
+    assert!(workdir.out("report calls --format html").contains("None was found in 2 calls."));
     workdir.write("calls/three/events.jsonl", "{\"event\": \"call_st");
     let calls = workdir.path("calls").display().to_string();
     let page = workdir.run(&format!("report {calls} --format html --by folder")).out;
-    assert!(page.contains("<li>three/events.jsonl: ") && page.contains("no all-clear: 1 file could not be read."));
-    assert!(!page.contains("No fault was found") && !page.contains(calls.trim_end_matches("calls")));
+    assert!(
+        page.contains("<li>three/events.jsonl: ") && page.contains("None was found, but 1 file could not be read.")
+    );
+    assert!(!page.contains("None was found in") && !page.contains(calls.trim_end_matches("calls")));
 }
 
 #[test]
@@ -59,7 +61,7 @@ fn calls_with_no_recordings_get_no_all_clear_and_no_path_from_their_logs() {
         workdir.add_log(&stock::healthy().named(name).starting(json!({"recording": {"path": "/srv/tapes/7.wav"}})));
     }
     let page = workdir.out("report calls --format html");
-    assert!(page.contains("no all-clear: 2 of 2 calls could not be fully checked.") && !page.contains("<b>0%"));
+    assert!(page.contains("None was found, but 2 of 2 calls could not be fully checked.") && !page.contains("<b>0%"));
     let page = workdir.out("report calls/one --format html");
     assert!(page.contains("Not fully checked") && page.contains("7.wav") && !page.contains("/srv"));
 }

@@ -101,7 +101,7 @@ fn a_call_that_is_still_going_is_neither_damaged_nor_ok() {
     let gate = workdir.run("gate calls --allow-unavailable");
     assert!(gate.code == 1 && gate.out.contains("the call is still going") && !is_damaged(), "{}", gate.out);
     assert!(workdir.out("report calls").lines().next().unwrap().contains("still going"));
-    workdir.run("gate calls --find '-\"still going\"'").assert_refused(&["no call fits"]);
+    workdir.run("gate calls --find=-is:live").assert_refused(&["no call fits"]);
 
     File::options().append(true).open(workdir.path(log)).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
     assert!(is_damaged(), "nothing has been written for long");

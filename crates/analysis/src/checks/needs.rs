@@ -1,7 +1,6 @@
 //! The evidence that checks commonly need, and the words for its absence.
 
 use earwitness_model::call::Speaker;
-use earwitness_model::text::word;
 
 use super::Missing;
 use crate::evidence::{Audio, Evidence, SPEAKERS_TOLD_APART};
@@ -10,7 +9,8 @@ use crate::wording::Phrases;
 // Saved reports hold these words, so `diagnosis/omission.rs` goes by them.
 pub const RECORDING: &str = "a recording";
 pub const CHANNELS: &str = "a channel for each speaker, not a mono mix";
-pub const TRANSCRIPT_OF: &str = "a transcript of the";
+pub const AGENTS_WORDS: &str = "a transcript of the agent";
+pub const CALLERS_WORDS: &str = "a transcript of the caller";
 pub const LOG: &str = "a log";
 pub const TIMED_SPEECH: &str = "a log with timed speech";
 pub const TOOL_LOG: &str = "a log that declares or calls a tool";
@@ -73,7 +73,10 @@ pub fn lined_up(evidence: &Evidence, audio: &Audio) -> Result<(), Missing> {
 }
 
 pub fn transcript_of(evidence: &Evidence, speaker: Speaker) -> Result<(), Missing> {
-    that(evidence.conversation.has_transcript_of(speaker), &format!("{TRANSCRIPT_OF} {}", word(&speaker)))
+    that(
+        evidence.conversation.has_transcript_of(speaker),
+        if speaker == Speaker::Agent { AGENTS_WORDS } else { CALLERS_WORDS },
+    )
 }
 
 /// The phrase lists, provided that each of `speakers` has words for them to read.

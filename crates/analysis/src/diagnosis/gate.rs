@@ -12,7 +12,7 @@ const FAILING_WARNING: Code = Code::AudioAfterStateExit;
 const MISSING_EVIDENCE: &[Code] = &[Code::LogDamaged, Code::RecordingDamaged, Code::ChannelLost];
 /// No flag accepts it: its latest faults are held back, and an agent that has just crashed looks the same.
 const STILL_GOING: &str =
-    "the call is still going; run the gate again when it has ended, or leave it out with --find '-\"still going\"'";
+    "the call is still going; run the gate again when it has ended, or leave it out with --find=-is:live";
 
 #[derive(Clone, Debug, Default)]
 pub struct Policy {

@@ -1,12 +1,15 @@
 //! What was not checked in a call, as a few things that a person would ask about, each with how to get it checked.
 
+use std::collections::BTreeSet;
+
 use earwitness_model::text::uncapitalised;
 
 use super::NotChecked;
 use crate::checks::{self, needs};
 use crate::evidence::SPEAKERS_TOLD_APART;
 
-const RECORDER_LOGS_IT: &str = "The log is too thin for that. The Python recorder writes a full one.";
+const RECORDER_LOGS_IT: &str = "The log lacks the events for that, which the Python recorder writes.";
+const TRANSCRIBE: &str = "There is no transcript of it. `earwitness transcribe` makes one.";
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Omission {
@@ -24,14 +27,14 @@ struct Kind {
     remedy: &'static str,
 }
 
-/// These needs go on with a speaker, a language or a time.
-const OPENINGS: [&str; 4] = [needs::TRANSCRIPT_OF, needs::PHRASE_LIST, needs::CLAIM_EVIDENCE, SPEAKERS_TOLD_APART];
+/// These needs go on with a language, a time or another way out.
+const OPENINGS: [&str; 3] = [needs::PHRASE_LIST, needs::CLAIM_EVIDENCE, SPEAKERS_TOLD_APART];
 
 /// A call that lacks one of these cannot have the fault either: it has no named states, or no log to be shifted from.
 const BESIDE_THE_POINT: [&str; 5] =
     [needs::PROMPT_STATES, needs::AUDIO_POLICY, needs::LOG, needs::TIMED_SPEECH, needs::LONG_REPLY];
 
-const KINDS: [Kind; 16] = [
+const KINDS: [Kind; 17] = [
     Kind {
         needs: &[needs::ENDED],
         what: "the rest of the call",
@@ -42,11 +45,8 @@ const KINDS: [Kind; 16] = [
         what: "how the call sounded",
         remedy: "There is no recording. Put it beside the log, under the same name.",
     },
-    Kind {
-        needs: &[needs::TRANSCRIPT_OF],
-        what: "what was said",
-        remedy: "A transcript is missing. `earwitness transcribe` makes one.",
-    },
+    Kind { needs: &[needs::AGENTS_WORDS], what: "what the agent said", remedy: TRANSCRIBE },
+    Kind { needs: &[needs::CALLERS_WORDS], what: "what the caller said", remedy: TRANSCRIBE },
     Kind { needs: &[needs::LANGUAGE], what: "what the words mean", remedy: "Name their language with --language." },
     Kind {
         needs: &[needs::PHRASE_LIST],
@@ -97,16 +97,7 @@ const KINDS: [Kind; 16] = [
 impl Omission {
     /// Each once, the widest first.
     pub fn all(not_checked: &[NotChecked]) -> Vec<Self> {
-        let mut omissions: Vec<Self> = Vec::new();
-        for omission in not_checked.iter().filter_map(Self::of) {
-            // Many checks can lack one rare thing, and the first stands for them.
-            let is_rare_twin = |known: &Self| known.is_rare() && omission.is_rare() && known.remedy == omission.remedy;
-            if !omissions.iter().any(|known| known.what == omission.what || is_rare_twin(known)) {
-                omissions.push(omission);
-            }
-        }
-        omissions.sort();
-        omissions
+        not_checked.iter().filter_map(Self::of).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     fn of(entry: &NotChecked) -> Option<Self> {
@@ -126,10 +117,6 @@ impl Omission {
                 remedy: format!("That needs {missing}."),
             },
         })
-    }
-
-    fn is_rare(&self) -> bool {
-        self.rank == KINDS.len()
     }
 }
 
@@ -151,7 +138,7 @@ mod tests {
             (Code::RepeatedLine, "a transcript of the agent"),
             (Code::AskedAgain, "a transcript of the caller"),
         ];
-        assert_eq!(whats(&lacks), ["what was said", "what the tools did"]);
+        assert_eq!(whats(&lacks), ["what the agent said", "what the caller said", "what the tools did"]);
     }
 
     #[test]
@@ -161,7 +148,7 @@ mod tests {
 
     #[test]
     fn a_rare_need_is_named_by_its_check() {
-        let lacks = [(Code::DeadAir, "one clock"), (Code::ReplyCutOff, "one clock")];
+        let lacks = [(Code::DeadAir, "one clock")];
         assert_eq!(whats(&lacks), ["whether the caller waited in silence"]);
     }
 }

@@ -23,7 +23,7 @@ pub fn headline(diff: &Diff) -> String {
         Verdict::NotCompared => format!("Cannot tell: {}.", diff.what_is_lacking().unwrap_or_default()),
         Verdict::TooFewCalls => match largest_move(diff) {
             Some(change) => format!("Too few calls to tell from chance: {change}."),
-            None => "Too few calls to tell. These show no change.".to_owned(),
+            None => format!("Too few calls to tell. These show no change{limit}."),
         },
         Verdict::NoClearChange => format!("No clear change{limit}."),
         _ => {

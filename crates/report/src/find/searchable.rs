@@ -20,6 +20,7 @@ pub struct Searchable {
     pub(super) labels: Vec<String>,
     pub(super) ending: Option<String>,
     pub(super) started_at: Option<Timestamp>,
+    pub(super) is_still_going: bool,
     pub(super) outcome: Outcome,
     pub(super) verdict: Verdict,
     pub(super) verification: Verification,
@@ -64,6 +65,7 @@ impl Searchable {
             labels: call.labels.iter().map(|(key, value)| format!("{key}={value}")).collect(),
             ending: ending::of_call(diagnosis),
             started_at: call.started_at,
+            is_still_going: diagnosis.is_still_going(),
             outcome: diagnosis.outcome().outcome,
             verdict: diagnosis.verdict(),
             verification: diagnosis.verification(),
@@ -71,9 +73,9 @@ impl Searchable {
         }
     }
 
-    /// Its name, its session id and the path of its files.
+    /// Its name and its session id. The folders above it are left out, since every call would share their words.
     pub fn names_of(source: &Source) -> String {
-        format!("{}\n{}\n{}", source.name, source.session_id, source.shown(source.path()).display())
+        format!("{}\n{}", source.name, source.session_id)
     }
 }
 

@@ -15,7 +15,8 @@ use super::searchable::{Holds, Place, Searchable};
 
 /// Text that is pasted from a document has curly ones.
 pub const QUOTES: [char; 3] = ['"', '“', '”'];
-const KEYS: &str = "agent:, caller:, tool:, code:, rule:, outcome:, verdict:, review:, label:, on:, since: and until:";
+const KEYS: &str =
+    "agent:, caller:, tool:, code:, rule:, outcome:, verdict:, review:, label:, is:, on:, since: and until:";
 const REVIEWS: [Verification; 4] =
     [Verification::Pending, Verification::Partial, Verification::Verified, Verification::Stale];
 
@@ -26,6 +27,7 @@ pub enum Term {
     Tool(Regex),
     Rule(Regex),
     Label(Regex),
+    StillGoing,
     Code(Vec<Code>),
     Outcome(Vec<Outcome>),
     Verdict(Vec<Verdict>),
@@ -59,6 +61,12 @@ impl Term {
             "caller" => Self::SaidBy(Speaker::Caller, text("a word, or a phrase in quotes")?),
             "tool" => Self::Tool(text("a tool's name")?),
             "rule" => Self::Rule(text("a rule's id")?),
+            "is" if value.eq_ignore_ascii_case("live") => Self::StillGoing,
+            "is" => return Err("is: takes live, for a call that is still going".to_owned()),
+            // Build 4 is not build 41.
+            "label" if value.contains('=') && !value.ends_with('=') => {
+                Self::Label(compiled(&format!("^{}$", regex::escape(value)))?)
+            }
             "label" => Self::Label(text("a label, as KEY=VALUE")?),
             "code" => {
                 let mut codes: Vec<Code> = checks::all().map(|check| check.code).collect();
@@ -90,6 +98,7 @@ impl Term {
             }
             Self::SaidBy(..) | Self::Tool(_) | Self::Rule(_) | Self::Code(_) => is_in_a_place(),
             Self::Label(label) => call.labels.iter().any(|own| label.is_match(own)),
+            Self::StillGoing => call.is_still_going,
             Self::Outcome(outcomes) => outcomes.contains(&call.outcome),
             Self::Verdict(verdicts) => verdicts.contains(&call.verdict),
             Self::Review(reviews) => reviews.contains(&call.verification),
@@ -130,10 +139,25 @@ fn is_written_as_a_date(token: &str) -> bool {
     token.chars().map(|c| if c.is_ascii_digit() { '0' } else { c }).eq("0000-00-00".chars())
 }
 
-/// It matches in any letter case, across line breaks, and with either kind of apostrophe.
+/// It matches in any letter case and with either kind of apostrophe. Transcribers differ on spaces and hyphens, as in
+/// "Wi Fi", "wi-fi" and "wifi", so those do not matter.
 fn pattern(words: &str) -> Result<Regex, String> {
-    let escaped = words.split_whitespace().map(|word| regex::escape(word).replace(['\'', '’'], "['’]"));
-    let built = RegexBuilder::new(&escaped.collect::<Vec<_>>().join(r"\s+")).case_insensitive(true).build();
+    /// A shorter word would be found across two others too often.
+    const SHORTEST_SPLIT_WORD: usize = 4;
+    const GAP: &str = r"[\s-]*";
+    let parts = words.split(|c: char| c.is_whitespace() || c == '-').filter(|part| !part.is_empty());
+    let parts: Vec<String> = parts.map(|part| regex::escape(part).replace(['\'', '’'], "['’]")).collect();
+    compiled(&match &parts[..] {
+        [] => regex::escape(words),
+        [word] if word.len() >= SHORTEST_SPLIT_WORD && word.chars().all(|c| c.is_ascii_alphanumeric()) => {
+            format!(r"{word}|(?-u:\b){}(?-u:\b)", word.chars().map(String::from).collect::<Vec<_>>().join(GAP))
+        }
+        _ => parts.join(GAP),
+    })
+}
+
+fn compiled(pattern: &str) -> Result<Regex, String> {
+    let built = RegexBuilder::new(pattern).case_insensitive(true).build();
     built.map_err(|_| "that phrase is too long to search for".to_owned())
 }
 

@@ -18,10 +18,11 @@ fn parse(text: &str) -> Result<Filter, String> {
 fn call() -> Searchable {
     let place = |part, holds, text: &str| Place { at: CallMs(0), part, holds, text: text.to_owned() };
     Searchable {
-        names: "call-7\nbatch/call-7.jsonl".to_owned(),
+        names: "call-7\nCA7".to_owned(),
         labels: vec!["build=41".to_owned()],
         ending: Some("the caller hung up".to_owned()),
         started_at: "2026-03-12T23:30:00Z".parse().ok(),
+        is_still_going: false,
         outcome: Outcome::NotDone,
         verdict: Verdict::Suspect,
         verification: Verification::Pending,
@@ -40,14 +41,14 @@ fn a_call_is_taken_when_every_term_holds() {
     let holding = [
         "REFUND \"next tuesday\" i'd 14:00 voucher call-7 suspect dead_air \"hung up\" \"2026-03-17\"",
         "caller:refund agent:\"your order\" tool:find_order tool:order code:dead-air code:dead label:build=41",
-        "outcome:not_done outcome:\"not done\" verdict:sus review:pending",
+        "nexttuesday next-tuesday re-fund -is:live outcome:not_done outcome:\"not done\" verdict:sus review:pending",
         "2026-03-13 on:today on:2h since:yesterday until:2am since:\"3 days ago\"",
         "-manager -tool:book -\"last tuesday\" -outcome:done -2026-03-12 - \"\"",
     ];
     for text in holding {
         assert!(parse(text).unwrap().takes(&call()), "{text}");
     }
-    let failing = "-refund tool:refund agent:tuesday agent:voucher outcome:done code:agent_echo rule:x label:build=42 \
+    let failing = "-refund tool:refund agent:tuesday agent:voucher outcome:done code:agent_echo rule:x is:live label:build=4 label:build=42 \
         2026-03-12 2026-03-17 on:thursday since:2h until:yesterday .*";
     for term in failing.split(' ') {
         assert!(!parse(&format!("refund {term}")).unwrap().takes(&call()), "{term}");

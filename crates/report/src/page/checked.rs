@@ -80,7 +80,9 @@ fn rules(question: &str, summary: &Summary) -> Markup {
     };
     let items: Vec<_> = summary.rules.iter().map(|(id, &result)| (id.as_str(), state_of(result))).collect();
     let made = summary.rules.values().filter(|result| result.was_judged()).count();
-    row(question, answer(faults_among(&summary.findings, Code::RuleBroken), made, items.len()), &items)
+    let applied = summary.rules.values().filter(|&&result| result != RuleResult::DoesNotApply).count();
+    let broken = summary.findings.iter().filter(|it| it.code == Code::RuleBroken && it.review != Status::Rejected);
+    row(question, answer(broken.count(), made, applied), &items)
 }
 
 /// With the class that styles it.

@@ -42,7 +42,7 @@ impl PageWriter<'_> {
                 (overview::outcomes(overview))
                 (overview::groups(found))
                 h2 { "Problems" }
-                @if described.is_empty() { p { (self.no_problem(found)) } }
+                @if described.is_empty() { p { (overview.faults()) } }
                 @if !found.problems.is_empty() { (table(found, described.len())) }
                 @if let Some(waits) = &overview.waits {
                     h2 { "How long callers waited for a reply" }
@@ -55,19 +55,6 @@ impl PageWriter<'_> {
             }
         };
         Ok(self.document(&format!("{title}: {}", overview.title()), &body))
-    }
-
-    /// It claims nothing of calls that lack their evidence, or that could not be read.
-    fn no_problem(&self, found: &Problems) -> String {
-        let (calls, unproven) = (count(found.overview.calls, "call"), found.overview.unproven);
-        let doubts = [
-            (unproven > 0).then(|| format!("{unproven} of {calls} could not be fully checked")),
-            (!self.unread.is_empty()).then(|| format!("{} could not be read", count(self.unread.len(), "file"))),
-        ];
-        match doubts.into_iter().flatten().reduce(|one, other| format!("{one}, and {other}")) {
-            Some(doubts) => format!("Nothing was found, but this is no all-clear: {doubts}."),
-            None => format!("No fault was found in {calls}."),
-        }
     }
 
     /// Each problem's cards. Every problem's first example has its claim on the audio before any second one.

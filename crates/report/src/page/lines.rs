@@ -37,9 +37,7 @@ impl Line {
     /// In order. `report` is the diagnosis's own.
     pub fn all(diagnosis: &Diagnosis, report: &Report, redactor: &Redactor) -> Vec<Self> {
         let conversation = &diagnosis.evidence().conversation;
-        let turn_of = |at: usize, id: &str| conversation.turns.get(at).filter(|turn| turn.id == id);
-        let turns = report.turns.iter().zip(reading::waits_ms(report)).enumerate();
-        let logged = turns.map(|(at, (turn, wait_ms))| Self::of(turn, turn_of(at, &turn.id), wait_ms));
+        let logged = report.turns.iter().zip(reading::waits_ms(report)).map(|(turn, wait_ms)| Self::of(turn, wait_ms));
         let recognised = conversation.recognised.iter().filter(|line| is_news(line, diagnosis)).map(|line| Self {
             speaker: line.speaker,
             span: line.span,
@@ -53,19 +51,15 @@ impl Line {
     }
 
     /// The words come from `reported`, which is redacted.
-    fn of(reported: &TurnReport, turn: Option<&Turn>, wait_ms: Option<i64>) -> Self {
+    fn of(reported: &TurnReport, wait_ms: Option<i64>) -> Self {
         Self {
             id: reported.id.clone(),
             speaker: reported.speaker,
             span: Span::new(reported.start_ms, reported.end_ms),
             said: reported.text.clone(),
             unsaid: reported.unsaid.clone(),
-            lost_its_start: turn.is_some_and(|turn| {
-                !turn.logged_text().trim_start().starts_with(&turn.text)
-                    && turn.logged_text().trim_end().ends_with(&turn.text)
-            }),
-            is_in_doubt: turn
-                .is_some_and(|turn| turn.unsaid().is_none() && turn.surely_said().trim() != turn.text.trim()),
+            lost_its_start: reported.lost_its_start,
+            is_in_doubt: reported.is_in_doubt,
             is_recognised: reported.source == TranscriptSource::Recording && reported.text.is_some(),
             wait_ms: wait_ms.filter(|&ms| ms >= LEAST_SHOWN_WAIT_MS),
         }

@@ -41,12 +41,11 @@ pub fn figures(overview: &Overview) -> Markup {
 
 fn faults(overview: &Overview) -> Markup {
     const NAME: &str = "Calls with a fault";
-    let judged = Share { count: overview.with_faults, of: overview.calls - overview.unproven };
     let unproven = format!("{} could not be fully checked", count(overview.unproven, "call"));
-    match (judged.of, overview.unproven) {
-        (0, _) => figure(NAME, "Not known", &unproven),
-        (_, 0) => figure(NAME, &judged.percent(), &format!("{} of {}", judged.count, judged.of)),
-        _ => figure(NAME, &judged.percent(), &format!("{} of {}; another {unproven}", judged.count, judged.of)),
+    match (overview.fault_share(), overview.unproven) {
+        (None, _) => figure(NAME, "Not known", &unproven),
+        (Some(share), 0) => figure(NAME, &share.percent(), &format!("{} of {}", share.count, share.of)),
+        (Some(share), _) => figure(NAME, &share.percent(), &format!("{} of {}; {unproven}", share.count, share.of)),
     }
 }
 

@@ -143,13 +143,17 @@ fn turns_beginning_near(at: CallMs, turns: &[TurnReport]) -> impl Iterator<Item 
 
 fn spoken(turn: &TurnReport, wait_ms: Option<i64>) -> Vec<Piece> {
     let mut pieces = Vec::from_iter(wait_ms.map(|ms| Kind::Aside.of(format!("(after {}) ", duration(ms)))));
-    pieces.extend(turn.text.as_deref().map(|words| Kind::Plain.of(words.trim())));
-    if let Some(unsaid) = &turn.unsaid {
-        pieces.extend(turn.text.is_some().then(|| Kind::Plain.of(" ")));
-        pieces.extend([Kind::Doubt.of("[unsaid: "), Kind::Unsaid.of(unsaid.trim()), Kind::Doubt.of("]")]);
-    } else if turn.text.is_none() {
+    let said = turn.text.as_deref().map(|words| vec![Kind::Plain.of(words.trim())]);
+    let unsaid = turn
+        .unsaid
+        .as_deref()
+        .map(|words| vec![Kind::Doubt.of("[unsaid: "), Kind::Unsaid.of(words.trim()), Kind::Doubt.of("]")]);
+    let in_order = if turn.lost_its_start { [unsaid, said] } else { [said, unsaid] };
+    pieces.extend(in_order.into_iter().flatten().collect::<Vec<_>>().join(&Kind::Plain.of(" ")));
+    if turn.text.is_none() && turn.unsaid.is_none() {
         pieces.push(Kind::Aside.of(format!("[speaks for {}]", duration(turn.end_ms - turn.start_ms))));
     }
+    pieces.extend(turn.is_in_doubt.then(|| Kind::Doubt.of(" [may not have been heard in full]")));
     pieces
 }
 
@@ -173,4 +177,19 @@ fn found(finding: &FindingReport) -> Vec<Piece> {
         return vec![Kind::Aside.of(title), name];
     }
     vec![Kind::Title(finding.severity).of(title), Kind::Aside.of(format!("{} ", finding.message)), name]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reply_that_lost_its_start_reads_in_the_order_in_which_it_was_generated() {
+        let turn = serde_json::json!({
+            "speaker": "agent", "start_ms": 0, "end_ms": 900, "source": "live",
+            "unsaid": "It is twenty", "text": "dollars.", "lost_its_start": true,
+        });
+        let pieces = spoken(&serde_json::from_value(turn).unwrap(), None);
+        assert_eq!(pieces.into_iter().map(|piece| piece.text).collect::<String>(), "[unsaid: It is twenty] dollars.");
+    }
 }

@@ -21,7 +21,7 @@ use super::Redactor;
 use super::claims::{ClaimReport, claims};
 pub use super::replies::{ReplyReport, WaitReport};
 pub use super::states::{ProblemFrame, StateReport};
-pub use super::summary::{FindingReport, Summary};
+pub use super::summary::{FindingReport, Summary, Transfer};
 
 /// The diagnosis of one call. Times are milliseconds on the call's clock; null is "not logged" or "not measured".
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -133,6 +133,12 @@ pub struct TurnReport {
     /// The words that were generated and never played.
     #[serde(default)]
     pub unsaid: Option<String>,
+    /// The unsaid words came before the said ones.
+    #[serde(default)]
+    pub lost_its_start: bool,
+    /// It was cut, and nothing shows where.
+    #[serde(default)]
+    pub is_in_doubt: bool,
     pub source: TranscriptSource,
 }
 
@@ -200,12 +206,7 @@ impl Report {
         let (saved, now) = (self.summary, Summary::of(diagnosis));
         let failure = |summary: &Summary| summary.primary_failure.as_ref().map(|it| (it.state_id.clone(), it.visit));
         let problem_frame = if failure(&saved) == failure(&now) { saved.problem_frame } else { now.problem_frame };
-        self.summary = Summary {
-            audio_totals: saved.audio_totals,
-            transfer_attempted: saved.transfer_attempted,
-            problem_frame,
-            ..now
-        };
+        self.summary = Summary { audio_totals: saved.audio_totals, transfer: saved.transfer, problem_frame, ..now };
         StateReport::add_findings_and_marks(&mut self.states, diagnosis);
         self.notices = diagnosis.notices().cloned().collect();
         self.secrets_hidden = true;
@@ -299,6 +300,9 @@ fn turns(evidence: &Evidence) -> Vec<TurnReport> {
         end_ms: turn.span.end,
         text: turn.words().map(str::to_owned),
         unsaid: turn.unsaid().map(str::to_owned),
+        lost_its_start: !turn.logged_text().trim_start().starts_with(&turn.text)
+            && turn.logged_text().trim_end().ends_with(&turn.text),
+        is_in_doubt: turn.unsaid().is_none() && turn.surely_said().trim() != turn.text.trim(),
         source: turn.source,
     };
     evidence.conversation.turns.iter().map(turn).collect()

@@ -28,9 +28,9 @@ pub struct Summary {
     pub request: Option<String>,
     #[serde(default)]
     pub outcome_evidence: OutcomeEvidence,
-    /// Whether a transfer was begun or announced, whatever came of it. Null in an older report.
+    /// Null in an older report.
     #[serde(default)]
-    pub transfer_attempted: Option<bool>,
+    pub transfer: Option<Transfer>,
     pub verdict: Verdict,
     /// The verdict before any marks.
     pub machine_verdict: Verdict,
@@ -64,6 +64,26 @@ pub struct Summary {
     pub honesty: Honesty,
     /// Reviewers' answers to the call-level questions, apart from imported assessments. Confirmed is a pass.
     pub answers_by_ear: BTreeMap<Question, Vec<MarkSummary>>,
+}
+
+/// What came of putting the caller through. One that the agent admits has failed is no finding, but has still failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Transfer {
+    NotAttempted,
+    /// It was begun or announced, and nothing shows that it failed.
+    Attempted,
+    Failed,
+}
+
+impl Transfer {
+    fn of(handover: &Handover) -> Self {
+        match handover {
+            Handover::None => Self::NotAttempted,
+            Handover::Logged(_) | Handover::Announced(_) => Self::Attempted,
+            Handover::Failed(_) => Self::Failed,
+        }
+    }
 }
 
 /// What shows the outcome.
@@ -216,7 +236,7 @@ impl Summary {
         let (outcome, turn_id) = (diagnosis.outcome(), |turn: usize| evidence.conversation.turns[turn].id.clone());
         Self {
             outcome: outcome.outcome,
-            transfer_attempted: Some(!matches!(evidence.service.handover, Handover::None)),
+            transfer: Some(Transfer::of(&evidence.service.handover)),
             request: outcome.request.as_ref().map(|request| turn_id(request.turn)),
             outcome_evidence: OutcomeEvidence {
                 asked: outcome.request.map(|request| request.words),

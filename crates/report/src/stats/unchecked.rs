@@ -9,8 +9,8 @@ use serde::{Serialize, Serializer};
 #[derive(Clone, Debug, Default)]
 pub struct Unchecked {
     calls: usize,
-    /// By what was not checked: the first call's omission, and how many calls have one.
-    omissions: BTreeMap<String, (Omission, usize)>,
+    /// How many calls have each, the widest omission first.
+    omissions: BTreeMap<Omission, usize>,
 }
 
 impl Unchecked {
@@ -24,25 +24,21 @@ impl Unchecked {
     pub fn add(&mut self, omissions: &[Omission]) {
         self.calls += 1;
         for omission in omissions {
-            self.omissions.entry(omission.what.clone()).or_insert_with(|| (omission.clone(), 0)).1 += 1;
+            *self.omissions.entry(omission.clone()).or_default() += 1;
         }
-    }
-
-    fn widest_first(&self) -> Vec<&(Omission, usize)> {
-        let mut sorted: Vec<_> = self.omissions.values().collect();
-        sorted.sort();
-        sorted
     }
 
     /// Only what was not checked, for where there is room for one line.
     pub fn whats(&self) -> Vec<&str> {
-        self.widest_first().into_iter().map(|(omission, _)| omission.what.as_str()).collect()
+        let mut whats: Vec<&str> = self.omissions.keys().map(|omission| omission.what.as_str()).collect();
+        whats.dedup();
+        whats
     }
 
     /// To stand under "Not checked", the widest first. Things that one step would mend share a line.
     pub fn sentences(&self) -> Vec<String> {
         let mut lines: Vec<(Vec<String>, &str)> = Vec::new();
-        for (omission, calls) in self.widest_first() {
+        for (omission, calls) in &self.omissions {
             let what = if *calls < self.calls {
                 format!("{} ({calls} of {})", omission.what, count(self.calls, "call"))
             } else {
@@ -81,7 +77,7 @@ mod tests {
         assert_eq!(
             unchecked.sentences(),
             [
-                "False interruptions (1 of 2 calls) and who hung up. The log is too thin for that. The Python recorder writes a full one."
+                "False interruptions (1 of 2 calls) and who hung up. The log lacks the events for that, which the Python recorder writes."
             ]
         );
     }

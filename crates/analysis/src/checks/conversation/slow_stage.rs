@@ -140,7 +140,7 @@ fn advice(stage: Stage, tool: Option<&str>) -> String {
         (Stage::Tool, Some(tool)) => format!("Speed up {tool}, or have the agent say \"one moment\" before it."),
         (Stage::Model, Some(tool)) => {
             format!(
-                "The model is asked twice around {tool}. Have the agent say \"one moment\" before it, and keep its result short."
+                "The model is asked twice around a tool, such as {tool}. Have the agent say \"one moment\" before a tool, and keep results short."
             )
         }
         (Stage::Model, None) => "Use a faster model or a shorter context, and stream its text to synthesis.".to_owned(),

@@ -21,7 +21,7 @@ pub use timings::{Timing, Wait, WaitPart};
 use super::chance::Share;
 use super::checked::{Checked, is_mild_case};
 use super::grouping;
-use crate::report::{FindingReport, Report};
+use crate::report::{FindingReport, Report, Transfer};
 
 #[derive(Clone, Debug, Default)]
 pub struct CallDigest {
@@ -46,7 +46,7 @@ pub struct CallDigest {
     pub rule_versions: BTreeMap<String, String>,
     pub cases: Vec<Case>,
     /// `None` for a report that is too old to say.
-    pub transfer_attempted: Option<bool>,
+    pub transfer: Option<Transfer>,
     /// The tool calls that failed, of those whose result is logged.
     pub tool_failures: Share,
     /// From each time that the caller stopped to the agent's first sound.
@@ -113,7 +113,7 @@ impl CallDigest {
             gaps: report.summary.missing_evidence.iter().map(|gap| gap.kind).collect(),
             rule_versions: report.summary.rule_versions.clone(),
             cases,
-            transfer_attempted: report.summary.transfer_attempted,
+            transfer: report.summary.transfer,
             tool_failures: report.tool_calls.iter().filter_map(|tool| has_failed(tool.outcome)).collect(),
             waits_ms: waits.flat_map(|latency| &latency.samples).map(|sample| sample.len_ms()).collect(),
             timings_ms: timings::of(report),
@@ -150,12 +150,12 @@ fn is_case(finding: &FindingReport, report: &Report) -> bool {
     !is_mild_case(finding, report) && !harm::was_corrected(finding.code, finding.severity)
 }
 
-/// `None` when no result is logged. A guard that refuses a call has not failed.
+/// `None` when its result is lost or not logged. A guard that refuses a call has not failed.
 fn has_failed(outcome: ToolOutcome) -> Option<bool> {
     match outcome {
         ToolOutcome::Ok | ToolOutcome::Blocked => Some(false),
-        ToolOutcome::Error | ToolOutcome::Unrouted | ToolOutcome::Unknown => Some(true),
-        ToolOutcome::Pending => None,
+        ToolOutcome::Error | ToolOutcome::Unrouted => Some(true),
+        ToolOutcome::Unknown | ToolOutcome::Pending => None,
     }
 }
 

@@ -3,9 +3,9 @@
 pub mod write;
 
 use earwitness_analysis::evidence::service::Outcome;
-use earwitness_model::code::{Code, FindingName};
+use earwitness_model::code::Code;
 use earwitness_model::numbers::percentile;
-use earwitness_model::text::{count, duration};
+use earwitness_model::text::{count, duration, listed};
 use jiff::civil::Date;
 use serde::Serialize;
 
@@ -15,6 +15,7 @@ use super::grouping;
 use super::outcomes::Outcomes;
 use super::picture::Histogram;
 use super::unchecked::Unchecked;
+use crate::report::Transfer;
 use crate::report::table::Table;
 
 /// The outcomes of a request whose outcome is known. Only these have a share, so that "unknown" never reads as a zero.
@@ -32,6 +33,8 @@ pub struct Overview {
     pub with_faults: usize,
     /// The calls in which nothing was found, but which lack the evidence to be "ok".
     pub unproven: usize,
+    /// The files that may hold a call and could not be read. Whoever reads the calls sets it.
+    pub unread_files: usize,
     /// The calls in which a transfer failed, of those in which the caller was put through or was to be.
     pub failed_transfers: Share,
     /// The tool calls that failed, of those whose result is logged.
@@ -66,10 +69,9 @@ impl Overview {
         self.outcomes.add(call.outcome);
         self.with_faults += usize::from(call.has_fault());
         self.unproven += usize::from(!call.gaps.is_empty() && !call.has_fault());
-        let transfer_failed = call.cases.iter().any(|case| case.code == Code::TransferFailed && case.stands());
-        let was_checked = call.checked.covers(&FindingName::Code(Code::TransferFailed));
-        if call.transfer_attempted.is_some_and(|is_attempted| transfer_failed || (is_attempted && was_checked)) {
-            self.failed_transfers.add(transfer_failed);
+        if let Some(transfer @ (Transfer::Attempted | Transfer::Failed)) = call.transfer {
+            let is_rejected = call.cases.iter().any(|case| case.code == Code::TransferFailed && !case.stands());
+            self.failed_transfers.add(transfer == Transfer::Failed && !is_rejected);
         }
         self.failed_tool_calls.count += call.tool_failures.count;
         self.failed_tool_calls.of += call.tool_failures.of;
@@ -142,17 +144,25 @@ impl Overview {
         unknown.into_iter().chain(no_request).reduce(|one, other| format!("{one} {other}"))
     }
 
-    /// It gives no all-clear for a call that lacks the evidence.
+    /// Of all the calls; `None` when no call has a fault or the evidence to be "ok".
+    pub fn fault_share(&self) -> Option<Share> {
+        (self.unproven < self.calls).then_some(Share { count: self.with_faults, of: self.calls })
+    }
+
+    /// It gives no all-clear while a call lacks its evidence or a file could not be read.
     pub fn faults(&self) -> String {
-        let (calls, unproven) = (count(self.calls, "call"), self.unproven);
-        let found = match self.with_faults {
-            0 if unproven > 0 => {
-                return format!("None was found, but {unproven} of {calls} could not be fully checked.");
-            }
-            0 => format!("None was found in {calls}."),
-            count => format!("In {count} of {calls} ({}).", Share { count, of: self.calls }.percent()),
-        };
-        if unproven > 0 { format!("{found} {unproven} more could not be fully checked.") } else { found }
+        let calls = count(self.calls, "call");
+        let doubts = [
+            (self.unproven > 0).then(|| format!("{} of {calls} could not be fully checked", self.unproven)),
+            (self.unread_files > 0).then(|| format!("{} could not be read", count(self.unread_files, "file"))),
+        ];
+        let doubts = listed(&doubts.into_iter().flatten().collect::<Vec<_>>(), "and");
+        match self.fault_share().filter(|share| share.count > 0) {
+            None if doubts.is_empty() => format!("None was found in {calls}."),
+            None => format!("None was found, but {doubts}."),
+            Some(share) if doubts.is_empty() => format!("In {} of {calls} ({}).", share.count, share.percent()),
+            Some(share) => format!("In {} of {calls} ({}). There may be more: {doubts}.", share.count, share.percent()),
+        }
     }
 
     /// The figures for a row of a table, each under its heading; `None` where the calls do not give it.
@@ -166,7 +176,7 @@ impl Overview {
             ("handed over", share(self.share_of(Outcome::HandedOver))),
             ("not done", share(self.share_of(Outcome::NotDone))),
             ("unknown", any(self.outcomes.count(Outcome::Unknown))),
-            ("with a fault", share(Share { count: self.with_faults, of: self.calls - self.unproven })),
+            ("with a fault", self.fault_share().and_then(share)),
             ("not fully checked", any(self.unproven)),
             ("failed transfers", fraction(self.failed_transfers)),
             ("failed tools", fraction(self.failed_tool_calls)),
@@ -200,6 +210,8 @@ impl WaitFigures {
 
 #[cfg(test)]
 mod tests {
+    use earwitness_analysis::diagnosis::GapKind;
+
     use super::*;
 
     fn ending_in(outcomes: &[Outcome]) -> Vec<CallDigest> {
@@ -220,11 +232,25 @@ mod tests {
 
     #[test]
     fn calls_that_lack_their_evidence_get_no_all_clear() {
-        let calls = [
-            CallDigest { gaps: vec![earwitness_analysis::diagnosis::GapKind::NoRecording], ..CallDigest::numbered(0) },
-            CallDigest::numbered(1),
-        ];
+        let calls =
+            [CallDigest { gaps: vec![GapKind::NoRecording], ..CallDigest::numbered(0) }, CallDigest::numbered(1)];
         assert_eq!(Overview::of(&calls).faults(), "None was found, but 1 of 2 calls could not be fully checked.");
+    }
+
+    #[test]
+    fn calls_that_lack_their_evidence_do_not_raise_the_share_with_a_fault() {
+        let mut calls =
+            [CallDigest { gaps: [GapKind::NoRecording].into(), ..CallDigest::numbered(0) }, CallDigest::numbered(1)];
+        calls[1].add_case(Code::DeadAir, 1, 5000);
+        assert_eq!(Overview::of(&calls).fault_share(), Some(Share { count: 1, of: 2 }));
+        assert_eq!(Overview::of(&calls[..1]).fault_share(), None);
+    }
+
+    #[test]
+    fn a_transfer_that_failed_counts_even_with_no_finding() {
+        let transfers = [Transfer::Failed, Transfer::Attempted, Transfer::NotAttempted];
+        let calls = transfers.map(|it| CallDigest { transfer: Some(it), ..CallDigest::numbered(0) });
+        assert_eq!(Overview::of(&calls).failed_transfers, Share { count: 1, of: 2 });
     }
 
     #[test]

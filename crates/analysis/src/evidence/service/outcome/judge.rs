@@ -157,7 +157,7 @@ impl<'a> Judge<'a> {
     /// A caller who gives up after a setback has withdrawn nothing.
     fn called_off(&self) -> Option<CallOutcome> {
         if let Some(word) = self.word_that_it_is_out_of_scope().filter(|_| self.request.wish != Wish::Person) {
-            return Some(self.by_words(Outcome::NoRequest, word, "The agent is not there for that. It said", ""));
+            return Some(self.by_words(Outcome::NoRequest, word, "That is outside the agent's job. It said", ""));
         }
         let is_thwarted = self.setback().is_some() || self.failed_write().is_some();
         let word = self.withdrawal().filter(|_| !is_thwarted && !matches!(self.handover, Handover::Failed(_)))?;
