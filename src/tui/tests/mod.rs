@@ -147,7 +147,7 @@ fn the_queue_plays_errors_first_and_counts_down() {
 fn search_finds_a_folder_s_name() {
     let scratch = scratch::Scratch::with(&["healthy", "late-menu"]);
     std::fs::rename(scratch.path("healthy"), scratch.path("tuesday-batch")).unwrap();
-    scratch.open().press("/tuesday-b\n").shows("1 of 2 calls");
+    scratch.open().press("/path:tuesday-b\n").shows("1 of 2 calls");
 }
 
 #[test]

@@ -135,5 +135,9 @@ fn a_reply_that_is_still_playing_has_no_unsaid_words() {
     let (lines, is_logged_yet) = (call.lines(), |line: &&str| !line.contains("call_end"));
     workdir.write("calls/events.jsonl", lines.lines().filter(is_logged_yet).collect::<Vec<_>>().join("\n"));
     let out = workdir.out("report calls --format transcript");
-    assert!(out.contains("suits you best?\n\nThe call is still going.") && !out.contains("unsaid"), "{out}");
+    assert!(
+        out.contains("suits you best? [may not have been heard in full]\n\nThe call is still going.")
+            && !out.contains("unsaid"),
+        "{out}"
+    );
 }

@@ -16,6 +16,7 @@ use crate::report::ending;
 #[derive(Clone, Debug)]
 pub struct Searchable {
     pub(super) names: String,
+    pub(super) path: String,
     /// Each as `key=value`.
     pub(super) labels: Vec<String>,
     pub(super) ending: Option<String>,
@@ -57,11 +58,13 @@ impl Place {
 impl Searchable {
     pub fn of(diagnosis: &Diagnosis) -> Self {
         let (evidence, call) = (diagnosis.evidence(), &diagnosis.evidence().call);
+        let source = &diagnosis.analysis.source;
         let mut places: Vec<Place> =
             words(evidence).chain(tool_calls(evidence)).chain(findings(diagnosis)).chain(states(evidence)).collect();
         places.sort_by_key(|place| place.at);
         Self {
-            names: Self::names_of(&diagnosis.analysis.source),
+            names: Self::names_of(source),
+            path: source.shown(source.path()).display().to_string(),
             labels: call.labels.iter().map(|(key, value)| format!("{key}={value}")).collect(),
             ending: ending::of_call(diagnosis),
             started_at: call.started_at,
@@ -73,7 +76,7 @@ impl Searchable {
         }
     }
 
-    /// Its name and its session id. The folders above it are left out, since every call would share their words.
+    /// Its name and its session id. Its path has a term of its own, since every call shares the first folders in it.
     pub fn names_of(source: &Source) -> String {
         format!("{}\n{}", source.name, source.session_id)
     }

@@ -16,7 +16,7 @@ use super::searchable::{Holds, Place, Searchable};
 /// Text that is pasted from a document has curly ones.
 pub const QUOTES: [char; 3] = ['"', '“', '”'];
 const KEYS: &str =
-    "agent:, caller:, tool:, code:, rule:, outcome:, verdict:, review:, label:, is:, on:, since: and until:";
+    "agent:, caller:, tool:, code:, rule:, outcome:, verdict:, review:, label:, path:, is:, on:, since: and until:";
 const REVIEWS: [Verification; 4] =
     [Verification::Pending, Verification::Partial, Verification::Verified, Verification::Stale];
 
@@ -27,6 +27,7 @@ pub enum Term {
     Tool(Regex),
     Rule(Regex),
     Label(Regex),
+    Path(Regex),
     StillGoing,
     Code(Vec<Code>),
     Outcome(Vec<Outcome>),
@@ -61,6 +62,7 @@ impl Term {
             "caller" => Self::SaidBy(Speaker::Caller, text("a word, or a phrase in quotes")?),
             "tool" => Self::Tool(text("a tool's name")?),
             "rule" => Self::Rule(text("a rule's id")?),
+            "path" => Self::Path(text("a part of a path")?),
             "is" if value.eq_ignore_ascii_case("live") => Self::StillGoing,
             "is" => return Err("is: takes live, for a call that is still going".to_owned()),
             // Build 4 is not build 41.
@@ -98,6 +100,7 @@ impl Term {
             }
             Self::SaidBy(..) | Self::Tool(_) | Self::Rule(_) | Self::Code(_) => is_in_a_place(),
             Self::Label(label) => call.labels.iter().any(|own| label.is_match(own)),
+            Self::Path(part) => part.is_match(&call.path),
             Self::StillGoing => call.is_still_going,
             Self::Outcome(outcomes) => outcomes.contains(&call.outcome),
             Self::Verdict(verdicts) => verdicts.contains(&call.verdict),

@@ -22,6 +22,7 @@ fn call() -> Searchable {
         labels: vec!["build=41".to_owned()],
         ending: Some("the caller hung up".to_owned()),
         started_at: "2026-03-12T23:30:00Z".parse().ok(),
+        path: "refills/call-7.jsonl".to_owned(),
         is_still_going: false,
         outcome: Outcome::NotDone,
         verdict: Verdict::Suspect,
@@ -41,7 +42,7 @@ fn a_call_is_taken_when_every_term_holds() {
     let holding = [
         "REFUND \"next tuesday\" i'd 14:00 voucher call-7 suspect dead_air \"hung up\" \"2026-03-17\"",
         "caller:refund agent:\"your order\" tool:find_order tool:order code:dead-air code:dead label:build=41",
-        "nexttuesday next-tuesday re-fund -is:live outcome:not_done outcome:\"not done\" verdict:sus review:pending",
+        "nexttuesday next-tuesday re-fund -is:live path:refills -refills outcome:not_done outcome:\"not done\" verdict:sus review:pending",
         "2026-03-13 on:today on:2h since:yesterday until:2am since:\"3 days ago\"",
         "-manager -tool:book -\"last tuesday\" -outcome:done -2026-03-12 - \"\"",
     ];
