@@ -37,19 +37,23 @@ impl Unchecked {
 
     /// To stand under "Not checked", the widest first. Things that one step would mend share a line.
     pub fn sentences(&self) -> Vec<String> {
-        let mut lines: Vec<(Vec<String>, &str)> = Vec::new();
-        for (omission, calls) in &self.omissions {
-            let what = if *calls < self.calls {
-                format!("{} ({calls} of {})", omission.what, count(self.calls, "call"))
-            } else {
-                omission.what.clone()
-            };
+        let mut lines: Vec<(Vec<(&str, usize)>, &str)> = Vec::new();
+        for (omission, &calls) in &self.omissions {
             match lines.iter_mut().find(|(_, remedy)| *remedy == omission.remedy) {
-                Some((whats, _)) => whats.push(what),
-                None => lines.push((vec![what], &omission.remedy)),
+                Some((whats, _)) => whats.push((&omission.what, calls)),
+                None => lines.push((vec![(&omission.what, calls)], &omission.remedy)),
             }
         }
-        lines.into_iter().map(|(whats, remedy)| format!("{}. {remedy}", capitalised(&listed(&whats, "and")))).collect()
+        lines.iter().map(|(whats, remedy)| format!("{}. {remedy}", capitalised(&self.counted(whats)))).collect()
+    }
+
+    /// Each has its count unless all are of every call, since one count would seem to be of them all.
+    fn counted(&self, whats: &[(&str, usize)]) -> String {
+        let is_every_call = whats.iter().all(|&(_, calls)| calls == self.calls);
+        let with_count = |&(what, calls): &(&str, usize)| {
+            if is_every_call { what.to_owned() } else { format!("{what} ({})", count(calls, "call")) }
+        };
+        listed(&whats.iter().map(with_count).collect::<Vec<_>>(), "and")
     }
 }
 
@@ -77,7 +81,7 @@ mod tests {
         assert_eq!(
             unchecked.sentences(),
             [
-                "False interruptions (1 of 2 calls) and who hung up. The log lacks the events for that, which the Python recorder writes."
+                "False interruptions (1 call) and who hung up (2 calls). The log lacks the events for that, which the Python recorder writes."
             ]
         );
     }
